@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(howdah VERSION 0.1.0 LANGUAGES CXX)
+
+option(HOWDAH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS ON)  # The standard library's traits then cover 128-bit integers.
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-math-errno
+                    "SHELL:-Xclang -fno-pch-timestamp")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_compile_options(-march=x86-64-v3 -maes -mpclmul)  # AVX2 is the floor; Highway picks AVX-512 at run time.
+endif()
+if(HOWDAH_SANITIZE)
+    add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+add_compile_definitions(HOWDAH_VERSION="${PROJECT_VERSION}" SPDLOG_COMPILED_LIB SPDLOG_FMT_EXTERNAL)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+target_precompile_headers(precompiled PRIVATE cmake/precompiled.h)
+
+# A library is every source file below its folder, and the libraries that it links.
+function(howdah_library folder)
+    cmake_path(GET folder FILENAME name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    add_library(howdah_${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/precompiled.cpp)
+    target_precompile_headers(howdah_${name} REUSE_FROM precompiled)
+    target_link_libraries(howdah_${name} PUBLIC ${ARGN})
+endfunction()
+
+# In layer order: a library may include only those above it.
+howdah_library(src/core fmt spdlog cctz xxhash hwy utf8proc pthread)
+howdah_library(src/sql howdah_core)
+howdah_library(src/formats howdah_core)
+howdah_library(storage howdah_core lz4 zstd)
+howdah_library(catalog howdah_storage howdah_sql)
+howdah_library(exec howdah_catalog howdah_formats re2 pcre2-8 crypto)
+howdah_library(pgwire howdah_exec)
+howdah_library(src/http howdah_exec)
+howdah_library(src/server howdah_pgwire howdah_http)
+
+add_executable(howdah src/server/main.cpp)
+target_link_libraries(howdah PRIVATE howdah_server $<$<NOT:$<BOOL:${HOWDAH_SANITIZE}>>:jemalloc>)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,145 @@
+// The bound plan: what the binder makes of a query, and what the planner rearranges.
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "exec/aggregates/aggregate.h"
+#include "exec/expression.h"
+#include "exec/table_source.h"
+
+namespace howdah {
+struct Plan;
+
+/// A new column and how to compute it.
+struct Computed {
+    ColumnId id = 0;
+    ExpressionPointer value;
+};
+
+struct ScanColumn {
+    /// The position that stands for `_part`, a String.
+    static constexpr std::size_t part_name = static_cast<std::size_t>(-1);
+    /// The position that stands for `_partition_id`, a String.
+    static constexpr std::size_t partition_id = static_cast<std::size_t>(-2);
+    /// The planner's own: a UInt64 by which a row can be found again.
+    static constexpr std::size_t row_address = static_cast<std::size_t>(-3);
+
+    ColumnId id = 0;
+    std::size_t position = 0;  // In the table's columns.
+};
+
+/// No input. The binder may list every column: the planner drops those that nothing reads.
+struct ScanNode {
+    std::shared_ptr<const TableSource> table;
+    std::vector<ScanColumn> columns;
+    /// Requires: the table has `plan_final`.
+    bool final = false;
+    /// An explicit PREWHERE, which comes before FINAL; or null.
+    ExpressionPointer prewhere;
+    /// The planner's own: the conditions that it has moved here.
+    Expressions conditions;
+};
+
+/// No input: `count` UInt64s from `first`. A query without FROM reads one of them.
+struct NumbersNode {
+    ColumnId id = 0;
+    std::uint64_t first = 0;
+    std::uint64_t count = 1;
+};
+
+struct FilterNode {
+    ExpressionPointer condition;
+};
+
+/// Adds columns, each computed from the input's, and passes the input's on.
+struct ComputeNode {
+    std::vector<Computed> columns;
+};
+
+/// Repeats each row for each element of the arrays, which are equally long, and adds the elements as columns.
+struct ArrayJoinNode {
+    std::vector<Computed> arrays;
+    /// Whether an empty array gives one row of defaults, as in LEFT ARRAY JOIN.
+    bool keep_empty = false;
+};
+
+struct AggregateCall {
+    ColumnId id = 0;
+    AggregatePointer function;
+    Expressions arguments;  // Of the function's parameter types.
+};
+
+/// Gives only its keys and calls. Without keys it gives one row; without calls it is DISTINCT.
+struct AggregateNode {
+    std::vector<Computed> keys;
+    std::vector<AggregateCall> calls;
+};
+
+struct OrderKey {
+    ExpressionPointer value;
+    bool descending = false;
+    bool nulls_first = false;
+};
+
+struct SortNode {
+    std::vector<OrderKey> keys;
+};
+
+/// Keeps the input's order. With `by`, it counts for each value of those expressions.
+struct LimitNode {
+    std::optional<std::uint64_t> count;
+    std::uint64_t offset = 0;
+    Expressions by;
+};
+
+enum class JoinKind : std::uint8_t { inner, left, right, full };
+
+enum class JoinStrictness : std::uint8_t {
+    all,
+    any,   // The first match of each row of the kept side; for an inner join, one row for each key.
+    semi,  // The kept side's rows that have a match, with the first match's columns.
+    anti,  // The kept side's rows that have none.
+};
+
+/// Two inputs, whose columns it passes on under the same ids and types. An unmatched side gets its types' defaults:
+/// for NULLs, the binder makes that side's columns Nullable below the join.
+struct JoinNode {
+    JoinKind kind = JoinKind::inner;
+    JoinStrictness strictness = JoinStrictness::all;
+    /// Null for a cross join. The planner finds the equalities in it.
+    ExpressionPointer condition;
+};
+
+/// The rows of each input in turn.
+struct UnionNode {
+    std::vector<ColumnId> ids;
+    /// For each input, an expression over its columns for each id, all of one type.
+    std::vector<Expressions> columns;
+};
+
+/// A tree of nodes, and a value: a copy can be rearranged without touching the original.
+struct Plan {
+    std::variant<NumbersNode, ScanNode, FilterNode, ComputeNode, ArrayJoinNode, AggregateNode, SortNode, LimitNode,
+                 JoinNode, UnionNode>
+        node;
+    std::vector<Plan> inputs;
+};
+
+/// A whole query: its plan, and its result as expressions over the plan's columns.
+struct BoundQuery {
+    Plan plan;
+    Expressions results;
+    std::vector<std::string> names;
+
+    Schema schema() const;
+};
+
+struct Subquery {
+    BoundQuery query;
+};
+
+}  // namespace howdah

@@ -1,0 +1,44 @@
+#pragma once
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/parallel.h"
+#include "core/settings.h"
+#include "exec/table_source.h"
+
+namespace howdah {
+
+/// What the binder, the planner and the operators need from the statement that they serve. It outlives them.
+struct QueryContext {
+    /// The session's, with the statement's own SETTINGS, which the binder applies.
+    Settings settings;
+    std::string database;
+    std::string user;
+    const Cancellation* cancellation = nullptr;
+
+    /// Finds a table in the statement's snapshot, or throws. An empty `database` is the current one.
+    /// A name that is not `quoted` may differ by case. A materialized view's insert puts its rows in here.
+    std::function<std::shared_ptr<const TableSource>(std::string_view database, std::string_view table, bool quoted)>
+        open_table;
+
+    /// The types of $1, $2, ...; `nothing` where the client gave none. The binder extends and completes the list.
+    std::vector<Type> parameter_types;
+    /// One row each, of those types. Empty while the statement is only described.
+    std::vector<Vector> parameters;
+    bool describe_only = false;
+
+    std::atomic<std::uint64_t> rows_read = 0;
+
+    std::size_t threads() const {
+        return settings.max_threads == 0 ? processor_count()
+                                         : std::min<std::size_t>(settings.max_threads, processor_count());
+    }
+};
+
+}  // namespace howdah

@@ -1,0 +1,122 @@
+// The one door to the engine, for every protocol.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/chunk.h"
+#include "core/error.h"
+#include "core/file_system.h"
+#include "core/settings.h"
+
+namespace howdah {
+
+/// A data folder in use, with its background work. Thread-safe. It outlives its sessions.
+class Engine {
+public:
+    /// Creates the folder or recovers it. Throws object_in_use if another server has it.
+    explicit Engine(const Path& folder, FileSystem& files = FileSystem::real());
+    ~Engine();
+
+private:
+    friend class Session;
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// One parsed statement. Its insides are the engine's business.
+struct ParsedStatement;
+using StatementPointer = std::shared_ptr<const ParsedStatement>;
+
+/// What a statement takes and gives, found without running it.
+struct Description {
+    std::vector<Type> parameters;
+    /// Nothing if it gives no rows.
+    std::optional<Schema> columns;
+    /// The name after FORMAT, or empty.
+    std::string format;
+};
+
+/// A statement that has started. It must be dropped before its session's transaction ends.
+class Result {
+public:
+    virtual ~Result() = default;
+
+    /// Nothing if the statement gives no rows.
+    virtual const std::optional<Schema>& columns() const = 0;
+    /// The name after FORMAT, or empty. The protocol applies it.
+    virtual const std::string& format() const = 0;
+    /// The settings that the statement runs under, which give the zone of its text.
+    virtual const Settings& settings() const = 0;
+    /// Computes the next rows on demand. Nothing at the end.
+    virtual std::optional<Chunk> next() = 0;
+    /// PostgreSQL's command tag, such as `INSERT 0 3`. For a statement that gives rows it is `SELECT` or `SHOW`, and
+    /// the protocol adds the count that it needs.
+    virtual std::string tag() const = 0;
+};
+
+/// What a running statement needs from its client. Called on the thread that called `Session::execute`.
+class Client {
+public:
+    virtual ~Client() = default;
+
+    virtual void notice(const Error& notice) = 0;
+
+    /// Asks for the data of `COPY ... FROM STDIN`, or of an `INSERT ... FORMAT` whose text carries none.
+    virtual void begin_input(std::size_t columns) = 0;
+    /// The next bytes of that data, valid until the next call. Nothing at its end.
+    virtual std::optional<std::string_view> read_input() = 0;
+
+    /// The data of `COPY ... TO STDOUT`: each call of `write_output` has one row.
+    virtual void begin_output(std::size_t columns) = 0;
+    virtual void write_output(std::string_view row) = 0;
+    virtual void end_output() = 0;
+};
+
+enum class TransactionStatus : std::uint8_t { idle, open, failed };
+
+/// One client's settings, current database and transaction. For one thread at a time, but for `cancel`.
+///
+/// Outside BEGIN, the statements up to `finish_batch` are one transaction. After any Error, from here or from a
+/// Result or from the protocol itself, call `fail`. Destruction rolls back.
+class Session {
+public:
+    /// `defaults` are what RESET returns to. Throws if there is no such user or database.
+    Session(Engine& engine, std::string_view user, std::string_view database, Settings defaults);
+    ~Session();
+
+    /// The statements in `sql`; none if it is only comments. Offsets in errors count from the start of `sql`.
+    std::vector<StatementPointer> parse(std::string_view sql) const;
+
+    /// `given` are the parameter types that the client named, with `nothing` for those that it left open.
+    Description describe(const StatementPointer& statement, std::span<const Type> given);
+
+    /// Runs a statement, but for computing its rows. `parameters` are one row each, of the described types.
+    std::unique_ptr<Result> execute(const StatementPointer& statement, std::span<const Vector> parameters,
+                                    Client& client);
+
+    /// Ends a Query message, a Sync or a request: commits durably, unless inside BEGIN.
+    void finish_batch();
+    /// Rolls back or, inside BEGIN, marks the transaction as failed.
+    void fail();
+    /// Makes the running statement, if any, throw query_canceled soon. From any thread.
+    void cancel();
+
+    TransactionStatus status() const;
+    Settings& settings();
+
+    /// Lets DEALLOCATE reach the protocol's prepared statements. It is given a name, or nothing for ALL.
+    void on_deallocate(std::function<void(const std::optional<std::string>& name)> forget);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace howdah

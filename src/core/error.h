@@ -1,0 +1,147 @@
+#pragma once
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <exception>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace howdah {
+
+/// PostgreSQL's error conditions, under its names.
+enum class SqlState {
+    successful_completion,
+    warning,
+    connection_failure,
+    protocol_violation,
+    feature_not_supported,
+    cardinality_violation,
+    data_exception,
+    string_data_right_truncation,
+    numeric_value_out_of_range,
+    invalid_datetime_format,
+    datetime_field_overflow,
+    division_by_zero,
+    invalid_regular_expression,
+    character_not_in_repertoire,
+    invalid_parameter_value,
+    invalid_text_representation,
+    invalid_binary_representation,
+    bad_copy_file_format,
+    not_null_violation,
+    unique_violation,
+    check_violation,
+    active_sql_transaction,
+    read_only_sql_transaction,
+    no_active_sql_transaction,
+    in_failed_sql_transaction,
+    invalid_sql_statement_name,
+    invalid_authorization_specification,
+    dependent_objects_still_exist,
+    invalid_cursor_name,
+    invalid_savepoint_specification,
+    invalid_catalog_name,
+    serialization_failure,
+    deadlock_detected,
+    insufficient_privilege,
+    syntax_error,
+    invalid_name,
+    duplicate_column,
+    ambiguous_column,
+    undefined_column,
+    undefined_object,
+    duplicate_object,
+    duplicate_alias,
+    grouping_error,
+    datatype_mismatch,
+    wrong_object_type,
+    cannot_coerce,
+    undefined_function,
+    undefined_table,
+    undefined_parameter,
+    duplicate_cursor,
+    duplicate_database,
+    duplicate_prepared_statement,
+    duplicate_table,
+    invalid_column_reference,
+    invalid_table_definition,
+    invalid_object_definition,
+    indeterminate_datatype,
+    disk_full,
+    out_of_memory,
+    too_many_connections,
+    program_limit_exceeded,
+    statement_too_complex,
+    object_not_in_prerequisite_state,
+    object_in_use,
+    lock_not_available,
+    query_canceled,
+    admin_shutdown,
+    io_error,
+    raise_exception,
+    config_file_error,
+    internal_error,
+    data_corrupted,
+};
+
+/// The five characters that clients see, such as "42703".
+std::string_view sqlstate_code(SqlState state);
+
+/// What ends a statement. The message is a lower-case fact; detail and hint are full sentences.
+class Error : public std::exception {
+public:
+    template <typename... Args>
+    Error(SqlState state, fmt::format_string<Args...> format, Args&&... args)
+        : state_(state), message_(fmt::vformat(format, fmt::make_format_args(args...))) {}
+
+    template <typename... Args>
+    Error&& with_hint(fmt::format_string<Args...> format, Args&&... args) {
+        hint_ = fmt::vformat(format, fmt::make_format_args(args...));
+        return std::move(*this);
+    }
+
+    template <typename... Args>
+    Error&& with_detail(fmt::format_string<Args...> format, Args&&... args) {
+        detail_ = fmt::vformat(format, fmt::make_format_args(args...));
+        return std::move(*this);
+    }
+
+    /// Puts the place where it happened before the message: `row 3, column "day": ...`.
+    Error&& within(std::string_view place);
+
+    /// Hints at the candidate that is nearest to a misspelt `name`, if any is near.
+    Error&& suggesting(std::string_view name, std::span<const std::string> candidates);
+
+    /// Points at a byte of the statement's text, counted from 0, unless it already points at one.
+    Error&& at(std::size_t offset);
+
+    const char* what() const noexcept override { return message_.c_str(); }
+    SqlState state() const { return state_; }
+    const std::string& message() const { return message_; }
+    const std::string& detail() const { return detail_; }
+    const std::string& hint() const { return hint_; }
+    std::optional<std::size_t> offset() const { return offset_; }
+
+private:
+    SqlState state_;
+    std::string message_;
+    std::string detail_;
+    std::string hint_;
+    std::optional<std::size_t> offset_;
+};
+
+/// The exception being handled, as an Error: `bad_alloc` is out_of_memory, and anything foreign is internal_error.
+Error current_error();
+
+[[noreturn]] void fail_assertion(const char* condition, const char* file, int line);
+
+}  // namespace howdah
+
+/// Guards against our own bugs, in every build. It throws internal_error, which ends the statement only.
+#define HOWDAH_ASSERT(condition)                       \
+    (__builtin_expect(static_cast<bool>(condition), 1) \
+         ? void()                                      \
+         : ::howdah::fail_assertion(#condition, __FILE_NAME__, __LINE__))

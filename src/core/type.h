@@ -1,0 +1,159 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/numeric.h"
+
+namespace howdah {
+class TimeZone;
+
+/// How values lie in memory: all that a kernel sees. physical.h gives the C++ type of each.
+enum class Physical : std::uint8_t { u8, u16, u32, u64, u128, i8, i16, i32, i64, i128, f32, f64, string, array, tuple };
+
+/// What values mean. The numbers are stored on disk: add at the end.
+enum class TypeId : std::uint8_t {
+    nothing,  // u8: the type of a bare NULL, and of the elements of [].
+    boolean,  // u8
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    int8,
+    int16,
+    int32,
+    int64,
+    float32,
+    float64,
+    decimal,       // The value times 10^scale: i64 up to 18 digits, else i128.
+    string,        // Any bytes.
+    fixed_string,  // string, padded with zero bytes to its length.
+    bytea,         // string that travels as bytes, not as text.
+    enum8,         // i8
+    enum16,        // i16
+    uuid,          // u128, whose highest byte is written first.
+    ipv4,          // u32
+    ipv6,          // u128, whose highest byte is written first.
+    date,          // u16 days since 1970.
+    date32,        // i32 days since 1970.
+    date_time,     // u32 seconds since 1970.
+    date_time64,   // i64 ticks of 10^-scale seconds since 1970.
+    interval,      // i64 count of interval_unit().
+    array,
+    tuple,
+    map,  // array of (key, value) tuples.
+};
+
+enum class IntervalUnit : std::uint8_t { second, minute, hour, day, week, month, quarter, year };
+
+/// What the Postgres port knows about a result beyond its type. Marks are never stored, and `==` ignores them.
+enum class TypeMark : std::uint8_t {
+    none,
+    count,      // A UInt64 that cannot pass 2^63, and travels as int8.
+    predicate,  // A UInt8 that is 0 or 1, and travels as bool.
+};
+
+struct EnumEntry {
+    std::string name;
+    std::int16_t number = 0;
+    bool operator==(const EnumEntry&) const = default;
+};
+
+/// A logical type. A small value: copy it freely. The factories throw on parameters out of range.
+class Type {
+public:
+    Type() = default;
+    /// For the types that need no parameters; DateTime then names no zone.
+    Type(TypeId id) : id_(id) {}
+
+    static Type decimal(unsigned precision, unsigned scale);
+    static Type fixed_string(std::size_t length);
+    static Type enumeration(TypeId id, std::vector<EnumEntry> entries);
+    static Type date_time(const TimeZone* zone);
+    static Type date_time64(unsigned scale, const TimeZone* zone = nullptr);
+    static Type interval(IntervalUnit unit);
+    static Type array(Type element);
+    static Type tuple(std::vector<Type> fields, std::vector<std::string> names = {});
+    static Type map(Type key, Type value);
+    static Type integer(bool is_signed, std::size_t bytes);
+
+    TypeId id() const { return id_; }
+    Physical physical() const;
+    /// As ClickHouse spells it: `LowCardinality(Nullable(String))`.
+    std::string name() const;
+
+    bool is_nullable() const { return nullable_; }
+    /// Only the name shows it: every string column gets a dictionary where that pays.
+    bool is_low_cardinality() const { return low_cardinality_; }
+    TypeMark mark() const { return mark_; }
+    Type nullable(bool nullable = true) const;
+    Type low_cardinality(bool low_cardinality = true) const;
+    Type marked(TypeMark mark) const;
+    /// Without Nullable, LowCardinality and mark.
+    Type bare() const;
+
+    bool is_integer() const;  // Bool and the Int and UInt types.
+    bool is_signed() const;   // Signed integers, floats and Decimal.
+    bool is_float() const;
+    bool is_number() const;  // Integers, floats and Decimal.
+    bool is_string() const;  // String, FixedString and bytea.
+    bool is_enum() const;
+    bool is_date() const;       // Date and Date32.
+    bool is_date_time() const;  // DateTime and DateTime64.
+    bool is_nested() const;     // Array, Tuple and Map.
+
+    unsigned precision() const { return size_; }
+    unsigned scale() const { return scale_; }  // Of Decimal and DateTime64; else 0.
+    std::size_t fixed_length() const { return size_; }
+    IntervalUnit interval_unit() const { return static_cast<IntervalUnit>(size_); }
+    /// The zone that the type names, or null where the session's applies.
+    const TimeZone* zone() const { return zone_; }
+
+    std::span<const EnumEntry> enum_entries() const;  // Ordered by number.
+    std::optional<std::int16_t> enum_number(std::string_view name) const;
+    std::optional<std::string_view> enum_name(std::int16_t number) const;
+
+    /// Of an Array; of a Map, the Tuple of key and value.
+    const Type& element() const;
+    std::span<const Type> fields() const;
+    std::span<const std::string> field_names() const;  // Empty for a Tuple without names.
+
+    bool operator==(const Type& other) const;
+
+private:
+    struct Details;
+
+    TypeId id_ = TypeId::nothing;
+    bool nullable_ = false;
+    bool low_cardinality_ = false;
+    TypeMark mark_ = TypeMark::none;
+    std::uint8_t scale_ = 0;
+    std::uint32_t size_ = 0;  // Precision, length or unit.
+    const TimeZone* zone_ = nullptr;
+    std::shared_ptr<const Details> details_;  // Of enums and nested types.
+};
+
+struct NamedType {
+    std::string name;
+    Type type;
+    bool operator==(const NamedType&) const = default;
+};
+
+/// The columns of a table, a part or a result.
+using Schema = std::vector<NamedType>;
+
+/// The narrowest type that holds every value of both, by ClickHouse's rules. A mark that both have is kept.
+std::optional<Type> common_type(const Type& left, const Type& right);
+
+/// Bytes per value. Requires: neither array nor tuple.
+std::size_t width_of(Physical physical);
+
+/// The values that an integer representation can hold; nothing for the others, and for those of 128 bits.
+std::optional<IntegerRange> range_of(Physical physical);
+
+}  // namespace howdah
