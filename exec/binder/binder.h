@@ -1,19 +1,32 @@
 // From syntax to meaning: resolves names, chooses functions and settles every type.
 #pragma once
+#include <span>
+
 #include "exec/planner/plan.h"
 #include "exec/query_context.h"
+#include "sql/query.h"
 
 namespace howdah {
 
-// TO BE WRITTEN FIRST by `sql`, with the syntax tree's real names (statements and catalog users depend on it):
-//
-// BoundQuery bind_query(const ast::Query&, QueryContext&, std::span<const Type> expected = {});
-//     `expected` types untyped parameters in the select list of INSERT ... SELECT.
-// ExpressionPointer bind_expression(const ast::Expression&, const Schema& columns, QueryContext&, const Type* expected
-// = nullptr);
-//     Over the columns of one table (keys, defaults, mutations) or none (VALUES); a column's id is its position.
-//     `expected` types an untyped parameter, and lets a numeric literal keep all its digits for a Decimal; it does not
-//     cast.
-// Type bind_type(const ast::TypeName&);
+/// Binds a statement's query, and applies its SETTINGS to `context.settings`.
+/// `expected` is for INSERT ... SELECT: it is to each result what it is to `bind_expression`.
+BoundQuery bind_query(const ast::Query& query, QueryContext& context, std::span<const Type> expected = {});
+
+/// Binds an expression over the columns of one table (keys, defaults, mutations) or of none (VALUES). A column's id is
+/// its position. The result may hold subqueries: see `resolve_subqueries`.
+///
+/// `expected` types an untyped parameter, and lets a numeric literal keep all its digits for a Decimal. It does not
+/// cast the result. DEFAULT is the caller's to deal with.
+ExpressionPointer bind_expression(const ast::Expression& expression, const Schema& columns, QueryContext& context,
+                                  const Type* expected = nullptr);
+
+/// As `bind_expression`, for the WHERE of a mutation: the result is checked to be a condition.
+ExpressionPointer bind_condition(const ast::Expression& expression, const Schema& columns, QueryContext& context);
+
+/// The type of a column that is declared so. SQL's names mean what they mean to ClickHouse: FLOAT is Float32.
+Type bind_type(const ast::TypeName& name);
+
+/// Sets each of `assignments`, with errors that point at its place. DEFAULT is the value in `defaults`.
+void apply_settings(const ast::Settings& assignments, Settings& settings, const Settings& defaults = {});
 
 }  // namespace howdah

@@ -1,0 +1,145 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+/// The syntax tree. Nodes are immutable once parsed and may be shared. Every `offset` counts bytes from the start of
+/// the text that was parsed, and is what `Error::at` takes.
+namespace howdah::ast {
+
+struct Expression;
+struct Query;
+using ExpressionPtr = std::shared_ptr<const Expression>;
+using Expressions = std::vector<ExpressionPtr>;
+using QueryPtr = std::shared_ptr<const Query>;
+
+/// A name in the case it was written in, without its quotes.
+struct Name {
+    std::string text;
+    bool quoted = false;
+    std::size_t offset = 0;
+};
+using Names = std::vector<Name>;
+
+enum class LiteralKind : std::uint8_t { null, boolean, integer, real, string };
+
+/// A constant. It stays text, since its type depends on where it stands.
+struct Literal {
+    LiteralKind kind = LiteralKind::null;
+    /// boolean: `true` or `false`. integer: decimal digits, of any length. real: digits with a point or an exponent,
+    /// `inf` or `nan`. Numbers may start with `-`. string: its bytes, with escapes resolved.
+    std::string text;
+};
+
+struct TypeArgument;
+
+/// A type as written. A name of several words is in lower case (`double precision`), and `T[]` is `Array(T)`.
+struct TypeName {
+    std::string name;
+    std::vector<TypeArgument> arguments;
+    std::size_t offset = 0;
+};
+
+struct TypeArgument {
+    /// The name of a tuple's element, as in `Tuple(id UInt8)`, or the label in `Enum8('low' = 1)`.
+    std::optional<std::string> label;
+    std::variant<TypeName, Literal> value;
+};
+
+/// `column`, `table.column`, `database.table.column` or `column.element`: only the binder can tell which.
+struct Identifier {
+    Names parts;
+};
+
+/// `$1`.
+struct Parameter {
+    std::size_t number = 1;  ///< Counts from 1.
+};
+
+/// A call of a function or an aggregate. Operators and SQL's special forms are calls under ClickHouse's names:
+///
+///     a + b             plus(a, b)                     (a, b)  [a, b]    tuple(a, b)  array(a, b)
+///     a AND b AND c     and(a, b, c)                   a[i]  a.1         arrayElement(a, i)  tupleElement(a, 1)
+///     a IN (b, c)       in(a, tuple(b, c))             CASE WHEN ...     multiIf(...)
+///     a IN (b)          in(a, b)                       CASE a WHEN ...   caseWithExpression(a, ...)
+///     a IS NULL         isNull(a)                      INTERVAL 1 DAY    toIntervalDay(1)
+///     a BETWEEN b AND c between(a, b, c)               EXTRACT(HOUR FROM a)  toHour(a)
+///     EXISTS (query)    exists(query)                  f(a) FILTER (WHERE b) fIf(a, b)
+struct Call {
+    std::string name;
+    Expressions arguments;
+    Expressions parameters;    ///< The first list of `quantile(0.9)(x)`.
+    bool distinct = false;     ///< `count(DISTINCT x)`.
+    bool is_operator = false;  ///< Written with operator syntax, and printed so.
+};
+
+/// `CAST(x AS T)`, `CAST(x, 'T')` or `x::T`.
+struct Cast {
+    ExpressionPtr operand;
+    std::shared_ptr<const TypeName> type;
+};
+
+/// `(x, y) -> body`.
+struct Lambda {
+    Names parameters;
+    ExpressionPtr body;
+};
+
+struct Subquery {
+    QueryPtr query;
+};
+
+/// `*` or `table.*`.
+struct Star {
+    Names qualifier;
+};
+
+/// The word DEFAULT as a whole value of VALUES or of an assignment.
+struct DefaultValue {};
+
+struct Expression {
+    std::variant<Literal, Identifier, Parameter, Call, Cast, Lambda, Subquery, Star, DefaultValue> node;
+    /// `AS name`, which ClickHouse allows on any expression. Empty if there is none.
+    std::string alias;
+    std::size_t offset = 0;
+    /// The levels of nesting at and below this node, which the parser keeps within `max_nesting`.
+    std::uint32_t height = 1;
+
+    /// The node if it is a `Node`, or else null.
+    template <typename Node>
+    const Node* as() const {
+        return std::get_if<Node>(&node);
+    }
+};
+
+/// How deep expressions, queries and types may nest, so that code which walks a tree may recurse.
+inline constexpr std::uint32_t max_nesting = 1000;
+/// How many of those levels a query or a join takes, since walking one takes more stack.
+inline constexpr std::uint32_t query_levels = 4;
+
+/// Throws statement_too_complex if `levels` is past `max_nesting`.
+void check_nesting(std::size_t levels, std::size_t offset);
+
+ExpressionPtr make_literal(LiteralKind kind, std::string text, std::size_t offset = 0);
+ExpressionPtr make_identifier(Name name);
+/// Throws statement_too_complex past `max_nesting`, as do the two below.
+ExpressionPtr make_call(std::string name, Expressions arguments, std::size_t offset = 0);
+ExpressionPtr make_operator(std::string name, Expressions arguments, std::size_t offset = 0);
+ExpressionPtr make_expression(decltype(Expression::node) node, std::size_t offset = 0);
+ExpressionPtr with_alias(const ExpressionPtr& expression, std::string alias);
+
+/// The call, if `expression` calls the function spelled exactly `name`.
+const Call* as_call(const Expression& expression, std::string_view name);
+
+/// The expressions directly below `expression`. A subquery has none.
+Expressions children(const Expression& expression);
+
+/// The parts of a key such as ORDER BY: `(a, b)` has two, `a` has one, and `tuple()` and null have none.
+Expressions key_elements(const ExpressionPtr& key);
+
+}  // namespace howdah::ast

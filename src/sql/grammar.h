@@ -1,0 +1,77 @@
+#pragma once
+#include <optional>
+
+#include "sql/operators.h"
+#include "sql/statement.h"
+#include "sql/token_cursor.h"
+
+/// The rules that the parser's files share. Each reads one thing at the cursor and leaves the cursor after it; one
+/// that returns an optional reads nothing if its thing does not start there. No rule backtracks.
+namespace howdah::grammar {
+
+using StatementNode = decltype(ast::Statement::node);
+
+// parser.cpp
+std::string lower_case(std::string_view text);
+
+// parse_expression.cpp
+ast::ExpressionPtr expression(TokenCursor& in);
+/// An expression whose operators bind at least as tightly as `loosest`.
+ast::ExpressionPtr operation(TokenCursor& in, Precedence loosest);
+/// An expression and perhaps `AS name`.
+ast::ExpressionPtr aliased_expression(TokenCursor& in);
+/// `AS name`, or a bare name that starts no clause.
+std::optional<ast::Name> alias(TokenCursor& in);
+/// A string, a number with its sign, NULL, TRUE or FALSE.
+std::optional<ast::Literal> literal(TokenCursor& in);
+ast::ExpressionPtr make_cast(ast::ExpressionPtr operand, ast::TypeName type, std::size_t offset);
+
+// parse_call.cpp
+/// The parentheses after a function's name, and what may follow them.
+ast::ExpressionPtr call(TokenCursor& in, const ast::Name& function);
+/// `(a, b)` or `()`.
+ast::Expressions argument_list(TokenCursor& in);
+/// CASE, INTERVAL or a literal such as `DATE '...'`. Null if none starts here.
+ast::ExpressionPtr keyword_form(TokenCursor& in);
+
+// parse_type.cpp
+ast::TypeName type_name(TokenCursor& in);
+
+// parse_query.cpp
+/// An expression and perhaps an alias, with or without AS.
+ast::ExpressionPtr select_item(TokenCursor& in);
+bool at_query(const TokenCursor& in);
+ast::QueryPtr query(TokenCursor& in);
+/// The rest of a query whose first term, in parentheses, has been read.
+ast::QueryPtr query_after(TokenCursor& in, ast::QueryPtr first);
+ast::QueryPtr parenthesized_query(TokenCursor& in);
+
+// parse_from.cpp
+ast::TableName table_name(TokenCursor& in);
+ast::TableReference table_reference(TokenCursor& in);
+/// What follows FROM.
+void from_clause(TokenCursor& in, ast::Select& select);
+/// `(a, b)`.
+ast::Names column_list(TokenCursor& in);
+
+// parse_session.cpp
+/// `SETTINGS a = 1, ...`, or none.
+ast::Settings settings_clause(TokenCursor& in);
+/// A string, a number or a word, as text.
+std::string setting_value(TokenCursor& in);
+std::optional<StatementNode> session_statement(TokenCursor& in);
+
+// parse_write.cpp
+std::optional<StatementNode> write_statement(TokenCursor& in);
+std::vector<ast::Assignment> assignments(TokenCursor& in);
+
+// parse_create.cpp
+std::optional<StatementNode> create_statement(TokenCursor& in);
+/// The table that a definition or an upkeep statement is about.
+ast::TableName target_table(TokenCursor& in);
+ast::Name target_database(TokenCursor& in);
+
+// parse_alter.cpp
+std::optional<StatementNode> alter_statement(TokenCursor& in);
+
+}  // namespace howdah::grammar

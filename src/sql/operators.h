@@ -1,0 +1,82 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace howdah {
+
+/// How tightly operators bind, loosest first.
+enum class Precedence : std::uint8_t {
+    lambda,
+    conditional,
+    disjunction,
+    conjunction,
+    negation,
+    is,
+    between,
+    comparison,
+    concatenation,
+    sum,
+    product,
+    sign,
+    postfix,
+};
+
+constexpr Precedence tighter_than(Precedence precedence) {
+    return static_cast<Precedence>(static_cast<int>(precedence) + 1);
+}
+
+enum class OperatorForm : std::uint8_t {
+    binary,
+    chain,  ///< `a AND b AND c` is one call, so a long chain does not nest.
+    range,  ///< `a BETWEEN b AND c`.
+    suffix,
+};
+
+/// An operator that follows its first operand.
+struct InfixOperator {
+    std::string_view phrase;
+    std::string_view function;
+    Precedence precedence;
+    OperatorForm form = OperatorForm::binary;
+};
+
+/// The parser reads this one way and the printer the other, taking a function's first spelling.
+inline constexpr auto infix_operators = std::to_array<InfixOperator>({
+    {"OR", "or", Precedence::disjunction, OperatorForm::chain},
+    {"AND", "and", Precedence::conjunction, OperatorForm::chain},
+    {"IS NULL", "isNull", Precedence::is, OperatorForm::suffix},
+    {"IS NOT NULL", "isNotNull", Precedence::is, OperatorForm::suffix},
+    {"IS DISTINCT FROM", "isDistinctFrom", Precedence::is},
+    {"IS NOT DISTINCT FROM", "isNotDistinctFrom", Precedence::is},
+    {"BETWEEN", "between", Precedence::between, OperatorForm::range},
+    {"NOT BETWEEN", "notBetween", Precedence::between, OperatorForm::range},
+    {"=", "equals", Precedence::comparison},
+    {"==", "equals", Precedence::comparison},
+    {"!=", "notEquals", Precedence::comparison},
+    {"<>", "notEquals", Precedence::comparison},
+    {"<", "less", Precedence::comparison},
+    {">", "greater", Precedence::comparison},
+    {"<=", "lessOrEquals", Precedence::comparison},
+    {">=", "greaterOrEquals", Precedence::comparison},
+    {"<=>", "isNotDistinctFrom", Precedence::comparison},
+    {"LIKE", "like", Precedence::comparison},
+    {"NOT LIKE", "notLike", Precedence::comparison},
+    {"ILIKE", "ilike", Precedence::comparison},
+    {"NOT ILIKE", "notILike", Precedence::comparison},
+    {"REGEXP", "match", Precedence::comparison},
+    {"IN", "in", Precedence::comparison},
+    {"NOT IN", "notIn", Precedence::comparison},
+    {"GLOBAL IN", "globalIn", Precedence::comparison},
+    {"GLOBAL NOT IN", "globalNotIn", Precedence::comparison},
+    {"||", "concat", Precedence::concatenation, OperatorForm::chain},
+    {"+", "plus", Precedence::sum},
+    {"-", "minus", Precedence::sum},
+    {"*", "multiply", Precedence::product},
+    {"/", "divide", Precedence::product},
+    {"%", "modulo", Precedence::product},
+    {"MOD", "modulo", Precedence::product},
+    {"DIV", "intDiv", Precedence::product},
+});
+
+}  // namespace howdah

@@ -1,0 +1,209 @@
+// Statements that change or look after what exists: ALTER, DROP, RENAME, TRUNCATE, OPTIMIZE, CHECK and SYSTEM.
+#include "sql/grammar.h"
+
+namespace howdah::grammar {
+
+using namespace ast;
+
+namespace {
+
+using Kind = AlterCommand::Kind;
+
+Partition partition(TokenCursor& in) {
+    Partition result{.offset = in.offset()};
+    if (in.accept("PART")) {
+        result.kind = Partition::Kind::part;
+        result.text = in.expect_string();
+        return result;
+    }
+    in.expect("PARTITION");
+    if (in.accept("ID")) {
+        result.kind = Partition::Kind::id;
+        result.text = in.expect_string();
+    } else if (in.accept("ALL")) {
+        result.kind = Partition::Kind::all;
+    } else {
+        result.value = expression(in);
+    }
+    return result;
+}
+
+std::optional<Partition> optional_partition(TokenCursor& in) {
+    return in.at("PARTITION") || in.at("PART") ? std::optional(partition(in)) : std::nullopt;
+}
+
+std::optional<Partition> in_partition(TokenCursor& in) {
+    return in.accept("IN") ? std::optional(partition(in)) : std::nullopt;
+}
+
+bool accept_mutation(TokenCursor& in, AlterCommand& command) {
+    if (in.accept("CLEAR COLUMN")) {
+        command.kind = Kind::clear_column;
+        command.if_exists = in.accept("IF EXISTS");
+        command.column = in.expect_name("a column name");
+        command.partition = in_partition(in);
+        return true;
+    }
+    if (in.accept("UPDATE")) {
+        command.kind = Kind::update;
+        command.assignments = assignments(in);
+    } else if (in.accept("DELETE")) {
+        command.kind = Kind::delete_rows;
+    } else {
+        return false;
+    }
+    command.partition = in_partition(in);
+    in.expect("WHERE");
+    command.where = expression(in);
+    return true;
+}
+
+bool accept_partition_command(TokenCursor& in, AlterCommand& command) {
+    for (const auto& [phrase, kind] : {std::pair{"DETACH", Kind::detach_partition},
+                                       {"ATTACH", Kind::attach_partition},
+                                       {"DROP DETACHED", Kind::drop_detached},
+                                       {"DROP", Kind::drop_partition},
+                                       {"REPLACE", Kind::replace_partition},
+                                       {"MOVE", Kind::move_partition}}) {
+        if (!in.accept(phrase)) {
+            continue;
+        }
+        command.kind = kind;
+        command.partition = partition(in);
+        if (kind == Kind::move_partition) {
+            in.refuse({"TO DISK", "TO VOLUME"}, "MOVE PARTITION");
+            in.expect("TO TABLE");
+            command.other_table = table_name(in);
+        } else if (kind == Kind::replace_partition || (kind == Kind::attach_partition && in.at("FROM"))) {
+            in.expect("FROM");
+            command.other_table = table_name(in);
+        }
+        return true;
+    }
+    return false;
+}
+
+AlterCommand alter_command(TokenCursor& in) {
+    const bool parenthesized = in.accept("(");
+    in.refuse({"ADD COLUMN",      "ADD INDEX",       "ADD",           "DROP COLUMN",    "DROP INDEX",
+               "DROP CONSTRAINT", "DROP PROJECTION", "MODIFY COLUMN", "MODIFY SETTING", "MODIFY ORDER BY",
+               "MODIFY TTL",      "MODIFY QUERY",    "MODIFY",        "RENAME COLUMN",  "COMMENT COLUMN",
+               "ALTER COLUMN",    "RESET SETTING",   "MATERIALIZE",   "FREEZE",         "FETCH",
+               "CLEAR INDEX",     "OWNER TO"},
+              "ALTER TABLE ...");
+    AlterCommand command{.offset = in.offset()};
+    if (!accept_mutation(in, command) && !accept_partition_command(in, command)) {
+        throw in.unexpected("UPDATE, DELETE, CLEAR COLUMN, or DETACH, ATTACH, DROP or REPLACE PARTITION");
+    }
+    if (parenthesized) {
+        in.expect(")");
+    }
+    return command;
+}
+
+StatementNode alter_table(TokenCursor& in) {
+    in.refuse({"USER", "ROLE", "DATABASE", "VIEW", "SYSTEM"}, "ALTER");
+    in.expect("TABLE");
+    TableName table = target_table(in);
+    if (in.accept("RENAME TO")) {
+        return Rename{{{table, {table.database, in.expect_name("a table name")}}}};
+    }
+    return AlterTable{std::move(table), in.comma_list(alter_command)};
+}
+
+/// A drop has always finished when it returns, and never takes dependents with it.
+void drop_behaviour(TokenCursor& in) {
+    in.refuse({"CASCADE"});
+    in.accept_any({"SYNC", "NO DELAY", "RESTRICT"});
+}
+
+StatementNode drop_statement(TokenCursor& in) {
+    if (in.accept("DATABASE")) {
+        const bool if_exists = in.accept("IF EXISTS");
+        DropDatabase drop{target_database(in), if_exists};
+        drop_behaviour(in);
+        return drop;
+    }
+    in.refuse({"TEMPORARY", "INDEX", "SCHEMA", "USER", "ROLE", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE"}, "DROP");
+    DropTable drop{.view = in.accept_any({"VIEW", "MATERIALIZED VIEW"})};
+    if (!drop.view && !in.accept("TABLE")) {
+        throw in.unexpected("DATABASE, TABLE or VIEW");
+    }
+    drop.if_exists = in.accept("IF EXISTS");
+    drop.tables = in.comma_list(target_table);
+    drop_behaviour(in);
+    return drop;
+}
+
+Rename rename_statement(TokenCursor& in) {
+    in.refuse({"DATABASE", "DICTIONARY"}, "RENAME");
+    in.expect("TABLE");
+    return {in.comma_list([](TokenCursor& item) {
+        TableName from = table_name(item);
+        item.expect("TO");
+        return Rename::Pair{std::move(from), target_table(item)};
+    })};
+}
+
+Truncate truncate_statement(TokenCursor& in) {
+    in.accept("TABLE");
+    const bool if_exists = in.accept("IF EXISTS");
+    Truncate truncate{in.comma_list(target_table), if_exists};
+    drop_behaviour(in);
+    return truncate;
+}
+
+Optimize optimize_statement(TokenCursor& in) {
+    in.expect("TABLE");
+    Optimize optimize{target_table(in), optional_partition(in), in.accept("FINAL")};
+    in.refuse({"DEDUPLICATE", "CLEANUP"}, "OPTIMIZE with");
+    return optimize;
+}
+
+System system_statement(TokenCursor& in) {
+    System system;
+    if (in.accept("START MERGES")) {
+        system.action = System::Action::start_merges;
+    } else if (!in.accept("STOP MERGES")) {
+        if (!in.at(TokenKind::word)) {
+            throw in.unexpected("STOP MERGES or START MERGES");
+        }
+        const Token next = in.peek();
+        throw in.unsupported(
+            fmt::format("SYSTEM {} {}", in.current().text, next.kind == TokenKind::word ? next.text : "..."));
+    }
+    in.refuse({"ON CLUSTER"});
+    if (in.at_name()) {
+        system.table = target_table(in);
+    }
+    return system;
+}
+
+}  // namespace
+
+std::optional<StatementNode> alter_statement(TokenCursor& in) {
+    if (in.accept("ALTER")) {
+        return alter_table(in);
+    }
+    if (in.accept("DROP")) {
+        return drop_statement(in);
+    }
+    if (in.accept("RENAME")) {
+        return rename_statement(in);
+    }
+    if (in.accept("TRUNCATE")) {
+        return truncate_statement(in);
+    }
+    if (in.accept("OPTIMIZE")) {
+        return optimize_statement(in);
+    }
+    if (in.accept("CHECK TABLE")) {
+        return CheckTable{table_name(in), optional_partition(in)};
+    }
+    if (in.accept("SYSTEM")) {
+        return system_statement(in);
+    }
+    return std::nullopt;
+}
+
+}  // namespace howdah::grammar

@@ -1,0 +1,369 @@
+// Operators, by precedence climbing, and the operands between them.
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "sql/grammar.h"
+
+namespace howdah::grammar {
+
+using namespace ast;
+
+namespace {
+
+/// The protocol counts parameters in 16 bits.
+constexpr std::size_t max_parameters = 65535;
+
+template <typename Integer>
+bool read_whole(std::string_view text, Integer& value, int base = 10) {
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+    return error == std::errc() && end == text.end();
+}
+
+bool is_digits(std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+}
+
+Literal number(const Token& token) {
+    std::string text(token.text);
+    if (is_digits(text)) {
+        return {LiteralKind::integer, std::move(text)};
+    }
+    std::erase(text, '_');
+    if (is_digits(text) && !token.text.ends_with('_')) {
+        return {LiteralKind::integer, std::move(text)};
+    }
+    const char radix = text.size() > 2 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
+    if (std::uint64_t value = 0;
+        (radix == 'x' || radix == 'b') && read_whole(std::string_view(text).substr(2), value, radix == 'x' ? 16 : 2)) {
+        return {LiteralKind::integer, std::to_string(value)};
+    }
+    double value = 0;
+    const char* end = text.data() + text.size();
+    if (fast_float::from_chars(text.data(), end, value).ptr != end || token.text.ends_with('_')) {
+        throw Error(SqlState::syntax_error, "invalid number \"{}\"", token.text).at(token.offset);
+    }
+    return {LiteralKind::real, std::move(text)};
+}
+
+bool is_number(const Token& token) {
+    return token.kind == TokenKind::number || token.is("INF") || token.is("NAN");
+}
+
+Literal unsigned_number(TokenCursor& in) {
+    const Token token = in.advance();
+    if (token.kind == TokenKind::number) {
+        return number(token);
+    }
+    return {LiteralKind::real, token.is("INF") ? "inf" : "nan"};
+}
+
+ExpressionPtr parameter(TokenCursor& in) {
+    const Token token = in.advance();
+    std::size_t number = 0;
+    if (!read_whole(token.text.substr(1), number) || number == 0 || number > max_parameters) {
+        throw Error(SqlState::undefined_parameter, "there is no parameter {}", token.text).at(token.offset);
+    }
+    in.note_parameter(number);
+    return make_expression(Parameter{number}, token.offset);
+}
+
+/// A subquery, a tuple, or an expression in parentheses.
+ExpressionPtr parenthesized(TokenCursor& in) {
+    const std::size_t offset = in.advance().offset;
+    Expressions elements;
+    if (in.at("SELECT") || in.at("WITH")) {
+        elements.push_back(make_expression(Subquery{query(in)}, offset));
+    } else if (!in.at(")")) {
+        elements.push_back(aliased_expression(in));
+        // Only now does `((SELECT 1) UNION ...)` turn out to be a query.
+        if (const auto* first = elements[0]->as<Subquery>(); first && in.at("UNION")) {
+            elements[0] = make_expression(Subquery{query_after(in, first->query)}, offset);
+        }
+    }
+    if (elements.size() == 1 && in.accept(")")) {
+        return elements[0];
+    }
+    while (in.accept(",") && !in.at(")")) {
+        elements.push_back(aliased_expression(in));
+    }
+    in.expect(")");
+    return make_operator("tuple", std::move(elements), offset);
+}
+
+ExpressionPtr array(TokenCursor& in) {
+    const std::size_t offset = in.advance().offset;
+    Expressions elements = in.at("]") ? Expressions() : in.comma_list(aliased_expression);
+    in.expect("]");
+    return make_operator("array", std::move(elements), offset);
+}
+
+ExpressionPtr star(TokenCursor& in, Names qualifier, std::size_t offset) {
+    if (!in.at("EXCEPT SELECT")) {
+        in.refuse({"EXCEPT", "REPLACE", "APPLY"}, "*");
+    }
+    return make_expression(Star{std::move(qualifier)}, offset);
+}
+
+/// A column, `table.*` or a call.
+ExpressionPtr named(TokenCursor& in) {
+    const bool is_operator_call = in.at("AND (") || in.at("OR (");
+    if ((in.at(TokenKind::word) && is_reserved_word(in.current().text) && !is_operator_call) || in.at("GROUP BY") ||
+        in.at("ORDER BY")) {
+        throw in.unexpected("an expression");
+    }
+    const std::size_t offset = in.offset();
+    if (in.at("PG_CATALOG .") && in.after(in.after(in.peek())).is("(")) {
+        in.accept("PG_CATALOG .");
+    }
+    Names parts = {in.expect_name("an expression")};
+    if (in.at("(")) {
+        return call(in, parts[0]);
+    }
+    while (in.at(".") && in.peek().kind != TokenKind::number) {
+        in.advance();
+        if (in.accept("*")) {
+            return star(in, std::move(parts), offset);
+        }
+        parts.push_back(in.expect_name("a name"));
+        check_nesting(parts.size(), offset);
+    }
+    return make_expression(Identifier{std::move(parts)}, offset);
+}
+
+ExpressionPtr primary(TokenCursor& in) {
+    const std::size_t offset = in.offset();
+    if (auto value = literal(in)) {
+        return make_expression(std::move(*value), offset);
+    }
+    if (in.at(TokenKind::parameter)) {
+        return parameter(in);
+    }
+    if (in.at("(")) {
+        return parenthesized(in);
+    }
+    if (in.at("ARRAY [")) {
+        in.advance();
+    }
+    if (in.at("[")) {
+        return array(in);
+    }
+    if (in.accept("*")) {
+        return star(in, {}, offset);
+    }
+    if (in.at("{")) {
+        throw in.unsupported("a query parameter or map in braces");
+    }
+    if (auto form = keyword_form(in)) {
+        return form;
+    }
+    return named(in);
+}
+
+/// What follows a dot: `pair.1` or `(pair).name`.
+ExpressionPtr element_selector(TokenCursor& in) {
+    const std::size_t offset = in.offset();
+    if (in.at(TokenKind::number)) {
+        return make_expression(number(in.advance()), offset);
+    }
+    return make_literal(LiteralKind::string, in.expect_name("an element's name or number").text, offset);
+}
+
+ExpressionPtr postfixed(TokenCursor& in, ExpressionPtr operand) {
+    while (true) {
+        const std::size_t offset = in.offset();
+        if (in.accept("::")) {
+            operand = make_cast(std::move(operand), type_name(in), offset);
+        } else if (in.accept("[")) {
+            operand = make_operator("arrayElement", {std::move(operand), aliased_expression(in)}, offset);
+            in.expect("]");
+        } else if (in.accept(".")) {
+            operand = make_operator("tupleElement", {std::move(operand), element_selector(in)}, offset);
+        } else if (in.accept("AT TIME ZONE")) {
+            const TokenCursor::Nesting nesting(in);
+            operand = make_call("toTimeZone", {std::move(operand), primary(in)}, offset);
+        } else {
+            return operand;
+        }
+    }
+}
+
+ExpressionPtr prefixed(TokenCursor& in) {
+    const std::size_t offset = in.offset();
+    if (in.accept("NOT")) {
+        return make_operator("not", {operation(in, Precedence::negation)}, offset);
+    }
+    if ((in.at("-") || in.at("+")) && !is_number(in.peek())) {
+        const bool negative = in.advance().is("-");
+        ExpressionPtr operand = operation(in, Precedence::sign);
+        return negative ? make_operator("negate", {std::move(operand)}, offset) : operand;
+    }
+    return postfixed(in, primary(in));
+}
+
+ExpressionPtr lambda(TokenCursor& in, const ExpressionPtr& head) {
+    Names parameters;
+    for (const auto& element : key_elements(head)) {
+        const auto* identifier = element->as<Identifier>();
+        if (!identifier || identifier->parts.size() != 1) {
+            throw Error(SqlState::syntax_error, "a lambda's parameter must be a name").at(element->offset);
+        }
+        parameters.push_back(identifier->parts[0]);
+    }
+    return make_expression(Lambda{std::move(parameters), expression(in)}, head->offset);
+}
+
+ExpressionPtr conditional(TokenCursor& in, ExpressionPtr condition, std::size_t offset) {
+    ExpressionPtr then = expression(in);
+    in.expect(":");
+    return make_call("if", {std::move(condition), std::move(then), operation(in, Precedence::conditional)}, offset);
+}
+
+/// What follows IS, apart from NULL and DISTINCT FROM.
+ExpressionPtr truth_test(TokenCursor& in, ExpressionPtr operand, std::size_t offset) {
+    const bool negated = in.accept("NOT");
+    if (in.accept("UNKNOWN")) {
+        return make_operator(negated ? "isNotNull" : "isNull", {std::move(operand)}, offset);
+    }
+    if (!in.at("TRUE") && !in.at("FALSE")) {
+        throw in.unexpected("NULL, TRUE, FALSE or DISTINCT FROM");
+    }
+    return make_operator(negated ? "isDistinctFrom" : "isNotDistinctFrom", {std::move(operand), primary(in)}, offset);
+}
+
+/// `= ANY (query)` is IN and `!= ALL (query)` is NOT IN. Null if no such quantifier is next.
+ExpressionPtr quantified(TokenCursor& in, const ExpressionPtr& left, std::string_view function, std::size_t offset) {
+    const bool all = in.at("ALL (");
+    if (!all && !in.at("ANY (") && !in.at("SOME (")) {
+        return nullptr;
+    }
+    const Token first = in.after(in.peek());
+    const bool of_query = first.is("SELECT") || first.is("WITH");
+    if (!of_query && in.current().text == "any") {
+        return nullptr;  // ClickHouse's aggregate.
+    }
+    if (!of_query || function != (all ? "notEquals" : "equals")) {
+        throw in.unsupported("ANY or ALL other than = ANY (subquery) and != ALL (subquery)");
+    }
+    in.advance();
+    return make_operator(all ? "notIn" : "in", {left, parenthesized(in)}, offset);
+}
+
+ExpressionPtr apply(TokenCursor& in, const InfixOperator& infix, ExpressionPtr left) {
+    const std::size_t offset = in.offset();
+    in.expect(infix.phrase);
+    if (infix.precedence == Precedence::comparison) {
+        if (auto membership = quantified(in, left, infix.function, offset)) {
+            return membership;
+        }
+    }
+    const Precedence tighter = tighter_than(infix.precedence);
+    Expressions operands = {std::move(left)};
+    if (infix.form != OperatorForm::suffix) {
+        operands.push_back(operation(in, tighter));
+    }
+    if (infix.form == OperatorForm::range) {
+        in.expect("AND");
+        operands.push_back(operation(in, tighter));
+    }
+    while (infix.form == OperatorForm::chain && in.accept(infix.phrase)) {
+        operands.push_back(operation(in, tighter));
+    }
+    return make_operator(std::string(infix.function), std::move(operands), offset);
+}
+
+/// Applies the next operator to `left`. Null if there is none that binds as tightly as `loosest`.
+ExpressionPtr extend(TokenCursor& in, const ExpressionPtr& left, Precedence loosest) {
+    if (in.at("IN PARTITION")) {
+        return nullptr;  // A clause of ALTER TABLE.
+    }
+    const auto* infix = std::ranges::find_if(infix_operators, [&](const auto& entry) { return in.at(entry.phrase); });
+    if (infix != infix_operators.end()) {
+        return infix->precedence >= loosest ? apply(in, *infix, left) : nullptr;
+    }
+    const std::size_t offset = in.offset();
+    if (loosest <= Precedence::is && in.accept("IS")) {
+        return truth_test(in, left, offset);
+    }
+    if (loosest <= Precedence::conditional && in.accept("?")) {
+        return conditional(in, left, offset);
+    }
+    if (loosest <= Precedence::lambda && in.accept("->")) {
+        return lambda(in, left);
+    }
+    in.refuse({"~", "! ~", "^", "&", "|", "@", "OPERATOR (", "SIMILAR TO", "NOT SIMILAR TO", "COLLATE"}, "operator");
+    if (in.at("ESCAPE") && in.peek().kind == TokenKind::string) {
+        throw in.unsupported("LIKE with ESCAPE");
+    }
+    return nullptr;
+}
+
+bool ends_list_item(const Token& token) {
+    return token.is(",") || token.is(")");
+}
+
+}  // namespace
+
+std::optional<Literal> literal(TokenCursor& in) {
+    if (in.at(TokenKind::string)) {
+        return Literal{LiteralKind::string, in.expect_string()};
+    }
+    if (is_number(in.current())) {
+        return unsigned_number(in);
+    }
+    if ((in.at("-") || in.at("+")) && is_number(in.peek())) {
+        const bool negative = in.advance().is("-");
+        Literal value = unsigned_number(in);
+        value.text.insert(0, negative ? "-" : "");
+        return value;
+    }
+    if (in.accept("NULL")) {
+        return Literal{};
+    }
+    if (in.at("TRUE") || in.at("FALSE")) {
+        return Literal{LiteralKind::boolean, in.advance().is("TRUE") ? "true" : "false"};
+    }
+    return std::nullopt;
+}
+
+ExpressionPtr operation(TokenCursor& in, Precedence loosest) {
+    const TokenCursor::Nesting nesting(in);
+    // Long lists of values are most of what is parsed, and need no search for operators.
+    const bool is_value = in.at(TokenKind::number) || in.at(TokenKind::string);
+    ExpressionPtr left = is_value ? primary(in) : prefixed(in);
+    if (is_value && !ends_list_item(in.current())) {
+        left = postfixed(in, std::move(left));
+    }
+    while (!ends_list_item(in.current())) {
+        ExpressionPtr extended = extend(in, left, loosest);
+        if (!extended) {
+            break;
+        }
+        left = std::move(extended);
+    }
+    return left;
+}
+
+ExpressionPtr expression(TokenCursor& in) {
+    return operation(in, Precedence::lambda);
+}
+
+ExpressionPtr aliased_expression(TokenCursor& in) {
+    ExpressionPtr value = expression(in);
+    return in.accept("AS") ? with_alias(value, in.expect_name("an alias").text) : value;
+}
+
+std::optional<Name> alias(TokenCursor& in) {
+    if (in.accept("AS") || in.at(TokenKind::quoted_name) ||
+        (in.at(TokenKind::word) && !is_clause_word(in.current().text))) {
+        return in.expect_name("an alias");
+    }
+    return std::nullopt;
+}
+
+ExpressionPtr make_cast(ExpressionPtr operand, TypeName type, std::size_t offset) {
+    return make_expression(Cast{std::move(operand), std::make_shared<const TypeName>(std::move(type))}, offset);
+}
+
+}  // namespace howdah::grammar

@@ -1,0 +1,153 @@
+// Tables and joins.
+#include "sql/grammar.h"
+
+namespace howdah::grammar {
+
+using namespace ast;
+
+namespace {
+
+Name column(TokenCursor& in) {
+    return in.expect_name("a column name");
+}
+
+bool accept_strictness(TokenCursor& in, Join& join) {
+    using enum JoinStrictness;
+    for (const auto& [word, strictness] :
+         {std::pair{"ALL", all}, {"ANY", any}, {"SEMI", semi}, {"ANTI", anti}, {"ASOF", asof}}) {
+        if (in.accept(word)) {
+            join.strictness = strictness;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool accept_kind(TokenCursor& in, Join& join) {
+    using enum JoinKind;
+    for (const auto& [word, kind] :
+         {std::pair{"INNER", inner}, {"LEFT", left}, {"RIGHT", right}, {"FULL", full}, {"CROSS", cross}}) {
+        if (in.accept(word)) {
+            join.kind = kind;
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The words up to and with JOIN. The strictness may stand before or after the kind.
+bool accept_join_words(TokenCursor& in, Join& join) {
+    in.refuse({"NATURAL", "PASTE JOIN"});
+    in.accept("GLOBAL");  // It matters only between servers.
+    const bool strictness_first = accept_strictness(in, join);
+    const bool has_kind = accept_kind(in, join);
+    if (has_kind) {
+        in.accept("OUTER");
+        if (!strictness_first && accept_strictness(in, join)) {
+            in.accept("OUTER");
+        }
+    }
+    if (in.offset() == join.offset && !in.at("JOIN")) {
+        return false;
+    }
+    in.expect("JOIN");
+    if (join.strictness == JoinStrictness::semi || join.strictness == JoinStrictness::anti) {
+        join.kind = has_kind ? join.kind : JoinKind::left;
+        if (join.kind != JoinKind::left && join.kind != JoinKind::right) {
+            throw Error(SqlState::syntax_error, "a SEMI or ANTI join must be LEFT or RIGHT").at(join.offset);
+        }
+    }
+    return true;
+}
+
+void join_condition(TokenCursor& in, Join& join) {
+    if (in.accept("ON")) {
+        join.on = aliased_expression(in);
+    } else if (in.accept("USING")) {
+        join.using_columns = in.at("(") ? column_list(in) : in.comma_list(column);
+    } else {
+        throw in.unexpected("ON or USING");
+    }
+}
+
+/// Reads the next join onto `select`, if there is one.
+bool accept_join(TokenCursor& in, Select& select) {
+    if (const bool left = in.accept("LEFT ARRAY JOIN"); left || in.accept_any({"ARRAY JOIN", "INNER ARRAY JOIN"})) {
+        select.joins.emplace_back(ArrayJoin{in.comma_list(select_item), left});
+        return true;
+    }
+    Join join{.offset = in.offset()};
+    if (in.accept(",")) {
+        join.kind = JoinKind::cross;
+    } else if (!accept_join_words(in, join)) {
+        return false;
+    }
+    join.table = table_reference(in);
+    if (join.kind != JoinKind::cross) {
+        join_condition(in, join);
+    }
+    select.joins.emplace_back(std::move(join));
+    return true;
+}
+
+}  // namespace
+
+Names column_list(TokenCursor& in) {
+    in.expect("(");
+    Names names = in.comma_list(column);
+    in.expect(")");
+    return names;
+}
+
+TableName table_name(TokenCursor& in) {
+    if (in.at(TokenKind::word) && is_reserved_word(in.current().text)) {
+        throw in.unexpected("a table name");
+    }
+    TableName name{.table = in.expect_name("a table name")};
+    if (in.accept(".")) {
+        name.database = std::exchange(name.table, in.expect_name("a table name"));
+    }
+    return name;
+}
+
+TableReference table_reference(TokenCursor& in) {
+    TableReference table{.offset = in.offset()};
+    in.refuse({"LATERAL"});
+    if (in.at("(")) {
+        if (!at_query(in)) {
+            throw in.unsupported("a join in parentheses to the right of another");
+        }
+        table.source = parenthesized_query(in);
+    } else if (TableName name = table_name(in); in.at("(")) {
+        table.source = TableFunction{std::move(name.table), argument_list(in)};
+    } else {
+        table.source = std::move(name);
+    }
+    table.final = in.accept("FINAL");
+    table.alias = alias(in);
+    if (table.alias && in.at("(")) {
+        table.column_aliases = column_list(in);
+    }
+    table.final = table.final || in.accept("FINAL");
+    if (in.at("SAMPLE") || in.at("TABLESAMPLE")) {
+        throw in.unsupported("sampling with SAMPLE");
+    }
+    return table;
+}
+
+void from_clause(TokenCursor& in, Select& select) {
+    // Joins apply from left to right, so parentheses around the first ones change nothing.
+    if (in.at("(") && !at_query(in)) {
+        const TokenCursor::Nesting nesting(in, query_levels);
+        in.advance();
+        from_clause(in, select);
+        in.expect(")");
+    } else {
+        select.from = table_reference(in);
+    }
+    while (accept_join(in, select)) {
+        check_nesting(select.joins.size() * query_levels, in.offset());
+    }
+}
+
+}  // namespace howdah::grammar

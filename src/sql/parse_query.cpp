@@ -1,0 +1,272 @@
+// SELECT and its clauses, WITH and UNION.
+#include "sql/grammar.h"
+
+namespace howdah::grammar {
+
+using namespace ast;
+
+namespace {
+
+void select_list(TokenCursor& in, Select& select) {
+    const std::size_t offset = in.offset();
+    if (in.accept("DISTINCT ON")) {
+        select.limit_by = argument_list(in);
+        select.limit_per_group.count = make_literal(LiteralKind::integer, "1", offset);
+    } else if (in.accept("DISTINCT")) {
+        select.distinct = true;
+    } else if (in.at("ALL") && !in.peek().is(",") && !in.peek().is("FROM")) {
+        in.advance();
+    }
+    do {
+        select.columns.push_back(select_item(in));
+    } while (in.accept(",") && !in.at("FROM"));
+}
+
+void group_by_clause(TokenCursor& in, Select& select) {
+    in.refuse({"ROLLUP", "CUBE", "GROUPING SETS"}, "GROUP BY");
+    select.group_by_all = in.accept("ALL");
+    if (!select.group_by_all) {
+        select.group_by = in.comma_list(aliased_expression);
+    }
+    // `GROUP BY (a, b)` groups by both.
+    if (select.group_by.size() == 1 && select.group_by[0]->alias.empty()) {
+        const Call* tuple = as_call(*select.group_by[0], "tuple");
+        if (tuple && tuple->is_operator && !tuple->arguments.empty()) {
+            select.group_by = Expressions(tuple->arguments);
+        }
+    }
+}
+
+OrderItem order_item(TokenCursor& in) {
+    OrderItem item{.expression = aliased_expression(in)};
+    item.descending = in.accept_any({"DESC", "DESCENDING"});
+    if (!item.descending) {
+        in.accept_any({"ASC", "ASCENDING"});
+    }
+    if (in.accept("NULLS FIRST")) {
+        item.nulls_first = true;
+    } else if (in.accept("NULLS LAST")) {
+        item.nulls_first = false;
+    }
+    in.refuse({"WITH FILL", "COLLATE"}, "ORDER BY ...");
+    return item;
+}
+
+ExpressionPtr offset_clause(TokenCursor& in) {
+    if (!in.accept("OFFSET")) {
+        return nullptr;
+    }
+    ExpressionPtr skip = expression(in);
+    in.accept_any({"ROWS", "ROW"});
+    return skip;
+}
+
+ExpressionPtr fetch_clause(TokenCursor& in) {
+    const bool one = in.at("ROW") || in.at("ROWS");
+    ExpressionPtr count = one ? make_literal(LiteralKind::integer, "1", in.offset()) : expression(in);
+    in.accept_any({"ROWS", "ROW"});
+    in.refuse({"WITH TIES"});
+    in.expect("ONLY");
+    return count;
+}
+
+/// LIMIT, OFFSET and FETCH, in the orders that either dialect allows.
+Limit limit_clause(TokenCursor& in) {
+    Limit limit{.skip = offset_clause(in)};
+    if (in.accept("LIMIT") && !in.accept("ALL")) {
+        limit.count = expression(in);
+        if (!limit.skip && in.accept(",")) {
+            limit.skip = std::exchange(limit.count, expression(in));
+        }
+    }
+    if (!limit.skip) {
+        limit.skip = offset_clause(in);
+    }
+    if (!limit.count && in.accept_any({"FETCH FIRST", "FETCH NEXT"})) {
+        limit.count = fetch_clause(in);
+    }
+    in.refuse({"WITH TIES"});
+    return limit;
+}
+
+void order_and_limit(TokenCursor& in, Select& select) {
+    if (in.accept("ORDER BY")) {
+        select.order_by = in.comma_list(order_item);
+    }
+    select.limit = limit_clause(in);
+    if (select.limit.count && select.limit_by.empty() && in.accept("BY")) {
+        select.limit_by = in.comma_list(aliased_expression);
+        select.limit_per_group = std::exchange(select.limit, limit_clause(in));
+    }
+    in.refuse({"FOR UPDATE", "FOR SHARE", "INTO OUTFILE"});
+}
+
+void select_body(TokenCursor& in, Select& select) {
+    select_list(in, select);
+    in.refuse({"INTO"}, "SELECT");
+    if (in.accept("FROM")) {
+        from_clause(in, select);
+    }
+    if (in.accept("PREWHERE")) {
+        select.prewhere = aliased_expression(in);
+    }
+    if (in.accept("WHERE")) {
+        select.where = aliased_expression(in);
+    }
+    if (in.accept("GROUP BY")) {
+        group_by_clause(in, select);
+    }
+    in.refuse({"WITH TOTALS", "WITH ROLLUP", "WITH CUBE"});
+    if (in.accept("HAVING")) {
+        select.having = aliased_expression(in);
+    }
+    in.refuse({"WINDOW", "QUALIFY"});
+}
+
+/// `SELECT ...`, or `TABLE name`, which selects all of it.
+void select_term(TokenCursor& in, Select& select) {
+    select.offset = in.offset();
+    in.refuse({"VALUES"}, "a query of");
+    if (in.accept("TABLE")) {
+        select.columns = {make_expression(Star{}, select.offset)};
+        select.from = TableReference{.source = table_name(in), .offset = select.offset};
+    } else {
+        in.expect("SELECT");
+        select_body(in, select);
+    }
+    order_and_limit(in, select);
+}
+
+/// Whether `name AS (` or `name (a, b) AS (` is next.
+bool at_common_table(const TokenCursor& in) {
+    if (!in.at_name()) {
+        return false;
+    }
+    Token token = in.peek();
+    if (token.is("(")) {
+        do {
+            token = in.after(in.after(token));
+        } while (token.is(","));
+        token = in.after(token);
+    }
+    if (!token.is("AS")) {
+        return false;
+    }
+    token = in.after(token);
+    return token.is("(") || token.is("NOT") || (token.is("MATERIALIZED") && in.after(token).is("("));
+}
+
+void with_clause(TokenCursor& in, Query& query) {
+    in.refuse({"RECURSIVE"}, "WITH");
+    do {
+        if (at_common_table(in)) {
+            CommonTable& table = query.common_tables.emplace_back(CommonTable{.name = in.expect_name("a name")});
+            table.column_aliases = in.at("(") ? column_list(in) : Names();
+            in.expect("AS");
+            in.accept_any({"MATERIALIZED", "NOT MATERIALIZED"});
+            table.query = parenthesized_query(in);
+            continue;
+        }
+        query.named_expressions.push_back(aliased_expression(in));
+        if (query.named_expressions.back()->alias.empty()) {
+            throw in.unexpected("AS and a name");
+        }
+    } while (in.accept(","));
+}
+
+/// Reads one term onto the end of `query`. SETTINGS after the last term hold for the whole query.
+void term(TokenCursor& in, Query& query, SetOperator set_operator) {
+    const std::size_t offset = in.offset();
+    query.terms.push_back({.set_operator = set_operator});
+    auto& body = query.terms.back().body;
+    if (in.at("(")) {
+        body = parenthesized_query(in);
+        query.settings = settings_clause(in);
+        return;
+    }
+    Query own{.offset = offset};
+    if (in.accept("WITH")) {
+        with_clause(in, own);
+    }
+    select_term(in, std::get<Select>(body));
+    own.settings = settings_clause(in);
+    if (!in.at("UNION")) {
+        query.settings = std::exchange(own.settings, {});
+    }
+    if (!own.common_tables.empty() || !own.named_expressions.empty() || !own.settings.empty()) {
+        own.terms.push_back({.body = std::move(body)});
+        body = make_query(std::move(own));
+    }
+}
+
+/// ORDER BY and LIMIT after a closing parenthesis apply to all that came before.
+QueryPtr ordered_as_a_whole(TokenCursor& in, QueryPtr inner) {
+    const std::size_t offset = inner->offset;
+    Query outer{.terms = std::vector<QueryTerm>(1), .offset = offset};
+    auto& select = std::get<Select>(outer.terms[0].body);
+    select.columns = {make_expression(Star{}, offset)};
+    select.from = TableReference{.source = std::move(inner), .offset = offset};
+    select.offset = offset;
+    order_and_limit(in, select);
+    outer.settings = settings_clause(in);
+    return make_query(std::move(outer));
+}
+
+QueryPtr finish_query(TokenCursor& in, Query query) {
+    while (in.accept("UNION")) {
+        const bool all = in.accept("ALL");
+        if (!all) {
+            in.accept("DISTINCT");
+        }
+        term(in, query, all ? SetOperator::union_all : SetOperator::union_distinct);
+    }
+    in.refuse({"INTERSECT", "EXCEPT"});
+    const auto* last = std::get_if<QueryPtr>(&query.terms.back().body);
+    const bool ordered = last && (in.at("ORDER BY") || in.at("LIMIT") || in.at("OFFSET") || in.at("FETCH"));
+    const bool only_parentheses = last && query.terms.size() == 1 && query.common_tables.empty() &&
+                                  query.named_expressions.empty() && query.settings.empty();
+    QueryPtr whole = only_parentheses ? *last : make_query(std::move(query));
+    return ordered ? ordered_as_a_whole(in, std::move(whole)) : whole;
+}
+
+}  // namespace
+
+ExpressionPtr select_item(TokenCursor& in) {
+    ExpressionPtr value = expression(in);
+    const auto name = alias(in);
+    return name ? with_alias(value, name->text) : value;
+}
+
+bool at_query(const TokenCursor& in) {
+    Token token = in.current();
+    for (std::size_t depth = 0; token.is("("); token = in.after(token)) {
+        check_nesting(++depth, token.offset);
+    }
+    return token.is("SELECT") || token.is("WITH") || (token.is("VALUES") && in.at("("));
+}
+
+QueryPtr query(TokenCursor& in) {
+    const TokenCursor::Nesting nesting(in, query_levels);
+    Query result{.offset = in.offset()};
+    if (in.accept("WITH")) {
+        with_clause(in, result);
+    }
+    term(in, result, SetOperator::union_all);
+    return finish_query(in, std::move(result));
+}
+
+QueryPtr query_after(TokenCursor& in, QueryPtr first) {
+    const TokenCursor::Nesting nesting(in, query_levels);
+    Query result{.offset = first->offset};
+    result.terms.push_back({.body = std::move(first)});
+    return finish_query(in, std::move(result));
+}
+
+QueryPtr parenthesized_query(TokenCursor& in) {
+    in.expect("(");
+    QueryPtr inner = query(in);
+    in.expect(")");
+    return inner;
+}
+
+}  // namespace howdah::grammar

@@ -1,0 +1,245 @@
+// Statements about the session: settings, transactions, and looking around.
+#include "sql/grammar.h"
+
+namespace howdah::grammar {
+
+using namespace ast;
+
+namespace {
+
+using Action = TransactionControl::Action;
+
+Name setting_name(TokenCursor& in) {
+    const std::size_t offset = in.offset();
+    for (const auto& [phrase, name] : {std::pair{"TIME ZONE", "TimeZone"},
+                                       {"TRANSACTION ISOLATION LEVEL", "transaction_isolation"},
+                                       {"SESSION AUTHORIZATION", "session_authorization"}}) {
+        if (in.accept(phrase)) {
+            return {name, false, offset};
+        }
+    }
+    Name name = in.expect_name("a setting's name");
+    while (in.accept(".")) {
+        name.text += "." + in.expect_name("a setting's name").text;
+    }
+    return name;
+}
+
+std::optional<Name> setting_name_or_all(TokenCursor& in) {
+    return in.accept("ALL") ? std::nullopt : std::optional(setting_name(in));
+}
+
+/// Whether a comma leads to another value, as in `search_path = a, b`, and not to another setting.
+bool at_further_value(const TokenCursor& in) {
+    return in.at(",") && !in.after(in.peek()).is("=");
+}
+
+Setting setting(TokenCursor& in) {
+    Setting result{.name = setting_name(in)};
+    if (!in.accept("TO")) {
+        in.expect("=");
+    }
+    if (in.accept("DEFAULT")) {
+        return result;
+    }
+    result.value = setting_value(in);
+    while (at_further_value(in)) {
+        in.advance();
+        *result.value += ", " + setting_value(in);
+    }
+    return result;
+}
+
+IsolationLevel isolation_level(TokenCursor& in) {
+    using enum IsolationLevel;
+    for (const auto& [phrase, level] : {std::pair{"READ UNCOMMITTED", read_uncommitted},
+                                        {"READ COMMITTED", read_committed},
+                                        {"REPEATABLE READ", repeatable_read},
+                                        {"SERIALIZABLE", serializable}}) {
+        if (in.accept(phrase)) {
+            return level;
+        }
+    }
+    throw in.unexpected("READ COMMITTED, REPEATABLE READ or SERIALIZABLE");
+}
+
+TransactionControl transaction_modes(TokenCursor& in, Action action) {
+    TransactionControl control{.action = action};
+    while (!in.at_statement_end()) {
+        if (in.accept("ISOLATION LEVEL")) {
+            control.isolation = isolation_level(in);
+        } else if (in.accept("READ ONLY")) {
+            control.read_only = true;
+        } else if (in.accept("READ WRITE")) {
+            control.read_only = false;
+        } else if (!in.accept_any({"DEFERRABLE", "NOT DEFERRABLE"})) {  // It matters only under SERIALIZABLE.
+            throw in.unexpected("ISOLATION LEVEL, READ ONLY or READ WRITE");
+        }
+        in.accept(",");
+    }
+    return control;
+}
+
+TransactionControl with_savepoint(TokenCursor& in, Action action) {
+    return {.action = action, .savepoint = in.expect_name("a savepoint's name")};
+}
+
+TransactionControl transaction_end(TokenCursor& in, Action action) {
+    in.accept_any({"WORK", "TRANSACTION"});
+    if (action == Action::rollback && in.accept_any({"TO SAVEPOINT", "TO"})) {
+        return with_savepoint(in, Action::rollback_to_savepoint);
+    }
+    in.refuse({"AND CHAIN", "PREPARED"}, action == Action::commit ? "COMMIT" : "ROLLBACK");
+    in.accept("AND NO CHAIN");
+    return {.action = action};
+}
+
+std::optional<StatementNode> transaction_statement(TokenCursor& in) {
+    if (in.accept_any({"BEGIN TRANSACTION", "BEGIN WORK", "BEGIN", "START TRANSACTION"})) {
+        return transaction_modes(in, Action::begin);
+    }
+    if (in.accept_any({"COMMIT", "END"})) {
+        return transaction_end(in, Action::commit);
+    }
+    if (in.accept_any({"ROLLBACK", "ABORT"})) {
+        return transaction_end(in, Action::rollback);
+    }
+    if (in.accept("SAVEPOINT")) {
+        return with_savepoint(in, Action::savepoint);
+    }
+    if (in.accept_any({"RELEASE SAVEPOINT", "RELEASE"})) {
+        return with_savepoint(in, Action::release_savepoint);
+    }
+    if (in.accept("SET TRANSACTION")) {
+        in.refuse({"SNAPSHOT"}, "SET TRANSACTION");
+        return transaction_modes(in, Action::set_transaction);
+    }
+    if (in.accept("SET SESSION CHARACTERISTICS AS TRANSACTION")) {
+        return transaction_modes(in, Action::set_session_characteristics);
+    }
+    return std::nullopt;
+}
+
+Set set_statement(TokenCursor& in) {
+    in.refuse({"ROLE", "SESSION AUTHORIZATION", "CONSTRAINTS"}, "SET");
+    Set set{.local = in.accept("LOCAL")};
+    in.accept("SESSION");
+    const std::size_t offset = in.offset();
+    for (const auto& [phrase, name] :
+         {std::pair{"TIME ZONE", "TimeZone"}, {"NAMES", "client_encoding"}, {"SCHEMA", "search_path"}}) {
+        if (in.accept(phrase)) {
+            const bool reset = in.accept_any({"DEFAULT", "LOCAL"});
+            set.assignments = {{{name, false, offset}, reset ? std::nullopt : std::optional(setting_value(in))}};
+            return set;
+        }
+    }
+    set.assignments = in.comma_list(setting);
+    return set;
+}
+
+std::optional<NamePattern> name_pattern(TokenCursor& in) {
+    in.refuse({"WHERE", "LIMIT"}, "SHOW with");
+    const bool negated = in.accept("NOT");
+    const bool ignore_case = in.accept("ILIKE");
+    if (!ignore_case && !negated && !in.at("LIKE")) {
+        return std::nullopt;
+    }
+    if (!ignore_case) {
+        in.expect("LIKE");
+    }
+    return NamePattern{in.expect_string(), negated, ignore_case};
+}
+
+StatementNode show_statement(TokenCursor& in) {
+    if (in.accept("DATABASES")) {
+        return ShowDatabases{name_pattern(in)};
+    }
+    if (in.accept("TABLES")) {
+        ShowTables show;
+        if (in.accept_any({"FROM", "IN"})) {
+            show.database = in.expect_name("a database name");
+        }
+        show.like = name_pattern(in);
+        return show;
+    }
+    if (in.accept("CREATE DATABASE")) {
+        return ShowCreateDatabase{in.expect_name("a database name")};
+    }
+    if (in.accept_any({"CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE"})) {
+        return ShowCreateTable{table_name(in)};
+    }
+    in.refuse({"COLUMNS", "PROCESSLIST", "SETTINGS", "GRANTS", "FUNCTIONS", "INDEX", "DICTIONARIES"}, "SHOW");
+    return ShowSetting{setting_name_or_all(in)};
+}
+
+Describe describe_statement(TokenCursor& in) {
+    in.accept("TABLE");
+    const std::size_t offset = in.offset();
+    if (in.at("SELECT") || in.at("WITH")) {
+        return {{.source = query(in), .offset = offset}};
+    }
+    return {table_reference(in)};
+}
+
+Explain explain_statement(TokenCursor& in) {
+    in.refuse(
+        {"ANALYZE", "AST", "SYNTAX", "PIPELINE", "ESTIMATE", "QUERY TREE", "VERBOSE", "INSERT", "UPDATE", "DELETE"},
+        "EXPLAIN");
+    in.accept("PLAN");
+    if (in.peek().is("=") || (in.at("(") && !at_query(in))) {
+        throw in.unsupported("EXPLAIN with options");
+    }
+    return {query(in)};
+}
+
+}  // namespace
+
+std::string setting_value(TokenCursor& in) {
+    if (in.at_name()) {
+        return in.expect_name("a value").text;
+    }
+    if (auto value = literal(in)) {
+        return std::move(value->text);
+    }
+    throw in.unexpected("a value");
+}
+
+Settings settings_clause(TokenCursor& in) {
+    return in.accept("SETTINGS") ? in.comma_list(setting) : Settings();
+}
+
+std::optional<StatementNode> session_statement(TokenCursor& in) {
+    if (auto control = transaction_statement(in)) {
+        return control;
+    }
+    if (in.accept("SET")) {
+        return set_statement(in);
+    }
+    if (in.accept("RESET")) {
+        return Reset{setting_name_or_all(in)};
+    }
+    if (in.accept("SHOW")) {
+        return show_statement(in);
+    }
+    if (in.accept("USE")) {
+        return Use{in.expect_name("a database name")};
+    }
+    if (in.accept_any({"DESCRIBE", "DESC"})) {
+        return describe_statement(in);
+    }
+    if (in.accept("EXISTS DATABASE")) {
+        return ExistsDatabase{in.expect_name("a database name")};
+    }
+    if (in.accept_any({"EXISTS TABLE", "EXISTS"})) {
+        return ExistsTable{table_name(in)};
+    }
+    if (in.accept("EXPLAIN")) {
+        return explain_statement(in);
+    }
+    if (in.accept_any({"DEALLOCATE PREPARE", "DEALLOCATE"})) {
+        return in.accept("ALL") ? Deallocate{} : Deallocate{in.expect_name("a prepared statement's name")};
+    }
+    return std::nullopt;
+}
+
+}  // namespace howdah::grammar

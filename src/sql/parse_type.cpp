@@ -1,0 +1,86 @@
+// Type names of both dialects. What they mean is the binder's business.
+#include <algorithm>
+
+#include "sql/grammar.h"
+
+namespace howdah::grammar {
+
+using namespace ast;
+
+namespace {
+
+using namespace std::string_view_literals;
+
+/// The words that can continue a type's name.
+std::optional<std::string_view> name_suffix(TokenCursor& in) {
+    for (const auto phrase :
+         {"PRECISION"sv, "VARYING"sv, "UNSIGNED"sv, "SIGNED"sv, "WITH TIME ZONE"sv, "WITHOUT TIME ZONE"sv}) {
+        if (in.accept(phrase)) {
+            return phrase;
+        }
+    }
+    return std::nullopt;
+}
+
+void extend_name(TokenCursor& in, TypeName& type) {
+    if (const auto suffix = name_suffix(in)) {
+        type.name = lower_case(fmt::format("{} {}", type.name, *suffix));
+    }
+}
+
+TypeArgument type_argument(TokenCursor& in) {
+    TypeArgument argument;
+    if (in.at(TokenKind::string) && in.peek().is("=")) {
+        argument.label = in.expect_string();
+        in.advance();
+        if (!in.at(TokenKind::number) && !in.at("-") && !in.at("+")) {
+            throw in.unexpected("a number");
+        }
+    } else if (in.at_name()) {
+        TokenCursor ahead = in;
+        ahead.advance();
+        if (ahead.at_name() && !name_suffix(ahead)) {
+            argument.label = in.expect_name("an element's name").text;
+        }
+    }
+    if (auto value = in.at_name() ? std::nullopt : literal(in)) {
+        argument.value = std::move(*value);
+    } else {
+        argument.value = type_name(in);
+    }
+    return argument;
+}
+
+std::size_t depth_of(const TypeName& type) {
+    std::size_t depth = 0;
+    for (const auto& argument : type.arguments) {
+        if (const auto* inner = std::get_if<TypeName>(&argument.value)) {
+            depth = std::max(depth, depth_of(*inner));
+        }
+    }
+    return depth + 1;
+}
+
+}  // namespace
+
+TypeName type_name(TokenCursor& in) {
+    const TokenCursor::Nesting nesting(in, query_levels);
+    in.accept("PG_CATALOG .");
+    Name name = in.expect_name("a type");
+    TypeName type{.name = std::move(name.text), .offset = name.offset};
+    extend_name(in, type);
+    if (in.accept("(")) {
+        type.arguments = in.at(")") ? std::vector<TypeArgument>() : in.comma_list(type_argument);
+        in.expect(")");
+        extend_name(in, type);
+    }
+    for (std::size_t depth = in.at("[ ]") ? depth_of(type) : 0; in.accept("[ ]");) {
+        check_nesting(++depth * query_levels, name.offset);
+        TypeName array{.name = "Array", .offset = name.offset};
+        array.arguments.push_back({.value = std::move(type)});
+        type = std::move(array);
+    }
+    return type;
+}
+
+}  // namespace howdah::grammar

@@ -1,0 +1,97 @@
+#include "sql/parser.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "sql/grammar.h"
+
+namespace howdah {
+
+namespace grammar {
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+    return lower;
+}
+
+}  // namespace grammar
+
+namespace {
+
+grammar::StatementNode statement_node(TokenCursor& in) {
+    if (grammar::at_query(in) || in.at("TABLE") || in.at("VALUES")) {
+        return ast::SelectStatement{grammar::query(in)};
+    }
+    for (const auto family :
+         {grammar::write_statement, grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
+        if (auto node = family(in)) {
+            return std::move(*node);
+        }
+    }
+    in.refuse({"GRANT",   "REVOKE",   "PREPARE",  "EXECUTE", "DECLARE",    "FETCH",  "CLOSE",  "DISCARD", "LISTEN",
+               "NOTIFY",  "UNLISTEN", "VACUUM",   "ANALYZE", "COMMENT ON", "LOCK",   "MERGE",  "DO",      "CALL",
+               "REFRESH", "KILL",     "EXCHANGE", "ATTACH",  "DETACH",     "BACKUP", "RESTORE"});
+    throw in.unexpected("a statement, such as SELECT, INSERT or CREATE");
+}
+
+ast::Statement statement(TokenCursor& in) {
+    const std::size_t offset = in.offset();
+    ast::Statement result{.node = statement_node(in), .settings = grammar::settings_clause(in), .offset = offset};
+    if (in.accept("FORMAT")) {
+        result.format = in.expect_name("a format's name");
+        std::ranges::move(grammar::settings_clause(in), std::back_inserter(result.settings));
+    }
+    if (!in.at_statement_end()) {
+        throw in.unexpected("the end of the statement");
+    }
+    result.parameter_count = in.take_parameter_count();
+    result.length = in.previous_end() - offset;
+    return result;
+}
+
+template <typename Rule>
+auto parse_whole(std::string_view sql, ParserOptions options, Rule rule) {
+    TokenCursor in(sql, options);
+    auto result = rule(in);
+    in.accept(";");
+    if (!in.at(TokenKind::end)) {
+        throw in.unexpected("the end of the text");
+    }
+    return result;
+}
+
+}  // namespace
+
+std::vector<ast::Statement> parse_statements(std::string_view sql, ParserOptions options) {
+    TokenCursor in(sql, options);
+    std::vector<ast::Statement> statements;
+    while (!in.at(TokenKind::end)) {
+        if (!in.accept(";")) {
+            statements.push_back(statement(in));
+        }
+    }
+    return statements;
+}
+
+ast::Statement parse_statement(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, statement);
+}
+
+ast::QueryPtr parse_query(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, grammar::query);
+}
+
+ast::ExpressionPtr parse_expression(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, grammar::aliased_expression);
+}
+
+ast::TypeName parse_type_name(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, grammar::type_name);
+}
+
+ast::TableName parse_table_name(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, grammar::table_name);
+}
+
+}  // namespace howdah

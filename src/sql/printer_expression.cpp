@@ -1,0 +1,268 @@
+// Names, types and expressions as text.
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "sql/lexer.h"
+#include "sql/operators.h"
+#include "sql/printer.h"
+#include "sql/printer_lists.h"
+
+namespace howdah {
+
+using namespace ast;
+
+namespace {
+
+/// `text` between `quote`s, with backslash escapes.
+std::string escaped(std::string_view text, char quote) {
+    using namespace std::string_view_literals;
+    std::string out(1, quote);
+    for (const char c : text) {
+        if (const std::size_t control = "\b\f\n\r\t"sv.find(c); control != std::string_view::npos) {
+            out += {'\\', "bfnrt"[control]};
+        } else if (c == '\0') {
+            out += "\\x00";
+        } else if (c == quote || c == '\\') {
+            out += {'\\', c};
+        } else {
+            out += c;
+        }
+    }
+    return out + quote;
+}
+
+bool is_plain_word(std::string_view name) {
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, [&](char c) {
+        return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    });
+}
+
+std::string literal_sql(const Literal& literal) {
+    switch (literal.kind) {
+        case LiteralKind::null: return "NULL";
+        case LiteralKind::string: return quote_string(literal.text);
+        default: return literal.text;
+    }
+}
+
+std::string dotted(const Names& parts) {
+    return print_list(parts, ".");
+}
+
+const InfixOperator* infix_of(const Call& call) {
+    const auto* infix = std::ranges::find(infix_operators, call.name, &InfixOperator::function);
+    return call.is_operator && infix != infix_operators.end() ? infix : nullptr;
+}
+
+/// Whether the text of `expression` could bind differently beside an operator.
+bool is_compound(const Expression& expression) {
+    const auto* call = expression.as<Call>();
+    return !expression.alias.empty() || expression.as<Lambda>() ||
+           (call && call->is_operator && (infix_of(*call) || call->name == "not"));
+}
+
+std::string operand(const ExpressionPtr& expression) {
+    return is_compound(*expression) ? "(" + to_sql(*expression) + ")" : to_sql(*expression);
+}
+
+/// An operand of a sign, `[]` or a dot, which would merge with a number or another sign.
+std::string tight_operand(const ExpressionPtr& expression) {
+    const auto* literal = expression->as<Literal>();
+    const bool enclose = (literal && literal->kind != LiteralKind::string) || as_call(*expression, "negate");
+    return enclose ? "(" + to_sql(*expression) + ")" : operand(expression);
+}
+
+std::string infix_sql(const InfixOperator& infix, const Expressions& operands) {
+    const std::string head = fmt::format("{} {}", operand(operands[0]), infix.phrase);
+    switch (infix.form) {
+        case OperatorForm::suffix: return head;
+        case OperatorForm::range: return fmt::format("{} {} AND {}", head, operand(operands[1]), operand(operands[2]));
+        default: break;
+    }
+    if (infix.phrase.ends_with("IN") && operands[1]->as<Literal>()) {
+        return fmt::format("{} ({})", head, to_sql(*operands[1]));
+    }
+    return print_list(operands, fmt::format(" {} ", infix.phrase), operand);
+}
+
+std::string operator_sql(const Call& call) {
+    const Expressions& operands = call.arguments;
+    if (const InfixOperator* infix = infix_of(call)) {
+        return infix_sql(*infix, operands);
+    }
+    if (call.name == "not") {
+        return "NOT " + operand(operands[0]);
+    }
+    if (call.name == "negate") {
+        return "-" + tight_operand(operands[0]);
+    }
+    if (call.name == "array") {
+        return "[" + to_sql(operands) + "]";
+    }
+    if (call.name == "arrayElement") {
+        return fmt::format("{}[{}]", tight_operand(operands[0]), to_sql(*operands[1]));
+    }
+    if (call.name == "tupleElement") {
+        const Literal& selector = *operands[1]->as<Literal>();
+        return selector.kind == LiteralKind::string
+                   ? fmt::format("({}).{}", to_sql(*operands[0]), quote_identifier(selector.text))
+                   : fmt::format("{}.{}", tight_operand(operands[0]), selector.text);
+    }
+    HOWDAH_ASSERT(call.name == "tuple");
+    return "(" + to_sql(operands) + (operands.size() == 1 ? ",)" : ")");
+}
+
+std::string node_sql(const Call& call) {
+    if (call.is_operator) {
+        return operator_sql(call);
+    }
+    if (call.name == "exists") {
+        return "EXISTS " + to_sql(call.arguments);
+    }
+    const bool is_connective = call.name == "and" || call.name == "or";
+    return fmt::format("{}{}({}{})", is_connective ? call.name : quote_identifier(call.name),
+                       call.parameters.empty() ? "" : "(" + to_sql(call.parameters) + ")",
+                       call.distinct ? "DISTINCT " : "", to_sql(call.arguments));
+}
+
+std::string node_sql(const Literal& literal) {
+    return literal_sql(literal);
+}
+
+std::string node_sql(const Identifier& identifier) {
+    return dotted(identifier.parts);
+}
+
+std::string node_sql(const Parameter& parameter) {
+    return fmt::format("${}", parameter.number);
+}
+
+std::string node_sql(const Cast& cast) {
+    return fmt::format("CAST({} AS {})", to_sql(*cast.operand), to_sql(*cast.type));
+}
+
+std::string node_sql(const Lambda& lambda) {
+    const std::string parameters = print_list(lambda.parameters);
+    return fmt::format("{} -> {}", lambda.parameters.size() == 1 ? parameters : "(" + parameters + ")",
+                       operand(lambda.body));
+}
+
+std::string node_sql(const Subquery& subquery) {
+    return "(" + to_sql(*subquery.query) + ")";
+}
+
+std::string node_sql(const Star& star) {
+    return star.qualifier.empty() ? "*" : dotted(star.qualifier) + ".*";
+}
+
+std::string node_sql(const DefaultValue&) {
+    return "DEFAULT";
+}
+
+std::string type_argument_sql(const TypeArgument& argument) {
+    if (const auto* type = std::get_if<TypeName>(&argument.value)) {
+        return argument.label ? quote_identifier(*argument.label) + " " + to_sql(*type) : to_sql(*type);
+    }
+    const std::string value = literal_sql(std::get<Literal>(argument.value));
+    return argument.label ? quote_string(*argument.label) + " = " + value : value;
+}
+
+/// ClickHouse names a float by its value, with a point that tells it from an integer.
+std::string real_name(const std::string& text) {
+    double value = 0;
+    fast_float::from_chars(text.data(), text.data() + text.size(), value);
+    std::string name = fmt::format("{}", value);
+    std::erase(name, '+');
+    return name.find_first_of(".en") == std::string::npos ? name + "." : name;
+}
+
+std::string argument_names(const Expressions& arguments) {
+    return print_list(arguments, ", ", [](const ExpressionPtr& argument) { return column_name(*argument); });
+}
+
+std::string call_name(const Call& call) {
+    if (call.name == "array" || call.name == "tuple") {
+        const std::string elements = argument_names(call.arguments);
+        return call.name == "array" ? "[" + elements + "]" : "(" + elements + ")";
+    }
+    if ((call.name == "between" || call.name == "notBetween") && call.arguments.size() == 3) {
+        const bool within = call.name == "between";
+        return fmt::format("{0}({1}({3}, {4}), {2}({3}, {5}))", within ? "and" : "or",
+                           within ? "greaterOrEquals" : "less", within ? "lessOrEquals" : "greater",
+                           column_name(*call.arguments[0]), column_name(*call.arguments[1]),
+                           column_name(*call.arguments[2]));
+    }
+    const bool of_star = call.arguments.size() == 1 && call.arguments[0]->as<Star>();
+    const bool counts = Token{TokenKind::word, call.name}.is("COUNT");
+    return fmt::format("{}{}{}({})", call.name, call.distinct ? "Distinct" : "",
+                       call.parameters.empty() ? "" : "(" + argument_names(call.parameters) + ")",
+                       of_star && counts ? "" : argument_names(call.arguments));
+}
+
+}  // namespace
+
+std::string quote_identifier(std::string_view name) {
+    const Token word{TokenKind::word, name};
+    const bool starts_syntax = word.is("ALL") || word.is("INTERVAL") || word.is("CONSTRAINT") || word.is("PROJECTION");
+    return is_plain_word(name) && !is_reserved_word(name) && !starts_syntax ? std::string(name) : escaped(name, '`');
+}
+
+std::string quote_string(std::string_view text) {
+    // A backslash means the same under both parser options only in E'...'.
+    if (text.find_first_of(std::string_view("\\\0\n\r", 4)) != std::string_view::npos) {
+        return "E" + escaped(text, '\'');
+    }
+    std::string out = "'";
+    for (const char c : text) {
+        out.append(c == '\'' ? 2 : 1, c);
+    }
+    return out + "'";
+}
+
+std::string to_sql(const Name& name) {
+    return quote_identifier(name.text);
+}
+
+std::string to_sql(const TypeName& type) {
+    // The parser leaves a space in a name only between the words of one such as `double precision`.
+    const std::string name = type.name.find(' ') == std::string::npos ? quote_identifier(type.name) : type.name;
+    return type.arguments.empty() ? name : name + "(" + print_list(type.arguments, ", ", type_argument_sql) + ")";
+}
+
+std::string to_sql(const Expression& expression) {
+    const std::string text = std::visit([](const auto& node) { return node_sql(node); }, expression.node);
+    return expression.alias.empty() ? text : text + " AS " + quote_identifier(expression.alias);
+}
+
+std::string to_sql(const Expressions& expressions) {
+    return print_list(expressions, ", ", [](const ExpressionPtr& expression) { return to_sql(*expression); });
+}
+
+std::string column_name(const Expression& expression) {
+    if (!expression.alias.empty()) {
+        return expression.alias;
+    }
+    if (const auto* call = expression.as<Call>()) {
+        return call_name(*call);
+    }
+    if (const auto* identifier = expression.as<Identifier>()) {
+        return print_list(identifier->parts, ".", [](const Name& part) { return part.text; });
+    }
+    if (const auto* cast = expression.as<Cast>()) {
+        return fmt::format("CAST({}, {})", column_name(*cast->operand), escaped(to_sql(*cast->type), '\''));
+    }
+    if (const auto* lambda = expression.as<Lambda>()) {
+        return fmt::format("lambda(tuple({}), {})", print_list(lambda->parameters), column_name(*lambda->body));
+    }
+    const auto* literal = expression.as<Literal>();
+    if (literal && literal->kind == LiteralKind::string) {
+        return escaped(literal->text, '\'');
+    }
+    return literal && literal->kind == LiteralKind::real ? real_name(literal->text) : to_sql(expression);
+}
+
+}  // namespace howdah

@@ -1,0 +1,278 @@
+// Queries and definitions as text.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sql/printer.h"
+#include "sql/printer_lists.h"
+
+namespace howdah {
+
+using namespace ast;
+
+namespace {
+
+/// A statement's text, built clause by clause. A clause with nothing in it is left out.
+class Clauses {
+public:
+    explicit Clauses(SqlLayout layout = SqlLayout::one_line) : separator_(layout == SqlLayout::one_line ? ' ' : '\n') {}
+
+    void add(std::string_view clause) {
+        if (!clause.empty() && !text_.empty()) {
+            text_ += separator_;
+        }
+        text_ += clause;
+    }
+
+    void add(std::string_view keyword, const std::string& body) {
+        if (!body.empty()) {
+            add(fmt::format("{} {}", keyword, body));
+        }
+    }
+
+    /// For a clause that takes no alias, except within parentheses.
+    void add(std::string_view keyword, const ExpressionPtr& body) {
+        if (body) {
+            add(keyword, body->alias.empty() ? to_sql(*body) : "(" + to_sql(*body) + ")");
+        }
+    }
+
+    std::string take() { return std::move(text_); }
+
+private:
+    char separator_;
+    std::string text_;
+};
+
+template <typename Enum>
+std::string_view word_for(Enum value, std::initializer_list<std::string_view> words) {
+    return std::data(words)[static_cast<std::size_t>(value)];
+}
+
+std::string in_parentheses(const Names& names) {
+    return names.empty() ? "" : " (" + print_list(names) + ")";
+}
+
+std::string source_sql(const TableName& name) {
+    return to_sql(name);
+}
+
+std::string source_sql(const TableFunction& function) {
+    return fmt::format("{}({})", to_sql(function.name), to_sql(function.arguments));
+}
+
+std::string source_sql(const QueryPtr& query) {
+    return "(" + to_sql(*query) + ")";
+}
+
+std::string table_sql(const TableReference& table) {
+    return fmt::format("{}{}{}{}", std::visit([](const auto& source) { return source_sql(source); }, table.source),
+                       table.alias ? " AS " + to_sql(*table.alias) : "", in_parentheses(table.column_aliases),
+                       table.final ? " FINAL" : "");
+}
+
+std::string join_sql(const Join& join) {
+    Clauses clauses;
+    clauses.add(word_for(join.strictness, {"", "ALL", "ANY", "SEMI", "ANTI", "ASOF"}));
+    clauses.add(word_for(join.kind, {"INNER", "LEFT", "RIGHT", "FULL", "CROSS"}));
+    clauses.add("JOIN", table_sql(join.table));
+    clauses.add("ON", join.on);
+    clauses.add(join.using_columns.empty() ? "" : "USING" + in_parentheses(join.using_columns));
+    return clauses.take();
+}
+
+std::string join_sql(const ArrayJoin& join) {
+    return (join.left ? "LEFT ARRAY JOIN " : "ARRAY JOIN ") + to_sql(join.arrays);
+}
+
+std::string order_item_sql(const OrderItem& item) {
+    std::string text = to_sql(*item.expression) + (item.descending ? " DESC" : " ASC");
+    if (item.nulls_first) {
+        text += *item.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+    }
+    return text;
+}
+
+void add_limit(Clauses& clauses, const Limit& limit) {
+    clauses.add("LIMIT", limit.count);
+    clauses.add("OFFSET", limit.skip);
+}
+
+void add_term(Clauses& clauses, const Select& select) {
+    clauses.add(select.distinct ? "SELECT DISTINCT" : "SELECT", to_sql(select.columns));
+    clauses.add("FROM", select.from ? table_sql(*select.from) : "");
+    for (const auto& join : select.joins) {
+        clauses.add(std::visit([](const auto& step) { return join_sql(step); }, join));
+    }
+    clauses.add("PREWHERE", select.prewhere);
+    clauses.add("WHERE", select.where);
+    clauses.add("GROUP BY", select.group_by_all ? "ALL" : to_sql(select.group_by));
+    clauses.add("HAVING", select.having);
+    clauses.add("ORDER BY", print_list(select.order_by, ", ", order_item_sql));
+    add_limit(clauses, select.limit_per_group);
+    clauses.add("BY", to_sql(select.limit_by));
+    add_limit(clauses, select.limit);
+}
+
+void add_term(Clauses& clauses, const QueryPtr& query) {
+    clauses.add(source_sql(query));
+}
+
+std::string with_items(const Query& query) {
+    const std::string tables = print_list(query.common_tables, ", ", [](const CommonTable& table) {
+        return fmt::format("{}{} AS {}", to_sql(table.name), in_parentheses(table.column_aliases),
+                           source_sql(table.query));
+    });
+    const std::string expressions = to_sql(query.named_expressions);
+    return expressions + (expressions.empty() || tables.empty() ? "" : ", ") + tables;
+}
+
+std::string query_sql(const Query& query, SqlLayout layout) {
+    Clauses clauses(layout);
+    clauses.add("WITH", with_items(query));
+    for (const QueryTerm& term : query.terms) {
+        if (&term != query.terms.data()) {
+            clauses.add(word_for(term.set_operator, {"UNION ALL", "UNION DISTINCT"}));
+        }
+        std::visit([&](const auto& body) { add_term(clauses, body); }, term.body);
+    }
+    clauses.add("SETTINGS", to_sql(query.settings));
+    return clauses.take();
+}
+
+std::string setting_sql(const Setting& setting) {
+    const std::string value = setting.value.value_or("DEFAULT");
+    const bool is_number = !value.empty() && std::ranges::all_of(value, [](char c) { return c >= '0' && c <= '9'; });
+    return fmt::format("{} = {}", to_sql(setting.name), is_number || !setting.value ? value : quote_string(value));
+}
+
+void add_storage(Clauses& clauses, const Storage& storage) {
+    if (storage.engine) {
+        const std::string arguments = to_sql(storage.engine_arguments);
+        clauses.add("ENGINE =", to_sql(*storage.engine) + (arguments.empty() ? "" : "(" + arguments + ")"));
+    }
+    clauses.add("PARTITION BY", storage.partition_by);
+    clauses.add("PRIMARY KEY", storage.primary_key);
+    clauses.add("ORDER BY", storage.order_by);
+    clauses.add("SETTINGS", to_sql(storage.settings));
+}
+
+void add_comment(Clauses& clauses, const std::string& comment) {
+    clauses.add("COMMENT", comment.empty() ? "" : quote_string(comment));
+}
+
+std::string column_sql(const ColumnDeclaration& column) {
+    Clauses clauses;
+    // As in ClickHouse, a declared name is always in backquotes.
+    const std::string name = to_sql(column.name);
+    clauses.add(name.starts_with('`') ? name : "`" + name + "`");
+    clauses.add(column.type ? to_sql(*column.type) : "");
+    if (column.nullable && column.type) {
+        clauses.add(*column.nullable ? "NULL" : "NOT NULL");
+    }
+    clauses.add(word_for(column.default_kind, {"", "DEFAULT", "MATERIALIZED", "ALIAS"}), column.default_expression);
+    if (column.nullable && !column.type) {
+        clauses.add(*column.nullable ? "NULL" : "NOT NULL");
+    }
+    add_comment(clauses, column.comment);
+    return clauses.take();
+}
+
+std::string columns_sql(const std::vector<ColumnDeclaration>& columns, SqlLayout layout) {
+    if (columns.empty()) {
+        return "";
+    }
+    return layout == SqlLayout::one_line ? "(" + print_list(columns, ", ", column_sql) + ")"
+                                         : "(\n    " + print_list(columns, ",\n    ", column_sql) + "\n)";
+}
+
+std::string create_head(std::string_view what, bool or_replace, bool if_not_exists, const std::string& name) {
+    return fmt::format("CREATE {}{} {}{}", or_replace ? "OR REPLACE " : "", what, if_not_exists ? "IF NOT EXISTS " : "",
+                       name);
+}
+
+std::string partition_sql(const std::optional<Partition>& partition) {
+    if (!partition) {
+        return "";
+    }
+    switch (partition->kind) {
+        case Partition::Kind::value: return "PARTITION " + to_sql(*partition->value);
+        case Partition::Kind::id: return "PARTITION ID " + quote_string(partition->text);
+        case Partition::Kind::part: return "PART " + quote_string(partition->text);
+        default: return "PARTITION ALL";
+    }
+}
+
+}  // namespace
+
+std::string to_sql(const TableName& name) {
+    return name.database ? to_sql(*name.database) + "." + to_sql(name.table) : to_sql(name.table);
+}
+
+std::string to_sql(const Query& query) {
+    return query_sql(query, SqlLayout::one_line);
+}
+
+std::string to_sql(const ast::Settings& settings) {
+    return print_list(settings, ", ", setting_sql);
+}
+
+std::string to_sql(const Storage& storage) {
+    Clauses clauses;
+    add_storage(clauses, storage);
+    return clauses.take();
+}
+
+std::string to_sql(const AlterCommand& command) {
+    using Kind = AlterCommand::Kind;
+    Clauses clauses;
+    clauses.add(word_for(command.kind, {"UPDATE", "DELETE", "CLEAR COLUMN", "DETACH", "ATTACH", "DROP", "DROP DETACHED",
+                                        "REPLACE", "MOVE"}));
+    clauses.add(print_list(command.assignments, ", ", [](const Assignment& assignment) {
+        return fmt::format("{} = {}", to_sql(assignment.column), to_sql(*assignment.value));
+    }));
+    if (command.kind == Kind::clear_column) {
+        clauses.add((command.if_exists ? "IF EXISTS " : "") + to_sql(command.column));
+    }
+    if (command.kind <= Kind::clear_column) {
+        clauses.add("IN", partition_sql(command.partition));
+    } else {
+        clauses.add(partition_sql(command.partition));
+    }
+    if (command.other_table) {
+        clauses.add(command.kind == Kind::move_partition ? "TO TABLE" : "FROM", to_sql(*command.other_table));
+    }
+    clauses.add("WHERE", command.where);
+    return clauses.take();
+}
+
+std::string to_sql(const CreateDatabase& create) {
+    Clauses clauses;
+    clauses.add(create_head("DATABASE", false, create.if_not_exists, to_sql(create.name)));
+    clauses.add("ENGINE =", create.engine ? to_sql(*create.engine) : "");
+    return clauses.take();
+}
+
+std::string to_sql(const CreateTable& create, SqlLayout layout) {
+    Clauses clauses(layout);
+    clauses.add(create_head("TABLE", create.or_replace, create.if_not_exists, to_sql(create.table)));
+    clauses.add(columns_sql(create.columns, layout));
+    clauses.add("AS", create.as_table ? to_sql(*create.as_table) : "");
+    add_storage(clauses, create.storage);
+    add_comment(clauses, create.comment);
+    clauses.add("AS", create.as_query ? query_sql(*create.as_query, layout) : "");
+    return clauses.take();
+}
+
+std::string to_sql(const CreateView& create, SqlLayout layout) {
+    Clauses clauses(layout);
+    clauses.add(create_head(create.materialized ? "MATERIALIZED VIEW" : "VIEW", create.or_replace, create.if_not_exists,
+                            to_sql(create.view) + (create.to ? " TO " + to_sql(*create.to) : "")));
+    clauses.add(columns_sql(create.columns, layout));
+    add_storage(clauses, create.storage);
+    clauses.add(create.populate ? "POPULATE" : "");
+    clauses.add("AS", query_sql(*create.query, layout));
+    return clauses.take();
+}
+
+}  // namespace howdah

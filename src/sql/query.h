@@ -1,0 +1,118 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sql/expression.h"
+
+namespace howdah::ast {
+
+/// `table` or `database.table`.
+struct TableName {
+    std::optional<Name> database;
+    Name table;
+};
+
+/// `name = value`, of SET or SETTINGS.
+struct Setting {
+    Name name;
+    /// The text of a string, number or word. A list is joined with ", ". Nothing stands for DEFAULT.
+    std::optional<std::string> value;
+};
+using Settings = std::vector<Setting>;
+
+/// `numbers(10)` in FROM.
+struct TableFunction {
+    Name name;
+    Expressions arguments;
+};
+
+struct TableReference {
+    std::variant<TableName, TableFunction, QueryPtr> source;
+    std::optional<Name> alias;
+    Names column_aliases;  ///< `AS t (a, b)`.
+    bool final = false;
+    std::size_t offset = 0;
+};
+
+/// A comma between tables is a cross join.
+enum class JoinKind : std::uint8_t { inner, left, right, full, cross };
+enum class JoinStrictness : std::uint8_t { unspecified, all, any, semi, anti, asof };
+
+struct Join {
+    JoinKind kind = JoinKind::inner;
+    JoinStrictness strictness = JoinStrictness::unspecified;
+    TableReference table;
+    ExpressionPtr on;     ///< Every join but a cross join has either this
+    Names using_columns;  ///< or these.
+    std::size_t offset = 0;
+};
+
+/// `[LEFT] ARRAY JOIN a, b AS c`.
+struct ArrayJoin {
+    Expressions arrays;
+    bool left = false;
+};
+
+struct OrderItem {
+    ExpressionPtr expression;
+    bool descending = false;
+    std::optional<bool> nulls_first;
+};
+
+/// Either expression may be null.
+struct Limit {
+    ExpressionPtr count;
+    ExpressionPtr skip;  ///< OFFSET.
+};
+
+/// One SELECT. Clauses that are absent are null or empty.
+struct Select {
+    bool distinct = false;
+    Expressions columns;
+    std::optional<TableReference> from;
+    std::vector<std::variant<Join, ArrayJoin>> joins;  ///< Applied to `from`, left to right.
+    ExpressionPtr prewhere;
+    ExpressionPtr where;
+    Expressions group_by;
+    bool group_by_all = false;
+    ExpressionPtr having;
+    std::vector<OrderItem> order_by;
+    Expressions limit_by;  ///< `DISTINCT ON (a)` is `LIMIT 1 BY a`.
+    Limit limit_per_group;
+    Limit limit;
+    std::size_t offset = 0;
+};
+
+/// `WITH name AS (query)`.
+struct CommonTable {
+    Name name;
+    Names column_aliases;
+    QueryPtr query;
+};
+
+enum class SetOperator : std::uint8_t { union_all, union_distinct };
+
+struct QueryTerm {
+    SetOperator set_operator = SetOperator::union_all;  ///< How it joins all the terms before it.
+    std::variant<Select, QueryPtr> body;
+};
+
+/// One SELECT, or a flat chain of them joined by UNION. As in ClickHouse, ORDER BY and LIMIT belong to their own term.
+struct Query {
+    std::vector<CommonTable> common_tables;
+    Expressions named_expressions;  ///< `WITH expression AS name`. Each has an alias.
+    std::vector<QueryTerm> terms;   ///< At least one.
+    Settings settings;
+    std::size_t offset = 0;
+    std::uint32_t height = 1;  ///< As `Expression::height`.
+};
+
+/// Works out the query's height, and throws statement_too_complex past `max_nesting`.
+QueryPtr make_query(Query query);
+
+/// `SELECT columns FROM table WHERE condition`. `condition` may be null.
+QueryPtr make_select(Expressions columns, TableReference table, ExpressionPtr condition = nullptr);
+
+}  // namespace howdah::ast

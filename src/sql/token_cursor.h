@@ -1,0 +1,90 @@
+#pragma once
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+#include "sql/lexer.h"
+
+namespace howdah {
+
+/// A parser's place in the text. A *phrase* is upper-case words or symbols with a space between each: "ORDER BY".
+class TokenCursor {
+public:
+    TokenCursor(std::string_view sql, ParserOptions options);
+
+    std::string_view sql() const { return sql_; }
+    const Token& current() const { return current_; }
+    std::size_t offset() const { return current_.offset; }
+    /// Where the token before the current one ended.
+    std::size_t previous_end() const { return previous_end_; }
+
+    Token after(const Token& token) const { return scan_token(sql_, token.end(), options_); }
+    Token peek() const { return after(current_); }
+
+    /// Moves on, and returns the token that was current.
+    Token advance();
+    void skip_to_end();
+
+    bool at(TokenKind kind) const { return current_.kind == kind; }
+    bool at(std::string_view phrase) const;
+    bool at_name() const { return at(TokenKind::word) || at(TokenKind::quoted_name); }
+    bool at_statement_end() const { return at(TokenKind::end) || at(";"); }
+
+    /// Moves past `phrase` if it is next.
+    bool accept(std::string_view phrase);
+    /// Moves past the first of `phrases` that is next.
+    bool accept_any(std::initializer_list<std::string_view> phrases);
+    void expect(std::string_view phrase);
+
+    /// `what` describes the name for the error: "a column name".
+    ast::Name expect_name(std::string_view what);
+    std::string expect_string();
+
+    /// One or more items between commas.
+    template <typename Parse>
+    auto comma_list(Parse parse_item) {
+        std::vector<decltype(parse_item(*this))> items;
+        do {
+            items.push_back(parse_item(*this));
+        } while (accept(","));
+        return items;
+    }
+
+    /// A syntax error at the current token, with what was `expected` as its hint.
+    Error unexpected(std::string_view expected) const;
+
+    /// A feature_not_supported error at the current token.
+    Error unsupported(std::string_view feature) const;
+
+    /// Throws `unsupported` if one of `phrases` is next, naming it after `context`: "ALTER TABLE".
+    void refuse(std::initializer_list<std::string_view> phrases, std::string_view context = {}) const;
+
+    void note_parameter(std::size_t number) { parameter_count_ = std::max(parameter_count_, number); }
+    /// The highest parameter noted since the last call.
+    std::size_t take_parameter_count() { return std::exchange(parameter_count_, 0); }
+
+    /// Held by each rule that recurses, to keep the parser's own stack within `ast::max_nesting`.
+    class Nesting {
+    public:
+        explicit Nesting(TokenCursor& cursor, std::size_t levels = 1);
+        ~Nesting() { cursor_.depth_ -= levels_; }
+        Nesting(const Nesting&) = delete;
+        Nesting& operator=(const Nesting&) = delete;
+
+    private:
+        TokenCursor& cursor_;
+        std::size_t levels_;
+    };
+
+private:
+    std::string_view sql_;
+    ParserOptions options_;
+    Token current_;
+    std::size_t previous_end_ = 0;
+    std::size_t depth_ = 0;
+    std::size_t parameter_count_ = 0;
+};
+
+}  // namespace howdah
