@@ -1,0 +1,213 @@
+// The functions that choose one row of a group: min, max, argMin, argMax, any and anyLast.
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "core/physical.h"
+#include "exec/aggregates/fold.h"
+#include "exec/aggregates/held_values.h"
+#include "exec/aggregates/registry.h"
+
+namespace howdah {
+namespace {
+
+/// `min` and `max` of integers, which need no more than a SIMD loop.
+template <typename T, Extreme extreme>
+struct ExtremeInteger {
+    using Input = T;
+    struct State {
+        T best = extreme == Extreme::least ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
+        T has_rows = 0;
+    };
+
+    static T better(T left, T right) {
+        return extreme == Extreme::least ? std::min(left, right) : std::max(left, right);
+    }
+    static void add(State& state, Input value) { state = {better(state.best, value), 1}; }
+    static void add_repeated(State& state, Input value, std::size_t /*times*/) { add(state, value); }
+    static void merge(State& state, const State& other) {
+        if (other.has_rows != 0) {
+            add(state, other.best);
+        }
+    }
+    T result(const State& state) const { return state.has_rows != 0 ? state.best : of_no_rows; }
+
+    T of_no_rows = 0;
+};
+
+/// Holds the arguments of one row for each group, and gives the first of them. Subclasses choose the row, in `add`.
+class ChosenRows : public States {
+public:
+    explicit ChosenRows(std::vector<Type> types) : types_(std::move(types)) {
+        for (const Type& type : types_) {
+            columns_.push_back(HeldValues::make(type));
+        }
+    }
+
+    void resize(std::size_t groups) override {
+        is_empty_.resize(groups, 1);
+        for (const auto& column : columns_) {
+            column->resize(groups);
+        }
+    }
+
+    void merge(const States& other, Selection from, Selection to) override {
+        const auto& source = static_cast<const ChosenRows&>(other);
+        CountedVector<std::uint32_t> sources;
+        CountedVector<std::uint32_t> targets;
+        for (std::size_t index = 0; index < from.size(); ++index) {
+            if (source.is_empty_[from[index]] == 0) {
+                sources.push_back(from[index]);
+                targets.push_back(to[index]);
+            }
+        }
+        std::vector<Vector> rows(columns_.size());
+        std::ranges::transform(source.columns_, rows.begin(), [&](const auto& column) { return column->get(sources); });
+        add(rows, {.ids = targets});
+    }
+
+    Vector results(Selection groups) const override { return columns_[0]->get(groups); }
+
+    void write(std::uint32_t group, ByteWriter& writer) const override {
+        writer.write_fixed(is_empty_[group]);
+        if (is_empty_[group] == 0) {
+            for (const auto& column : columns_) {
+                writer.write_vector(column->get({&group, 1}));
+            }
+        }
+    }
+
+    void merge_written(std::uint32_t group, ByteReader& reader) override {
+        if (reader.read_fixed<std::uint8_t>() != 0) {
+            return;
+        }
+        std::vector<Vector> row;
+        for (const Type& type : types_) {
+            row.push_back(reader.read_vector(type));
+            if (row.back().size() != 1) {
+                throw Error(SqlState::data_corrupted, "an aggregate state holds {} values, not one", row.back().size());
+            }
+        }
+        add(row, {.ids = {&group, 1}});
+    }
+
+protected:
+    void choose(std::uint32_t group, std::span<const Vector> arguments, std::size_t row) {
+        is_empty_[group] = 0;
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            columns_[column]->set(group, arguments[column], row);
+        }
+    }
+    const std::uint8_t* is_empty() const { return is_empty_.data(); }
+    HeldValues& last_column() { return *columns_.back(); }
+
+private:
+    std::vector<Type> types_;
+    std::vector<std::unique_ptr<HeldValues>> columns_;
+    CountedVector<std::uint8_t> is_empty_;
+};
+
+class FirstRows final : public ChosenRows {
+public:
+    using ChosenRows::ChosenRows;
+
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        groups.for_each_run([&](std::uint32_t group, std::size_t begin, std::size_t /*end*/) {
+            if (is_empty()[group] != 0) {
+                choose(group, arguments, begin);
+            }
+        });
+    }
+};
+
+class LastRows final : public ChosenRows {
+public:
+    using ChosenRows::ChosenRows;
+
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        groups.for_each_run(
+            [&](std::uint32_t group, std::size_t /*begin*/, std::size_t end) { choose(group, arguments, end - 1); });
+    }
+};
+
+/// Chooses the first row in which the last argument is most extreme. A NaN is chosen only if there is nothing else.
+class ExtremeRows final : public ChosenRows {
+public:
+    ExtremeRows(const std::vector<Type>& types, Extreme extreme) : ChosenRows(types), extreme_(extreme) {
+        if (extreme == Extreme::greatest && types.back().is_float()) {
+            nan_ = Vector::constant(types.back(), Value::real(NAN), 1);
+        }
+    }
+
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        const Vector& keys = arguments.back();
+        last_column().for_each_contender(keys, groups, extreme_, is_empty(), [&](std::uint32_t group, std::size_t row) {
+            if (is_empty()[group] != 0 || beats(keys, row, group)) {
+                choose(group, arguments, row);
+            }
+        });
+    }
+
+private:
+    bool beats(const Vector& keys, std::size_t row, std::uint32_t group) {
+        const int order = last_column().compare(keys, row, group);
+        if (nan_ && order != 0) {
+            return order > 0 ? !std::isnan(keys.value_at(row).as_real()) : last_column().compare(*nan_, 0, group) == 0;
+        }
+        return extreme_ == Extreme::least ? order < 0 : order > 0;
+    }
+
+    Extreme extreme_;
+    std::optional<Vector> nan_;  // Set where the order of values, which puts NaN last, would choose it.
+};
+
+template <typename Rows>
+Aggregator bind_by_position(AggregateCall& call) {
+    return aggregator_of<Rows>(call.arguments[0], std::vector{call.arguments[0]});
+}
+
+template <Extreme extreme>
+Aggregator bind_extreme_row(AggregateCall& call) {
+    return aggregator_of<ExtremeRows>(call.arguments[0], call.arguments, extreme);
+}
+
+template <Extreme extreme>
+Aggregator bind_extreme(AggregateCall& call) {
+    const Type& type = call.arguments[0];
+    if (!range_of(type.physical())) {
+        return bind_extreme_row<extreme>(call);
+    }
+    return visit_integer(type.physical(), [&]<typename T>() {
+        return fold_aggregator(type, ExtremeInteger<T, extreme>{Vector::defaults(type, 1).values<T>()[0]});
+    });
+}
+
+}  // namespace
+
+void register_extremes(AggregateRegistry& registry) {
+    registry.push_back(
+        {.description = {"min", "The least value.", "min(number)", "0"}, .bind = bind_extreme<Extreme::least>});
+    registry.push_back(
+        {.description = {"max", "The greatest value.", "max(number)", "3"}, .bind = bind_extreme<Extreme::greatest>});
+    registry.push_back({.description = {"argMin", "The first argument, from a row in which the second is least.",
+                                        "argMin(number, 10 - number)", "3"},
+                        .aliases = {"min_by"},
+                        .bind = bind_extreme_row<Extreme::least>,
+                        .min_arguments = 2,
+                        .max_arguments = 2});
+    registry.push_back({.description = {"argMax", "The first argument, from a row in which the second is greatest.",
+                                        "argMax(number, number % 3)", "2"},
+                        .aliases = {"max_by"},
+                        .bind = bind_extreme_row<Extreme::greatest>,
+                        .min_arguments = 2,
+                        .max_arguments = 2});
+    registry.push_back(
+        {.description = {"any", "The first value that is met. Threads may meet rows in any order.", "any(number)", "0"},
+         .aliases = {"any_value"},
+         .bind = bind_by_position<FirstRows>});
+    registry.push_back({.description = {"anyLast", "The last value that is met. Threads may meet rows in any order.",
+                                        "anyLast(number)", "3"},
+                        .bind = bind_by_position<LastRows>});
+}
+
+}  // namespace howdah

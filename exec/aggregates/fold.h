@@ -1,0 +1,100 @@
+// Aggregate functions of one number whose state is a few numbers.
+//
+// A Fold is a small value with:
+//   using Input, State;                          State{} has seen no row, and is copied and stored as its bytes.
+//   void add(State&, Input);
+//   void merge(State&, const State&);
+//   Result result(const State&);
+// and, where it can beat a loop over `add`:
+//   void add_run(State&, std::span<const Input>);
+//   void add_repeated(State&, Input, std::size_t times);
+#pragma once
+#include <algorithm>
+#include <span>
+
+#include "exec/aggregates/aggregator.h"
+
+namespace howdah {
+
+template <typename Fold>
+class FoldStates final : public States {
+    using Input = typename Fold::Input;
+    using State = typename Fold::State;
+
+public:
+    FoldStates(Type result, Fold fold) : result_(std::move(result)), fold_(fold) {}
+
+    void resize(std::size_t groups) override { states_.resize(groups, State{}); }
+
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        const Input* values = arguments[0].values<Input>();
+        State* states = states_.data();
+        if (arguments[0].is_constant()) {
+            groups.for_each_run([&](std::uint32_t group, std::size_t begin, std::size_t end) {
+                add_repeated(states[group], values[0], end - begin);
+            });
+        } else if (groups.has_runs()) {
+            groups.for_each_run([&](std::uint32_t group, std::size_t begin, std::size_t end) {
+                add_run(states[group], {values + begin, values + end});
+            });
+        } else {
+            const Selection ids = groups.ids;
+            for (std::size_t row = 0; row < ids.size(); ++row) {
+                fold_.add(states[ids[row]], values[row]);
+            }
+        }
+    }
+
+    void merge(const States& other, Selection from, Selection to) override {
+        const State* sources = static_cast<const FoldStates&>(other).states_.data();
+        for (std::size_t index = 0; index < from.size(); ++index) {
+            fold_.merge(states_[to[index]], sources[from[index]]);
+        }
+    }
+
+    Vector results(Selection groups) const override {
+        Vector results = Vector::allocate(result_, groups.size());
+        std::ranges::transform(groups, results.mutable_values<decltype(fold_.result(State{}))>(),
+                               [&](std::uint32_t group) { return fold_.result(states_[group]); });
+        return results;
+    }
+
+    void write(std::uint32_t group, ByteWriter& writer) const override { writer.write_fixed(states_[group]); }
+    void merge_written(std::uint32_t group, ByteReader& reader) override {
+        fold_.merge(states_[group], reader.read_fixed<State>());
+    }
+
+private:
+    [[gnu::noinline]] void add_run(State& state, std::span<const Input> values) const {
+        if constexpr (requires { fold_.add_run(state, values); }) {
+            fold_.add_run(state, values);
+        } else {
+            State local = state;  // It cannot alias the values, so the loop can keep it in SIMD registers.
+            for (const Input value : values) {
+                fold_.add(local, value);
+            }
+            state = local;
+        }
+    }
+
+    void add_repeated(State& state, Input value, std::size_t times) const {
+        if constexpr (requires { fold_.add_repeated(state, value, times); }) {
+            fold_.add_repeated(state, value, times);
+        } else {
+            for (; times > 0; --times) {
+                fold_.add(state, value);
+            }
+        }
+    }
+
+    Type result_;
+    Fold fold_;
+    CountedVector<State> states_;
+};
+
+template <typename Fold>
+Aggregator fold_aggregator(const Type& result, Fold fold = {}) {
+    return aggregator_of<FoldStates<Fold>>(result, result, fold);
+}
+
+}  // namespace howdah
