@@ -20,7 +20,7 @@ public:
     /// For each of `count` rows from `begin`, clears `keep[i]` if the value is NULL, or if whether it lies in `range`
     /// differs from `inside`. It works on the encoded values. Requires: integers of up to 64 bits; flags of 0 or 1.
     virtual void keep_in_range(std::size_t begin, std::size_t count, IntegerRange range, bool inside,
-                               std::uint8_t* keep) = 0;
+                               std::uint8_t* keep);
 };
 
 }  // namespace howdah

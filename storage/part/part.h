@@ -24,6 +24,9 @@ struct ColumnSummary {
     /// dates, enums and short decimals) that have any such value.
     std::optional<IntegerRange> range;
     std::size_t nulls = 0;
+
+    /// Makes this cover the values of `other` as well.
+    void include(const ColumnSummary& other);
 };
 
 /// Immutable rows, sorted by a table's key: a folder of encoded columns, or a few rows in memory. Thread-safe.
@@ -40,6 +43,8 @@ public:
     virtual ColumnSummary summary(std::size_t column, std::size_t block) const = 0;
     /// The primary key of each granule's first row, and then of the part's last row. No columns if there is no key.
     virtual const Chunk& primary_index() const = 0;
+    /// Whether no two rows have the same sorting key.
+    virtual bool has_unique_keys() const = 0;
 
     /// Cheap. The part must outlive the reader; the vectors that it reads need neither.
     virtual std::unique_ptr<ColumnReader> read_column(std::size_t column) const = 0;

@@ -1,0 +1,149 @@
+#include "storage/encoding/string_interner.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/hash.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::uint32_t no_code = 0xFFFF'FFFF;
+/// Rows are hashed this many at a time, so that their slots are fetched from memory side by side.
+constexpr std::size_t batch_rows = 128;
+/// Remembering codes by a dictionary's entries is not worth it for fewer rows than this share of them.
+constexpr std::size_t entries_per_row = 1024;
+
+/// Relies on the padding that follows strings.
+bool same_text(std::string_view left, std::string_view right) {
+    if (left.size() != right.size()) {
+        return false;
+    }
+    if (left.empty()) {
+        return true;
+    }
+    if (left.size() > 8) {
+        return std::memcmp(left.data(), right.data(), left.size()) == 0;
+    }
+    std::uint64_t left_word = 0;
+    std::uint64_t right_word = 0;
+    std::memcpy(&left_word, left.data(), 8);
+    std::memcpy(&right_word, right.data(), 8);
+    return (left_word ^ right_word) << (64 - 8 * left.size()) == 0;
+}
+
+}  // namespace
+
+StringInterner::StringInterner() : offsets_(1, 0) {
+    resize_table(8);
+}
+
+void StringInterner::intern(const Vector& strings, std::uint32_t* codes) {
+    if (strings.is_constant()) {
+        const std::string_view text = strings.string_at(0);
+        std::fill_n(codes, strings.size(), find_or_add(text, hash_bytes(text)));
+        return;
+    }
+    if (strings.is_dictionary()) {
+        const std::size_t source_entries = strings.dictionary()->values.size();
+        if (source_.lock() != strings.dictionary() && source_entries <= entries_per_row * strings.size()) {
+            source_codes_.assign(source_entries, no_code);
+            source_ = strings.dictionary();
+        }
+        if (source_.lock() == strings.dictionary()) {
+            return intern_coded(strings, codes);
+        }
+    }
+    const Vector flat = strings.flatten();
+    for (std::size_t done = 0; done < flat.size(); done += batch_rows) {
+        intern_flat({flat.values<std::string_view>() + done, std::min(batch_rows, flat.size() - done)}, codes + done);
+    }
+}
+
+/// Sorted rows often repeat the row before them, which then needs neither a hash nor a look-up.
+void StringInterner::intern_flat(std::span<const std::string_view> strings, std::uint32_t* codes) {
+    std::uint32_t run_rows[batch_rows + 1] = {0};
+    std::size_t runs = 1;
+    codes[0] = 0;
+    for (std::size_t row = 1; row < strings.size(); ++row) {
+        run_rows[runs] = row;
+        runs += same_text(strings[row], strings[row - 1]) ? 0 : 1;
+        codes[row] = runs - 1;
+    }
+    std::uint64_t hashes[batch_rows];
+    for (std::size_t run = 0; run < runs; ++run) {
+        hashes[run] = hash_bytes(strings[run_rows[run]]);
+        __builtin_prefetch(&slots_[hashes[run] >> slot_shift_]);
+    }
+    std::uint32_t run_codes[batch_rows];
+    for (std::size_t run = 0; run < runs; ++run) {
+        run_codes[run] = find_or_add(strings[run_rows[run]], hashes[run]);
+    }
+    for (std::size_t row = 0; row < strings.size(); ++row) {
+        codes[row] = run_codes[codes[row]];
+    }
+}
+
+void StringInterner::intern_coded(const Vector& strings, std::uint32_t* codes) {
+    const auto* texts = strings.dictionary()->values.values<std::string_view>();
+    const auto* hashes = strings.dictionary()->hashes.as<const std::uint64_t>();
+    for (std::size_t row = 0; row < strings.size(); ++row) {
+        const std::uint32_t entry = strings.codes()[row];
+        if (source_codes_[entry] == no_code) {
+            const std::uint64_t hash = hashes != nullptr ? hashes[entry] : hash_bytes(texts[entry]);
+            source_codes_[entry] = find_or_add(texts[entry], hash);
+        }
+        codes[row] = source_codes_[entry];
+    }
+}
+
+void StringInterner::append(const Vector& strings, std::uint32_t* codes) {
+    for (std::size_t row = 0; row < strings.size(); ++row) {
+        codes[row] = add(strings.string_at(row));
+    }
+}
+
+std::uint32_t StringInterner::find_or_add(std::string_view text, std::uint64_t hash) {
+    const auto tag = static_cast<std::uint32_t>(hash);
+    std::size_t index = hash >> slot_shift_;
+    for (; slots_[index].code != no_code; index = (index + 1) & (slots_.size() - 1)) {
+        if (slots_[index].tag != tag) {
+            continue;
+        }
+        const std::uint32_t code = slots_[index].code;
+        if (same_text(text, {bytes_.data() + offsets_[code], offsets_[code + 1] - offsets_[code]})) {
+            return code;
+        }
+    }
+    const std::uint32_t code = add(text);
+    hashes_.push_back(hash);
+    slots_[index] = {tag, code};
+    if (2 * entries() > slots_.size()) {
+        resize_table(64 - slot_shift_ + 2);
+    }
+    return code;
+}
+
+std::uint32_t StringInterner::add(std::string_view text) {
+    const std::size_t start = bytes_.size();
+    if (!text.empty()) {
+        bytes_.resize(start + text.size());
+        std::memcpy(bytes_.data() + start, text.data(), text.size());
+    }
+    offsets_.push_back(bytes_.size());
+    return entries() - 1;
+}
+
+void StringInterner::resize_table(unsigned slot_bits) {
+    slots_.assign(std::size_t{1} << slot_bits, Slot{0, no_code});
+    slot_shift_ = 64 - slot_bits;
+    for (std::uint32_t code = 0; code < hashes_.size(); ++code) {
+        std::size_t index = hashes_[code] >> slot_shift_;
+        while (slots_[index].code != no_code) {
+            index = (index + 1) & (slots_.size() - 1);
+        }
+        slots_[index] = {static_cast<std::uint32_t>(hashes_[code]), code};
+    }
+}
+
+}  // namespace howdah

@@ -1,0 +1,184 @@
+#include "storage/part/disk_part.h"
+
+#include <atomic>
+#include <mutex>
+
+#include "core/parallel.h"
+#include "storage/part/manifest.h"
+#include "storage/part/stored_column.h"
+
+namespace howdah {
+namespace {
+
+/// A value that is made on first use. If making it throws, the next use tries again. Thread-safe.
+template <typename T>
+class Lazy {
+public:
+    template <typename Make>
+    const T& get(Make make) const {
+        if (!ready_.load(std::memory_order_acquire)) {
+            const std::lock_guard lock(mutex_);
+            if (!value_) {
+                value_ = make();
+            }
+            ready_.store(true, std::memory_order_release);
+        }
+        return *value_;
+    }
+
+private:
+    mutable std::atomic<bool> ready_ = false;
+    mutable std::mutex mutex_;
+    mutable std::unique_ptr<const T> value_;
+};
+
+struct OpenColumn {
+    OpenColumn(const Type& type, std::size_t blocks, const DataFile& file, ByteReader directory)
+        : extents(file, directory), values(open_stored_column(type, extents, directory)) {
+        for (std::size_t block = 0; block < blocks; ++block) {
+            summary.include(values->summary(block));
+        }
+    }
+
+    ExtentTable extents;
+    std::unique_ptr<const StoredColumn> values;
+    ColumnSummary summary;
+};
+
+class FolderPart final : public DiskPart {
+public:
+    /// Without `rows`, it takes the manifest's word for them.
+    FolderPart(FileSystem& files, Path folder, PartLayoutPtr layout, std::optional<std::size_t> rows)
+        : folder_(files, std::move(folder)), layout_(std::move(layout)), columns_(layout_->schema.size()) {
+        try {
+            open_files();
+            if (rows && *rows != manifest_.rows) {
+                damage_ = fmt::format("it has {} rows instead of {}", manifest_.rows, *rows);
+            }
+        } catch (const Error& error) {
+            damage_ = error.message();
+        }
+        rows_ = rows.value_or(manifest_.rows);
+    }
+
+    std::size_t rows() const override { return rows_; }
+    const Schema& schema() const override { return layout_->schema; }
+    bool has_unique_keys() const override { return manifest().has_unique_keys; }
+    ColumnSummary summary(std::size_t column) const override { return open_column(column).summary; }
+    ColumnSummary summary(std::size_t column, std::size_t block) const override {
+        return open_column(column).values->summary(block);
+    }
+    std::unique_ptr<ColumnReader> read_column(std::size_t column) const override {
+        return open_column(column).values->reader();
+    }
+
+    const Chunk& primary_index() const override {
+        return primary_index_.get([&] {
+            auto index = std::make_unique<Chunk>();
+            if (const std::optional<Manifest::Place>& place = manifest().primary_index) {
+                ByteReader reader = read(*place);
+                for (const std::size_t column : layout_->primary_key) {
+                    index->columns.push_back(reader.read_vector(schema()[column].type));
+                }
+                index->rows = index->columns.front().size();
+            }
+            return index;
+        });
+    }
+
+    Path folder() const override { return folder_.path(); }
+    void move_to(const Path& folder) const override { folder_.move_to(folder); }
+    void link_data_file(std::uint64_t number, const Path& target_folder) const override {
+        folder_.link_file(Manifest::data_file_name(number), target_folder);
+    }
+
+    const Manifest& manifest() const override {
+        if (damage_ || misfit_) {
+            throw folder_.damage(damage_ ? *damage_ : *misfit_);
+        }
+        return manifest_;
+    }
+
+    PartSizes sizes() const override { return sizes_; }
+    PartSizes sizes(std::size_t column) const override {
+        if (column >= manifest_.columns.size()) {
+            return {};
+        }
+        const Manifest::Column& stored = manifest_.columns[column];
+        return {stored.encoded_bytes + stored.directory.extent.size, stored.encoded_bytes, stored.plain_bytes};
+    }
+
+    void verify(const Cancellation& cancellation) const override {
+        // A second opening has verified nothing yet, and sees files that were replaced or removed.
+        FolderPart(folder_.files(), folder(), layout_, rows_).verify_unused(cancellation);
+    }
+
+    void verify_unused(const Cancellation& cancellation) const {
+        primary_index();
+        parallel_for(columns_.size(), [&](std::size_t column) {
+            const ExtentTable& extents = open_column(column).extents;
+            for (std::size_t extent = 0; extent < extents.count(); ++extent) {
+                cancellation.check();
+                extents.verify(extent);
+            }
+        });
+    }
+
+    const std::optional<std::string>& misfit() const { return misfit_; }
+
+private:
+    void open_files() {
+        const std::string bytes = folder_.files().read(folder() / Manifest::file_name);
+        manifest_ = Manifest::parse(bytes);
+        misfit_ = manifest_.difference_from(*layout_);
+        sizes_.on_disk = bytes.size();
+        for (const Manifest::Column& column : manifest_.columns) {
+            sizes_.compressed += column.encoded_bytes;
+            sizes_.uncompressed += column.plain_bytes;
+        }
+        for (const auto& [number, size] : manifest_.file_sizes) {
+            sizes_.on_disk += size;
+            files_.try_emplace(number, folder_, Manifest::data_file_name(number), size);
+        }
+    }
+
+    ByteReader read(const Manifest::Place& place) const {
+        return ByteReader(files_.at(place.file).verified(place.extent));
+    }
+
+    const OpenColumn& open_column(std::size_t column) const {
+        return columns_[column].get([&] {
+            const Manifest::Place& place = manifest().columns[column].directory;
+            return std::make_unique<OpenColumn>(schema()[column].type, blocks(), files_.at(place.file), read(place));
+        });
+    }
+
+    mutable PartFolder folder_;
+    PartLayoutPtr layout_;
+    std::size_t rows_ = 0;
+    std::optional<std::string> damage_;  // Why the files could not be opened.
+    std::optional<std::string> misfit_;  // How they differ from the layout.
+    Manifest manifest_;
+    PartSizes sizes_;
+    std::map<std::uint64_t, DataFile> files_;
+    Lazy<Chunk> primary_index_;
+    std::vector<Lazy<OpenColumn>> columns_;
+};
+
+}  // namespace
+
+std::shared_ptr<const DiskPart> DiskPart::open(FileSystem& files, Path folder, PartLayoutPtr layout, std::size_t rows) {
+    return std::make_shared<FolderPart>(files, std::move(folder), std::move(layout), rows);
+}
+
+std::shared_ptr<const DiskPart> DiskPart::open_checked(FileSystem& files, Path folder, PartLayoutPtr layout) {
+    auto part = std::make_shared<FolderPart>(files, std::move(folder), std::move(layout), std::nullopt);
+    if (part->misfit()) {
+        throw Error(SqlState::datatype_mismatch, "part \"{}\" does not fit the table: {}",
+                    part->folder().filename().string(), *part->misfit());
+    }
+    part->verify_unused(Cancellation());
+    return part;
+}
+
+}  // namespace howdah

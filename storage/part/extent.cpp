@@ -1,0 +1,130 @@
+#include "storage/part/extent.h"
+
+#include "core/hash.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::string_view data_file_header{"HWDHDATA\x01\0\0\0\0\0\0\0", 16};  // The mark, and the format's version.
+
+std::uint64_t padded(std::uint64_t size) {
+    return (size + 7) / 8 * 8;
+}
+
+}  // namespace
+
+void Extent::write(ByteWriter& writer) const {
+    writer.write_varint(offset);
+    writer.write_varint(size);
+    writer.write_fixed(checksum);
+}
+
+Extent Extent::read(ByteReader& reader) {
+    return {reader.read_varint(), reader.read_varint(), reader.read_fixed<std::uint64_t>()};
+}
+
+DataFileWriter::DataFileWriter(FileSystem& files, const Path& file) : file_(files.create(file)) {
+    append(data_file_header);
+}
+
+Extent DataFileWriter::append(std::string_view bytes) {
+    const std::uint64_t size = bytes.size();
+    std::string with_padding;
+    if (size != padded(size)) {
+        with_padding.reserve(padded(size));
+        with_padding.append(bytes).resize(padded(size));
+        bytes = with_padding;
+    }
+    const std::uint64_t offset = size_.fetch_add(bytes.size());
+    file_->write_at(offset, bytes);
+    return {offset, size, hash_bytes(bytes)};
+}
+
+std::uint64_t DataFileWriter::finish() {
+    file_->sync();
+    return size_;
+}
+
+Path PartFolder::path() const {
+    const std::lock_guard lock(mutex_);
+    return path_;
+}
+
+void PartFolder::move_to(const Path& path) {
+    const std::lock_guard lock(mutex_);
+    files_.rename(path_, path);
+    path_ = path;
+}
+
+void PartFolder::link_file(const std::string& name, const Path& target_folder) const {
+    const std::lock_guard lock(mutex_);
+    files_.hard_link(path_ / name, target_folder / name);
+}
+
+Error PartFolder::damage(std::string_view what) const {
+    const Path folder = path();
+    return Error(SqlState::data_corrupted, "part \"{}\" is damaged: {}", folder.filename().string(), what)
+        .with_detail("Its folder is {}.", folder.string())
+        .with_hint("Restore the folder from a backup, or detach its partition to use the rest of the table.");
+}
+
+DataFile::DataFile(const PartFolder& folder, std::string name, std::uint64_t size)
+    : folder_(folder), name_(std::move(name)), file_(folder.files().map(folder.path() / name_)) {
+    if (file_.bytes.size() != size) {
+        throw Error(SqlState::data_corrupted, "{} has {} bytes instead of {}", name_, file_.bytes.size(), size);
+    }
+    if (!file_.bytes.starts_with(data_file_header)) {
+        throw Error(SqlState::data_corrupted, "{} has a wrong header", name_);
+    }
+}
+
+std::string_view DataFile::verified(const Extent& extent) const {
+    const std::string_view bytes = file_.bytes;
+    if (extent.offset > bytes.size() || extent.size > bytes.size() - extent.offset ||
+        hash_bytes(bytes.substr(extent.offset, padded(extent.size))) != extent.checksum) {
+        throw folder_.damage(
+            fmt::format("the {} bytes at offset {} of {} fail their checksum", extent.size, extent.offset, name_));
+    }
+    return unverified(extent);
+}
+
+std::size_t ExtentWriter::add(std::string_view bytes) {
+    extents_.push_back(file_.append(bytes));
+    return extents_.size() - 1;
+}
+
+std::uint64_t ExtentWriter::bytes() const {
+    std::uint64_t total = 0;
+    for (const Extent& extent : extents_) {
+        total += extent.size;
+    }
+    return total;
+}
+
+void ExtentWriter::write_table(ByteWriter& directory) const {
+    directory.write_varint(extents_.size());
+    for (const Extent& extent : extents_) {
+        extent.write(directory);
+    }
+}
+
+ExtentTable::ExtentTable(const DataFile& file, ByteReader& directory)
+    : file_(file), extents_(directory.read_varint()), verified_(extents_.size()) {
+    for (Extent& extent : extents_) {
+        extent = Extent::read(directory);
+    }
+}
+
+void ExtentTable::verify(std::size_t index) const {
+    if (!verified_[index].load(std::memory_order_relaxed)) {
+        file_.verified(extents_[index]);
+        verified_[index].store(true, std::memory_order_relaxed);
+    }
+}
+
+std::string_view ExtentTable::operator[](std::size_t index) const {
+    verify(index);
+    return file_.unverified(extents_[index]);
+}
+
+}  // namespace howdah

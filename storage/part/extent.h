@@ -1,0 +1,113 @@
+// A data file is a header and then extents: runs of bytes that each have a checksum, kept by whoever refers to them.
+#pragma once
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/bytes.h"
+#include "core/error.h"
+#include "core/file_system.h"
+
+namespace howdah {
+
+/// An extent starts at a multiple of 8. Its checksum covers the zeros that pad it to the next.
+struct Extent {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+    std::uint64_t checksum = 0;
+
+    void write(ByteWriter& writer) const;
+    static Extent read(ByteReader& reader);
+};
+
+/// Thread-safe.
+class DataFileWriter {
+public:
+    DataFileWriter(FileSystem& files, const Path& file);
+
+    Extent append(std::string_view bytes);
+    /// Syncs the file, and returns its size.
+    std::uint64_t finish();
+
+private:
+    std::unique_ptr<WritableFile> file_;
+    std::atomic<std::uint64_t> size_ = 0;
+};
+
+/// Where a part is now. Thread-safe.
+class PartFolder {
+public:
+    PartFolder(FileSystem& files, Path path) : files_(files), path_(std::move(path)) {}
+
+    FileSystem& files() const { return files_; }
+    Path path() const;
+    void move_to(const Path& path);
+    void link_file(const std::string& name, const Path& target_folder) const;
+
+    /// The data_corrupted error that names this part.
+    Error damage(std::string_view what) const;
+
+private:
+    FileSystem& files_;
+    mutable std::mutex mutex_;
+    Path path_;  // Guarded by mutex_.
+};
+
+/// A mapped data file. Thread-safe.
+class DataFile {
+public:
+    /// Throws data_corrupted, without naming the part, if the file has not the right header and size.
+    DataFile(const PartFolder& folder, std::string name, std::uint64_t size);
+
+    /// Throws data_corrupted unless the bytes match their checksum.
+    std::string_view verified(const Extent& extent) const;
+    std::string_view unverified(const Extent& extent) const {
+        return {file_.bytes.data() + extent.offset, extent.size};
+    }
+    const Owner& owner() const { return file_.owner; }
+
+private:
+    const PartFolder& folder_;
+    std::string name_;
+    MappedFile file_;
+};
+
+/// Writes the extents of one column, and numbers them in order.
+class ExtentWriter {
+public:
+    explicit ExtentWriter(DataFileWriter& file) : file_(file) {}
+
+    std::size_t add(std::string_view bytes);
+    std::size_t count() const { return extents_.size(); }
+    std::uint64_t bytes() const;
+    /// Writes what ExtentTable reads.
+    void write_table(ByteWriter& directory) const;
+
+private:
+    DataFileWriter& file_;
+    std::vector<Extent> extents_;
+};
+
+/// The extents of one column. Each is verified on first use. Thread-safe.
+class ExtentTable {
+public:
+    ExtentTable(const DataFile& file, ByteReader& directory);
+
+    std::size_t count() const { return extents_.size(); }
+    /// Throws data_corrupted. Free the second time.
+    void verify(std::size_t index) const;
+    /// Followed by padding, and valid while `owner` is held.
+    std::string_view operator[](std::size_t index) const;
+    const Owner& owner() const { return file_.owner(); }
+
+private:
+    const DataFile& file_;
+    std::vector<Extent> extents_;
+    mutable std::vector<std::atomic<bool>> verified_;
+};
+
+}  // namespace howdah

@@ -1,0 +1,122 @@
+#include "storage/part/integer_stream.h"
+
+#include <algorithm>
+
+#include "storage/part/part.h"
+
+namespace howdah {
+static_assert(block_rows <= max_encoded_integers);
+
+template <typename T>
+void IntegerStreamWriter<T>::append(std::span<const T> values, const std::uint8_t* nulls) {
+    for (std::size_t done = 0; done < values.size();) {
+        const std::size_t first = pending_.size();
+        const std::size_t count = std::min(block_rows - first, values.size() - done);
+        pending_.resize(first + count);
+        std::copy_n(values.data() + done, count, pending_.data() + first);
+        if (nulls != nullptr) {
+            hide_nulls(first, nulls + done);
+        }
+        if (pending_.size() == block_rows) {
+            write_block();
+        }
+        done += count;
+    }
+}
+
+template <typename T>
+void IntegerStreamWriter<T>::hide_nulls(std::size_t first, const std::uint8_t* nulls) {
+    std::size_t row = first;
+    for (; row == leading_nulls_ && row < pending_.size() && nulls[row - first] != 0; ++row) {
+        ++leading_nulls_;
+    }
+    T previous = pending_[row == 0 ? 0 : row - 1];
+    for (; row < pending_.size(); ++row) {
+        pending_[row] = previous = nulls[row - first] != 0 ? previous : pending_[row];
+    }
+}
+
+template <typename T>
+void IntegerStreamWriter<T>::write_block() {
+    std::fill_n(pending_.begin(), leading_nulls_, leading_nulls_ < pending_.size() ? pending_[leading_nulls_] : T{0});
+    CountedVector<char> encoded;
+    const Bounds<T> bounds = encode_integers<T>(pending_, is_signed_, encoded);
+    blocks_.push_back({extents_.add({encoded.data(), encoded.size()}), bounds});
+    pending_.clear();
+    leading_nulls_ = 0;
+}
+
+template <typename T>
+void IntegerStreamWriter<T>::finish(ByteWriter& directory) {
+    if (!pending_.empty()) {
+        write_block();
+    }
+    directory.write_varint(blocks_.size());
+    for (const StreamBlock<T>& block : blocks_) {
+        directory.write_varint(block.extent);
+        directory.write_fixed(block.bounds);
+    }
+}
+
+template <typename T>
+IntegerStream<T>::IntegerStream(const ExtentTable& extents, ByteReader& directory)
+    : extents_(extents), blocks_(directory.read_varint()) {
+    for (StreamBlock<T>& block : blocks_) {
+        block = {directory.read_varint(), directory.read_fixed<Bounds<T>>()};
+    }
+}
+
+template <typename T>
+EncodedIntegers<T> IntegerStream<T>::block(std::size_t block) const {
+    return EncodedIntegers<T>(extents_[blocks_[block].extent].data());
+}
+
+template <typename T>
+bool IntegerStream<T>::is_constant(std::size_t begin, std::size_t count) const {
+    return begin % block_rows + count <= block_rows && block(begin / block_rows).is_constant(begin % block_rows, count);
+}
+
+template <typename T>
+void IntegerStream<T>::decode(std::size_t begin, std::size_t count, T* out) const {
+    for (std::size_t row = begin; row < begin + count;) {
+        const std::size_t size = std::min(block_rows - row % block_rows, begin + count - row);
+        block(row / block_rows).decode(row % block_rows, size, out + (row - begin));
+        row += size;
+    }
+}
+
+template <typename T>
+Buffer IntegerStream<T>::read(std::size_t begin, std::size_t count) const {
+    if (begin % block_rows + count <= block_rows) {
+        if (const T* plain = block(begin / block_rows).plain()) {
+            return {extents_.owner(), plain + begin % block_rows};
+        }
+    }
+    Buffer values(count * sizeof(T));
+    decode(begin, count, values.as<T>());
+    return values;
+}
+
+template <typename T>
+Buffer IntegerStream<T>::read(std::size_t begin, Selection offsets) const {
+    Buffer values(offsets.size() * sizeof(T));
+    for (T* out = values.as<T>(); !offsets.empty();) {
+        const std::size_t index = (begin + offsets.front()) / block_rows;
+        const std::size_t count = std::ranges::lower_bound(offsets, (index + 1) * block_rows - begin) - offsets.begin();
+        block(index).gather(begin - index * block_rows, offsets.first(count), out);
+        offsets = offsets.subspan(count);
+        out += count;
+    }
+    return values;
+}
+
+template class IntegerStreamWriter<std::uint8_t>;
+template class IntegerStreamWriter<std::uint16_t>;
+template class IntegerStreamWriter<std::uint32_t>;
+template class IntegerStreamWriter<std::uint64_t>;
+template class IntegerStream<std::uint8_t>;
+template class IntegerStream<std::uint16_t>;
+template class IntegerStream<std::uint32_t>;
+template class IntegerStream<std::uint64_t>;
+
+}  // namespace howdah
