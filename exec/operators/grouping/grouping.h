@@ -22,6 +22,16 @@ struct GroupingCall {
     std::vector<std::size_t> arguments;  // Positions in the input.
 };
 
+/// Where the operator changes its ways. Tests lower them to reach every way with few rows.
+struct GroupingThresholds {
+    /// A thread whose table holds this many groups scatters its further rows into partitions.
+    std::size_t groups_per_thread = 1 << 16;
+    /// A thread that has scattered this many bytes reduces them to groups.
+    std::size_t scattered_bytes = 256 << 20;
+    /// Roughly the rows or groups behind one morsel of output.
+    std::size_t morsel_rows = 1 << 14;
+};
+
 struct GroupingSpec {
     /// The input's columns, each of which may come in any layout. The first `keys` of them are the keys.
     std::vector<GroupingInput> columns;
@@ -35,6 +45,8 @@ struct GroupingSpec {
     std::size_t bound_column = 0;
     /// If set, any this many groups will do, as long as each is complete.
     std::optional<std::uint64_t> limit;
+
+    GroupingThresholds thresholds;
 };
 
 /// GROUP BY and DISTINCT. Gives the keys and then the calls' results, in no particular order.
