@@ -129,7 +129,7 @@ Chunk merge_parts(std::span<const PartView> parts, const MergeRulePtr& rule, con
         chunks.push_back(*std::move(chunk));
     }
     if (!chunks.empty()) {
-        return concatenate(chunks).compact();
+        return concatenate(chunks);
     }
 
     Chunk empty;

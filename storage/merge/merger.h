@@ -31,7 +31,7 @@ MergedChunks open_merge(const PartLayoutPtr& layout, MergeRulePtr rule, std::vec
 void merge_parts(std::span<const PartView> parts, const MergeRulePtr& rule, PartWriter& writer,
                  const Cancellation& cancellation);
 
-/// The same into memory, for small parts.
+/// The same into memory, for small parts. The result may share memory with them.
 Chunk merge_parts(std::span<const PartView> parts, const MergeRulePtr& rule, const PartLayoutPtr& layout);
 
 }  // namespace howdah

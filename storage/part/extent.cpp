@@ -5,7 +5,7 @@
 namespace howdah {
 namespace {
 
-constexpr std::string_view data_file_header{"HWDHDATA\x01\0\0\0\0\0\0\0", 16};  // The mark, and the format's version.
+constexpr std::string_view data_file_header{"howdahDT\x01\0\0\0\0\0\0\0", 16};  // The mark, and the format's version.
 
 std::uint64_t padded(std::uint64_t size) {
     return (size + 7) / 8 * 8;

@@ -1,12 +1,11 @@
 #include "storage/part/manifest.h"
 
-#include "core/hash.h"
+#include "storage/log/sealed.h"
 
 namespace howdah {
 namespace {
 
-constexpr std::string_view mark = "HWDHPART";
-constexpr std::uint32_t format_version = 1;
+constexpr SealedKind manifest_kind{.magic = "howdahPT", .version = 1};
 
 void write_place(ByteWriter& writer, const Manifest::Place& place) {
     writer.write_varint(place.file);
@@ -32,21 +31,6 @@ std::vector<std::size_t> read_positions(ByteReader& reader) {
     return positions;
 }
 
-/// What lies between the version and the checksum.
-std::string_view checked_body(std::string_view bytes) {
-    const std::string_view covered = bytes.substr(0, bytes.size() - std::min(bytes.size(), sizeof(std::uint64_t)));
-    if (!covered.starts_with(mark) ||
-        ByteReader(bytes.substr(covered.size())).read_fixed<std::uint64_t>() != hash_bytes(covered)) {
-        throw Error(SqlState::data_corrupted, "{} fails its checksum", Manifest::file_name);
-    }
-    ByteReader reader(covered.substr(mark.size()));
-    if (const auto version = reader.read_fixed<std::uint32_t>(); version != format_version) {
-        throw Error(SqlState::feature_not_supported, "its format has version {}, and this server reads version {}",
-                    version, format_version);
-    }
-    return reader.rest();
-}
-
 }  // namespace
 
 std::string Manifest::data_file_name(std::uint64_t number) {
@@ -55,8 +39,6 @@ std::string Manifest::data_file_name(std::uint64_t number) {
 
 std::string Manifest::serialize() const {
     ByteWriter writer;
-    writer.write_raw(mark);
-    writer.write_fixed(format_version);
     writer.write_varint(rows);
     writer.write_varint(has_unique_keys ? 1 : 0);
     writer.write_varint(file_sizes.size());
@@ -77,12 +59,11 @@ std::string Manifest::serialize() const {
     if (!primary_key.empty()) {
         write_place(writer, *primary_index);
     }
-    writer.write_fixed(hash_bytes(writer.bytes()));
-    return writer.finish();
+    return seal(manifest_kind, writer.bytes());
 }
 
 Manifest Manifest::parse(std::string_view bytes) {
-    ByteReader reader(checked_body(bytes));
+    ByteReader reader(unseal(manifest_kind, bytes, file_name));
     Manifest manifest{.rows = reader.read_varint(), .has_unique_keys = reader.read_varint() != 0};
     for (std::uint64_t left = reader.read_varint(); left > 0; --left) {
         const std::uint64_t number = reader.read_varint();

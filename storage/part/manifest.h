@@ -38,7 +38,7 @@ struct Manifest {
     std::optional<Place> primary_index;
 
     std::string serialize() const;
-    /// Throws data_corrupted, or feature_not_supported for a later version of the format.
+    /// Throws data_corrupted.
     static Manifest parse(std::string_view bytes);
 
     /// The first way in which the part does not fit `layout`, if there is one.
