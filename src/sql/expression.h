@@ -26,6 +26,9 @@ struct Name {
 };
 using Names = std::vector<Name>;
 
+/// With ASCII letters in lower case: two names differ only by case if they are then equal.
+std::string lower_case(std::string_view text);
+
 enum class LiteralKind : std::uint8_t { null, boolean, integer, real, string };
 
 /// A constant. It stays text, since its type depends on where it stands.

@@ -11,9 +11,6 @@ namespace howdah::grammar {
 
 using StatementNode = decltype(ast::Statement::node);
 
-// parser.cpp
-std::string lower_case(std::string_view text);
-
 // parse_expression.cpp
 ast::ExpressionPtr expression(TokenCursor& in);
 /// An expression whose operators bind at least as tightly as `loosest`.

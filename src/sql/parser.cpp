@@ -1,21 +1,10 @@
 #include "sql/parser.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "sql/grammar.h"
 
 namespace howdah {
-
-namespace grammar {
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-    return lower;
-}
-
-}  // namespace grammar
 
 namespace {
 

@@ -189,7 +189,10 @@ std::string call_name(const Call& call) {
         const std::string elements = argument_names(call.arguments);
         return call.name == "array" ? "[" + elements + "]" : "(" + elements + ")";
     }
-    if ((call.name == "between" || call.name == "notBetween") && call.arguments.size() == 3) {
+    // ClickHouse's name repeats the operand, which would double with each BETWEEN nested in it.
+    constexpr std::uint32_t tallest_repeated = 6;
+    if ((call.name == "between" || call.name == "notBetween") && call.arguments.size() == 3 &&
+        call.arguments[0]->height <= tallest_repeated) {
         const bool within = call.name == "between";
         return fmt::format("{0}({1}({3}, {4}), {2}({3}, {5}))", within ? "and" : "or",
                            within ? "greaterOrEquals" : "less", within ? "lessOrEquals" : "greater",

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 
 #include "core/error.h"
 #include "sql/query.h"
@@ -64,6 +65,12 @@ std::uint32_t height_of(const Select& select) {
 }
 
 }  // namespace
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+    return lower;
+}
 
 void check_nesting(std::size_t levels, std::size_t offset) {
     if (levels > max_nesting) {

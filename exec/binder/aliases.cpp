@@ -1,0 +1,66 @@
+#include "exec/binder/aliases.h"
+
+#include <algorithm>
+
+#include "sql/printer.h"
+
+namespace howdah::binder {
+
+void Aliases::collect(const ast::ExpressionPtr& expression) {
+    if (expression) {
+        collect(*expression);
+    }
+}
+
+void Aliases::collect(const ast::Expression& expression) {
+    if (!expression.alias.empty()) {
+        index_.add(expression.alias, expressions_.size());
+        expressions_.push_back(&expression);
+    }
+    for (const auto& child : ast::children(expression)) {
+        collect(child);
+    }
+}
+
+void Aliases::collect(const ast::Select& select) {
+    for (const auto* list : {&select.columns, &select.group_by, &select.limit_by}) {
+        for (const auto& expression : *list) {
+            collect(expression);
+        }
+    }
+    for (const auto* clause : {&select.prewhere, &select.where, &select.having}) {
+        collect(*clause);
+    }
+    for (const ast::OrderItem& item : select.order_by) {
+        collect(item.expression);
+    }
+}
+
+const ast::Expression* Aliases::find(const ast::Name& name, Match match) const {
+    if (const auto positions = index_.find(name, match); !positions.empty()) {
+        const ast::Expression* first = expressions_[positions[0]];
+        for (const std::size_t other : std::span(positions).subspan(1)) {
+            if (to_sql(*expressions_[other]) != to_sql(*first)) {
+                throw Error(SqlState::duplicate_alias, "alias \"{}\" is given to different expressions", name.text)
+                    .at(name.offset);
+            }
+        }
+        return first;
+    }
+    for (const Environment* level = &environment_; level; level = level->outer) {
+        for (const auto& expression : level->named_expressions) {
+            if (matches(name, expression->alias, match)) {
+                return expression.get();
+            }
+        }
+    }
+    return nullptr;
+}
+
+std::vector<std::string> Aliases::names() const {
+    std::vector<std::string> names(expressions_.size());
+    std::ranges::transform(expressions_, names.begin(), &ast::Expression::alias);
+    return names;
+}
+
+}  // namespace howdah::binder

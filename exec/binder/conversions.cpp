@@ -1,0 +1,41 @@
+#include "exec/binder/conversions.h"
+
+#include "core/error.h"
+
+namespace howdah::binder {
+
+Type predicate_type() {
+    return Type(TypeId::uint8).marked(TypeMark::predicate);
+}
+
+Type type_for_equality(const Type& left, const Type& right, std::string_view where) {
+    if (const auto common = common_type(left.bare(), right.bare())) {
+        return common->bare();
+    }
+    if (left.is_integer() && right.is_integer()) {
+        constexpr unsigned digits_of_64_bits = 20;
+        return Type::decimal(digits_of_64_bits, 0);
+    }
+    if (left.is_number() && right.is_number()) {
+        return TypeId::float64;
+    }
+    if (left.is_enum() || right.is_enum()) {
+        const Type& other = left.is_enum() ? right : left;
+        if (other.is_string() || other.is_enum() || other.is_integer()) {
+            return other.is_integer() ? TypeId::int64 : TypeId::string;
+        }
+    }
+    if (left.is_string() != right.is_string()) {
+        return left.is_string() ? right.bare() : left.bare();
+    }
+    throw Error(SqlState::datatype_mismatch, "{} cannot match types {} and {}", where, left.name(), right.name());
+}
+
+ExpressionPointer cast_keeping_nulls(const ExpressionPointer& value, const Type& to, const Settings& settings) {
+    if (value->type.bare() == to) {
+        return value;
+    }
+    return make_cast(value, to.nullable(value->type.is_nullable()), CastMode::convert, settings);
+}
+
+}  // namespace howdah::binder

@@ -1,0 +1,273 @@
+#include "exec/binder/expression_binder.h"
+
+#include <algorithm>
+
+#include "exec/binder/literals.h"
+#include "exec/binder/parameters.h"
+#include "exec/binder/query.h"
+#include "exec/binder/session_functions.h"
+#include "exec/binder/type_names.h"
+#include "exec/operators/evaluator.h"
+#include "exec/planner/planner.h"
+#include "sql/printer.h"
+
+namespace howdah::binder {
+
+namespace {
+
+/// `a.b` as one name, which is how a subquery calls a column that came from its table `a`.
+ast::Name dotted_name(std::span<const ast::Name> parts) {
+    ast::Name name = parts[0];
+    for (const ast::Name& part : parts.subspan(1)) {
+        name.text += "." + part.text;
+    }
+    return name;
+}
+
+/// The column that the longest start of `parts` names, and the length of that start.
+std::pair<const ScopeColumn*, std::size_t> find_qualified(const Scope& scope, std::span<const ast::Name> parts,
+                                                          Match match) {
+    for (std::size_t length = std::min<std::size_t>(parts.size(), 3); length > 1; --length) {
+        const ScopeColumn* column = scope.find(parts.first(length - 1), parts[length - 1], match);
+        column = column ? column : scope.find({}, dotted_name(parts.first(length)), match);
+        if (column) {
+            return {column, length};
+        }
+    }
+    return {nullptr, 0};
+}
+
+bool calls_aggregate(const ast::Expression& expression) {
+    const auto* call = expression.as<ast::Call>();
+    return (call && is_aggregate_function(call->name)) ||
+           std::ranges::any_of(ast::children(expression), [](const auto& child) { return calls_aggregate(*child); });
+}
+
+}  // namespace
+
+ExpressionPointer ExpressionBinder::bind(const ast::Expression& expression, const Type* expected) {
+    return expression.alias.empty() ? bind_node(expression, expected) : bind_aliased(expression, expected);
+}
+
+ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression, const Type* expected) {
+    const Binding::Step step(environment_.binding, expression.offset);
+    return pointing_at(expression.offset, [&] {
+        if (const auto* literal = expression.as<ast::Literal>()) {
+            return bind_literal(*literal, expected);
+        }
+        if (const auto* identifier = expression.as<ast::Identifier>()) {
+            return bind_identifier(identifier->parts, expected);
+        }
+        if (const auto* call = expression.as<ast::Call>()) {
+            return bind_call(*call, expected);
+        }
+        if (const auto* parameter = expression.as<ast::Parameter>()) {
+            return bind_parameter(*parameter, expected, environment_.context());
+        }
+        if (const auto* cast = expression.as<ast::Cast>()) {
+            return bind_cast(*cast->operand, *cast->type);
+        }
+        if (const auto* subquery = expression.as<ast::Subquery>()) {
+            return bind_scalar_subquery(*subquery->query);
+        }
+        if (expression.as<ast::Lambda>()) {
+            throw Error(SqlState::feature_not_supported, "lambda functions are not supported");
+        }
+        throw Error(SqlState::syntax_error, "{} is not allowed here", to_sql(expression));
+    });
+}
+
+ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expression, const Type* expected) {
+    if (const auto bound = bound_aliases_.find(&expression); bound != bound_aliases_.end()) {
+        return environment_.binding.repeat(bound->second);
+    }
+    const std::size_t position = open_aliases_.size();
+    const std::size_t met_before = std::exchange(lowest_alias_met_, position);
+    const bool preferred_columns = std::exchange(prefers_columns_, false);
+    open_aliases_.push_back(&expression);
+
+    ExpressionPointer value = bind_node(expression, expected);
+    value = made_ ? made_->computed_once(value) : value;
+    if (lowest_alias_met_ >= position) {
+        bound_aliases_.emplace(&expression, value);
+    }
+
+    open_aliases_.pop_back();
+    prefers_columns_ = preferred_columns;
+    lowest_alias_met_ = std::min(lowest_alias_met_, met_before);
+    return value;
+}
+
+ExpressionBinder::Resolution ExpressionBinder::resolve_first(const ast::Name& name, Match match) const {
+    const ScopeColumn* column = prefers_columns_ ? scope_.find({}, name, match) : nullptr;
+    const ast::Expression* aliased = column ? nullptr : aliases_.find(name, match);
+    if (aliased) {
+        const auto open = std::ranges::find(open_aliases_, aliased->alias, &ast::Expression::alias);
+        if (open != open_aliases_.end()) {
+            lowest_alias_met_ = std::min<std::size_t>(lowest_alias_met_, open - open_aliases_.begin());
+            aliased = nullptr;
+        } else if (in_aggregate_ && calls_aggregate(*aliased) && scope_.find(name)) {
+            aliased = nullptr;  // In `sum(x) AS x, avg(x)`, the alias could only be an error.
+        }
+    }
+    if (!column && !aliased) {
+        column = scope_.find({}, name, match);
+    }
+    return {column, aliased, column || aliased ? 1U : 0U};
+}
+
+ExpressionBinder::Resolution ExpressionBinder::resolve(const ast::Names& parts) const {
+    for (const Match match : {Match::exact, Match::any_case}) {
+        if (const auto [column, length] = find_qualified(scope_, parts, match); column) {
+            return {.column = column, .parts = length};
+        }
+        const Resolution first = resolve_first(parts[0], match);
+        // Only a tuple has parts, so a table of the same name is the better guess.
+        if (first.parts > 0 && (parts.size() == 1 || !find_qualified(scope_, parts, Match::any_case).first)) {
+            return first;
+        }
+    }
+    return {};
+}
+
+const ScopeColumn* ExpressionBinder::column_named_by(const ast::Expression& expression) const {
+    const auto* identifier = expression.as<ast::Identifier>();
+    const Resolution found = identifier ? resolve(identifier->parts) : Resolution();
+    return found.column && found.parts == identifier->parts.size() ? found.column : nullptr;
+}
+
+ExpressionPointer ExpressionBinder::bind_identifier(const ast::Names& parts, const Type* expected) {
+    const Resolution found = resolve(parts);
+    if (found.parts == 0) {
+        if (auto value = parts.size() == 1 ? bind_bare_function(parts[0], environment_) : nullptr) {
+            return value;
+        }
+        throw unknown_name(parts);
+    }
+    ExpressionPointer value;
+    if (found.column) {
+        value = found.column->value;
+    } else {
+        const Binding::Step step(environment_.binding, parts[0].offset, 1, true);
+        value = bind_aliased(*found.aliased, expected);
+    }
+    for (const ast::Name& element : std::span(parts).subspan(found.parts)) {
+        if (value->type.id() != TypeId::tuple) {
+            throw unknown_name(parts);
+        }
+        value = call("tupleElement", {value, make_constant(TypeId::string, Value::string(element.text))});
+    }
+    return value;
+}
+
+Error ExpressionBinder::unknown_name(const ast::Names& parts) const {
+    const std::string written = dotted_name(parts).text;
+    for (const Environment* level = &environment_; level; level = level->outer) {
+        const Scope* outer = level->outer_columns;
+        if (outer && (outer->find(parts[0]) || find_qualified(*outer, parts, Match::any_case).first)) {
+            return Error(SqlState::feature_not_supported, "correlated subqueries are not supported")
+                .with_detail("Column \"{}\" belongs to an outer query.", written)
+                .with_hint("Use a join, or IN with a subquery that stands alone.");
+        }
+    }
+    if (parts.size() > 1 && !scope_.has_table(std::span(parts).first(parts.size() - 1)) && !scope_.find(parts[0])) {
+        return scope_.no_such_table(parts[parts.size() - 2]);
+    }
+    std::vector<std::string> candidates = scope_.column_names();
+    std::ranges::copy_if(aliases_.names(), std::back_inserter(candidates),
+                         [&](const std::string& alias) { return alias != written; });
+    return Error(SqlState::undefined_column, "column \"{}\" does not exist", written)
+        .suggesting(parts.back().text, candidates);
+}
+
+ExpressionPointer ExpressionBinder::bind_cast(const ast::Expression& operand, const ast::TypeName& type) {
+    Type target = bind_cast_type(type, settings());
+    ExpressionPointer value = bind(operand, &target);
+    if (value->type.is_nullable() && settings().postgres_manners) {
+        target = target.nullable();
+    }
+    // A cast to the type that the value has still takes off its mark.
+    if (value->type == target && value->type.mark() != TypeMark::none) {
+        return make_call(howdah::bind_cast(value->type.marked(TypeMark::none), target, CastMode::convert, settings()),
+                         {value}, settings());
+    }
+    return make_cast(std::move(value), target, CastMode::convert, settings());
+}
+
+BoundQuery ExpressionBinder::bind_subquery(const ast::Query& query) {
+    Environment inner = environment_.inner();
+    inner.outer_columns = &scope_;
+    return bind_nested_query(query, inner);
+}
+
+ExpressionPointer ExpressionBinder::bind_scalar_subquery(const ast::Query& query) {
+    BoundQuery bound = bind_subquery(query);
+    if (bound.results.size() > 1) {
+        bound.results = {call("tuple", bound.results)};
+        bound.names.resize(1);
+    }
+    const Type type = bound.results[0]->type.nullable();
+    return make_subquery(Expression::Kind::scalar_subquery, type, std::move(bound));
+}
+
+ExpressionPointer ExpressionBinder::bind_condition(const ast::Expression& expression, std::string_view clause) {
+    const Type boolean = TypeId::boolean;
+    ExpressionPointer condition = bind(expression, &boolean);
+    const Type& type = condition->type;
+    if (!type.is_integer() && !type.is_float() && type.id() != TypeId::nothing) {
+        throw Error(SqlState::datatype_mismatch, "argument of {} must be a Bool or a number, not {}", clause,
+                    type.name())
+            .at(expression.offset);
+    }
+    return condition;
+}
+
+ExpressionPointer ExpressionBinder::bind_row_condition(const ast::Expression& expression, std::string_view clause) {
+    prefers_columns_ = settings().postgres_manners;
+    ExpressionPointer condition = bind_condition(expression, clause);
+    prefers_columns_ = false;
+    if (made_ && made_->has_aggregate(*condition)) {
+        throw Error(SqlState::grouping_error, "aggregate functions are not allowed in {}", clause)
+            .with_hint("Put a condition on an aggregate in HAVING.")
+            .at(expression.offset);
+    }
+    return condition;
+}
+
+std::optional<std::uint64_t> ExpressionBinder::bind_count(const ast::Expression& expression, std::string_view clause) {
+    const Type int64 = TypeId::int64;
+    ExpressionPointer count = bind(expression, &int64);
+    const auto refuse = [&](SqlState state, std::string_view what) {
+        return Error(state, "argument of {} must be {}", clause, what).at(expression.offset);
+    };
+    if (!std::ranges::all_of(columns_of(*count), is_unknown_parameter)) {
+        throw refuse(SqlState::invalid_column_reference, "a constant");
+    }
+    if (!count->type.is_number() && !count->type.is_string() && count->type.id() != TypeId::nothing) {
+        throw refuse(SqlState::datatype_mismatch, "a number");
+    }
+    QueryContext& context = environment_.context();
+    if (!count->is_constant()) {
+        if (context.describe_only) {
+            return std::nullopt;
+        }
+        count = make_constant(Evaluator({resolve_subqueries(count, context)}).evaluate({.rows = 1}).columns[0]);
+    }
+    if (count->constant.is_null(0)) {
+        return std::nullopt;
+    }
+    if (!count->type.is_integer()) {
+        const ExpressionPointer given = count;
+        count = pointing_at(expression.offset, [&] { return make_cast(given, int64, CastMode::assign, settings()); });
+        if (given->type.is_number() && call("equals", {given, count})->constant.value_at(0).as_integer() == 0) {
+            throw refuse(SqlState::invalid_parameter_value, "a whole number");
+        }
+    }
+    const Int128 value = count->constant.value_at(0).as_integer();
+    if (value < 0) {
+        throw refuse(SqlState::invalid_parameter_value, "zero or more");
+    }
+    return static_cast<std::uint64_t>(value);
+}
+
+}  // namespace howdah::binder

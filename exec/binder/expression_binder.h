@@ -1,0 +1,94 @@
+#pragma once
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "exec/binder/aliases.h"
+#include "exec/binder/binding.h"
+#include "exec/binder/made_columns.h"
+
+namespace howdah::binder {
+
+/// Binds expressions over one scope. Its members are spread over expression_binder.cpp (names and aliases), calls.cpp
+/// and membership.cpp (IN).
+class ExpressionBinder {
+public:
+    /// Without `made`, aggregates and arrayJoin are refused.
+    ExpressionBinder(const Environment& environment, const Scope& scope, const Aliases& aliases,
+                     MadeColumns* made = nullptr)
+        : environment_(environment), scope_(scope), aliases_(aliases), made_(made) {}
+
+    /// `expected` is as for `bind_expression`.
+    ExpressionPointer bind(const ast::Expression& expression, const Type* expected = nullptr);
+
+    /// Binds what must be true or false. `clause` names it in errors.
+    ExpressionPointer bind_condition(const ast::Expression& expression, std::string_view clause);
+
+    /// `bind_condition` for WHERE, PREWHERE and ON, where on the Postgres port a column hides an alias.
+    ExpressionPointer bind_row_condition(const ast::Expression& expression, std::string_view clause);
+
+    /// The value of a whole number that must be constant and not negative, such as LIMIT's. Nothing for NULL, and for
+    /// what is not known while the statement is only described.
+    std::optional<std::uint64_t> bind_count(const ast::Expression& expression, std::string_view clause);
+
+    /// The column that the whole of `expression` names, if it does.
+    const ScopeColumn* column_named_by(const ast::Expression& expression) const;
+
+private:
+    /// What the first `parts` of an identifier name. Any others are elements of a tuple.
+    struct Resolution {
+        const ScopeColumn* column = nullptr;
+        const ast::Expression* aliased = nullptr;
+        std::size_t parts = 0;
+    };
+
+    const Settings& settings() const { return environment_.settings; }
+
+    ExpressionPointer bind_node(const ast::Expression& expression, const Type* expected);
+    ExpressionPointer bind_aliased(const ast::Expression& expression, const Type* expected);
+    ExpressionPointer bind_identifier(const ast::Names& parts, const Type* expected);
+    ExpressionPointer bind_cast(const ast::Expression& operand, const ast::TypeName& type);
+    Resolution resolve(const ast::Names& parts) const;
+    Resolution resolve_first(const ast::Name& name, Match match) const;
+    Error unknown_name(const ast::Names& parts) const;
+    BoundQuery bind_subquery(const ast::Query& query);
+    ExpressionPointer bind_scalar_subquery(const ast::Query& query);
+
+    ExpressionPointer bind_call(const ast::Call& call, const Type* expected);
+    /// Null unless the call is one that no function can stand for.
+    ExpressionPointer bind_special_call(const ast::Call& call);
+    ExpressionPointer bind_aggregate_call(const ast::Call& call);
+    ExpressionPointer bind_between(const ast::Call& call);
+    ExpressionPointer bind_case(const ast::Call& call);
+    ExpressionPointer bind_join_get(const ast::Call& call);
+    /// Expands stars, and gives each untyped parameter the type that suits `function` and the other arguments.
+    Expressions bind_arguments(std::string_view function, const ast::Expressions& arguments, const Type* expected);
+    /// `function(left, right)`, where `right` is yet to be bound.
+    ExpressionPointer compare(std::string_view function, const ExpressionPointer& left, const ast::Expression& right);
+    ExpressionPointer call(std::string_view function, Expressions arguments) const;
+
+    ExpressionPointer bind_in(const ast::Expression& left, const ast::Expression& right);
+    std::vector<Expressions> bind_members(const Expressions& values, const ast::Expressions& members);
+
+    const Environment& environment_;
+    const Scope& scope_;
+    const Aliases& aliases_;
+    MadeColumns* made_;
+
+    /// Each aliased expression is bound once, so that all who name it share one subquery or one `rand()`.
+    std::unordered_map<const ast::Expression*, ExpressionPointer> bound_aliases_;
+    /// The aliased expressions being bound, outermost first. Within one, its name means the column.
+    std::vector<const ast::Expression*> open_aliases_;
+    /// The lowest position there whose name has been met: what was bound above it holds only within it.
+    mutable std::size_t lowest_alias_met_ = 0;
+    bool prefers_columns_ = false;
+    bool in_aggregate_ = false;
+};
+
+/// Throws unless `given` is `wanted`.
+void check_argument_count(std::string_view function, std::size_t given, std::size_t wanted);
+
+/// The value of a constant String. Throws for anything else, which it names as `what`.
+std::string constant_string(const Expression& expression, std::string_view what);
+
+}  // namespace howdah::binder

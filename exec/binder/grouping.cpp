@@ -1,0 +1,82 @@
+#include "exec/binder/grouping.h"
+
+#include <algorithm>
+
+#include "core/hash.h"
+#include "exec/binder/parameters.h"
+
+namespace howdah::binder {
+
+namespace {
+
+/// Looks only a few levels down, since every part of every result is hashed.
+std::size_t shallow_hash(const Expression& expression, int levels = 3) {
+    std::uint64_t hash = expression.function ? hash_bytes(expression.function->name) : expression.column;
+    if (expression.is_constant()) {
+        hash_rows({&expression.constant, 1}, &hash);
+    }
+    for (std::size_t i = 0; levels > 0 && i < expression.arguments.size(); ++i) {
+        hash = combine_hashes(hash, shallow_hash(*expression.arguments[i], levels - 1));
+    }
+    return hash;
+}
+
+}  // namespace
+
+Grouping::Grouping(const Expressions& keys, MadeColumns& made, Binding& binding) : made_(made) {
+    for (const ExpressionPointer& key : keys) {
+        if (!key->is_constant() && !find_key(*key)) {
+            add_key(key, binding);
+        }
+    }
+    // With a key, no rows give no groups. Without one, they would give one.
+    if (keys_.empty() && !keys.empty()) {
+        add_key(make_constant(TypeId::uint8, Value::integer(0)), binding);
+    }
+}
+
+void Grouping::add_key(const ExpressionPointer& key, Binding& binding) {
+    keys_by_hash_.emplace(shallow_hash(*key), keys_.size());
+    key_columns_.push_back(binding.new_column(key->type, describe(*key)));
+    keys_.push_back({key_columns_.back()->column, key});
+}
+
+ExpressionPointer Grouping::find_key(const Expression& expression) const {
+    for (auto [entry, end] = keys_by_hash_.equal_range(shallow_hash(expression)); entry != end; ++entry) {
+        if (same_expression(*keys_[entry->second].value, expression)) {
+            return key_columns_[entry->second];
+        }
+    }
+    return nullptr;
+}
+
+ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {
+    return rewrite(expression, [&](const ExpressionPointer& part) -> ExpressionPointer {
+        if (part->is_constant()) {
+            return part;
+        }
+        if (ExpressionPointer key = find_key(*part); key || !part->is_column()) {
+            return key;
+        }
+        if (ExpressionPointer* input = made_.pending_input(part->column)) {
+            if (lifted_.insert(part->column).second) {
+                *input = lift(*input);
+            }
+        } else if (!made_.is_aggregate(part->column) && !is_unknown_parameter(part->column)) {
+            throw Error(SqlState::grouping_error,
+                        "column \"{}\" must appear in the GROUP BY clause or be used in an aggregate function",
+                        part->name);
+        }
+        return part;
+    });
+}
+
+bool Grouping::determines(const Expression& expression) const {
+    if (find_key(expression)) {
+        return true;
+    }
+    return !expression.is_column() &&
+           std::ranges::all_of(expression.arguments, [&](const auto& argument) { return determines(*argument); });
+}
+
+}  // namespace howdah::binder

@@ -1,0 +1,37 @@
+#pragma once
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "exec/binder/made_columns.h"
+
+namespace howdah::binder {
+
+/// The keys of a GROUP BY or a DISTINCT, and the way from expressions over rows to expressions over groups.
+class Grouping {
+public:
+    /// Keys that repeat are dropped, and so are constants, unless nothing else is left.
+    Grouping(const Expressions& keys, MadeColumns& made, Binding& binding);
+
+    const std::vector<Computed>& keys() const { return keys_; }
+
+    /// `expression` over the keys and aggregates. Throws grouping_error if it reads any other column.
+    ExpressionPointer lift(const ExpressionPointer& expression);
+
+    /// Whether the keys alone determine `expression`.
+    bool determines(const Expression& expression) const;
+
+private:
+    void add_key(const ExpressionPointer& key, Binding& binding);
+    /// The key's column, or null if `expression` is no key.
+    ExpressionPointer find_key(const Expression& expression) const;
+
+    MadeColumns& made_;
+    std::vector<Computed> keys_;
+    Expressions key_columns_;
+    /// Positions of keys, by a hash that equal expressions share.
+    std::unordered_multimap<std::size_t, std::size_t> keys_by_hash_;
+    std::unordered_set<ColumnId> lifted_;
+};
+
+}  // namespace howdah::binder

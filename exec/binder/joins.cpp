@@ -1,0 +1,201 @@
+// FROM as a whole: its joins and ARRAY JOINs from left to right, and PREWHERE.
+#include <algorithm>
+
+#include "exec/binder/conversions.h"
+#include "exec/binder/expression_binder.h"
+#include "exec/binder/join_tables.h"
+#include "exec/binder/query.h"
+
+namespace howdah::binder {
+
+namespace {
+
+using Reach = ScopeColumn::Reach;
+
+JoinNode join_node(const ast::Join& join) {
+    JoinNode node;
+    switch (join.kind) {
+        case ast::JoinKind::left: node.kind = JoinKind::left; break;
+        case ast::JoinKind::right: node.kind = JoinKind::right; break;
+        case ast::JoinKind::full: node.kind = JoinKind::full; break;
+        default: break;
+    }
+    switch (join.strictness) {
+        case ast::JoinStrictness::any: node.strictness = JoinStrictness::any; break;
+        case ast::JoinStrictness::semi: node.strictness = JoinStrictness::semi; break;
+        case ast::JoinStrictness::anti: node.strictness = JoinStrictness::anti; break;
+        case ast::JoinStrictness::asof:
+            throw Error(SqlState::feature_not_supported, "ASOF JOIN is not supported").at(join.offset);
+        default: break;
+    }
+    if (node.strictness == JoinStrictness::any &&
+        (join.kind == ast::JoinKind::full || join.kind == ast::JoinKind::cross)) {
+        throw Error(SqlState::feature_not_supported, "ANY FULL JOIN and ANY CROSS JOIN are not supported")
+            .at(join.offset);
+    }
+    return node;
+}
+
+ExpressionPointer as_nullable(const ExpressionPointer& value, const Settings& settings) {
+    return make_cast(value, value->type.nullable(), CastMode::convert, settings);
+}
+
+/// Makes a side's columns Nullable, so that its unmatched rows are NULL. ClickHouse has no Nullable arrays.
+void fill_with_nulls(Relation& side, const Environment& environment) {
+    for (ScopeColumn& column : side.columns) {
+        if (!column.value->type.is_nested() || environment.settings.postgres_manners) {
+            column.value = as_nullable(column.value, environment.settings);
+        }
+    }
+    compute_columns(side, environment.binding);
+}
+
+/// The position of a USING column in one side.
+std::size_t find_using_column(const Relation& side, const ast::Name& name, std::string_view which) {
+    const Scope scope(side.columns);
+    const ScopeColumn* column = scope.find(name);
+    if (!column) {
+        throw Error(SqlState::undefined_column, "column \"{}\" of USING does not exist in the {} table", name.text,
+                    which)
+            .suggesting(name.text, scope.column_names())
+            .at(name.offset);
+    }
+    return column - scope.columns().data();
+}
+
+/// A copy of `value` in `side`'s plan that is NULL in unmatched rows, whatever the side's own columns are filled with.
+ExpressionPointer nullable_copy(const ExpressionPointer& value, Relation& side, const Environment& environment) {
+    if (value->type.is_nullable()) {
+        return value;
+    }
+    ExpressionPointer copy = environment.binding.new_column(value->type.nullable(), value->name);
+    add_node(side.plan, ComputeNode{{{copy->column, as_nullable(value, environment.settings)}}});
+    return copy;
+}
+
+/// Sets the node's condition, hides the sides' key columns, and returns the merged ones that stand for them.
+std::vector<ScopeColumn> bind_using(const ast::Names& names, JoinNode& node, Relation& left, Relation& right,
+                                    const Environment& environment) {
+    const Settings& settings = environment.settings;
+    std::vector<ScopeColumn> merged;
+    Expressions equalities;
+    for (const ast::Name& name : names) {
+        ScopeColumn& left_key = left.columns[find_using_column(left, name, "left")];
+        ScopeColumn& right_key = right.columns[find_using_column(right, name, "right")];
+        const Type type = pointing_at(
+            name.offset, [&] { return type_for_equality(left_key.value->type, right_key.value->type, "USING"); });
+        const auto typed = [&](const ExpressionPointer& key) { return cast_keeping_nulls(key, type, settings); };
+        equalities.push_back(make_call("equals", {typed(left_key.value), typed(right_key.value)}, settings));
+
+        ExpressionPointer value = typed(node.kind == JoinKind::right ? right_key.value : left_key.value);
+        if (node.kind == JoinKind::full) {
+            value = make_call("coalesce",
+                              {typed(nullable_copy(left_key.value, left, environment)),
+                               typed(nullable_copy(right_key.value, right, environment))},
+                              settings);
+            value = make_cast(value, type.nullable(equalities.back()->type.is_nullable()), CastMode::assign, settings);
+        }
+        merged.push_back({.name = left_key.name, .value = value, .table_number = left_key.table_number});
+        left_key.reach = right_key.reach = Reach::qualified;
+    }
+    node.condition = equalities.size() == 1 ? equalities[0] : make_call("and", std::move(equalities), settings);
+    return merged;
+}
+
+void add_join(Relation& left, const ast::Join& join, std::size_t table_number, const Environment& environment,
+              const Aliases& aliases) {
+    JoinNode node = join_node(join);
+    Relation right = bind_table(join.table, environment, aliases);
+    for (ScopeColumn& column : right.columns) {
+        column.table_number = table_number;
+    }
+    const bool is_join_table = right.table && right.table->join_key && join.kind != ast::JoinKind::cross;
+    if (is_join_table) {
+        check_join_suits_table(join, *right.table);
+    }
+    // A Join table fills with defaults whatever the settings, as joinGet does.
+    if (environment.settings.join_use_nulls && !is_join_table) {
+        if (node.kind == JoinKind::right || node.kind == JoinKind::full) {
+            fill_with_nulls(left, environment);
+        }
+        if (node.kind == JoinKind::left || node.kind == JoinKind::full) {
+            fill_with_nulls(right, environment);
+        }
+    }
+
+    Relation joined;
+    if (!join.using_columns.empty()) {
+        joined.columns = bind_using(join.using_columns, node, left, right, environment);
+    }
+    std::ranges::move(left.columns, std::back_inserter(joined.columns));
+    std::ranges::move(right.columns, std::back_inserter(joined.columns));
+    if (join.on) {
+        const Scope scope(joined.columns);
+        node.condition = ExpressionBinder(environment, scope, aliases).bind_row_condition(*join.on, "ON");
+    }
+    joined.plan.node = std::move(node);
+    joined.plan.inputs.push_back(std::move(left.plan));
+    joined.plan.inputs.push_back(std::move(right.plan));
+    compute_columns(joined, environment.binding);
+    left = std::move(joined);
+}
+
+/// An element takes the place of the column that it is named after, or else is a new one that `*` leaves out.
+void add_array_join(Relation& relation, const ast::ArrayJoin& join, const Environment& environment,
+                    const Aliases& aliases) {
+    const Scope scope(relation.columns);
+    ExpressionBinder binder(environment, scope, aliases);
+    ArrayJoinNode node{.keep_empty = join.left};
+    for (const ast::ExpressionPtr& item : join.arrays) {
+        const ExpressionPointer array = binder.bind(*item);
+        const ScopeColumn* replaced =
+            item->alias.empty() ? binder.column_named_by(*item) : scope.find({item->alias, true});
+        if (!replaced && item->alias.empty()) {
+            throw Error(SqlState::syntax_error, "an expression in ARRAY JOIN needs an alias").at(item->offset);
+        }
+        const std::string& name = replaced ? replaced->name : item->alias;
+        const ExpressionPointer element =
+            environment.binding.new_column(pointing_at(item->offset, [&] { return element_type(*array); }), name);
+        node.arrays.push_back({element->column, array});
+        if (replaced) {
+            relation.columns[replaced - scope.columns().data()].value = element;
+        } else {
+            relation.columns.push_back({.name = name, .value = element, .reach = Reach::name});
+        }
+    }
+    add_node(relation.plan, std::move(node));
+    relation.table = nullptr;
+}
+
+void add_prewhere(Relation& relation, const ast::Expression& condition, const Environment& environment,
+                  const Aliases& aliases) {
+    if (!relation.table) {
+        throw Error(SqlState::wrong_object_type, "PREWHERE needs a stored table at the start of FROM")
+            .with_hint("Use WHERE.")
+            .at(condition.offset);
+    }
+    const Scope scope(relation.columns);
+    std::get<ScanNode>(relation.plan.node).prewhere =
+        ExpressionBinder(environment, scope, aliases).bind_row_condition(condition, "PREWHERE");
+}
+
+}  // namespace
+
+Relation bind_from(const ast::Select& select, const Environment& environment, const Aliases& aliases) {
+    const Binding::Step step(environment.binding, select.offset, select.joins.size() * ast::query_levels);
+    Relation relation = select.from ? bind_table(*select.from, environment, aliases) : one_row(environment);
+    if (select.prewhere) {
+        add_prewhere(relation, *select.prewhere, environment, aliases);
+    }
+    std::size_t tables = 1;
+    for (const auto& step_of_from : select.joins) {
+        if (const auto* join = std::get_if<ast::Join>(&step_of_from)) {
+            add_join(relation, *join, tables++, environment, aliases);
+        } else {
+            add_array_join(relation, std::get<ast::ArrayJoin>(step_of_from), environment, aliases);
+        }
+    }
+    return relation;
+}
+
+}  // namespace howdah::binder

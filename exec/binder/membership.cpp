@@ -1,0 +1,230 @@
+// ExpressionBinder's IN: with a subquery, a table, a list or an array.
+#include <algorithm>
+
+#include "core/vector_builder.h"
+#include "exec/binder/conversions.h"
+#include "exec/binder/expression_binder.h"
+#include "exec/binder/parameters.h"
+#include "exec/binder/query.h"
+#include "exec/operators/evaluator.h"
+
+namespace howdah::binder {
+
+namespace {
+
+bool is_null_constant(const ExpressionPointer& expression) {
+    return expression->is_constant() && expression->constant.is_null(0);
+}
+
+/// The fields of a tuple, or else the one value.
+Expressions fields_of(const ExpressionPointer& value, const Settings& settings) {
+    if (value->type.id() != TypeId::tuple || value->type.fields().empty()) {
+        return {value};
+    }
+    if (value->is_call("tuple")) {
+        return value->arguments;
+    }
+    Expressions fields;
+    for (std::size_t i = 1; i <= value->type.fields().size(); ++i) {
+        fields.push_back(
+            make_call("tupleElement", {value, make_constant(TypeId::uint64, Value::integer(i))}, settings));
+    }
+    return fields;
+}
+
+/// The elements of a constant array, or of a tuple that lists members and is not one itself.
+Expressions members_within(const ExpressionPointer& set, const Type& member, const Settings& settings) {
+    if (set->is_constant() && set->type.id() == TypeId::array && member.id() != TypeId::array) {
+        const Slice slice = set->constant.values<Slice>()[0];
+        Expressions elements;
+        for (std::uint32_t i = 0; i < slice.size; ++i) {
+            elements.push_back(make_constant(set->constant.elements().repeat(slice.begin + i, 1)));
+        }
+        return elements;
+    }
+    return fields_of(set, settings);
+}
+
+void check_width(std::size_t values, std::size_t members) {
+    if (values != members) {
+        throw Error(SqlState::syntax_error, "IN has {} column{} on its left and {} on its right", values,
+                    values == 1 ? "" : "s", members);
+    }
+}
+
+/// Constant members whose types are the same, column by column.
+using MemberGroup = std::vector<VectorBuilder>;
+
+std::vector<MemberGroup> group_by_types(const std::vector<Expressions>& members) {
+    std::vector<MemberGroup> groups;
+    for (const Expressions& member : members) {
+        auto group = std::ranges::find_if(groups, [&](const MemberGroup& candidate) {
+            return std::ranges::equal(candidate, member, {}, &VectorBuilder::type, &Expression::type);
+        });
+        if (group == groups.end()) {
+            group = groups.emplace(groups.end());
+            for (const ExpressionPointer& field : member) {
+                group->emplace_back(field->type);
+            }
+        }
+        for (std::size_t i = 0; i < member.size(); ++i) {
+            (*group)[i].append_row(member[i]->constant, 0);
+        }
+    }
+    return groups;
+}
+
+/// The members of a group in the types of `values`, without those that no value can equal, as 300 for a UInt8.
+Chunk convert_members(MemberGroup& group, const Expressions& values, const Settings& settings) {
+    Chunk written{.rows = group[0].size()};
+    Expressions converted;
+    Expressions unchanged = {make_constant(TypeId::uint8, Value::integer(1))};
+    for (ColumnId i = 0; i < values.size(); ++i) {
+        written.columns.push_back(group[i].finish());
+        const ExpressionPointer member = make_column(i, written.columns[i].type(), "");
+        // A string is read as the type, so that only text which is no such value fails.
+        const bool is_read = member->type.is_string() && !values[i]->type.is_string();
+        converted.push_back(
+            make_cast(member, values[i]->type.bare(), is_read ? CastMode::assign : CastMode::convert, settings));
+        if (!is_read) {
+            unchanged.push_back(make_call("equals", {member, converted.back()}, settings));
+        }
+    }
+    unchanged.push_back(unchanged[0]);
+    const Vector keep = Evaluator({make_call("and", unchanged, settings)}).evaluate(written).columns[0];
+    return Evaluator(converted).evaluate(written).take(true_rows(keep));
+}
+
+/// Null unless all members are constants that convert.
+ExpressionPointer in_constants(const Expressions& values, const std::vector<Expressions>& members,
+                               const Settings& settings) {
+    const auto is_constant = [](const Expressions& member) {
+        return std::ranges::all_of(member, &Expression::is_constant);
+    };
+    if (!std::ranges::all_of(members, is_constant)) {
+        return nullptr;
+    }
+    std::vector<Chunk> converted(1);
+    for (const ExpressionPointer& value : values) {
+        converted[0].columns.push_back(VectorBuilder(value->type.bare()).finish());
+    }
+    try {
+        for (MemberGroup& group : group_by_types(members)) {
+            converted.push_back(convert_members(group, values, settings));
+        }
+    } catch (const Error&) {
+        return nullptr;  // Comparing one by one gives the answer, or an error that names the cause.
+    }
+    return make_in_set(values, concatenate(converted).columns);
+}
+
+ExpressionPointer connect(std::string_view connective, Expressions conditions, const Settings& settings) {
+    return conditions.size() == 1 ? conditions[0] : make_call(connective, std::move(conditions), settings);
+}
+
+/// `(a = m1 AND b = m2) OR ...`, in which a NULL member matches nothing.
+ExpressionPointer in_comparisons(const Expressions& values, const std::vector<Expressions>& members,
+                                 const Environment& environment) {
+    const Settings& settings = environment.settings;
+    Expressions alternatives;
+    for (const Expressions& member : members) {
+        Expressions conditions;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            conditions.push_back(
+                make_call_with_parameters("equals", {environment.binding.repeat(values[i]), member[i]}, settings));
+            if (member[i]->type.is_nullable()) {
+                conditions.push_back(make_call("isNotNull", {environment.binding.repeat(member[i])}, settings));
+            }
+        }
+        alternatives.push_back(connect("and", std::move(conditions), settings));
+    }
+    return connect("or", std::move(alternatives), settings);
+}
+
+ExpressionPointer in_subquery(const ExpressionPointer& value, BoundQuery query, const Settings& settings) {
+    Expressions values = fields_of(value, settings);
+    if (query.results.size() == 1 && values.size() > 1) {
+        query.results = fields_of(query.results[0], settings);
+        query.names.resize(query.results.size());
+    }
+    check_width(values.size(), query.results.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const Type common = type_for_equality(values[i]->type, query.results[i]->type, "IN");
+        values[i] = cast_keeping_nulls(values[i], common, settings);
+        query.results[i] = cast_keeping_nulls(query.results[i], common, settings);
+    }
+    const Type type = predicate_type().nullable(values.size() == 1 && values[0]->type.is_nullable());
+    return make_subquery(Expression::Kind::in_subquery, type, std::move(query), std::move(values));
+}
+
+}  // namespace
+
+std::vector<Expressions> ExpressionBinder::bind_members(const Expressions& values, const ast::Expressions& members) {
+    std::vector<Type> types;
+    for (const ExpressionPointer& value : values) {
+        types.push_back(type_to_compare_with(*value));
+    }
+    std::vector<Expressions> bound;
+    for (const ast::ExpressionPtr& member : members) {
+        const ast::Expressions fields = values.size() > 1 ? ast::key_elements(member) : ast::Expressions{member};
+        Expressions& row = bound.emplace_back();
+        for (const ast::ExpressionPtr& field : fields) {
+            const bool is_typed = field->as<ast::Parameter>() && fields.size() == types.size();
+            row.push_back(bind(*field, is_typed ? &types[row.size()] : nullptr));
+        }
+        if (row.size() == 1 && values.size() > 1) {
+            row = fields_of(row[0], settings());
+        }
+    }
+    return bound;
+}
+
+ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const ast::Expression& right) {
+    const auto* subquery = right.as<ast::Subquery>();
+    const auto table = table_named_by(right);
+    if (subquery || (table && resolve(right.as<ast::Identifier>()->parts).parts == 0)) {
+        BoundQuery query = subquery ? bind_subquery(*subquery->query) : bind_whole_table(*table, environment_);
+        const Type member = type_to_compare_with(*query.results[0]);
+        return in_subquery(bind(left, left.as<ast::Parameter>() ? &member : nullptr), std::move(query), settings());
+    }
+
+    const ast::Call* list = ast::as_call(right, "tuple");
+    std::optional<Type> expected;
+    if (is_untyped_parameter(left, environment_.context())) {
+        expected = type_to_compare_with(*bind(list && !list->arguments.empty() ? *list->arguments[0] : right));
+    }
+    const ExpressionPointer value = bind(left, expected ? &*expected : nullptr);
+    const Expressions values = fields_of(value, settings());
+
+    std::vector<Expressions> members;
+    if (list) {
+        members = bind_members(values, list->arguments);
+    } else {
+        const Type member = type_to_compare_with(*value);
+        const ExpressionPointer set = bind(right, right.as<ast::Parameter>() ? &member : nullptr);
+        if (!set->is_constant() && set->type.id() == TypeId::array && value->type.id() != TypeId::array) {
+            return call("has", {set, value});
+        }
+        for (const ExpressionPointer& element : members_within(set, value->type, settings())) {
+            members.push_back(values.size() > 1 ? fields_of(element, settings()) : Expressions{element});
+        }
+    }
+    // In `(a, b) IN (1, 2)` the list is the one member.
+    if (values.size() > 1 && members.size() == values.size() &&
+        std::ranges::all_of(members, [](const Expressions& member) { return member.size() == 1; })) {
+        Expressions row;
+        std::ranges::transform(members, std::back_inserter(row), [](const Expressions& member) { return member[0]; });
+        members = {row};
+    }
+    std::erase_if(members, [](const Expressions& member) { return std::ranges::any_of(member, is_null_constant); });
+    for (const Expressions& member : members) {
+        check_width(values.size(), member.size());
+    }
+    if (value->type.id() == TypeId::nothing) {
+        return make_constant(predicate_type().nullable(), Value());
+    }
+    ExpressionPointer in_set = in_constants(values, members, settings());
+    return in_set ? in_set : in_comparisons(values, members, environment_);
+}
+
+}  // namespace howdah::binder

@@ -1,0 +1,202 @@
+#include "exec/binder/parameters.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "core/error.h"
+
+namespace howdah::binder {
+
+namespace {
+
+/// `$n` has the id that lies `n` below the highest, and `n` has 16 bits.
+constexpr ColumnId highest_id = std::numeric_limits<ColumnId>::max();
+constexpr ColumnId lowest_parameter_id = highest_id - std::numeric_limits<std::uint16_t>::max();
+
+/// The digits after the point that drivers send in a timestamp.
+constexpr unsigned timestamp_scale = 6;
+constexpr unsigned compared_decimal_scale = 12;
+
+bool is_unknown(const ExpressionPointer& argument) {
+    return argument->is_column() && is_unknown_parameter(argument->column);
+}
+
+bool is_among(std::string_view function, std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, ast::lower_case(function)) != names.end();
+}
+
+bool is_comparison(std::string_view function) {
+    return is_among(function, {"equals", "notequals", "less", "greater", "lessorequals", "greaterorequals",
+                               "isdistinctfrom", "isnotdistinctfrom"});
+}
+
+/// The type of `other`, widened to all that its type on the wire holds.
+Type type_like(const Expression& other) {
+    const Type type = other.type.bare();
+    if (other.type.mark() != TypeMark::none) {
+        return other.type.mark() == TypeMark::count ? TypeId::int64 : TypeId::boolean;
+    }
+    const TypeId small = other.is_constant() ? TypeId::int32 : TypeId::int16;
+    switch (type.id()) {
+        case TypeId::uint8:
+        case TypeId::int8:
+        case TypeId::int16: return small;
+        case TypeId::uint16: return TypeId::int32;
+        case TypeId::uint32: return TypeId::int64;
+        case TypeId::date: return TypeId::date32;
+        case TypeId::nothing:
+        case TypeId::fixed_string:
+        case TypeId::enum8:
+        case TypeId::enum16: return TypeId::string;
+        default: return type;
+    }
+}
+
+/// Whether the argument is a condition, where `if` and `multiIf` also take results.
+bool is_condition(std::string_view function, std::size_t position, std::size_t count) {
+    return is_among(function, {"and", "or", "not", "xor"}) ||
+           (is_among(function, {"if", "multiif"}) && position % 2 == 0 && position + 1 < count);
+}
+
+/// The first typed argument that is not a condition.
+const Expression* peer_of(std::string_view function, const Expressions& arguments) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        if (arguments[i] && !is_condition(function, i, arguments.size())) {
+            return arguments[i].get();
+        }
+    }
+    return nullptr;
+}
+
+/// Values that stand in for a parameter where a function takes only constants: a count, a unit, a zone and so on.
+std::vector<Vector> sample_values(const Type& type) {
+    if (type.is_string()) {
+        return {Vector::constant(type, Value::string("UTC"), 1), Vector::constant(type, Value::string("day"), 1)};
+    }
+    return {type.is_integer() ? Vector::constant(type, Value::integer(1), 1) : Vector::defaults(type, 1)};
+}
+
+/// Binds the function as if its unknown parameters were constants. Null if it takes none of the samples.
+FunctionPointer bind_with_samples(std::string_view function, const Expressions& arguments, const Settings& settings) {
+    for (const bool first_sample : {true, false}) {
+        std::vector<Argument> known;
+        for (const ExpressionPointer& argument : arguments) {
+            known.push_back(
+                {argument->type, argument->is_constant() ? std::optional(argument->constant) : std::nullopt});
+            if (is_unknown(argument)) {
+                const std::vector<Vector> samples = sample_values(argument->type);
+                known.back().constant = first_sample ? samples.front() : samples.back();
+            }
+        }
+        try {
+            return bind_function(function, known, settings);
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    return nullptr;
+}
+
+/// Tries the usual types on the parameter at `position`, with each of them for the other untyped ones.
+Type first_type_accepted(std::string_view function, const Expressions& arguments, std::size_t position,
+                         const Settings& settings) {
+    const std::array types = {Type(TypeId::string), Type(TypeId::int64), Type(TypeId::float64),
+                              Type::date_time64(timestamp_scale)};
+    for (const Type& type : types) {
+        for (const Type& others : types) {
+            Expressions trial = arguments;
+            for (std::size_t i = 0; i < trial.size(); ++i) {
+                trial[i] = trial[i] ? trial[i] : make_column(highest_id, i == position ? type : others, "");
+            }
+            if (bind_with_samples(function, trial, settings)) {
+                return type;
+            }
+        }
+    }
+    return TypeId::string;
+}
+
+}  // namespace
+
+ExpressionPointer bind_parameter(const ast::Parameter& parameter, const Type* expected, QueryContext& context) {
+    if (!context.describe_only) {
+        if (parameter.number > context.parameters.size()) {
+            throw Error(SqlState::undefined_parameter, "there is no parameter ${}", parameter.number);
+        }
+        return make_constant(context.parameters[parameter.number - 1]);
+    }
+    context.parameter_types.resize(std::max(context.parameter_types.size(), parameter.number));
+    Type& type = context.parameter_types[parameter.number - 1];
+    if (type.id() == TypeId::nothing) {
+        type = expected && expected->id() != TypeId::nothing ? expected->bare() : TypeId::string;
+    }
+    return make_column(highest_id - parameter.number, type, fmt::format("${}", parameter.number));
+}
+
+bool is_unknown_parameter(ColumnId id) {
+    return id >= lowest_parameter_id;
+}
+
+bool is_untyped_parameter(const ast::Expression& expression, const QueryContext& context) {
+    const auto* parameter = expression.as<ast::Parameter>();
+    return parameter && context.describe_only &&
+           (parameter->number > context.parameter_types.size() ||
+            context.parameter_types[parameter->number - 1].id() == TypeId::nothing);
+}
+
+Type type_to_compare_with(const Expression& other) {
+    const Type type = type_like(other);
+    if (type.id() == TypeId::decimal) {
+        const unsigned room = max_decimal_digits - (type.precision() - type.scale());
+        return Type::decimal(max_decimal_digits, std::max(type.scale(), std::min(room, compared_decimal_scale)));
+    }
+    return type.is_date_time() ? Type::date_time64(std::max(type.scale(), timestamp_scale), type.zone()) : type;
+}
+
+Type type_for_argument(std::string_view function, const Expressions& arguments, std::size_t position,
+                       const Settings& settings) {
+    if (is_condition(function, position, arguments.size())) {
+        return TypeId::boolean;
+    }
+    const Expression* peer = peer_of(function, arguments);
+    if (peer && is_comparison(function)) {
+        return type_to_compare_with(*peer);
+    }
+    const bool is_arithmetic = is_among(function, {"plus", "minus", "multiply", "divide", "modulo", "intdiv"});
+    if (peer && ((is_arithmetic && peer->type.is_number()) ||
+                 is_among(function, {"if", "multiif", "coalesce", "ifnull", "nullif", "greatest", "least", "array"}))) {
+        return is_arithmetic && peer->type.id() == TypeId::decimal ? Type(TypeId::float64) : type_like(*peer);
+    }
+    if (peer && is_arithmetic && peer->type.id() == TypeId::interval) {
+        return Type::date_time64(timestamp_scale);
+    }
+    if (is_among(function, {"has", "indexof"}) && arguments.size() == 2 && peer) {
+        if (position == 0) {
+            return Type::array(type_like(*peer));
+        }
+        return peer->type.id() == TypeId::array ? peer->type.element() : TypeId::string;
+    }
+    return first_type_accepted(function, arguments, position, settings);
+}
+
+ExpressionPointer make_call_with_parameters(std::string_view function, Expressions arguments,
+                                            const Settings& settings) {
+    if (std::ranges::none_of(arguments, is_unknown)) {
+        return make_call(function, std::move(arguments), settings);
+    }
+    // A constant string takes the type of what it is compared with, and so will this one once it is known.
+    if (is_comparison(function) && arguments.size() == 2) {
+        for (const std::size_t side : {0, 1}) {
+            if (is_unknown(arguments[side]) && arguments[side]->type.is_string()) {
+                arguments[side] =
+                    make_column(arguments[side]->column, arguments[1 - side]->type, arguments[side]->name);
+            }
+        }
+    }
+    FunctionPointer bound = bind_with_samples(function, arguments, settings);
+    return bound ? make_call(std::move(bound), std::move(arguments), settings)
+                 : make_call(function, std::move(arguments), settings);
+}
+
+}  // namespace howdah::binder

@@ -1,0 +1,129 @@
+// WITH, UNION and the SETTINGS of nested queries.
+#include "exec/binder/query.h"
+
+#include <algorithm>
+
+#include "exec/binder/binder.h"
+#include "exec/binder/grouping.h"
+
+namespace howdah::binder {
+
+namespace {
+
+/// The settings that operators read hold for a whole statement, so one part of it cannot have its own.
+void check_nested_settings(const Settings& nested, const Settings& outer, std::size_t offset) {
+    for (const auto* name : {"max_rows_to_read", "do_not_merge_across_partitions_select_final", "statement_timeout"}) {
+        if (nested.show(name) != outer.show(name)) {
+            throw Error(SqlState::feature_not_supported, "setting {} is not supported in a subquery or view", name)
+                .with_hint("Put it in the SETTINGS of the outermost query.")
+                .at(offset);
+        }
+    }
+}
+
+Type union_type(const std::vector<BoundQuery>& terms, std::size_t column) {
+    Type type = terms[0].results[column]->type;
+    for (const BoundQuery& term : terms) {
+        const Type& next = term.results[column]->type;
+        const auto common = common_type(type, next);
+        if (!common) {
+            throw Error(SqlState::datatype_mismatch, "UNION types {} and {} of column \"{}\" cannot be matched",
+                        type.name(), next.name(), terms[0].names[column]);
+        }
+        type = *common;
+    }
+    return type;
+}
+
+BoundQuery unite(std::vector<BoundQuery> terms, const Environment& environment) {
+    if (terms.size() == 1) {
+        return std::move(terms[0]);
+    }
+    BoundQuery whole{.names = terms[0].names};
+    for (std::size_t column = 0; column < whole.names.size(); ++column) {
+        whole.results.push_back(environment.binding.new_column(union_type(terms, column), whole.names[column]));
+    }
+    UnionNode node{.ids = ids_of(whole.results)};
+    for (BoundQuery& term : terms) {
+        for (std::size_t column = 0; column < whole.results.size(); ++column) {
+            term.results[column] =
+                make_cast(term.results[column], whole.results[column]->type, CastMode::convert, environment.settings);
+        }
+        node.columns.push_back(std::move(term.results));
+        whole.plan.inputs.push_back(std::move(term.plan));
+    }
+    whole.plan.node = std::move(node);
+    return whole;
+}
+
+BoundQuery without_duplicates(BoundQuery query, Binding& binding) {
+    MadeColumns none(binding);
+    Grouping grouping(query.results, none, binding);
+    for (ExpressionPointer& result : query.results) {
+        result = grouping.lift(result);
+    }
+    add_node(query.plan, AggregateNode{.keys = grouping.keys()});
+    return query;
+}
+
+BoundQuery bind_term(const ast::QueryTerm& term, const Environment& environment, Destination destination) {
+    if (const auto* select = std::get_if<ast::Select>(&term.body)) {
+        return bind_select(*select, environment, destination);
+    }
+    return bind_nested_query(*std::get<ast::QueryPtr>(term.body), environment, destination);
+}
+
+std::size_t offset_of(const ast::QueryTerm& term) {
+    const auto* select = std::get_if<ast::Select>(&term.body);
+    return select ? select->offset : std::get<ast::QueryPtr>(term.body)->offset;
+}
+
+}  // namespace
+
+BoundQuery bind_terms(const ast::Query& query, const Environment& environment, Destination destination) {
+    const Binding::Step step(environment.binding, query.offset, ast::query_levels);
+    Environment inner = environment.inner();
+    inner.common_tables = query.common_tables;
+    inner.named_expressions = query.named_expressions;
+
+    // The last DISTINCT does the work of all before it, so a chain of any length is at most two unions.
+    const auto last_distinct = std::ranges::find(query.terms.rbegin(), query.terms.rend(),
+                                                 ast::SetOperator::union_distinct, &ast::QueryTerm::set_operator);
+    destination.is_union = destination.is_union || query.terms.size() > 1;
+    std::vector<BoundQuery> terms;
+    for (const ast::QueryTerm& term : query.terms) {
+        terms.push_back(bind_term(term, inner, destination));
+        if (terms.back().results.size() != terms[0].results.size()) {
+            throw Error(SqlState::syntax_error, "each UNION query must have the same number of columns")
+                .at(offset_of(term));
+        }
+        if (last_distinct != query.terms.rend() && &term == &*last_distinct) {
+            BoundQuery united = unite(std::exchange(terms, {}), inner);
+            terms.push_back(without_duplicates(std::move(united), inner.binding));
+        }
+    }
+    return pointing_at(query.offset, [&] { return unite(std::move(terms), inner); });
+}
+
+BoundQuery bind_nested_query(const ast::Query& query, const Environment& environment, Destination destination) {
+    if (query.settings.empty()) {
+        return bind_terms(query, environment, destination);
+    }
+    Settings settings = environment.settings;
+    apply_settings(query.settings, settings);
+    check_nested_settings(settings, environment.context().settings, query.settings[0].name.offset);
+    return bind_terms(
+        query,
+        {.binding = environment.binding, .settings = settings, .database = environment.database, .outer = &environment},
+        destination);
+}
+
+ExpressionPointer make_subquery(Expression::Kind kind, Type type, BoundQuery query, Expressions arguments) {
+    return std::make_shared<const Expression>(
+        Expression{.kind = kind,
+                   .type = std::move(type),
+                   .arguments = std::move(arguments),
+                   .subquery = std::make_shared<const Subquery>(Subquery{std::move(query)})});
+}
+
+}  // namespace howdah::binder

@@ -1,0 +1,76 @@
+#pragma once
+#include <cstddef>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/error.h"
+#include "exec/expression.h"
+#include "sql/expression.h"
+
+namespace howdah::binder {
+
+/// An unquoted name matches exactly or, failing that, the one name that differs only by case.
+enum class Match : std::uint8_t { exact, any_case };
+
+bool matches(const ast::Name& written, std::string_view name, Match match);
+
+/// Finds positions by name.
+class NameIndex {
+public:
+    void add(const std::string& name, std::size_t position);
+    /// In the order they were added.
+    std::vector<std::size_t> find(const ast::Name& written, Match match) const;
+
+private:
+    std::unordered_map<std::string, std::vector<std::pair<std::string, std::size_t>>> by_lower_case_;
+};
+
+struct ScopeColumn {
+    enum class Reach : std::uint8_t {
+        star,       ///< By its name, and by `*`.
+        name,       ///< Only by its name: a virtual column, or the alias of ARRAY JOIN.
+        qualified,  ///< Only through its table: a side of USING, whose name stands for the merged column.
+    };
+
+    std::string database;
+    /// The table's alias, or else its name. Empty for an unnamed subquery and for the merged columns of USING.
+    std::string table;
+    std::string name;
+    ExpressionPointer value;
+    Reach reach = Reach::star;
+    /// Which table of FROM it comes from, counted from 0.
+    std::size_t table_number = 0;
+};
+
+/// The columns that the expressions of one SELECT can name.
+class Scope {
+public:
+    Scope() = default;
+    explicit Scope(std::vector<ScopeColumn> columns);
+
+    const std::vector<ScopeColumn>& columns() const { return columns_; }
+
+    /// The column `name` of the table that `qualifier` names, or of any table if it is empty. Null if there is none.
+    /// Throws if there are several, except that of two tables the left one wins, as in ClickHouse.
+    const ScopeColumn* find(std::span<const ast::Name> qualifier, const ast::Name& name, Match match) const;
+    /// The above, exactly or else in any case.
+    const ScopeColumn* find(const ast::Name& name) const;
+
+    /// What `*` or `qualifier.*` stands for. Throws if there is no such table.
+    std::vector<const ScopeColumn*> expand_star(const ast::Names& qualifier) const;
+
+    /// ClickHouse's name for a column in a result: `table.name` where `name` alone would find another.
+    std::string result_name(const ScopeColumn& column) const;
+
+    bool has_table(std::span<const ast::Name> qualifier) const;
+    std::vector<std::string> column_names() const;
+    Error no_such_table(const ast::Name& name) const;
+
+private:
+    std::vector<ScopeColumn> columns_;
+    NameIndex index_;
+    std::size_t table_count_ = 0;
+};
+
+}  // namespace howdah::binder

@@ -1,0 +1,101 @@
+#include "exec/binder/session_functions.h"
+
+#include <algorithm>
+#include <array>
+
+#include "exec/binder/expression_binder.h"
+
+namespace howdah::binder {
+
+namespace {
+
+ExpressionPointer text(std::string value) {
+    return make_constant(TypeId::string, Value::string(std::move(value)));
+}
+
+ExpressionPointer current_database(const Expressions&, const Environment& environment) {
+    return text(environment.database.empty() ? environment.context().database : std::string(environment.database));
+}
+
+ExpressionPointer current_user(const Expressions&, const Environment& environment) {
+    return text(environment.context().user);
+}
+
+ExpressionPointer current_schema(const Expressions&, const Environment&) {
+    return text("public");
+}
+
+/// Each port answers with the version whose behaviour its clients can count on.
+ExpressionPointer version(const Expressions&, const Environment& environment) {
+    return text(environment.settings.postgres_manners ? "PostgreSQL 15.0 (Howdah " HOWDAH_VERSION ")"
+                                                      : "26.7.1.1 (Howdah " HOWDAH_VERSION ")");
+}
+
+ExpressionPointer type_name(const Expressions& arguments, const Environment&) {
+    return text(arguments[0]->type.name());
+}
+
+ExpressionPointer get_setting(const Expressions& arguments, const Environment& environment) {
+    return make_constant(environment.settings.get(constant_string(*arguments[0], "a setting's name")));
+}
+
+ExpressionPointer current_setting(const Expressions& arguments, const Environment& environment) {
+    if (!arguments[0]->is_constant() && environment.context().describe_only) {
+        return text("");  // Only its type is asked for.
+    }
+    return text(environment.settings.show(constant_string(*arguments[0], "a setting's name")));
+}
+
+struct SessionFunction {
+    std::string_view name;  // In lower case.
+    std::size_t argument_count;
+    ExpressionPointer (*bind)(const Expressions& arguments, const Environment& environment);
+};
+
+constexpr auto session_functions = std::to_array<SessionFunction>({
+    {"currentdatabase", 0, current_database},
+    {"current_database", 0, current_database},
+    {"database", 0, current_database},
+    {"currentuser", 0, current_user},
+    {"current_user", 0, current_user},
+    {"user", 0, current_user},
+    {"current_schema", 0, current_schema},
+    {"version", 0, version},
+    {"totypename", 1, type_name},
+    {"getsetting", 1, get_setting},
+    {"current_setting", 1, current_setting},
+});
+
+const SessionFunction* find_function(std::string_view name) {
+    const auto* function = std::ranges::find(session_functions, ast::lower_case(name), &SessionFunction::name);
+    return function == session_functions.end() ? nullptr : function;
+}
+
+}  // namespace
+
+bool is_session_function(std::string_view name) {
+    return find_function(name) != nullptr;
+}
+
+ExpressionPointer bind_session_function(const ast::Call& call, const Expressions& arguments,
+                                        const Environment& environment) {
+    const SessionFunction& function = *find_function(call.name);
+    check_argument_count(call.name, arguments.size(), function.argument_count);
+    return function.bind(arguments, environment);
+}
+
+ExpressionPointer bind_bare_function(const ast::Name& name, const Environment& environment) {
+    const std::string word = name.quoted ? "" : ast::lower_case(name.text);
+    if (word == "current_date" || word == "current_timestamp") {
+        return make_call(word == "current_date" ? "today" : "now", {}, environment.settings);
+    }
+    if (word == "current_user" || word == "session_user" || word == "current_role") {
+        return current_user({}, environment);
+    }
+    if (word == "current_catalog") {
+        return current_database({}, environment);
+    }
+    return word == "current_schema" ? current_schema({}, environment) : nullptr;
+}
+
+}  // namespace howdah::binder
