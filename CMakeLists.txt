@@ -11,6 +11,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-math-errno
                     "SHELL:-Xclang -fno-pch-timestamp")
+add_compile_options(-Wno-deprecated-declarations)  # libstdc++ 12 trips this warning in its own stable_sort.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     add_compile_options(-march=x86-64-v3 -maes -mpclmul)  # AVX2 is the floor; Highway picks AVX-512 at run time.
 endif()

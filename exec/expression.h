@@ -69,14 +69,22 @@ ExpressionPointer make_in_set(Expressions values, std::vector<Vector> members);
 
 /// Whether both always give the same result. Calls that are not deterministic equal only themselves.
 bool same_expression(const Expression& left, const Expression& right);
+/// The same, but for their arguments.
+bool same_operation(const Expression& left, const Expression& right);
 /// Whether `test` holds for the expression or for any part of it.
 bool any_part(const Expression& expression, const std::function<bool(const Expression&)>& test);
+bool is_deterministic(const Expression& expression);
+bool may_throw(const Expression& expression);
 /// The columns that it reads, each once.
 std::vector<ColumnId> columns_of(const Expression& expression);
+std::vector<Type> types_of(const Expressions& expressions);
+/// Requires: each is a column.
+std::vector<ColumnId> ids_of(const Expressions& columns);
 /// A copy in which each outermost part for which `replace` gives an expression is that expression, of the same type.
 ExpressionPointer rewrite(const ExpressionPointer& expression,
                           const std::function<ExpressionPointer(const ExpressionPointer&)>& replace);
 /// For EXPLAIN.
 std::string describe(const Expression& expression);
+std::string describe(const Expressions& expressions);
 
 }  // namespace howdah

@@ -35,6 +35,11 @@ struct QueryContext {
 
     std::atomic<std::uint64_t> rows_read = 0;
 
+    void check_cancelled() const {
+        if (cancellation != nullptr) {
+            cancellation->check();
+        }
+    }
     std::size_t threads() const {
         return settings.max_threads == 0 ? processor_count()
                                          : std::min<std::size_t>(settings.max_threads, processor_count());

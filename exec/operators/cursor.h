@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -30,13 +31,18 @@ private:
     };
 
     void work_ahead();
+    /// Takes one step in the lane's morsel, or in a new one. False if the round is over.
+    bool advance(Lane& lane, bool is_awaited);
 
     Operator& input_;
     const QueryContext& context_;
     std::optional<std::size_t> morsels_;
-    std::size_t started_ = 0;  // Morsels below this have been started.
-    std::size_t rounds_ = 0;
     std::vector<Lane> lanes_;
+    std::mutex mutex_;         // Guards the rest during a round.
+    std::size_t started_ = 0;  // Morsels below this have been started.
+    std::size_t round_steps_ = 0;
+    std::size_t steps_ = 0;  // Taken in this round.
+    std::size_t rows_waiting_ = 0;
     std::map<std::size_t, MorselOutput> outputs_;  // Of started morsels, until they are given away.
 };
 

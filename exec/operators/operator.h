@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -46,5 +47,8 @@ void drain(Operator& input, const QueryContext& context, const ChunkSink& sink);
 
 /// Prepares `input`, and gives all its chunks in order.
 std::vector<Chunk> collect(Operator& input, const QueryContext& context);
+
+/// The same as one chunk, whose columns have these types even if it has no rows.
+Chunk collect_whole(Operator& input, std::span<const Type> types, const QueryContext& context);
 
 }  // namespace howdah

@@ -1,8 +1,11 @@
 // The bound plan: what the binder makes of a query, and what the planner rearranges.
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -141,5 +144,18 @@ struct BoundQuery {
 struct Subquery {
     BoundQuery query;
 };
+
+using ColumnSet = std::set<ColumnId>;
+
+/// `node` on top of `input`.
+Plan plan_of(decltype(Plan::node) node, Plan input);
+/// Visits the expressions of the plan's top node, and may replace them.
+void for_each_expression(Plan& plan, const std::function<void(ExpressionPointer&)>& visit);
+/// The columns that a plan gives to the node above it.
+ColumnSet columns_given(const Plan& plan);
+void add_columns_read(const Expression& expression, ColumnSet& columns);
+bool reads_only(const Expression& expression, const ColumnSet& columns);
+/// A copy in which the columns that `definitions` name give way to their values.
+ExpressionPointer substitute(const ExpressionPointer& expression, std::span<const Computed> definitions);
 
 }  // namespace howdah

@@ -1,0 +1,265 @@
+#include "exec/operators/scan/scan.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.h"
+#include "exec/operators/scan/part_scanner.h"
+#include "exec/operators/scan/pruning.h"
+#include "exec/query_context.h"
+
+namespace howdah {
+namespace {
+
+/// Rows in one block of one part, or else a merge for FINAL.
+struct Piece {
+    std::size_t part = 0;
+    RowRange rows;
+    std::function<ChunkReader(const std::vector<std::size_t>&)> open_merge;
+};
+
+/// A guess at the work for each row, to put cheap conditions first. Those that can fail keep their order, at the end.
+unsigned cost_of(const ExpressionPointer& condition) {
+    if (may_throw(*condition)) {
+        return std::numeric_limits<unsigned>::max();
+    }
+    unsigned cost = 0;
+    any_part(*condition, [&](const Expression& part) {
+        const bool reads_text = !part.arguments.empty() && part.arguments[0]->type.is_string();
+        cost += !reads_text ? 1 : part.is_call("equals") || part.is_call("notEquals") ? 2 : 8;
+        return false;
+    });
+    return cost;
+}
+
+std::vector<ScanCondition> prepare_conditions(Expressions conditions, std::span<const ScanColumn> columns) {
+    std::ranges::stable_sort(conditions, {}, cost_of);
+    const auto by_position = [&](const ExpressionPointer& part) -> ExpressionPointer {
+        if (!part->is_column()) {
+            return nullptr;
+        }
+        const auto column = std::ranges::find(columns, part->column, &ScanColumn::id);
+        return make_column(column - columns.begin(), part->type, part->name);
+    };
+    std::vector<ScanCondition> prepared;
+    for (const ExpressionPointer& condition : conditions) {
+        prepared.emplace_back(rewrite(condition, by_position));
+    }
+    return prepared;
+}
+
+class Scan final : public Operator {
+public:
+    Scan(ScanSpec spec, QueryContext& context)
+        : spec_(std::move(spec)),
+          context_(context),
+          conditions_(prepare_conditions(spec_.conditions, spec_.columns)),
+          pruner_(*spec_.table, spec_.columns, conditions_) {
+        find_pieces();
+        if (spec_.bound) {
+            std::ranges::stable_sort(pieces_, {}, [&](const Piece& piece) { return promise_of(piece); });
+        }
+        group_into_morsels();
+    }
+
+    std::uint64_t candidate_rows() const { return candidate_rows_; }
+
+    std::size_t prepare() override {
+        const std::uint64_t total = context_.rows_read += candidate_rows_;
+        if (const std::uint64_t most = context_.settings.max_rows_to_read; most != 0 && total > most) {
+            throw Error(SqlState::program_limit_exceeded, "the query would read {} rows, and max_rows_to_read is {}",
+                        total, most)
+                .with_hint("Filter by the table's partition or primary key, or raise the setting.");
+        }
+        return first_pieces_.size() - 1;
+    }
+
+    std::unique_ptr<Stream> open() override { return std::make_unique<ScanStream>(*this); }
+
+    std::string describe() const override {
+        std::set<std::size_t> parts;
+        for (const Piece& piece : pieces_) {
+            parts.insert(piece.part);
+        }
+        return fmt::format("Scan {}.{}{}{}{} ({} rows in {} of {} parts)", spec_.table->database, spec_.table->name,
+                           spec_.final ? " FINAL" : "", conditions_.empty() ? "" : " where ",
+                           howdah::describe(spec_.conditions), candidate_rows_, parts.size(), spec_.parts.size());
+    }
+
+    std::vector<const Operator*> inputs() const override { return {}; }
+
+private:
+    class ScanStream final : public Stream {
+    public:
+        explicit ScanStream(const Scan& scan) : scan_(scan), spec_(scan.spec_) {}
+
+        void start(std::size_t morsel) override {
+            next_piece_ = scan_.first_pieces_[morsel];
+            end_piece_ = scan_.first_pieces_[morsel + 1];
+        }
+
+        std::optional<Chunk> next() override {
+            while (merge_ || rows_.begin < rows_.end || next_piece_ < end_piece_) {
+                if (!merge_ && rows_.begin == rows_.end) {
+                    turn_to(scan_.pieces_[next_piece_++]);
+                } else if (Chunk chunk = merge_ ? read_merged() : read_rows(); chunk.rows > 0) {
+                    return chunk;
+                }
+            }
+            return std::nullopt;
+        }
+
+    private:
+        void turn_to(const Piece& piece) {
+            if (piece.open_merge) {
+                std::vector<std::size_t> positions(spec_.columns.size());
+                std::ranges::transform(spec_.columns, positions.begin(), &ScanColumn::position);
+                merge_ = piece.open_merge(positions);
+                return;
+            }
+            const PartView& view = spec_.parts[piece.part];
+            if (!scanner_ || scanner_->part_number() != piece.part) {
+                scanner_.emplace(view, piece.part, spec_.columns);
+            }
+            rows_ = piece.rows;
+            bounded_values_ = scan_.bounded_values(piece);
+            tests_.clear();
+            conditions_.clear();
+            for (const ScanCondition& condition : scan_.conditions_) {
+                if (scan_.pruner_.judge(condition, *view.part, rows_.begin / block_rows) == Verdict::always) {
+                    continue;
+                }
+                if (const std::optional<RangeTest>& test = condition.ranges.as_range_test()) {
+                    tests_.push_back(*test);
+                } else {
+                    conditions_.push_back(&condition);
+                }
+            }
+        }
+
+        Chunk read_rows() {
+            std::vector<RangeTest> tests = tests_;
+            if (const std::optional<IntegerRange> wanted = bounded_values_ ? spec_.bound->range() : std::nullopt) {
+                if (wanted->max < bounded_values_->min || bounded_values_->max < wanted->min) {
+                    rows_.begin = rows_.end;
+                    return {};
+                }
+                tests.push_back({static_cast<ColumnId>(spec_.bound_column), *wanted});
+            }
+            const std::size_t count = std::min(chunk_rows - rows_.begin % chunk_rows, rows_.end - rows_.begin);
+            scanner_->select(std::exchange(rows_.begin, rows_.begin + count), count, tests);
+            for (std::size_t i = 0; i < conditions_.size() && scanner_->selected() > 0; ++i) {
+                scanner_->narrow(*conditions_[i]);
+            }
+            return scanner_->selected() > 0 ? scanner_->read(spec_.outputs) : Chunk();
+        }
+
+        Chunk read_merged() {
+            scan_.context_.check_cancelled();
+            std::optional<Chunk> chunk = merge_();
+            if (!chunk) {
+                merge_ = nullptr;
+                return {};
+            }
+            for (const ScanCondition& condition : scan_.conditions_) {
+                Chunk inputs{.rows = chunk->rows};
+                for (const ColumnId index : condition.columns) {
+                    inputs.columns.push_back(chunk->columns[index]);
+                }
+                chunk = chunk->take(true_rows(condition.evaluator.evaluate(inputs).columns[0]));
+            }
+            chunk->columns.resize(spec_.outputs);
+            return std::move(*chunk);
+        }
+
+        const Scan& scan_;
+        const ScanSpec& spec_;
+        std::size_t next_piece_ = 0;
+        std::size_t end_piece_ = 0;
+
+        // What is left of the current piece, and the conditions that its block's statistics leave open.
+        ChunkReader merge_;
+        RowRange rows_;
+        std::optional<PartScanner> scanner_;
+        std::optional<IntegerRange> bounded_values_;
+        std::vector<RangeTest> tests_;
+        std::vector<const ScanCondition*> conditions_;
+    };
+
+    void find_pieces() {
+        if (!spec_.final) {
+            for (std::size_t part = 0; part < spec_.parts.size(); ++part) {
+                add_pieces(part, {0, spec_.parts[part].part->rows()});
+            }
+            return;
+        }
+        const bool across_partitions = !context_.settings.do_not_merge_across_partitions_select_final;
+        std::uint64_t rows_as_they_lie = 0;
+        for (FinalRange& range : spec_.table->plan_final(spec_.parts, across_partitions)) {
+            if (range.open_merge) {
+                pieces_.push_back({.open_merge = std::move(range.open_merge)});
+            } else {
+                add_pieces(range.part, {range.begin, range.end});
+                rows_as_they_lie += range.end - range.begin;
+            }
+        }
+        for (const PartView& view : spec_.parts) {
+            candidate_rows_ += view.part->rows();
+        }
+        candidate_rows_ -= rows_as_they_lie;
+    }
+
+    void add_pieces(std::size_t part, RowRange range) {
+        for (const RowRange& rows : pruner_.candidates(*spec_.parts[part].part, range)) {
+            pieces_.push_back({part, rows});
+            candidate_rows_ += rows.end - rows.begin;
+        }
+    }
+
+    /// Small pieces share a morsel, so that a small table is read by one thread.
+    void group_into_morsels() {
+        constexpr std::size_t least_morsel_rows = block_rows / 4;
+        std::size_t rows = least_morsel_rows;
+        for (std::size_t i = 0; i < pieces_.size(); ++i) {
+            if (rows >= least_morsel_rows) {
+                first_pieces_.push_back(i);
+                rows = 0;
+            }
+            rows += pieces_[i].open_merge ? least_morsel_rows : pieces_[i].rows.end - pieces_[i].rows.begin;
+        }
+        first_pieces_.push_back(pieces_.size());
+    }
+
+    /// The values in a piece's block of the column that a top-N bounds.
+    std::optional<IntegerRange> bounded_values(const Piece& piece) const {
+        if (!spec_.bound || piece.open_merge) {
+            return std::nullopt;
+        }
+        const std::size_t position = spec_.columns[spec_.bound_column].position;
+        return spec_.parts[piece.part].part->summary(position, piece.rows.begin / block_rows).range;
+    }
+
+    /// Lower for pieces whose rows are likelier to be at the top.
+    Int128 promise_of(const Piece& piece) const {
+        const IntegerRange values = bounded_values(piece).value_or(IntegerRange());
+        return spec_.bound->is_descending() ? -values.max : values.min;
+    }
+
+    ScanSpec spec_;
+    QueryContext& context_;
+    std::vector<ScanCondition> conditions_;
+    Pruner pruner_;
+    std::vector<Piece> pieces_;
+    std::vector<std::size_t> first_pieces_;  // Of each morsel, and then their total.
+    std::uint64_t candidate_rows_ = 0;
+};
+
+}  // namespace
+
+PlannedScan make_scan(ScanSpec spec, QueryContext& context) {
+    auto scan = std::make_unique<Scan>(std::move(spec), context);
+    const std::uint64_t rows = scan->candidate_rows();
+    return {std::move(scan), rows};
+}
+
+}  // namespace howdah

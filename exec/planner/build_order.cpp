@@ -1,0 +1,125 @@
+// ORDER BY and LIMIT.
+#include <algorithm>
+
+#include "exec/operators/limit.h"
+#include "exec/operators/scan/fetch.h"
+#include "exec/operators/sort.h"
+#include "exec/planner/builder.h"
+
+namespace howdah {
+namespace {
+
+/// Past this many rows, fetching them one by one may cost more than carrying all columns through the top-N.
+constexpr std::uint64_t most_rows_to_fetch = 10'000;
+
+/// How many of its input's rows a limit looks at, if that is a number.
+std::optional<std::uint64_t> rows_needed(const LimitNode& limit) {
+    if (!limit.count || !limit.by.empty() || *limit.count > UINT64_MAX - limit.offset) {
+        return std::nullopt;
+    }
+    return *limit.count + limit.offset;
+}
+
+Expressions values_of(const SortNode& node) {
+    Expressions values(node.keys.size());
+    std::ranges::transform(node.keys, values.begin(), &OrderKey::value);
+    return values;
+}
+
+}  // namespace
+
+Relation Builder::build(const SortNode& node, const Plan& plan, const Demand& demand) {
+    return build_sort(node, plan.inputs[0], demand.columns, nullptr);
+}
+
+Relation Builder::build(const LimitNode& node, const Plan& plan, const Demand& demand) {
+    const Plan& input = plan.inputs[0];
+    const std::optional<std::uint64_t> needed = rows_needed(node);
+    if (const auto* sort = std::get_if<SortNode>(&input.node); sort != nullptr && needed && node.count > 0) {
+        const auto* scan = std::get_if<ScanNode>(&input.inputs[0].node);
+        if (scan != nullptr && !scan->final && node.count <= most_rows_to_fetch) {
+            return build_top_then_fetch(*sort, *scan, demand.columns, node);
+        }
+        return build_sort(*sort, input.inputs[0], demand.columns, &node);
+    }
+
+    Demand of_input{.columns = demand.columns, .limit = needed};
+    std::vector<Computed> computed;
+    const std::vector<ColumnId> keys = name_columns(node.by, of_input.columns, computed);
+    Relation relation = build_extended(input, of_input, computed);
+    const std::uint64_t count = node.count.value_or(UINT64_MAX);
+    if (keys.empty()) {
+        relation.rows = make_limit(std::move(relation.rows), node.offset, count, context_);
+        relation.estimated_rows = std::min(relation.estimated_rows, count);
+    } else {
+        std::vector<std::size_t> positions(keys.size());
+        std::ranges::transform(keys, positions.begin(), [&](ColumnId id) { return relation.position_of(id); });
+        relation.rows = make_limit_by(std::move(relation.rows), std::move(positions), node.offset, count, context_);
+    }
+    return relation;
+}
+
+Relation Builder::build_sort(const SortNode& node, const Plan& input, const ColumnSet& columns,
+                             const LimitNode* limit) {
+    Demand demand{columns};
+    std::vector<Computed> computed;
+    const Expressions values = values_of(node);
+    const std::vector<ColumnId> keys = name_columns(values, demand.columns, computed);
+    std::shared_ptr<TopBound> bound;
+    if (limit != nullptr) {
+        const SortKey first{0, node.keys[0].descending, node.keys[0].nulls_first};
+        demand.bound = bound = std::make_shared<TopBound>(first, keys.size() == 1);
+        demand.bound_column = keys[0];
+    }
+    Relation relation = build_extended(input, demand, computed);
+
+    SortSpec spec{.description = describe(values)};
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        spec.keys.push_back({relation.position_of(keys[i]), node.keys[i].descending, node.keys[i].nulls_first});
+    }
+    if (limit == nullptr) {
+        relation.rows = make_sort(std::move(relation.rows), std::move(spec), context_);
+    } else {
+        relation.rows =
+            make_top(std::move(relation.rows), std::move(spec), limit->offset, *limit->count, bound, context_);
+        relation.estimated_rows = std::min(relation.estimated_rows, *limit->count);
+    }
+    return relation;
+}
+
+Relation Builder::build_top_then_fetch(const SortNode& node, const ScanNode& scan, const ColumnSet& columns,
+                                       const LimitNode& limit) {
+    ColumnSet sorted_by;
+    for (const OrderKey& key : node.keys) {
+        add_columns_read(*key.value, sorted_by);
+    }
+    ColumnSet early = columns;
+    std::vector<ScanColumn> late;
+    for (const ScanColumn& column : scan.columns) {
+        if (!sorted_by.contains(column.id) && early.erase(column.id) > 0) {
+            late.push_back(column);
+        }
+    }
+    if (late.empty()) {
+        return build_sort(node, {scan}, columns, &limit);
+    }
+
+    // Addresses mean something only among the very parts that were scanned.
+    std::vector<PartView> parts = scan.table->parts();
+    auto table = std::make_shared<TableSource>(*scan.table);
+    table->parts = [parts] { return parts; };
+    ScanNode with_address = scan;
+    with_address.table = table;
+    const ColumnId address = with_address.columns.emplace_back(ScanColumn{ids_.next(), ScanColumn::row_address}).id;
+    early.insert(address);
+
+    Relation relation = build_sort(node, {std::move(with_address)}, early, &limit);
+    const std::size_t address_position = relation.position_of(address);
+    for (const ScanColumn& column : late) {
+        relation.columns.push_back(column_of(*table, column));
+    }
+    relation.rows = make_fetch(std::move(relation.rows), address_position, std::move(parts), std::move(late));
+    return relation;
+}
+
+}  // namespace howdah

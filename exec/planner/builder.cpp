@@ -1,0 +1,93 @@
+#include "exec/planner/builder.h"
+
+#include <algorithm>
+
+#include "exec/operators/sources.h"
+#include "exec/operators/transforms.h"
+
+namespace howdah {
+
+Relation Builder::build(const Plan& plan, Demand demand) {
+    return std::visit([&](const auto& node) { return build(node, plan, std::move(demand)); }, plan.node);
+}
+
+Relation Builder::build(const NumbersNode& node, const Plan& /*plan*/, const Demand& /*demand*/) {
+    Relation numbers{
+        make_numbers(node.first, node.count), {make_column(node.id, TypeId::uint64, "number")}, node.count};
+    const IntegerRange range{node.first, Int128{node.first} + node.count - 1};
+    if (!range.empty() && range_of(Physical::u64)->contains(range.max)) {
+        numbers.ranges[node.id] = range;
+    }
+    return numbers;
+}
+
+Relation Builder::build(const FilterNode& node, const Plan& plan, Demand demand) {
+    add_columns_read(*node.condition, demand.columns);
+    demand.limit.reset();
+    Relation input = build(plan.inputs[0], std::move(demand));
+    input.rows = make_filter(std::move(input.rows), ids_of(input.columns), node.condition);
+    return input;
+}
+
+Relation Builder::build(const ComputeNode& node, const Plan& plan, const Demand& demand) {
+    std::vector<Computed> needed;
+    std::ranges::copy_if(node.columns, std::back_inserter(needed),
+                         [&](const Computed& column) { return demand.columns.contains(column.id); });
+    return build_extended(plan.inputs[0], demand, needed);
+}
+
+Relation Builder::build(const ArrayJoinNode& node, const Plan& plan, const Demand& demand) {
+    Relation input = build_extended(plan.inputs[0], {demand.columns}, node.arrays);
+    input.rows = make_array_join(std::move(input.rows), node.arrays.size(), node.keep_empty);
+    for (const auto& [id, array] : node.arrays) {
+        input.columns[input.position_of(id)] = make_column(id, array->type.element(), array->name);
+    }
+    return input;
+}
+
+Relation Builder::build(const UnionNode& node, const Plan& plan, const Demand& demand) {
+    Relation all;
+    std::vector<OperatorPointer> inputs;
+    for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+        std::vector<Computed> needed;
+        for (std::size_t column = 0; column < node.ids.size(); ++column) {
+            if (demand.columns.contains(node.ids[column])) {
+                needed.push_back({node.ids[column], node.columns[i][column]});
+            }
+        }
+        Relation input = build_extended(plan.inputs[i], {.limit = demand.limit}, needed);
+        all.columns = std::move(input.columns);
+        all.estimated_rows += std::min(input.estimated_rows, UINT64_MAX - all.estimated_rows);
+        inputs.push_back(std::move(input.rows));
+    }
+    all.rows = make_union(std::move(inputs));
+    return all;
+}
+
+Relation Builder::build_extended(const Plan& input, const Demand& demand, const std::vector<Computed>& computed) {
+    Demand of_input = demand;
+    for (const auto& [id, value] : computed) {
+        add_columns_read(*value, of_input.columns);
+        if (demand.bound && id == demand.bound_column && value->is_column()) {
+            of_input.bound_column = value->column;
+        }
+    }
+    Relation relation = build(input, std::move(of_input));
+    relation.extend(demand.columns, computed);
+    return relation;
+}
+
+std::vector<ColumnId> Builder::name_columns(const Expressions& values, ColumnSet& kept,
+                                            std::vector<Computed>& computed) {
+    std::vector<ColumnId> ids;
+    for (const ExpressionPointer& value : values) {
+        if (value->is_column()) {
+            ids.push_back(*kept.insert(value->column).first);
+        } else {
+            ids.push_back(computed.emplace_back(Computed{ids_.next(), value}).id);
+        }
+    }
+    return ids;
+}
+
+}  // namespace howdah

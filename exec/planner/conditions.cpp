@@ -1,0 +1,193 @@
+#include "exec/planner/conditions.h"
+
+#include <algorithm>
+
+#include "exec/operators/evaluator.h"
+
+namespace howdah {
+namespace {
+
+void append(Expressions& all, const Expressions& more) {
+    all.insert(all.end(), more.begin(), more.end());
+}
+
+/// Removes and returns the conditions that give the same answer on any input that has `columns`.
+Expressions take_movable(Expressions& conditions, const ColumnSet& columns) {
+    const auto moved = std::ranges::stable_partition(conditions, [&](const ExpressionPointer& condition) {
+        return !is_deterministic(*condition) || !reads_only(*condition, columns);
+    });
+    Expressions taken(moved.begin(), moved.end());
+    conditions.erase(moved.begin(), moved.end());
+    return taken;
+}
+
+/// Removes the conditions that can be said in terms of `inputs`, and returns them so.
+Expressions take_through(Expressions& conditions, std::span<const Computed> definitions, ColumnSet inputs) {
+    for (const Computed& column : definitions) {
+        if (is_deterministic(*column.value)) {
+            inputs.insert(column.id);
+        }
+    }
+    Expressions taken = take_movable(conditions, inputs);
+    for (ExpressionPointer& condition : taken) {
+        condition = substitute(condition, definitions);
+    }
+    return taken;
+}
+
+bool is_plain_inner_join(const Plan& plan) {
+    const auto* join = std::get_if<JoinNode>(&plan.node);
+    return join != nullptr && join->kind == JoinKind::inner && join->strictness == JoinStrictness::all;
+}
+
+void gather_inner_joins(Plan plan, std::vector<Plan>& tables, Expressions& conditions) {
+    if (!is_plain_inner_join(plan)) {
+        tables.push_back(std::move(plan));
+        return;
+    }
+    append(conditions, conjuncts_of(std::get<JoinNode>(plan.node).condition));
+    for (Plan& input : plan.inputs) {
+        gather_inner_joins(std::move(input), tables, conditions);
+    }
+}
+
+/// Whether an equality ties `table` to the tables that give `joined`.
+bool is_tied(const Plan& table, const ColumnSet& joined, const Expressions& conditions) {
+    ColumnSet both = columns_given(table);
+    both.insert(joined.begin(), joined.end());
+    return std::ranges::any_of(conditions, [&](const ExpressionPointer& condition) {
+        return condition->is_call("equals") && reads_only(*condition, both);
+    });
+}
+
+Plan push(Plan plan, Expressions conditions);
+
+/// Leaves in `conditions` those that cannot move.
+Plan push_into_inner_joins(Plan plan, Expressions& conditions) {
+    std::vector<Plan> tables;
+    gather_inner_joins(std::move(plan), tables, conditions);
+    for (Plan& table : tables) {
+        Expressions own = take_movable(conditions, columns_given(table));
+        table = push(std::move(table), std::move(own));
+    }
+    Plan joined = std::move(tables.front());
+    tables.erase(tables.begin());
+    while (!tables.empty()) {
+        const ColumnSet columns = columns_given(joined);
+        auto next =
+            std::ranges::find_if(tables, [&](const Plan& table) { return is_tied(table, columns, conditions); });
+        next = next == tables.end() ? tables.begin() : next;
+        joined = plan_of(JoinNode(), std::move(joined));
+        joined.inputs.push_back(std::move(*next));
+        tables.erase(next);
+        std::get<JoinNode>(joined.node).condition = conjunction_of(take_movable(conditions, columns_given(joined)));
+    }
+    return joined;
+}
+
+/// What goes to each input of a join that keeps unmatched rows, or picks among matches.
+std::vector<Expressions> take_for_outer_join(Plan& plan, Expressions& conditions) {
+    auto& join = std::get<JoinNode>(plan.node);
+    std::vector<Expressions> pushed(2);
+    if (join.kind == JoinKind::left || join.kind == JoinKind::right) {
+        const std::size_t kept = join.kind == JoinKind::left ? 0 : 1;
+        Expressions matching = conjuncts_of(join.condition);
+        pushed[kept] = take_movable(conditions, columns_given(plan.inputs[kept]));
+        pushed[1 - kept] = take_movable(matching, columns_given(plan.inputs[1 - kept]));
+        join.condition = conjunction_of(std::move(matching));
+    }
+    return pushed;
+}
+
+std::vector<Expressions> take_for_union(const UnionNode& node, Expressions& conditions) {
+    const Expressions taken = take_movable(conditions, ColumnSet(node.ids.begin(), node.ids.end()));
+    std::vector<Expressions> pushed;
+    for (const Expressions& values : node.columns) {
+        std::vector<Computed> definitions;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            definitions.push_back({node.ids[i], values[i]});
+        }
+        Expressions untaken = taken;
+        pushed.push_back(take_through(untaken, definitions, {}));
+        append(conditions, untaken);
+    }
+    return pushed;
+}
+
+/// Removes from `conditions` those that can go below the plan's top node, and returns them for each of its inputs.
+std::vector<Expressions> take_for_inputs(Plan& plan, Expressions& conditions) {
+    if (std::holds_alternative<JoinNode>(plan.node)) {
+        return take_for_outer_join(plan, conditions);
+    }
+    if (conditions.empty()) {
+        return std::vector<Expressions>(plan.inputs.size());
+    }
+    if (const auto* compute = std::get_if<ComputeNode>(&plan.node)) {
+        return {take_through(conditions, compute->columns, columns_given(plan.inputs[0]))};
+    }
+    if (const auto* aggregate = std::get_if<AggregateNode>(&plan.node);
+        aggregate != nullptr && !aggregate->keys.empty()) {
+        return {take_through(conditions, aggregate->keys, {})};
+    }
+    if (std::holds_alternative<SortNode>(plan.node) || std::holds_alternative<ArrayJoinNode>(plan.node)) {
+        return {take_movable(conditions, columns_given(plan.inputs[0]))};
+    }
+    if (const auto* all = std::get_if<UnionNode>(&plan.node)) {
+        return take_for_union(*all, conditions);
+    }
+    return std::vector<Expressions>(plan.inputs.size());
+}
+
+Plan push(Plan plan, Expressions conditions) {
+    if (const auto* filter = std::get_if<FilterNode>(&plan.node)) {
+        Expressions all = conjuncts_of(filter->condition);
+        append(all, conditions);
+        return push(std::move(plan.inputs[0]), std::move(all));
+    }
+    if (auto* scan = std::get_if<ScanNode>(&plan.node)) {
+        if (!scan->final) {
+            append(scan->conditions, conjuncts_of(std::exchange(scan->prewhere, nullptr)));
+        }
+        append(scan->conditions, conditions);
+        return plan;
+    }
+    if (is_plain_inner_join(plan)) {
+        plan = push_into_inner_joins(std::move(plan), conditions);
+    } else {
+        std::vector<Expressions> pushed = take_for_inputs(plan, conditions);
+        for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+            plan.inputs[i] = push(std::move(plan.inputs[i]), std::move(pushed[i]));
+        }
+    }
+    return conditions.empty() ? std::move(plan)
+                              : plan_of(FilterNode{conjunction_of(std::move(conditions))}, std::move(plan));
+}
+
+}  // namespace
+
+Expressions conjuncts_of(const ExpressionPointer& condition) {
+    if (!condition || (condition->is_constant() && !true_rows(condition->constant).empty())) {
+        return {};
+    }
+    if (!condition->is_call("and")) {
+        return {condition};
+    }
+    Expressions conjuncts;
+    for (const ExpressionPointer& argument : condition->arguments) {
+        append(conjuncts, conjuncts_of(argument));
+    }
+    return conjuncts;
+}
+
+ExpressionPointer conjunction_of(Expressions conditions) {
+    if (conditions.size() <= 1) {
+        return conditions.empty() ? nullptr : conditions.front();
+    }
+    return make_call("and", std::move(conditions), {});
+}
+
+Plan push_conditions(Plan plan) {
+    return push(std::move(plan), {});
+}
+
+}  // namespace howdah

@@ -1,0 +1,51 @@
+#include "exec/planner/planner.h"
+
+#include "exec/operators/transforms.h"
+#include "exec/planner/aggregate_algebra.h"
+#include "exec/planner/builder.h"
+#include "exec/planner/conditions.h"
+#include "exec/planner/subqueries.h"
+
+namespace howdah {
+namespace {
+
+void add_lines(const Operator& step, std::size_t depth, std::vector<std::string>& lines) {
+    lines.push_back(std::string(2 * depth, ' ') + step.describe());
+    for (const Operator* input : step.inputs()) {
+        add_lines(*input, depth + 1, lines);
+    }
+}
+
+}  // namespace
+
+OperatorPointer plan_query(BoundQuery query, QueryContext& context) {
+    SubqueryResolver subqueries(context);
+    subqueries.resolve(query.plan);
+    Demand demand;
+    for (ExpressionPointer& result : query.results) {
+        result = subqueries.resolve(result);
+        add_columns_read(*result, demand.columns);
+    }
+
+    ColumnIds ids;
+    const Plan plan = simplify_aggregates(push_conditions(std::move(query.plan)), ids);
+    Relation relation = Builder(context, ids).build(plan, std::move(demand));
+    return make_projection(std::move(relation.rows), ids_of(relation.columns), std::move(query.results));
+}
+
+Chunk run_query(BoundQuery query, QueryContext& context) {
+    const std::vector<Type> types = types_of(query.results);
+    return collect_whole(*plan_query(std::move(query), context), types, context);
+}
+
+ExpressionPointer resolve_subqueries(const ExpressionPointer& expression, QueryContext& context) {
+    return SubqueryResolver(context).resolve(expression);
+}
+
+std::vector<std::string> explain_query(BoundQuery query, QueryContext& context) {
+    std::vector<std::string> lines;
+    add_lines(*plan_query(std::move(query), context), 0, lines);
+    return lines;
+}
+
+}  // namespace howdah

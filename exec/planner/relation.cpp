@@ -1,0 +1,58 @@
+#include "exec/planner/relation.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "exec/operators/scan/range_condition.h"
+#include "exec/operators/transforms.h"
+
+namespace howdah {
+
+std::size_t Relation::position_of(ColumnId id) const {
+    const auto found = std::ranges::find(columns, id, &Expression::column);
+    HOWDAH_ASSERT(found != columns.end());
+    return found - columns.begin();
+}
+
+std::optional<IntegerRange> Relation::range_of(const ExpressionPointer& expression) const {
+    const std::optional<MonotonicChain> chain = MonotonicChain::of(expression);
+    const auto known = chain ? ranges.find(chain->column()) : ranges.end();
+    if (known == ranges.end()) {
+        return std::nullopt;
+    }
+    const Bounds bounds = chain->apply(Bounds::of({known->second}));
+    if (!bounds.least.is_integer() || !bounds.greatest.is_integer()) {
+        return std::nullopt;
+    }
+    return IntegerRange{bounds.least.as_integer(), bounds.greatest.as_integer()};
+}
+
+void Relation::project(const std::vector<Computed>& computed) {
+    Expressions values;
+    Expressions outputs;
+    std::map<ColumnId, IntegerRange> output_ranges;
+    for (const auto& [id, value] : computed) {
+        values.push_back(value);
+        const bool is_passed_on = value->is_column() && value->column == id;
+        outputs.push_back(is_passed_on ? value : make_column(id, value->type, value->name));
+        if (const std::optional<IntegerRange> range = range_of(value)) {
+            output_ranges[id] = *range;
+        }
+    }
+    rows = make_projection(std::move(rows), ids_of(columns), std::move(values));
+    columns = std::move(outputs);
+    ranges = std::move(output_ranges);
+}
+
+void Relation::extend(const ColumnSet& kept, const std::vector<Computed>& computed) {
+    std::vector<Computed> all;
+    for (const ExpressionPointer& column : columns) {
+        if (kept.contains(column->column)) {
+            all.push_back({column->column, column});
+        }
+    }
+    all.insert(all.end(), computed.begin(), computed.end());
+    project(all);
+}
+
+}  // namespace howdah

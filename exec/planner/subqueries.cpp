@@ -1,0 +1,62 @@
+#include "exec/planner/subqueries.h"
+
+#include "core/error.h"
+#include "exec/planner/planner.h"
+
+namespace howdah {
+
+void SubqueryResolver::resolve(Plan& plan) {
+    for (Plan& input : plan.inputs) {
+        resolve(input);
+    }
+    for_each_expression(plan, [&](ExpressionPointer& expression) { expression = resolve(expression); });
+}
+
+ExpressionPointer SubqueryResolver::resolve(const ExpressionPointer& expression) {
+    if (expression->arguments.empty() && !expression->subquery) {
+        return expression;
+    }
+    if (const auto known = resolved_.find(expression); known != resolved_.end()) {
+        return known->second;
+    }
+    Expression copy = *expression;
+    for (ExpressionPointer& argument : copy.arguments) {
+        argument = resolve(argument);
+    }
+    ExpressionPointer result = expression;
+    if (copy.subquery) {
+        result = run(copy);
+    } else if (copy.arguments != expression->arguments) {
+        result = make_call(copy.function, std::move(copy.arguments), context_.settings);  // It may fold now.
+    }
+    return resolved_[expression] = result;
+}
+
+ExpressionPointer SubqueryResolver::run(const Expression& expression) {
+    BoundQuery query = expression.subquery->query;
+    if (expression.kind == Expression::Kind::in_subquery) {
+        const ExpressionPointer test = make_in_set(expression.arguments, run_query(std::move(query), context_).columns);
+        return make_cast(test, expression.type, CastMode::convert, context_.settings);
+    }
+    if (expression.kind == Expression::Kind::exists) {
+        query.results.clear();
+        query.names.clear();
+        return make_constant(expression.type, Value::integer(first_rows(std::move(query), 1).rows));
+    }
+    const Chunk rows = first_rows(std::move(query), 2);
+    if (rows.rows > 1) {
+        throw Error(SqlState::cardinality_violation, "a subquery used as a value gave more than one row")
+            .with_hint("Aggregate its rows, add LIMIT 1, or compare with IN.");
+    }
+    if (rows.rows == 0) {
+        return make_constant(Vector::defaults(expression.type, 1));
+    }
+    return make_constant(expression.type, rows.columns[0].value_at(0));
+}
+
+Chunk SubqueryResolver::first_rows(BoundQuery query, std::uint64_t count) {
+    query.plan = plan_of(LimitNode{count}, std::move(query.plan));
+    return run_query(std::move(query), context_);
+}
+
+}  // namespace howdah
