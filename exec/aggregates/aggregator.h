@@ -82,8 +82,8 @@ struct Aggregator {
 
 /// An Aggregator whose states are `Concrete(arguments...)`.
 template <typename Concrete, typename... Arguments>
-Aggregator aggregator_of(Type result, Arguments... arguments) {
-    return {.result = std::move(result), .make_states = [=] { return std::make_unique<Concrete>(arguments...); }};
+Aggregator aggregator_of(const Type& result, const Arguments&... arguments) {
+    return {.result = result, .make_states = [=] { return std::make_unique<Concrete>(arguments...); }};
 }
 
 }  // namespace howdah

@@ -1,5 +1,7 @@
 #include "exec/operators/grouping/grouping.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
