@@ -1,0 +1,46 @@
+#include "catalog/create_statement.h"
+
+#include "sql/parser.h"
+
+namespace howdah {
+namespace {
+
+ast::TableName full_name(const Snapshot& snapshot, const Table& table) {
+    return {ast::Name{snapshot.database_of(table)->name}, ast::Name{table.name}};
+}
+
+std::vector<ast::ColumnDeclaration> declarations(const TableDefinition& definition) {
+    std::vector<ast::ColumnDeclaration> columns;
+    columns.reserve(definition.columns.size());
+    for (const ColumnDefinition& column : definition.columns) {
+        columns.push_back({.name = {column.name},
+                           .type = parse_type_name(column.type.name()),
+                           .default_kind = column.default_kind,
+                           .default_expression = column.default_expression,
+                           .comment = column.comment});
+    }
+    return columns;
+}
+
+}  // namespace
+
+std::string create_statement(const Snapshot& snapshot, const Table& table, SqlLayout layout) {
+    const TableDefinition& definition = table.definition;
+    if (definition.view_query.empty()) {
+        return to_sql(ast::CreateTable{.table = full_name(snapshot, table),
+                                       .columns = declarations(definition),
+                                       .storage = definition.storage,
+                                       .comment = definition.comment},
+                      layout);
+    }
+    const TablePtr target = snapshot.find_table(definition.view_target);
+    return to_sql(ast::CreateView{.view = full_name(snapshot, table),
+                                  .materialized = definition.kind == TableKind::materialized_view,
+                                  .to = target ? std::optional(full_name(snapshot, *target)) : std::nullopt,
+                                  .columns = declarations(definition),
+                                  .storage = definition.storage,
+                                  .query = parse_query(definition.view_query)},
+                  layout);
+}
+
+}  // namespace howdah

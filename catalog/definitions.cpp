@@ -1,0 +1,228 @@
+#include "catalog/definitions.h"
+
+#include "core/bytes.h"
+#include "core/error.h"
+#include "sql/parser.h"
+#include "sql/printer.h"
+
+namespace howdah {
+namespace {
+
+enum class ObjectKind : std::uint8_t { database, table };
+
+/// Writes the fields that `stored_fields` lists.
+class FieldWriter {
+public:
+    explicit FieldWriter(ByteWriter& out) : out_(out) {}
+
+    void operator()(const auto&... fields) { (write(fields), ...); }
+
+private:
+    template <typename T>
+    void write(const T& value);
+    void write(const std::string& text) { out_.write_string(text); }
+    void write(const Type& type) { out_.write_type(type); }
+    void write(const std::chrono::seconds& time) { write(time.count()); }
+    void write(const ast::ExpressionPtr& expression) { write(expression ? to_sql(*expression) : std::string()); }
+    void write(const PartLayoutPtr& layout) { write(layout ? std::optional(*layout) : std::nullopt); }
+
+    template <typename T>
+    void write(const std::optional<T>& value) {
+        write(value.has_value());
+        if (value) {
+            write(*value);
+        }
+    }
+
+    template <typename T>
+    void write(const std::vector<T>& values) {
+        write(values.size());
+        for (const T& value : values) {
+            write(value);
+        }
+    }
+
+    ByteWriter& out_;
+};
+
+/// Reads what FieldWriter wrote.
+class FieldReader {
+public:
+    explicit FieldReader(ByteReader& in) : in_(in) {}
+
+    void operator()(auto&... fields) { (read(fields), ...); }
+
+    template <typename T>
+    T next() {
+        T value{};
+        read(value);
+        return value;
+    }
+
+private:
+    template <typename T>
+    void read(T& value);
+    void read(std::string& text) { text = in_.read_string(); }
+    void read(Type& type) { type = in_.read_type(); }
+    void read(std::chrono::seconds& time) { time = std::chrono::seconds(next<std::chrono::seconds::rep>()); }
+
+    void read(ast::ExpressionPtr& expression) {
+        const auto sql = next<std::string>();
+        expression = sql.empty() ? nullptr : parse_expression(sql);
+    }
+
+    void read(PartLayoutPtr& layout) {
+        layout = next<bool>() ? std::make_shared<const PartLayout>(next<PartLayout>()) : nullptr;
+    }
+
+    template <typename T>
+    void read(std::optional<T>& value) {
+        value = next<bool>() ? std::optional(next<T>()) : std::nullopt;
+    }
+
+    template <typename T>
+    void read(std::vector<T>& values) {
+        values.resize(next<std::size_t>());
+        for (T& value : values) {
+            read(value);
+        }
+    }
+
+    ByteReader& in_;
+};
+
+template <typename T, typename Wanted>
+concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
+
+// The stored form of each structure, said once for both directions. A change here is a new format version.
+
+void stored_fields(Is<ast::Name> auto& name, auto& visit) {
+    visit(name.text);
+}
+
+void stored_fields(Is<ast::Setting> auto& setting, auto& visit) {
+    visit(setting.name, setting.value);
+}
+
+void stored_fields(Is<ast::Storage> auto& storage, auto& visit) {
+    visit(storage.engine, storage.engine_arguments, storage.partition_by, storage.primary_key, storage.order_by,
+          storage.settings);
+}
+
+void stored_fields(Is<NamedType> auto& column, auto& visit) {
+    visit(column.name, column.type);
+}
+
+void stored_fields(Is<PartLayout> auto& layout, auto& visit) {
+    visit(layout.schema, layout.sorting_key, layout.primary_key);
+}
+
+void stored_fields(Is<MergeDefinition> auto& merge, auto& visit) {
+    visit(merge.kind, merge.columns, merge.fixed);
+}
+
+void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
+    visit(column.name, column.type, column.default_kind, column.default_expression, column.comment,
+          column.in_partition_key, column.in_sorting_key, column.in_primary_key);
+}
+
+void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
+    visit(table.kind, table.columns, table.storage, table.comment, table.view_query, table.view_source,
+          table.view_target, table.layout, table.merge, table.durable, table.old_parts_lifetime);
+}
+
+template <typename T>
+void FieldWriter::write(const T& value) {
+    if constexpr (std::is_class_v<T>) {
+        stored_fields(value, *this);
+    } else {
+        out_.write_varint(static_cast<std::uint64_t>(value));
+    }
+}
+
+template <typename T>
+void FieldReader::read(T& value) {
+    if constexpr (std::is_class_v<T>) {
+        stored_fields(value, *this);
+    } else {
+        value = static_cast<T>(in_.read_varint());
+    }
+}
+
+MergeRulePtr make_merge_rule(const MergeDefinition& merge, const PartLayout& layout) {
+    switch (merge.kind) {
+        case MergeDefinition::Kind::replacing:
+            return replacing_rule(merge.columns.empty() ? std::nullopt : std::optional(merge.columns.front()));
+        case MergeDefinition::Kind::summing: return summing_rule(layout, merge.columns, merge.fixed);
+        case MergeDefinition::Kind::plain: break;
+    }
+    return plain_rule();
+}
+
+}  // namespace
+
+std::string TableDefinition::engine() const {
+    switch (kind) {
+        case TableKind::view: return "View";
+        case TableKind::materialized_view: return "MaterializedView";
+        case TableKind::system: return "System";
+        case TableKind::table: break;
+    }
+    return storage.engine ? storage.engine->text : "";
+}
+
+bool TableDefinition::is_merge_tree() const {
+    return layout && storage.engine && storage.engine->text.ends_with("MergeTree");
+}
+
+Schema TableDefinition::schema() const {
+    Schema result;
+    for (const ColumnDefinition& column : columns) {
+        result.push_back({column.name, column.type});
+    }
+    return result;
+}
+
+Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition)
+    : definition(std::move(table_definition)) {
+    id = table;
+    parent = database;
+    name = std::move(table_name);
+    depends_on = {definition.view_source, definition.view_target};
+    std::erase(depends_on, no_object);
+    if (definition.layout) {
+        format = {.layout = definition.layout,
+                  .rule = make_merge_rule(definition.merge, *definition.layout),
+                  .durable = definition.durable,
+                  .old_parts_lifetime = definition.old_parts_lifetime};
+    }
+}
+
+void Table::encode(ByteWriter& out) const {
+    FieldWriter{out}(ObjectKind::table, id, name, parent, definition);
+}
+
+void Database::encode(ByteWriter& out) const {
+    FieldWriter{out}(ObjectKind::database, id, name);
+}
+
+DatabasePtr make_database(ObjectId id, std::string name) {
+    auto database = std::make_shared<Database>();
+    database->id = id;
+    database->name = std::move(name);
+    return database;
+}
+
+ObjectPtr decode_object(ByteReader& in) {
+    FieldReader fields(in);
+    const auto kind = fields.next<ObjectKind>();
+    const auto id = fields.next<ObjectId>();
+    auto name = fields.next<std::string>();
+    if (kind == ObjectKind::database) {
+        return make_database(id, std::move(name));
+    }
+    const auto database = fields.next<ObjectId>();
+    return std::make_shared<const Table>(id, database, std::move(name), fields.next<TableDefinition>());
+}
+
+}  // namespace howdah

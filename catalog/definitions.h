@@ -1,0 +1,90 @@
+#pragma once
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sql/statement.h"
+#include "storage/state/object.h"
+
+namespace howdah {
+struct SystemTable;
+
+struct Database final : Object {
+    void encode(ByteWriter& out) const override;
+};
+
+struct ColumnDefinition {
+    std::string name;
+    Type type;
+    ast::DefaultKind default_kind = ast::DefaultKind::none;
+    ast::ExpressionPtr default_expression;
+    std::string comment;
+    /// Whether an expression of each key reads this column.
+    bool in_partition_key = false;
+    bool in_sorting_key = false;
+    bool in_primary_key = false;
+};
+
+/// The arguments of one of the rules in merge_rule.h, as positions in the table's PartLayout.
+struct MergeDefinition {
+    enum class Kind : std::uint8_t { plain, replacing, summing };
+    Kind kind = Kind::plain;
+    std::vector<std::size_t> columns;  // The version, if there is one, or the columns to sum.
+    std::vector<std::size_t> fixed;    // What `summing_rule` must not sum.
+};
+
+enum class TableKind : std::uint8_t { table, view, materialized_view, system };
+
+/// All that is stored about a table but its name. Syntax trees are stored as their SQL text.
+///
+/// `layout` and `merge` are stored as plain data, and parts hold their key expressions as columns. So after a restart
+/// the catalog makes each table's TableFormat from the definition alone, and background merges need no SQL.
+struct TableDefinition {
+    TableKind kind = TableKind::table;
+    std::vector<ColumnDefinition> columns;
+    /// The engine under its proper name, with its arguments, keys and settings. Views without rows have no engine.
+    ast::Storage storage;
+    std::string comment;
+
+    /// A view's SELECT, as text that parses under default settings.
+    std::string view_query;
+    /// Of a materialized view: the table whose inserts feed it, and the one after TO.
+    ObjectId view_source = no_object;
+    ObjectId view_target = no_object;
+
+    /// Null if it holds no rows of its own.
+    PartLayoutPtr layout;
+    MergeDefinition merge;
+    bool durable = true;  // False for Memory.
+    std::chrono::seconds old_parts_lifetime{480};
+
+    /// As `system.tables` shows it: `MergeTree`, `View`, `MaterializedView`.
+    std::string engine() const;
+    /// Whether its rows lie in an engine of the MergeTree family, whose parts users see.
+    bool is_merge_tree() const;
+    Schema schema() const;
+};
+
+/// A table or a view. `parent` is its database, and `format` has its layout and merge rule if it holds rows.
+struct Table final : Object {
+    Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition);
+    void encode(ByteWriter& out) const override;
+
+    TableDefinition definition;
+    /// Set if the kind is `system`.
+    const SystemTable* system = nullptr;
+};
+
+using DatabasePtr = std::shared_ptr<const Database>;
+using TablePtr = std::shared_ptr<const Table>;
+
+DatabasePtr make_database(ObjectId id, std::string name);
+
+/// The ObjectDecoder for databases and tables.
+ObjectPtr decode_object(ByteReader& in);
+
+}  // namespace howdah

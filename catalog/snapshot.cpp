@@ -1,0 +1,146 @@
+#include "catalog/snapshot.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "catalog/system_table.h"
+#include "core/error.h"
+
+namespace howdah {
+namespace {
+
+template <typename T>
+using Pointers = std::vector<std::shared_ptr<const T>>;
+
+template <typename T>
+Pointers<T> only(const std::vector<ObjectPtr>& objects) {
+    Pointers<T> result;
+    for (const ObjectPtr& object : objects) {
+        if (auto wanted = std::dynamic_pointer_cast<const T>(object)) {
+            result.push_back(std::move(wanted));
+        }
+    }
+    return result;
+}
+
+bool differ_only_by_case(std::string_view first, std::string_view second) {
+    const auto lower = [](unsigned char byte) { return std::tolower(byte); };
+    return std::ranges::equal(first, second, {}, lower, lower);
+}
+
+template <typename T>
+std::shared_ptr<const T> match(const ast::Name& name, const Pointers<T>& candidates) {
+    Pointers<T> alike;
+    for (const auto& candidate : candidates) {
+        if (candidate->name == name.text) {
+            return candidate;
+        }
+        if (!name.quoted && differ_only_by_case(candidate->name, name.text)) {
+            alike.push_back(candidate);
+        }
+    }
+    return alike.size() == 1 ? alike.front() : nullptr;
+}
+
+template <typename T>
+std::vector<std::string> names_of(const Pointers<T>& objects) {
+    std::vector<std::string> names(objects.size());
+    std::ranges::transform(objects, names.begin(), &Object::name);
+    return names;
+}
+
+}  // namespace
+
+DatabasePtr Snapshot::find_database(const ast::Name& name) const {
+    if (auto exact = std::dynamic_pointer_cast<const Database>(definitions_.find(no_object, name.text))) {
+        return exact;
+    }
+    return match(name, databases());
+}
+
+DatabasePtr Snapshot::database(const ast::Name& name) const {
+    if (DatabasePtr found = find_database(name)) {
+        return found;
+    }
+    throw Error(SqlState::invalid_catalog_name, "database \"{}\" does not exist", name.text)
+        .suggesting(name.text, names_of(databases()))
+        .at(name.offset);
+}
+
+DatabasePtr Snapshot::find_database_of(const ast::TableName& name, std::string_view current) const {
+    return find_database(name.database.value_or(ast::Name{std::string(current), true}));
+}
+
+DatabasePtr Snapshot::database_of(const ast::TableName& name, std::string_view current) const {
+    return database(name.database.value_or(ast::Name{std::string(current), true, name.table.offset}));
+}
+
+DatabasePtr Snapshot::database_of(const Table& table) const {
+    return table.system ? system_->database()
+                        : std::static_pointer_cast<const Database>(definitions_.find(table.parent));
+}
+
+std::vector<DatabasePtr> Snapshot::databases() const {
+    std::vector<DatabasePtr> all = only<Database>(definitions_.children(no_object));
+    all.insert(std::ranges::lower_bound(all, system_->database()->name, {}, &Database::name), system_->database());
+    return all;
+}
+
+TablePtr Snapshot::find_table(const ast::TableName& name, std::string_view current) const {
+    const DatabasePtr database = find_database_of(name, current);
+    if (!database) {
+        return nullptr;
+    }
+    if (auto exact = std::dynamic_pointer_cast<const Table>(definitions_.find(database->id, name.table.text))) {
+        return exact;
+    }
+    return match(name.table, tables(*database));
+}
+
+TablePtr Snapshot::table(const ast::TableName& name, std::string_view current) const {
+    if (TablePtr found = find_table(name, current)) {
+        return found;
+    }
+    const DatabasePtr database = database_of(name, current);
+    throw Error(SqlState::undefined_table, "table \"{}\" does not exist in database \"{}\"", name.table.text,
+                database->name)
+        .suggesting(name.table.text, names_of(tables(*database)))
+        .at(name.table.offset);
+}
+
+TablePtr Snapshot::find_table(ObjectId id) const {
+    if (id >= first_user_object) {
+        return std::dynamic_pointer_cast<const Table>(definitions_.find(id));
+    }
+    const auto found = std::ranges::find(system_->tables(), id, &Table::id);
+    return found == system_->tables().end() ? nullptr : *found;
+}
+
+std::vector<TablePtr> Snapshot::tables(const Database& database) const {
+    return database.id == system_->database()->id ? system_->tables() : only<Table>(definitions_.children(database.id));
+}
+
+std::vector<TablePtr> Snapshot::dependents(const Table& table) const {
+    return only<Table>(definitions_.dependents(table.id));
+}
+
+std::vector<TablePtr> Snapshot::views_fed_by(const Table& table) const {
+    std::vector<TablePtr> views = dependents(table);
+    std::erase_if(views, [&](const TablePtr& view) { return view->definition.view_source != table.id; });
+    return views;
+}
+
+StoredParts Snapshot::parts(const Table& table) const {
+    return state(table).active_parts();
+}
+
+TableState Snapshot::state(const Table& table) const {
+    const TableState* committed = committed_.find(table.id);
+    TableState state = committed ? *committed : TableState();
+    PartEvents ignored;
+    pending_.for_each_between({table.id, 0}, {table.id + 1, 0},
+                              [&](const auto& /*key*/, const ChangePtr& change) { state.apply(*change, ignored); });
+    return state;
+}
+
+}  // namespace howdah

@@ -1,0 +1,203 @@
+// system.one, system.databases, system.tables and system.columns.
+#include "catalog/catalog.h"
+#include "catalog/create_statement.h"
+#include "catalog/system/built_in.h"
+#include "catalog/transaction.h"
+#include "storage/state/store.h"
+
+namespace howdah {
+namespace {
+
+Value key_text(const ast::ExpressionPtr& key) {
+    return Value::string(key ? to_sql(ast::key_elements(key)) : "");
+}
+
+SystemTable one_table() {
+    return make_system_table<int>("one", "A single row, for queries that need no table.",
+                                  [](Transaction&) { return std::vector{0}; },
+                                  {{"dummy", TypeId::uint8, "Zero.", Value::integer}});
+}
+
+SystemTable databases_table() {
+    using Row = DatabasePtr;
+    return make_system_table<Row>(
+        "databases", "The databases of this server.",
+        [](Transaction& transaction) { return transaction.snapshot().databases(); },
+        {
+            {"name", TypeId::string, "The database's name.", [](const Row& row) { return Value::string(row->name); }},
+            {"engine", TypeId::string, "Always Atomic.", [](const Row&) { return Value::string("Atomic"); }},
+            {"comment", TypeId::string, "Always empty.", [](const Row&) { return Value::string(""); }},
+        });
+}
+
+struct TableDetails : TableRow {
+    Snapshot snapshot;
+    StoredParts parts;
+    Path folder;
+
+    const TableDefinition& definition() const { return table->definition; }
+    const ast::Storage& storage() const { return table->definition.storage; }
+
+    /// NULL for a table that holds no rows of its own.
+    Value total(const std::function<std::uint64_t(const StoredPart&)>& measure) const {
+        std::uint64_t sum = 0;
+        for (const StoredPartPtr& part : parts) {
+            sum += measure(*part);
+        }
+        return table->format ? Value::integer(sum) : Value();
+    }
+};
+
+std::vector<TableDetails> table_details(Transaction& transaction) {
+    const Snapshot snapshot = transaction.snapshot();
+    const DataFolder& folder = transaction.catalog().store().folder();
+    std::vector<TableDetails> rows;
+    for (const TableRow& row : all_tables(snapshot)) {
+        rows.push_back({row, snapshot, snapshot.parts(*row.table), folder.table(row.table->id)});
+    }
+    return rows;
+}
+
+SystemTable tables_table() {
+    using Row = TableDetails;
+    const Type count = Type(TypeId::uint64).nullable();
+    return make_system_table<Row>(
+        "tables", "The tables and views of all databases.", table_details,
+        {
+            database_column<Row>(),
+            table_column<Row>("name"),
+            {"engine", TypeId::string, "The engine's name.",
+             [](const Row& row) { return Value::string(row.definition().engine()); }},
+            {"is_temporary", TypeId::uint8, "Always 0.", [](const Row&) { return flag(false); }},
+            {"data_paths", Type::array(TypeId::string), "The folder of its parts, if it has one.",
+             [](const Row& row) {
+                 return Value::list(Value::List(row.table->has_durable_rows() ? 1 : 0, folder_value(row.folder)));
+             }},
+            {"create_table_query", TypeId::string, "The statement that creates it.",
+             [](const Row& row) {
+                 return Value::string(
+                     row.table->system ? "" : create_statement(row.snapshot, *row.table, SqlLayout::one_line));
+             }},
+            {"engine_full", TypeId::string, "The engine with its arguments, keys and settings.",
+             [](const Row& row) {
+                 return Value::string(row.storage().engine ? to_sql(row.storage()).substr(std::strlen("ENGINE = "))
+                                                           : "");
+             }},
+            {"as_select", TypeId::string, "A view's query.",
+             [](const Row& row) { return Value::string(row.definition().view_query); }},
+            {"partition_key", TypeId::string, "PARTITION BY.",
+             [](const Row& row) {
+                 return Value::string(row.storage().partition_by ? to_sql(*row.storage().partition_by) : "");
+             }},
+            {"sorting_key", TypeId::string, "ORDER BY.",
+             [](const Row& row) {
+                 return key_text(row.storage().order_by ? row.storage().order_by : row.storage().primary_key);
+             }},
+            {"primary_key", TypeId::string, "PRIMARY KEY.",
+             [](const Row& row) {
+                 return key_text(row.storage().primary_key ? row.storage().primary_key : row.storage().order_by);
+             }},
+            {"total_rows", count, "The rows that it stores.",
+             [](const Row& row) { return row.total(&StoredPart::row_count); }},
+            {"total_bytes", count, "The bytes that it stores, on disk or in memory.",
+             [](const Row& row) { return row.total(&StoredPart::bytes); }},
+            {"active_parts", count, "The parts that queries read.",
+             [](const Row& row) { return row.total([](const StoredPart&) { return 1; }); }},
+            {"comment", TypeId::string, "Its comment.",
+             [](const Row& row) { return Value::string(row.definition().comment); }},
+        });
+}
+
+struct ColumnRow : TableRow {
+    const ColumnDefinition* column = nullptr;
+    std::size_t position = 0;
+    PartSizes sizes;
+};
+
+PartSizes column_sizes(const StoredParts& parts, const std::string& name) {
+    PartSizes total;
+    if (parts.empty()) {
+        return total;
+    }
+    const Schema& schema = parts.front()->rows->schema();
+    const std::size_t position = std::ranges::find(schema, name, &NamedType::name) - schema.begin();
+    for (const StoredPartPtr& part : parts) {
+        if (position < schema.size() && !part->in_memory) {
+            const PartSizes sizes = part->on_disk()->sizes(position);
+            total.compressed += sizes.compressed;
+            total.uncompressed += sizes.uncompressed;
+        }
+    }
+    return total;
+}
+
+std::vector<ColumnRow> column_rows(Transaction& transaction) {
+    const Snapshot snapshot = transaction.snapshot();
+    std::vector<ColumnRow> rows;
+    for (const TableRow& row : all_tables(snapshot)) {
+        const StoredParts parts = snapshot.parts(*row.table);
+        std::size_t position = 0;
+        for (const ColumnDefinition& column : row.table->definition.columns) {
+            rows.push_back({row, &column, ++position, column_sizes(parts, column.name)});
+        }
+    }
+    return rows;
+}
+
+SystemTable columns_table() {
+    using Row = ColumnRow;
+    static constexpr std::array default_kinds = {"", "DEFAULT", "MATERIALIZED", "ALIAS"};
+    return make_system_table<Row>(
+        "columns", "The columns of all tables and views.", column_rows,
+        {
+            database_column<Row>(),
+            table_column<Row>(),
+            {"name", TypeId::string, "The column's name.",
+             [](const Row& row) { return Value::string(row.column->name); }},
+            {"type", TypeId::string, "Its type.",
+             [](const Row& row) { return Value::string(row.column->type.name()); }},
+            {"position", TypeId::uint64, "Its place in the table, from 1.",
+             [](const Row& row) { return Value::integer(row.position); }},
+            {"default_kind", TypeId::string, "DEFAULT, MATERIALIZED, ALIAS, or empty.",
+             [](const Row& row) {
+                 return Value::string(default_kinds.at(static_cast<std::size_t>(row.column->default_kind)));
+             }},
+            {"default_expression", TypeId::string, "The expression that goes with it.",
+             [](const Row& row) {
+                 return Value::string(row.column->default_expression ? to_sql(*row.column->default_expression) : "");
+             }},
+            {"data_compressed_bytes", TypeId::uint64, "The size of its values in the parts on disk.",
+             [](const Row& row) { return Value::integer(row.sizes.compressed); }},
+            {"data_uncompressed_bytes", TypeId::uint64, "The size of those values before encoding.",
+             [](const Row& row) { return Value::integer(row.sizes.uncompressed); }},
+            {"comment", TypeId::string, "Its comment.",
+             [](const Row& row) { return Value::string(row.column->comment); }},
+            {"is_in_partition_key", TypeId::uint8, "Whether PARTITION BY reads it.",
+             [](const Row& row) { return flag(row.column->in_partition_key); }},
+            {"is_in_sorting_key", TypeId::uint8, "Whether ORDER BY reads it.",
+             [](const Row& row) { return flag(row.column->in_sorting_key); }},
+            {"is_in_primary_key", TypeId::uint8, "Whether the primary key reads it.",
+             [](const Row& row) { return flag(row.column->in_primary_key); }},
+        });
+}
+
+}  // namespace
+
+std::vector<TableRow> all_tables(const Snapshot& snapshot) {
+    std::vector<TableRow> rows;
+    for (const DatabasePtr& database : snapshot.databases()) {
+        for (TablePtr& table : snapshot.tables(*database)) {
+            rows.push_back({database, std::move(table)});
+        }
+    }
+    return rows;
+}
+
+void add_definition_tables(SystemTables& tables) {
+    tables.add(one_table());
+    tables.add(databases_table());
+    tables.add(tables_table());
+    tables.add(columns_table());
+}
+
+}  // namespace howdah

@@ -1,0 +1,229 @@
+// A transaction's life: snapshots, savepoints, commit and locks.
+#include "catalog/transaction.h"
+
+#include <algorithm>
+
+#include "catalog/catalog.h"
+#include "core/error.h"
+#include "storage/state/store.h"
+#include "storage/state/temporary_folders.h"
+#include "storage/state/upkeep.h"
+
+namespace howdah {
+namespace {
+
+Error concurrent_change() {
+    return Error(SqlState::serialization_failure, "could not serialize access due to a concurrent change")
+        .with_detail("Another transaction has changed what this one locks since its snapshot was taken.")
+        .with_hint("Retry the transaction.");
+}
+
+}  // namespace
+
+Transaction::Transaction(Catalog& catalog, const Cancellation& cancellation, Isolation isolation)
+    : catalog_(catalog),
+      cancellation_(cancellation),
+      isolation_(isolation),
+      folders_(std::make_unique<TemporaryFolders>(catalog.store())) {}
+
+Transaction::~Transaction() {
+    rollback_to({});
+}
+
+void Transaction::set_isolation(Isolation isolation) {
+    if (isolation != isolation_ && (has_read_ || has_changes())) {
+        throw Error(SqlState::active_sql_transaction,
+                    "SET TRANSACTION ISOLATION LEVEL must be called before any query");
+    }
+    isolation_ = isolation;
+}
+
+void Transaction::begin_statement() {
+    if (is_snapshot_fixed()) {
+        return;
+    }
+    base_.reset();
+    snapshot_.reset();
+    for (Pin& pin : pins_) {
+        pin.state.reset();
+    }
+}
+
+Snapshot Transaction::snapshot() {
+    has_read_ = true;
+    return view();
+}
+
+const Snapshot& Transaction::view() {
+    if (!snapshot_) {
+        if (!base_) {
+            base_ = catalog_.store().root();
+        }
+        snapshot_ = make_snapshot(*base_);
+        for (const Pin& pin : pins_) {
+            if (pin.state) {
+                snapshot_->committed_.put(pin.table, *pin.state);
+            }
+        }
+    }
+    return *snapshot_;
+}
+
+Snapshot Transaction::latest_snapshot() const {
+    return make_snapshot(*catalog_.store().root());
+}
+
+Snapshot Transaction::make_snapshot(const Root& root) const {
+    Snapshot snapshot;
+    snapshot.system_ = &catalog_.system_tables();
+    snapshot.definitions_ = root.definitions;
+    snapshot.committed_ = root.tables;
+    snapshot.pending_ = pending_;
+    for (const ChangePtr& change : definition_changes_) {
+        snapshot.definitions_.apply(*change);
+    }
+    return snapshot;
+}
+
+void Transaction::record(Change change) {
+    view();
+    has_read_ = true;
+    const ChangePtr& recorded = changes_.emplace_back(std::make_shared<const Change>(std::move(change)));
+    if (recorded->is_definition()) {
+        definition_changes_.push_back(recorded);
+        snapshot_->definitions_.apply(*recorded);
+    } else {
+        pending_.put({recorded->object, changes_.size()}, recorded);
+        snapshot_->pending_ = pending_;
+    }
+}
+
+Transaction::Savepoint Transaction::savepoint() const {
+    return {.changes = changes_.size(), .locks = locks_.size(), .pins = pins_.size(), .folders = folders_->count()};
+}
+
+void Transaction::rollback_to(const Savepoint& savepoint) {
+    snapshot_.reset();
+    if (savepoint.changes == 0) {
+        changes_.clear();
+        definition_changes_.clear();
+        pending_ = {};
+        bytes_for_log_ = 0;
+    }
+    for (; changes_.size() > savepoint.changes; changes_.pop_back()) {
+        if (changes_.back()->is_definition()) {
+            definition_changes_.pop_back();
+        } else {
+            pending_.erase({changes_.back()->object, changes_.size()});
+        }
+    }
+    folders_->remove_from(savepoint.folders);
+    pins_.resize(std::min(pins_.size(), savepoint.pins));  // Before the locks, whose next holder puts up its own fence.
+    for (; locks_.size() > savepoint.locks; locks_.pop_back()) {
+        catalog_.locks().release(this, locks_.back().key, locks_.back().mode);
+    }
+}
+
+void Transaction::commit() {
+    const auto finish = [this] {
+        base_.reset();
+        has_read_ = false;
+        rollback_to({});
+    };
+    try {
+        if (has_changes()) {
+            catalog_.store().commit(changes_, *folders_);
+        }
+    } catch (...) {
+        finish();
+        throw;
+    }
+    finish();
+}
+
+void Transaction::acquire(const LockKey& key, LockMode mode) {
+    HeldLock wanted{key, mode};
+    if (std::ranges::find(locks_, wanted) == locks_.end()) {
+        locks_.reserve(std::bit_ceil(locks_.size() + 1));  // So that noting the lock cannot fail once it is granted.
+        catalog_.locks().acquire(this, key, mode, cancellation_);
+        locks_.push_back(std::move(wanted));
+    }
+}
+
+/// After a lock is granted, what it guards must be seen as it is now. A fixed snapshot has to `agree` on that already.
+void Transaction::catch_up(const std::function<bool(const Root& seen, const Root& latest)>& agree) {
+    RootPtr latest = catalog_.store().root();
+    if (latest == base_) {
+        return;
+    }
+    if (!is_snapshot_fixed()) {
+        base_ = std::move(latest);
+        snapshot_.reset();
+    } else if (!agree(*base_, *latest)) {
+        throw concurrent_change();
+    }
+}
+
+TablePtr Transaction::lock_table(const ast::TableName& name, std::string_view current_database, LockMode mode) {
+    TablePtr table = lock_table_if_exists(name, current_database, mode);
+    return table ? table : view().table(name, current_database);
+}
+
+TablePtr Transaction::lock_table_if_exists(const ast::TableName& name, std::string_view current_database,
+                                           LockMode mode) {
+    // During the wait the name may pass to another table.
+    while (const TablePtr table = view().find_table(name, current_database)) {
+        const Savepoint before = savepoint();
+        TablePtr locked = lock_table(table->id, mode);
+        if (locked && locked == view().find_table(name, current_database)) {
+            return locked;
+        }
+        rollback_to(before);
+    }
+    return nullptr;
+}
+
+TablePtr Transaction::lock_table(ObjectId table, LockMode mode) {
+    if (table < first_user_object) {
+        const TablePtr system = view().find_table(table);
+        if (!system) {
+            return nullptr;
+        }
+        throw Error(SqlState::insufficient_privilege, "system table \"{}\" is read-only", system->name);
+    }
+    acquire({table}, mode);
+    catch_up([&](const Root& seen, const Root& latest) {
+        return seen.definitions.find(table) == latest.definitions.find(table) &&
+               seen.definitions.dependents(table) == latest.definitions.dependents(table);
+    });
+    TablePtr locked = view().find_table(table);
+    if (locked && locked->format && mode != LockMode::insert && !is_pinned(table)) {
+        pin_parts(*locked, mode);
+    }
+    return locked;
+}
+
+TablePtr Transaction::lock_existing(const Table& table, LockMode mode) {
+    if (TablePtr locked = lock_table(table.id, mode)) {
+        return locked;
+    }
+    throw Error(SqlState::undefined_table, "table \"{}\" has been dropped", table.name);
+}
+
+bool Transaction::is_pinned(ObjectId table) const {
+    return std::ranges::any_of(pins_, [&](const Pin& pin) { return pin.table == table && pin.state; });
+}
+
+void Transaction::pin_parts(const Table& table, LockMode mode) {
+    Upkeep::Fence fence = catalog_.upkeep().fence(table.id, mode == LockMode::rewrite, cancellation_);
+    TableState state = fence.root->table(table.id);
+    if (!is_snapshot_fixed()) {
+        base_ = std::move(fence.root);
+    } else if (state.version != base_->table(table.id).version) {
+        throw concurrent_change();
+    }
+    pins_.push_back({table.id, std::move(fence.guard), std::move(state)});
+    snapshot_.reset();
+}
+
+}  // namespace howdah

@@ -1,0 +1,182 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/snapshot.h"
+#include "core/file_system.h"
+#include "storage/state/lock_manager.h"
+
+namespace howdah {
+class Cancellation;
+class Catalog;
+class TemporaryFolders;
+
+enum class Isolation : std::uint8_t { read_committed, repeatable_read };
+
+/// Rows of up to this many bytes are best added as a MemoryPart, which costs no file: they go into the log.
+inline constexpr std::size_t small_part_bytes = 1 << 20;
+
+/// What a mutation makes of one part.
+struct MutatedPart {
+    StoredPartPtr source;
+    /// As for `Transaction::add_part`; `source->rows` if nothing changes; null if no row is left.
+    std::shared_ptr<const Part> result;
+};
+
+/// A list of changes that others see all at once, after `commit`, or never. For one thread, unless noted.
+///
+/// A statement calls `begin_statement`, takes all its locks, and only then takes the snapshot that it reads: locking
+/// brings the snapshot up to date. Locks last until the end, or until a rollback to an earlier savepoint. Waits throw
+/// query_canceled or deadlock_detected. Under REPEATABLE READ, locking throws serialization_failure if the table's
+/// definition or views have changed since the snapshot, or, for more than `insert`, its rows.
+///
+/// An insert locks its table and then asks for `views_fed_by`. Creating a materialized view locks its source with
+/// `define`. So every insert is either in the snapshot taken after `create_table`, for POPULATE, or sees the view.
+class Transaction {
+public:
+    /// Cheap. Takes no snapshot yet.
+    Transaction(Catalog& catalog, const Cancellation& cancellation, Isolation isolation = Isolation::read_committed);
+    /// Rolls back what is not committed.
+    ~Transaction();
+    Transaction(const Transaction&) = delete;
+    Transaction& operator=(const Transaction&) = delete;
+
+    Catalog& catalog() const { return catalog_; }
+    const Cancellation& cancellation() const { return cancellation_; }
+    Isolation isolation() const { return isolation_; }
+    /// Throws active_sql_transaction if it is a change and a snapshot has been taken.
+    void set_isolation(Isolation isolation);
+    bool has_changes() const { return !changes_.empty(); }
+
+    /// Under READ COMMITTED, the next snapshot will be a new one.
+    void begin_statement();
+    /// The statement's snapshot, with all changes made so far.
+    Snapshot snapshot();
+    /// The latest commit whatever the isolation, with all changes made so far.
+    Snapshot latest_snapshot() const;
+
+    struct Savepoint {
+        std::size_t changes = 0;
+        std::size_t locks = 0;
+        std::size_t pins = 0;
+        std::size_t folders = 0;
+    };
+    Savepoint savepoint() const;
+    void rollback_to(const Savepoint& savepoint);
+
+    /// Durable when it returns. If it throws, the transaction is rolled back. Either way it is over.
+    void commit();
+
+    // Locks. Beyond `insert`, they cancel the table's merges and flush its in-memory parts.
+
+    /// Finds a table and locks it. Throws if there is none, or if it is a system table.
+    TablePtr lock_table(const ast::TableName& name, std::string_view current_database, LockMode mode);
+    /// The same, but null if there is none.
+    TablePtr lock_table_if_exists(const ast::TableName& name, std::string_view current_database, LockMode mode);
+    /// The table as it is once locked, or null if it has been dropped. Lock several in the order of their ids.
+    TablePtr lock_table(ObjectId table, LockMode mode);
+
+    // Definitions. These take the locks that they need. A new name clashes only with exactly the same one.
+
+    /// Throws duplicate_database, or gives null instead if `if_not_exists`.
+    DatabasePtr create_database(const std::string& name, bool if_not_exists = false);
+    /// With its tables. Throws dependent_objects_still_exist if a view in another database depends on one of them.
+    void drop_database(const Database& database);
+    /// Waits for others who create or rename to this name, keeps it from them, and gives the table that has it.
+    TablePtr lock_name(const Database& database, const std::string& name);
+    /// Throws duplicate_table. For IF NOT EXISTS and OR REPLACE, call `lock_name` first.
+    TablePtr create_table(const Database& database, const std::string& name, TableDefinition definition);
+    /// Requires: the layout stays the same.
+    TablePtr alter_table(const Table& table, TableDefinition definition);
+    TablePtr rename_table(const Table& table, const Database& database, const std::string& name);
+    /// Leaves its `dependents` to the caller.
+    void drop_table(const Table& table);
+
+    // Rows. Adding requires a lock on the table, and the rest at least `rewrite`, taken in the same statement.
+
+    FileSystem& files() const;
+    /// Where a PartWriter may write. The folder goes away unless its part is committed. Thread-safe.
+    Path new_part_folder();
+
+    /// Adds sorted and reduced rows, which get the table's next block number at commit. They may be a MemoryPart, of
+    /// any size; a part written to a `new_part_folder`; or a part of any table with this layout, which is hard-linked.
+    /// A table that is not durable takes only MemoryParts. A part without rows is ignored.
+    void add_part(const Table& table, const Partition& partition, std::shared_ptr<const Part> rows);
+    /// For TRUNCATE and DROP PARTITION, and with `add_part` for REPLACE and MOVE PARTITION.
+    void drop_parts(const Table& table, std::span<const StoredPartPtr> parts);
+    /// Takes a block number, which becomes the suffix of these parts, and lists `command` in `system.mutations`.
+    void mutate(const Table& table, std::string command, std::span<const MutatedPart> parts);
+
+    /// Moves parts to the folder `detached`.
+    void detach_parts(const Table& table, std::span<const StoredPartPtr> parts);
+    /// The parts that can be attached, in the order of their blocks.
+    std::vector<PartName> detached_parts(const Table& table);
+    /// The folder of one of them.
+    Path detached_folder(const Table& table, const PartName& name);
+    /// Verifies a detached part and adds it. `partition_of` computes the partition of its rows, or throws.
+    void attach_part(const Table& table, const PartName& name,
+                     const std::function<Partition(const Part&)>& partition_of);
+    void drop_detached_part(const Table& table, const PartName& name);
+
+    /// Merges at once, which no rollback undoes. Without `final` or a partition, it merges the one partition that has
+    /// the most parts. With `final` it also rewrites a lone part that was never merged. Takes its own lock.
+    /// Requires: no changes so far.
+    void optimize(const Table& table, const std::optional<std::string>& partition_id, bool final);
+
+private:
+    struct HeldLock {
+        LockKey key;
+        LockMode mode;
+        bool operator==(const HeldLock&) const = default;
+    };
+
+    /// A table that is being rewritten, whose parts background work leaves alone.
+    struct Pin {
+        ObjectId table = no_object;
+        Owner fence;
+        /// The fenced state, for as long as snapshots must show that one: the statement, or under REPEATABLE READ
+        /// the transaction.
+        std::optional<TableState> state;
+    };
+
+    Snapshot make_snapshot(const Root& root) const;
+    void record(Change change);
+    void record_rows(const Table& table, decltype(Change::action) action);
+    void acquire(const LockKey& key, LockMode mode);
+    bool is_snapshot_fixed() const { return isolation_ == Isolation::repeatable_read && has_read_; }
+    const Snapshot& view();
+    void lock_database(const Database& database, LockMode mode);
+    ObjectPtr lock_child_name(ObjectId parent, const std::string& name);
+    void require_free_name(const Database& database, const std::string& name);
+    TablePtr lock_existing(const Table& table, LockMode mode);
+    void pin_parts(const Table& table, LockMode mode);
+    bool is_pinned(ObjectId table) const;
+    void catch_up(const std::function<bool(const Root& seen, const Root& latest)>& agree);
+    TablePtr put_table(ObjectId id, ObjectId database, const std::string& name, TableDefinition definition);
+    void require_detached(const Table& table, const PartName& name);
+    StoredPart keep_part(const Table& table, const Partition& partition, std::shared_ptr<const Part> rows);
+    StoredPart copy_to_folder(const Table& table, const Partition& partition, const Part& rows);
+
+    Catalog& catalog_;
+    const Cancellation& cancellation_;
+    Isolation isolation_;
+    bool has_read_ = false;
+    RootPtr base_;                      // Null until the statement needs it.
+    std::optional<Snapshot> snapshot_;  // `base_` with pins and changes, if it has been made.
+    std::vector<ChangePtr> changes_;
+    std::vector<ChangePtr> definition_changes_;
+    decltype(Snapshot::pending_) pending_;
+    std::size_t bytes_for_log_ = 0;
+    std::vector<HeldLock> locks_;
+    std::vector<Pin> pins_;
+    std::unique_ptr<TemporaryFolders> folders_;
+};
+
+}  // namespace howdah

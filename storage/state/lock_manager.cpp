@@ -1,0 +1,94 @@
+#include "storage/state/lock_manager.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "storage/state/cancellable_wait.h"
+
+namespace howdah {
+namespace {
+
+bool in_conflict(LockMode first, LockMode second) {
+    return first == LockMode::define || second == LockMode::define ||
+           (first == LockMode::rewrite && second == LockMode::rewrite);
+}
+
+}  // namespace
+
+void LockManager::acquire(Holder holder, const LockKey& key, LockMode mode, const Cancellation& cancellation) {
+    std::unique_lock lock(mutex_);
+    const Request request{holder, mode};
+    requests_[key].push_back(request);
+    try {
+        waiting_[holder] = key;
+        wait_until(changed_, lock, cancellation, [&] {
+            if (blockers_of(holder, Among::granted).empty()) {
+                // It goes ahead of the queue only where its turn would never come.
+                return blockers_of(holder, Among::granted_and_queued).empty() ||
+                       waits_for_itself(holder, Among::granted_and_queued);
+            }
+            if (waits_for_itself(holder, Among::granted)) {
+                throw Error(SqlState::deadlock_detected, "deadlock detected")
+                    .with_detail("This transaction waits for a lock whose holder waits for this transaction.")
+                    .with_hint("Retry the transaction. Changing tables in one fixed order avoids deadlocks.");
+            }
+            return false;
+        });
+    } catch (...) {
+        waiting_.erase(holder);
+        remove(key, request);
+        throw;
+    }
+    waiting_.erase(holder);
+    std::ranges::find(requests_[key], request)->granted = true;
+}
+
+void LockManager::release(Holder holder, const LockKey& key, LockMode mode) {
+    const std::lock_guard lock(mutex_);
+    remove(key, {holder, mode, true});
+}
+
+void LockManager::remove(const LockKey& key, const Request& request) {
+    const auto entry = requests_.find(key);
+    entry->second.erase(std::ranges::find(entry->second, request));
+    if (entry->second.empty()) {
+        requests_.erase(entry);
+    } else if (!waiting_.empty()) {
+        changed_.notify_all();
+    }
+}
+
+std::vector<LockManager::Holder> LockManager::blockers_of(Holder waiter, Among among) const {
+    const auto waited_for = waiting_.find(waiter);
+    if (waited_for == waiting_.end()) {
+        return {};
+    }
+    const std::vector<Request>& queue = requests_.at(waited_for->second);
+    const auto own =
+        std::ranges::find_if(queue, [&](const Request& each) { return each.holder == waiter && !each.granted; });
+    std::vector<Holder> blockers;
+    for (auto other = queue.begin(); other != queue.end(); ++other) {
+        const bool counts = other->granted || (among == Among::granted_and_queued && other < own);
+        if (counts && other->holder != waiter && in_conflict(other->mode, own->mode)) {
+            blockers.push_back(other->holder);
+        }
+    }
+    return blockers;
+}
+
+bool LockManager::waits_for_itself(Holder waiter, Among among) const {
+    std::set<Holder> reached;
+    std::vector<Holder> frontier = {waiter};
+    while (!frontier.empty() && !reached.contains(waiter)) {
+        const Holder next = frontier.back();
+        frontier.pop_back();
+        for (const Holder blocker : blockers_of(next, among)) {
+            if (reached.insert(blocker).second) {
+                frontier.push_back(blocker);
+            }
+        }
+    }
+    return reached.contains(waiter);
+}
+
+}  // namespace howdah

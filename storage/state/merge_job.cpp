@@ -1,0 +1,62 @@
+#include "storage/state/merge_job.h"
+
+#include "core/parallel.h"
+#include "storage/merge/merger.h"
+#include "storage/part/memory_part.h"
+#include "storage/part/part_writer.h"
+#include "storage/state/store.h"
+#include "storage/state/temporary_folders.h"
+
+namespace howdah {
+namespace {
+
+StoredPart merge_in_memory(Store& store, const TableFormat& format, const StoredParts& sources) {
+    Chunk rows = merge_parts(views_of(sources), format.rule, format.layout).compact();
+    StoredPart result = make_stored_part(store.new_part_id(), sources.front()->partition(),
+                                         std::make_shared<const MemoryPart>(format.layout, std::move(rows)));
+    result.name = merged_name(sources);
+    result.created_at = sources.front()->created_at;  // Or a steady flood would never be old enough to flush.
+    return result;
+}
+
+StoredPart write_to_folder(FileSystem& files, const TableFormat& format, const StoredParts& sources,
+                           TemporaryFolders& folders, const Cancellation& cancellation) {
+    const StoredPart& first = *sources.front();
+    const Path folder = folders.reserve();
+    if (sources.size() == 1 && first.in_memory) {
+        StoredPart result = make_stored_part(*folders.claim(folder), first.partition(),
+                                             copy_part(files, folder, format.layout, *first.rows));
+        result.name = first.name;
+        result.created_at = first.created_at;
+        return result;
+    }
+    PartWriter writer(files, folder, format.layout);
+    merge_parts(views_of(sources), format.rule, writer, cancellation);
+    StoredPart result = make_stored_part(*folders.claim(folder), first.partition(), writer.finish());
+    result.name = merged_name(sources);
+    return result;
+}
+
+}  // namespace
+
+std::shared_ptr<const DiskPart> copy_part(FileSystem& files, const Path& folder, const PartLayoutPtr& layout,
+                                          const Part& rows) {
+    return PartWriter(files, folder, layout, rows, {}).finish();
+}
+
+void run_merge_job(Store& store, const Object& table, const MergePlan& plan, const Cancellation& cancellation) {
+    const TableFormat& format = *table.format;
+    TemporaryFolders folders(store);
+    std::vector<ChangePtr> changes;
+    for (const StoredParts& sources : plan.groups) {
+        cancellation.check();
+        StoredPart result = plan.into_memory
+                                ? merge_in_memory(store, format, sources)
+                                : write_to_folder(store.folder().files(), format, sources, folders, cancellation);
+        changes.push_back(std::make_shared<const Change>(
+            Change{table.id, ReplaceParts{ids_of(sources), std::move(result)}, format.durable}));
+    }
+    store.commit(changes, folders);
+}
+
+}  // namespace howdah

@@ -1,0 +1,153 @@
+#include "storage/state/merge_policy.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace howdah {
+namespace {
+
+constexpr std::size_t few_parts = 10;
+/// Parts this large already scan at full speed, so only a great many of them are worth rewriting.
+constexpr std::uint64_t large_part_rows = 1'000'000;
+constexpr std::uint64_t large_part_bytes = 64 << 20;
+constexpr std::uint64_t most_merged_rows = 200'000'000;
+
+/// One reason to merge a window of neighbouring parts.
+struct Occasion {
+    Tier tier;
+    std::size_t least_parts;
+    std::size_t most_parts;
+    std::int64_t least_age;  // Of the youngest part, in seconds.
+    double least_growth;     // The window's weight over that of its heaviest part.
+    /// A part's weight is its bytes plus this, which stands for the work that even an empty part makes.
+    std::uint64_t overhead;
+    std::uint64_t most_bytes;
+};
+
+constexpr std::array<Occasion, 4> occasions = {{
+    {Tier::memory, crowd_of_parts, 512, 0, 8, 1 << 10, 1 << 20},
+    {Tier::small, 6, 64, 0, 3, 256 << 10, 512 << 20},
+    {Tier::small, 2, 64, 20, 1.8, 256 << 10, 512 << 20},
+    {Tier::large, 16, 64, 60, 5, 256 << 10, std::uint64_t{64} << 30},
+}};
+
+bool belongs_to(const StoredPart& part, Tier tier) {
+    if (part.in_memory || tier == Tier::memory) {
+        return part.in_memory && tier == Tier::memory;
+    }
+    return tier == Tier::large || (part.row_count < large_part_rows && part.bytes < large_part_bytes);
+}
+
+/// Looks at every window of some runs, and remembers the best.
+class WindowSearch {
+public:
+    WindowSearch(std::uint64_t most_bytes, std::int64_t now) : most_bytes_(most_bytes), now_(now) {}
+
+    void search(std::span<const StoredPartPtr> run, const Occasion& occasion) {
+        for (std::size_t begin = 0; begin + occasion.least_parts <= run.size(); ++begin) {
+            search_prefixes(run.subspan(begin, std::min(occasion.most_parts, run.size() - begin)), occasion);
+        }
+    }
+
+    MergePlan result() const {
+        if (best_.empty()) {
+            return {.seconds_to_wait = seconds_to_wait_};
+        }
+        return {.groups = {StoredParts(best_.begin(), best_.end())}, .into_memory = best_.front()->in_memory};
+    }
+
+private:
+    void search_prefixes(std::span<const StoredPartPtr> parts, const Occasion& occasion) {
+        std::uint64_t bytes = 0;
+        std::uint64_t rows = 0;
+        std::uint64_t largest = 0;
+        std::int64_t newest = 0;
+        for (std::size_t count = 1; count <= parts.size(); ++count) {
+            const StoredPart& part = *parts[count - 1];
+            bytes += part.bytes;
+            rows += part.row_count;
+            largest = std::max(largest, part.bytes);
+            newest = std::max(newest, part.created_at);
+            if (bytes > std::min(occasion.most_bytes, most_bytes_) || rows > most_merged_rows) {
+                return;
+            }
+            const auto weight = static_cast<double>(bytes + count * occasion.overhead);
+            if (count < occasion.least_parts || weight < occasion.least_growth * (largest + occasion.overhead)) {
+                continue;
+            }
+            // A part from the future means that the clock was set back, and must not hold up merging.
+            const std::int64_t wait = newest > now_ ? 0 : newest + occasion.least_age - now_;
+            if (wait > 0) {
+                seconds_to_wait_ = std::min(wait, seconds_to_wait_.value_or(wait));
+            } else if (const double cost = weight / (count - 1); cost < best_cost_) {
+                best_cost_ = cost;
+                best_ = parts.first(count);
+            }
+        }
+    }
+
+    std::uint64_t most_bytes_;
+    std::int64_t now_;
+    std::span<const StoredPartPtr> best_;
+    double best_cost_ = std::numeric_limits<double>::infinity();
+    std::optional<std::int64_t> seconds_to_wait_;
+};
+
+}  // namespace
+
+MergePlan plan_flush(std::span<const StoredParts> runs, bool may_merge) {
+    MergePlan plan;
+    for (StoredParts& run : runs_where(runs, std::mem_fn(&StoredPart::in_memory))) {
+        const bool is_flood = run.size() > few_parts || run.front()->name.level > 0;
+        if (may_merge && is_flood) {
+            plan.groups.push_back(std::move(run));
+            continue;
+        }
+        for (StoredPartPtr& part : run) {
+            plan.groups.push_back({std::move(part)});
+        }
+    }
+    return plan;
+}
+
+MergePlan plan_flush_if_due(std::span<const StoredParts> runs, bool may_merge, std::int64_t now) {
+    MergePlan plan = plan_flush(runs, may_merge);
+    std::uint64_t bytes = 0;
+    std::int64_t age = 0;
+    for (const StoredParts& group : plan.groups) {
+        bytes += bytes_of(group);
+        age = std::max(age, std::abs(now - group.front()->created_at));
+    }
+    if (plan.groups.empty() || bytes >= flush_bytes || age >= flush_age) {
+        return plan;
+    }
+    return {.seconds_to_wait = flush_age - age};
+}
+
+MergePlan plan_merge(std::span<const StoredParts> runs, Tier tier, std::uint64_t most_bytes, std::int64_t now) {
+    const std::vector<StoredParts> own =
+        runs_where(runs, [&](const StoredPart& part) { return belongs_to(part, tier); });
+    WindowSearch windows(most_bytes, now);
+    for (const Occasion& occasion : occasions) {
+        if (occasion.tier == tier) {
+            for (const StoredParts& run : own) {
+                windows.search(run, occasion);
+            }
+        }
+    }
+    return windows.result();
+}
+
+PartName merged_name(std::span<const StoredPartPtr> sources) {
+    PartName name = sources.front()->name;
+    for (const StoredPartPtr& source : sources) {
+        name.max_block = source->name.max_block;
+        name.level = std::max(name.level, source->name.level);
+        name.mutation = std::max(name.mutation, source->name.mutation);
+    }
+    ++name.level;
+    return name;
+}
+
+}  // namespace howdah

@@ -1,0 +1,254 @@
+#include "storage/state/store.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <set>
+
+#include "storage/state/recovery.h"
+#include "storage/state/state_encoding.h"
+#include "storage/state/temporary_folders.h"
+
+namespace howdah {
+namespace {
+
+/// The log grows by this much, or by twice a checkpoint's size, between checkpoints.
+constexpr std::int64_t checkpoint_interval_bytes = 16 << 20;
+
+void append_all(std::vector<PartEvents::Event>& events, std::vector<PartEvents::Event>& more) {
+    std::ranges::move(more, std::back_inserter(events));
+}
+
+/// All or nothing.
+void apply_all(std::span<const ChangePtr> changes, Root& root, PartEvents& events) {
+    Root changed = root;
+    PartEvents caused;
+    for (const ChangePtr& change : changes) {
+        changed.apply(*change, caused);
+    }
+    append_all(events.added, caused.added);
+    append_all(events.replaced, caused.replaced);
+    append_all(events.dropped, caused.dropped);
+    root = std::move(changed);
+}
+
+/// Each gets its own copy, since callers add to the errors that they catch.
+void fail_all(const auto& requests, const auto& error) {
+    for (auto* request : requests) {
+        request->failure = std::make_exception_ptr(error);
+    }
+}
+
+}  // namespace
+
+struct Store::Request {
+    std::span<const ChangePtr> changes;
+    std::string record;
+    std::exception_ptr failure;
+    enum class Turn : std::uint8_t { waiting, leading, finished } turn = Turn::waiting;  // Guarded by queue_mutex_.
+    std::condition_variable turn_changed;
+};
+
+Store::Store(FileSystem& files, const Path& folder, const ObjectDecoder& decode_object)
+    : folder_(files, folder), retired_(folder_), log_tender_("write a checkpoint", [this] { return tend_log(); }) {
+    Recovered recovered = recover(folder_, decode_object);
+    log_ = std::move(recovered.log);
+    latest_ = {recovered.root, log_->last_sequence()};
+    next_object_ = recovered.root->next_object;
+    next_part_ = recovered.root->next_part;
+    bytes_until_checkpoint_ = checkpoint_interval_bytes - static_cast<std::int64_t>(recovered.replayed_bytes);
+    recovered.root->tables.for_each([&](ObjectId table, const TableState& /*state*/) { run_errands(table); });
+}
+
+Store::~Store() {
+    log_tender_.stop();
+    if (has_appended_) {
+        // With a frame after it, damage to the last commit cannot be mistaken for a write that a crash tore.
+        attempt("close the log", [&] { log_->append({}, Log::Purpose::frees_space); });
+    }
+}
+
+RootPtr Store::root() const {
+    const std::lock_guard lock(latest_mutex_);
+    return latest_.root;
+}
+
+void Store::on_commit(std::function<void(const Root&, const PartEvents&)> listener) {
+    listener_ = std::move(listener);
+}
+
+void Store::commit(std::span<const ChangePtr> changes, TemporaryFolders& folders) {
+    if (folders.count() > 0) {
+        folder_.files().sync_folder(folder_.temporary());
+    }
+    try {
+        submit(changes);
+    } catch (const AppendInDoubt&) {
+        folders.hand_over(changes);  // Recovery keeps or removes them, as the log decides.
+        throw;
+    }
+    folders.hand_over(changes);
+    for (const ChangePtr& change : changes) {
+        if (const auto* errand = std::get_if<Errand>(&change->action)) {
+            run_errands(change->object);
+            if (!root()->definitions.find(change->object)) {
+                attempt("remove an unused part", [&] { folder_.files().remove(folder_.temporary(errand->id)); });
+            }
+        }
+    }
+}
+
+void Store::submit(std::span<const ChangePtr> changes) {
+    Request request{.changes = changes, .record = encode_changes(changes)};
+    std::unique_lock lock(queue_mutex_);
+    queue_.push_back(&request);
+    if (std::exchange(has_leader_, true)) {
+        request.turn_changed.wait(lock, [&] { return request.turn != Request::Turn::waiting; });
+    }
+    if (request.turn != Request::Turn::finished) {
+        const Group group = std::exchange(queue_, {});
+        lock.unlock();
+        commit_group(group);
+        lock.lock();
+        has_leader_ = !queue_.empty();
+        if (has_leader_) {
+            queue_.front()->turn = Request::Turn::leading;
+            queue_.front()->turn_changed.notify_one();
+        }
+        for (Request* member : group) {
+            member->turn = Request::Turn::finished;
+            member->turn_changed.notify_one();
+        }
+    }
+    if (request.failure) {
+        std::rethrow_exception(request.failure);
+    }
+}
+
+void Store::commit_group(const Group& group) {
+    const RootPtr before = root();
+    std::shared_ptr<Root> after;
+    PartEvents events;
+    try {
+        after = std::make_shared<Root>(*before);
+        std::string frame;
+        for (Request* request : group) {
+            try {
+                apply_all(request->changes, *after, events);
+            } catch (const Error&) {
+                request->failure = std::current_exception();
+                continue;
+            }
+            frame += request->record;
+        }
+        if (!frame.empty()) {
+            log_->append(frame, events.added.empty() ? Log::Purpose::frees_space : Log::Purpose::takes_space);
+            has_appended_ = true;
+            bytes_until_checkpoint_ -= std::ssize(frame);
+        }
+    } catch (const AppendInDoubt& error) {
+        return fail_all(group, error);
+    } catch (...) {
+        return fail_all(group, current_error());
+    }
+
+    // The commit is a fact now. Whatever fails from here on, recovery puts right.
+    attempt("arrange the data folder", [&] { settle(*before, *after, group, events); });
+    {
+        const std::lock_guard lock(latest_mutex_);
+        latest_ = {after, log_->last_sequence()};
+    }
+    if (listener_) {
+        attempt("schedule merges", [&] { listener_(*after, events); });
+    }
+    const std::optional<std::uint64_t> spare = log_->take_spare_request();
+    if (spare) {
+        spare_wanted_ = *spare;
+    }
+    if (spare || bytes_until_checkpoint_ <= 0) {
+        log_tender_.wake_by(Clock::now());
+    }
+}
+
+void Store::settle(const Root& before, const Root& after, const Group& group, const PartEvents& events) {
+    for (const auto& [table, part] : events.added) {
+        if (!part->in_memory && after.definitions.find(table)) {
+            attempt("rename a new part", [&] {
+                folder_.prepare_table(table);
+                part->on_disk()->move_to(folder_.part(table, part->name));
+            });
+        }
+    }
+    for (const auto& [table, part] : events.replaced) {
+        if (!part->in_memory) {
+            const ObjectPtr owner = after.definitions.find(table);
+            retired_.add(table, part, owner ? owner->format->old_parts_lifetime : std::chrono::seconds(0));
+        }
+    }
+    for (const auto& [table, part] : events.dropped) {
+        if (!part->in_memory) {
+            retired_.add(table, part, std::chrono::seconds(0));
+        }
+    }
+    relink(before.definitions, after.definitions, group);
+}
+
+void Store::relink(const Definitions& before, const Definitions& after, const Group& group) {
+    std::set<ObjectId> changed;
+    for (const Request* request : group) {
+        for (const ChangePtr& change : request->changes) {
+            if (change->is_definition() && !request->failure) {
+                changed.insert(change->object);
+            }
+        }
+    }
+    // All old links go first, since tables may have swapped names.
+    for (const ObjectId id : changed) {
+        if (const ObjectPtr old = before.find(id)) {
+            if (old->has_durable_rows() && !after.find(id)) {
+                retired_.add_table(id);
+            }
+            folder_.unlink(before, *old);
+        }
+    }
+    for (const ObjectId id : changed) {
+        if (const ObjectPtr current = after.find(id)) {
+            folder_.link(after, *current);
+        }
+    }
+}
+
+void Store::run_errands(ObjectId table) {
+    const TableState state = root()->table(table);
+    if (state.errands.empty()) {
+        return;
+    }
+    attempt("update a folder of detached parts", [&] {
+        folder_.run_errands(table, state);
+        FinishErrands finish;
+        state.errands.for_each([&](PartId id, const Errand& /*errand*/) { finish.errands.push_back(id); });
+        submit(std::array{std::make_shared<const Change>(Change{table, std::move(finish)})});
+    });
+}
+
+Clock::time_point Store::tend_log() {
+    if (const std::uint64_t room = spare_wanted_.exchange(0); room > 0) {
+        attempt("prepare a log segment", [&] { log_->prepare_spare(room); });
+    }
+    if (bytes_until_checkpoint_ <= 0) {
+        checkpoint();
+    }
+    return never;
+}
+
+void Store::checkpoint() {
+    const std::lock_guard one_at_a_time(checkpoint_mutex_);
+    bytes_until_checkpoint_ = checkpoint_interval_bytes;  // Also the delay before another try, should this one fail.
+    std::unique_lock lock(latest_mutex_);
+    const Checkpoint latest = latest_;
+    lock.unlock();
+    const auto size = static_cast<std::int64_t>(write_checkpoint(folder_, latest));
+    bytes_until_checkpoint_ += std::max<std::int64_t>(0, 2 * size - checkpoint_interval_bytes);
+    log_->discard_through(latest.sequence);
+}
+
+}  // namespace howdah

@@ -1,0 +1,77 @@
+#pragma once
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "storage/state/background.h"
+#include "storage/state/checkpoint.h"
+#include "storage/state/retired_parts.h"
+
+namespace howdah {
+class Log;
+class TemporaryFolders;
+
+/// The current root of the tree, and the one way to change it. Thread-safe.
+class Store {
+public:
+    /// Recovers or creates the folder.
+    Store(FileSystem& files, const Path& folder, const ObjectDecoder& decode_object);
+    ~Store();
+
+    DataFolder& folder() { return folder_; }
+    const RetiredParts& retired() const { return retired_; }
+
+    /// The latest commit. All of it is durable.
+    RootPtr root() const;
+
+    ObjectId new_object_id() { return next_object_++; }
+    PartId new_part_id() { return next_part_++; }
+
+    /// Applies `changes` to the latest root, all or none, and returns once that is durable and visible. Commits that
+    /// arrive together share one sync. Requires: new parts on disk are finished, and lie in `folders`.
+    void commit(std::span<const ChangePtr> changes, TemporaryFolders& folders);
+
+    /// Is told of each commit that changes parts, on a committing thread. Set it before the first.
+    void on_commit(std::function<void(const Root& root, const PartEvents& events)> listener);
+
+    /// Writes the tree and frees the log. This happens by itself as the log grows.
+    void checkpoint();
+
+private:
+    struct Request;
+    using Group = std::vector<Request*>;
+
+    void submit(std::span<const ChangePtr> changes);
+    void commit_group(const Group& group);
+    void settle(const Root& before, const Root& after, const Group& group, const PartEvents& events);
+    void relink(const Definitions& before, const Definitions& after, const Group& group);
+    void run_errands(ObjectId table);
+    Clock::time_point tend_log();
+
+    DataFolder folder_;
+    std::unique_ptr<Log> log_;
+    std::atomic<ObjectId> next_object_;
+    std::atomic<PartId> next_part_;
+    std::function<void(const Root&, const PartEvents&)> listener_;
+
+    mutable std::mutex latest_mutex_;
+    Checkpoint latest_;  // Guarded by latest_mutex_.
+
+    std::mutex queue_mutex_;
+    Group queue_;              // Guarded by queue_mutex_.
+    bool has_leader_ = false;  // Guarded by queue_mutex_. Only the leader appends to the log and sets latest_.
+    bool has_appended_ = false;
+
+    std::mutex checkpoint_mutex_;
+    std::atomic<std::int64_t> bytes_until_checkpoint_;
+    std::atomic<std::uint64_t> spare_wanted_ = 0;  // The size for the log's next segment.
+
+    RetiredParts retired_;
+    BackgroundWorker log_tender_;
+};
+
+}  // namespace howdah

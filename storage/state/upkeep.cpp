@@ -1,0 +1,304 @@
+#include "storage/state/upkeep.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "storage/state/cancellable_wait.h"
+#include "storage/state/merge_job.h"
+#include "storage/state/store.h"
+
+namespace howdah {
+namespace {
+
+using std::chrono::seconds;
+
+constexpr std::array all_tiers = {Tier::memory, Tier::small, Tier::large};
+constexpr seconds longest_rest{30};
+/// A merge that is too large for the free space is considered again after this long.
+constexpr seconds space_recheck{60};
+
+std::size_t index_of(Tier tier) {
+    return static_cast<std::size_t>(tier);
+}
+
+std::set<PartId> damaged_among(const MergePlan& plan, const Cancellation& cancellation) {
+    std::set<PartId> damaged;
+    for (const StoredPartPtr& part : plan.groups.front()) {
+        try {
+            if (const DiskPart* files = part->on_disk()) {
+                files->verify(cancellation);
+            }
+        } catch (const Error& error) {
+            if (error.state() == SqlState::data_corrupted) {
+                damaged.insert(part->id);
+            }
+        }
+    }
+    return damaged;
+}
+
+}  // namespace
+
+bool Upkeep::TableWork::is_flushing() const {
+    return std::ranges::any_of(jobs, [](const Job& job) { return job.plan.groups.front().front()->in_memory; });
+}
+
+void Upkeep::TableWork::cancel_merges() {
+    for (Job& job : jobs) {
+        if (!job.is_flush) {
+            job.cancellation.cancel();
+        }
+    }
+}
+
+Upkeep::Upkeep(Store& store) : store_(store) {
+    for (const Tier tier : all_tiers) {
+        workers_[index_of(tier)] =
+            std::make_unique<BackgroundWorker>("plan merges", [this, tier] { return step(tier); });
+    }
+    store_.on_commit([this](const Root& root, const PartEvents& events) { notice(root, events); });
+    const Lock lock(mutex_);
+    store_.root()->tables.for_each([&](ObjectId table, const TableState& /*state*/) { schedule_all(table); });
+}
+
+Upkeep::~Upkeep() {
+    {
+        const Lock lock(mutex_);
+        stopping_ = true;
+        for (auto& [table, work] : tables_) {
+            for (Job& job : work.jobs) {
+                job.cancellation.cancel();
+            }
+        }
+    }
+    for (const auto& worker : workers_) {
+        worker->stop();
+    }
+    store_.on_commit(nullptr);
+}
+
+Upkeep::Fence Upkeep::fence(ObjectId table, bool flushed, const Cancellation& cancellation) {
+    // Made first, so that it is released, and the table reopened, on every way out. It takes the mutex itself.
+    auto below = std::make_shared<std::optional<std::uint64_t>>();
+    Owner guard(below.get(), [this, table, below](const void* /*pointer*/) {
+        const Lock lock(mutex_);
+        TableWork& work = tables_[table];
+        if (*below) {
+            work.fences.erase(work.fences.find(**below));
+        }
+        work.closed = false;
+        changed_.notify_all();
+        schedule_all(table);
+    });
+
+    Lock lock(mutex_);
+    TableWork& work = tables_[table];
+    work.closed = true;
+    work.cancel_merges();
+    wait_until(changed_, lock, cancellation, [&] { return work.jobs.empty(); });
+    if (flushed) {
+        flush_now(lock, table);
+    }
+    RootPtr root = store_.root();
+    *below = *work.fences.insert(root->table(table).next_block);
+    work.closed = false;
+    changed_.notify_all();
+    schedule(Tier::memory, table, Clock::now() + seconds(1));
+    return {std::move(guard), std::move(root)};
+}
+
+void Upkeep::flush(ObjectId table, const Cancellation& cancellation) {
+    if (store_.root()->table(table).parts_in_memory == 0) {
+        return;
+    }
+    Lock lock(mutex_);
+    wait_until(changed_, lock, cancellation, [&] { return !tables_[table].closed && !tables_[table].is_flushing(); });
+    flush_now(lock, table);
+}
+
+void Upkeep::flush_now(Lock& lock, ObjectId table) {
+    const RootPtr root = store_.root();
+    const ObjectPtr object = root->definitions.find(table);
+    if (object && object->has_durable_rows()) {
+        MergePlan flush = plan_flush(free_runs(table, root->table(table)), tables_[table].merges_allowed);
+        if (!flush.groups.empty()) {
+            run(lock, *object, std::move(flush), true);
+        }
+    }
+}
+
+void Upkeep::allow_merges(ObjectId table, bool allowed) {
+    Lock lock(mutex_);
+    tables_[table].merges_allowed = allowed;
+    if (allowed) {
+        schedule_all(table);
+        return;
+    }
+    tables_[table].cancel_merges();
+    changed_.wait(lock, [&] {
+        const TableWork& work = tables_[table];
+        return work.merges_allowed || std::ranges::all_of(work.jobs, &Job::is_flush);
+    });
+}
+
+bool Upkeep::allows_merges(ObjectId table) {
+    const Lock lock(mutex_);
+    return tables_[table].merges_allowed;
+}
+
+void Upkeep::notice(const Root& root, const PartEvents& events) {
+    const Clock::time_point now = Clock::now();
+    const Lock lock(mutex_);
+    for (const auto& [table, part] : events.added) {
+        const TableState* state = root.tables.find(table);
+        if (!state) {
+            continue;
+        }
+        if (!part->in_memory) {
+            schedule(Tier::small, table, now);
+            schedule(Tier::large, table, now + seconds(1));
+            continue;
+        }
+        const bool is_heavy = state->bytes_in_memory >= flush_bytes && root.definitions.find(table)->has_durable_rows();
+        const bool is_crowded = state->parts_in_memory >= tables_[table].crowded_at;
+        schedule(Tier::memory, table, is_heavy || is_crowded ? now : now + seconds(flush_age));
+    }
+}
+
+void Upkeep::schedule(Tier tier, ObjectId table, Clock::time_point time) {
+    time = std::max(time, tables_[table].resting_until[index_of(tier)]);
+    const auto [entry, is_new] = due_[index_of(tier)].try_emplace(table, time);
+    if (is_new || time < entry->second) {
+        entry->second = time;
+        workers_[index_of(tier)]->wake_by(time);
+    }
+}
+
+void Upkeep::schedule_all(ObjectId table) {
+    for (const Tier tier : all_tiers) {
+        schedule(tier, table, Clock::now());
+    }
+}
+
+Clock::time_point Upkeep::step(Tier tier) {
+    Lock lock(mutex_);
+    auto& due = due_[index_of(tier)];
+    std::vector<ObjectId> ready;
+    const Clock::time_point now = Clock::now();
+    for (const auto& [table, time] : due) {
+        if (time <= now) {
+            ready.push_back(table);
+        }
+    }
+    for (const ObjectId table : ready) {
+        if (stopping_) {
+            return never;
+        }
+        due.erase(table);
+        tend(lock, tier, table);
+    }
+    const auto soonest = std::ranges::min_element(due, {}, [](const auto& entry) { return entry.second; });
+    return soonest == due.end() ? never : soonest->second;
+}
+
+void Upkeep::tend(Lock& lock, Tier tier, ObjectId table) {
+    const RootPtr root = store_.root();
+    const ObjectPtr object = root->definitions.find(table);
+    TableWork& work = tables_[table];
+    if (!object || !object->format || work.closed) {
+        // A table that is not committed yet is absent too, and must keep its STOP MERGES.
+        if (!object && work.jobs.empty() && work.fences.empty() && !work.closed && work.merges_allowed) {
+            tables_.erase(table);
+        }
+        return;
+    }
+    const TableState state = root->table(table);
+    MergePlan next = plan(tier, *object, state);
+    if (next.groups.empty()) {
+        if (tier == Tier::memory) {
+            work.crowded_at =
+                state.parts_in_memory + std::max<std::uint64_t>(crowd_of_parts / 4, state.parts_in_memory / 8);
+            work.crowded_at = std::max<std::uint64_t>(work.crowded_at, crowd_of_parts);
+        }
+        if (next.seconds_to_wait) {
+            schedule(tier, table, Clock::now() + seconds(*next.seconds_to_wait));
+        }
+        return;
+    }
+    const bool is_flush = tier == Tier::memory && !next.into_memory;
+    if (run(lock, *object, std::move(next), is_flush)) {
+        work.rest = seconds(0);
+    } else {
+        work.rest = std::min(2 * work.rest + seconds(1), longest_rest);
+        work.resting_until[index_of(tier)] = Clock::now() + work.rest;
+    }
+    schedule(tier, table, Clock::now());
+}
+
+MergePlan Upkeep::plan(Tier tier, const Object& table, const TableState& state) {
+    const bool may_merge = tables_[table.id].merges_allowed;
+    const std::vector<StoredParts> runs = free_runs(table.id, state);
+    const std::int64_t now = current_time();
+    const std::uint64_t any_size = std::numeric_limits<std::uint64_t>::max();
+    MergePlan flush =
+        tier == Tier::memory && table.format->durable ? plan_flush_if_due(runs, may_merge, now) : MergePlan();
+    if (!flush.groups.empty() || !may_merge) {
+        return flush;
+    }
+    MergePlan merge = plan_merge(runs, tier, any_size, now);
+    if (tier == Tier::memory) {
+        return merge.groups.empty() ? flush : merge;
+    }
+    if (!merge.groups.empty()) {
+        const std::uint64_t affordable = store_.folder().files().free_bytes(store_.folder().path()) / 2;
+        if (bytes_of(merge.groups.front()) > affordable) {
+            merge = plan_merge(runs, tier, affordable, now);
+            merge.seconds_to_wait = space_recheck.count();
+        }
+    }
+    return merge;
+}
+
+std::vector<StoredParts> Upkeep::free_runs(ObjectId table, const TableState& state) {
+    const TableWork& work = tables_[table];
+    std::set<PartId> taken = work.damaged;
+    for (const Job& job : work.jobs) {
+        for (const StoredParts& group : job.plan.groups) {
+            std::ranges::copy(ids_of(group), std::inserter(taken, taken.end()));
+        }
+    }
+    const std::uint64_t first_free_block = work.fences.empty() ? 0 : *work.fences.rbegin();
+    return runs_where(by_partition(state.active_parts()), [&](const StoredPart& part) {
+        return part.name.min_block >= first_free_block && !taken.contains(part.id);
+    });
+}
+
+/// Lets go of `lock` while it works. Returns false after a failure that is likely to happen again.
+bool Upkeep::run(Lock& lock, const Object& table, MergePlan plan, bool is_flush) {
+    TableWork& work = tables_[table.id];
+    const auto job = work.jobs.emplace(work.jobs.end());
+    job->plan = std::move(plan);
+    job->is_flush = is_flush;
+    std::set<PartId> damaged;
+    lock.unlock();
+    const bool succeeded = attempt(fmt::format("{} table \"{}\"", is_flush ? "flush" : "merge", table.name), [&] {
+        try {
+            run_merge_job(store_, table, job->plan, job->cancellation);
+        } catch (const Error& error) {
+            if (error.state() == SqlState::data_corrupted) {
+                damaged = damaged_among(job->plan, job->cancellation);  // Later merges go around them.
+            }
+            if (error.state() != SqlState::query_canceled && error.state() != SqlState::undefined_table) {
+                throw;
+            }
+        }
+    });
+    lock.lock();
+    work.damaged.merge(damaged);
+    work.jobs.erase(job);
+    changed_.notify_all();
+    schedule_all(table.id);
+    return succeeded;
+}
+
+}  // namespace howdah
