@@ -41,8 +41,11 @@ public:
 
     /// Computes whole pages, together with any other thread that comes here, once that is likely to pay.
     void look_ahead(const Vector& column, const Compute& compute) {
-        if (next_page_ >= pages() || !dictionary_->is_complete ||
-            (rows_seen_ += column.size()) * entries_per_row_seen < entries_) {
+        if (next_page_ >= pages() || !dictionary_->is_complete) {
+            return;
+        }
+        rows_seen_ += column.size();
+        if (rows_seen_ * entries_per_row_seen < entries_) {
             return;
         }
         for (std::size_t page = next_page_++; page < pages(); page = next_page_++) {

@@ -10,7 +10,7 @@ Chunk chunk_of(const Vector& keys) {
 }
 
 template <typename Keep>
-CountedVector<std::uint32_t> rows_where(std::size_t count, Keep keep) {
+CountedVector<std::uint32_t> rows_where(std::size_t count, const Keep& keep) {
     CountedVector<std::uint8_t> flags(count);
     std::uint8_t* __restrict flag = flags.data();
     for (std::size_t row = 0; row < count; ++row) {

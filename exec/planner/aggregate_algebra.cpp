@@ -1,5 +1,7 @@
 #include "exec/planner/aggregate_algebra.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace howdah {

@@ -104,6 +104,7 @@ std::vector<Expressions> take_for_union(const UnionNode& node, Expressions& cond
     std::vector<Expressions> pushed;
     for (const Expressions& values : node.columns) {
         std::vector<Computed> definitions;
+        definitions.reserve(values.size());
         for (std::size_t i = 0; i < values.size(); ++i) {
             definitions.push_back({node.ids[i], values[i]});
         }

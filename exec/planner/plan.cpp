@@ -1,5 +1,7 @@
 #include "exec/planner/plan.h"
 
+#include <algorithm>
+
 namespace howdah {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "exec/operators/join/join.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <numeric>
