@@ -13,7 +13,7 @@ ExpressionPointer Binding::new_column(Type type, std::string name) {
     return make_column(next_id_++, std::move(type), std::move(name));
 }
 
-const ExpressionPointer& Binding::repeat(const ExpressionPointer& expression) {
+ExpressionPointer Binding::repeat(const ExpressionPointer& expression) {
     count_repeated(*expression, depth_);
     return expression;
 }

@@ -25,7 +25,7 @@ public:
     ExpressionPointer new_column(Type type, std::string name);
 
     /// Accounts for one more use of what is bound already, and returns it.
-    const ExpressionPointer& repeat(const ExpressionPointer& expression);
+    ExpressionPointer repeat(const ExpressionPointer& expression);
 
     /// Held while something is bound that takes `levels` of nesting.
     class Step {

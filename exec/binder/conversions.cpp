@@ -32,10 +32,7 @@ Type type_for_equality(const Type& left, const Type& right, std::string_view whe
 }
 
 ExpressionPointer cast_keeping_nulls(const ExpressionPointer& value, const Type& to, const Settings& settings) {
-    if (value->type.bare() == to) {
-        return value;
-    }
-    return make_cast(value, to.nullable(value->type.is_nullable()), CastMode::convert, settings);
+    return value->type.bare() == to ? value : make_cast(value, to, CastMode::convert, settings);
 }
 
 }  // namespace howdah::binder

@@ -181,11 +181,8 @@ Error ExpressionBinder::unknown_name(const ast::Names& parts) const {
 }
 
 ExpressionPointer ExpressionBinder::bind_cast(const ast::Expression& operand, const ast::TypeName& type) {
-    Type target = bind_cast_type(type, settings());
+    const Type target = bind_cast_type(type, settings());
     ExpressionPointer value = bind(operand, &target);
-    if (value->type.is_nullable() && settings().postgres_manners) {
-        target = target.nullable();
-    }
     // A cast to the type that the value has still takes off its mark.
     if (value->type == target && value->type.mark() != TypeMark::none) {
         return make_call(howdah::bind_cast(value->type.marked(TypeMark::none), target, CastMode::convert, settings()),

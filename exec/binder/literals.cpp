@@ -50,7 +50,7 @@ std::optional<ExactNumber> read_exactly(std::string_view text) {
 
 std::optional<Type> narrowest_integer(Int128 value) {
     for (const std::size_t bytes : {1, 2, 4, 8}) {
-        const Type type = Type::integer(value < 0, bytes);
+        Type type = Type::integer(value < 0, bytes);
         if (range_of(type.physical())->contains(value)) {
             return type;
         }

@@ -31,7 +31,7 @@ ExpressionPointer MadeColumns::element_of(ExpressionPointer array) {
     return add(std::move(type), std::move(array), true);
 }
 
-ExpressionPointer MadeColumns::computed_once(ExpressionPointer value) {
+ExpressionPointer MadeColumns::computed_once(const ExpressionPointer& value) {
     return is_deterministic(*value) ? value : add(value->type, value, false);
 }
 

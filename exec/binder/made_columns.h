@@ -21,7 +21,7 @@ public:
     /// Equal arrays give the same column.
     ExpressionPointer element_of(ExpressionPointer array);
     /// `value` itself if it is the same whenever it is computed.
-    ExpressionPointer computed_once(ExpressionPointer value);
+    ExpressionPointer computed_once(const ExpressionPointer& value);
 
     const std::vector<AggregateCall>& aggregates() const { return aggregates_; }
     bool is_aggregate(ColumnId id) const { return aggregate_ids_.contains(id); }

@@ -59,12 +59,13 @@ std::vector<MemberGroup> group_by_types(const std::vector<Expressions>& members)
     std::vector<MemberGroup> groups;
     for (const Expressions& member : members) {
         auto group = std::ranges::find_if(groups, [&](const MemberGroup& candidate) {
-            return std::ranges::equal(candidate, member, {}, &VectorBuilder::type, &Expression::type);
+            return std::ranges::equal(candidate, member, {}, &VectorBuilder::type,
+                                      [](const ExpressionPointer& field) { return field->type.bare(); });
         });
         if (group == groups.end()) {
             group = groups.emplace(groups.end());
             for (const ExpressionPointer& field : member) {
-                group->emplace_back(field->type);
+                group->emplace_back(field->type.bare());
             }
         }
         for (std::size_t i = 0; i < member.size(); ++i) {

@@ -33,7 +33,7 @@ bool is_comparison(std::string_view function) {
 
 /// The type of `other`, widened to all that its type on the wire holds.
 Type type_like(const Expression& other) {
-    const Type type = other.type.bare();
+    Type type = other.type.bare();
     if (other.type.mark() != TypeMark::none) {
         return other.type.mark() == TypeMark::count ? TypeId::int64 : TypeId::boolean;
     }

@@ -47,7 +47,7 @@ Relation one_row(const Environment& environment);
 BoundQuery bind_whole_table(const ast::TableName& name, const Environment& environment);
 std::shared_ptr<const TableSource> open_table(const ast::TableName& name, const Environment& environment);
 /// The table's columns in their order, and then the virtual ones.
-Relation scan_table(std::shared_ptr<const TableSource> table, const Environment& environment);
+Relation scan_table(const std::shared_ptr<const TableSource>& table, const Environment& environment);
 /// The table, if `expression` is a name that could be one's.
 std::optional<ast::TableName> table_named_by(const ast::Expression& expression);
 /// Adds a node that computes those of `relation`'s columns that are not yet columns of its plan.

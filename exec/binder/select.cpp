@@ -93,7 +93,7 @@ private:
             value->type.is_integer() && range_of(Physical::i32)->contains(value->constant.value_at(0).as_integer())) {
             return make_constant(TypeId::int32, value->constant.value_at(0));
         }
-        return made_.computed_once(std::move(value));
+        return made_.computed_once(value);
     }
 
     void bind_results(Destination destination) {

@@ -154,7 +154,7 @@ std::shared_ptr<const TableSource> open_table(const ast::TableName& name, const 
                        [&] { return environment.context().open_table(database, name.table.text, name.table.quoted); });
 }
 
-Relation scan_table(std::shared_ptr<const TableSource> table, const Environment& environment) {
+Relation scan_table(const std::shared_ptr<const TableSource>& table, const Environment& environment) {
     Relation relation{.table = table};
     ScanNode scan{.table = table, .final = environment.settings.final && table->plan_final};
     const auto add = [&](const std::string& name, const Type& type, std::size_t position, ScopeColumn::Reach reach) {

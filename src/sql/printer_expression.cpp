@@ -77,7 +77,7 @@ std::string tight_operand(const ExpressionPtr& expression) {
 }
 
 std::string infix_sql(const InfixOperator& infix, const Expressions& operands) {
-    const std::string head = fmt::format("{} {}", operand(operands[0]), infix.phrase);
+    std::string head = fmt::format("{} {}", operand(operands[0]), infix.phrase);
     switch (infix.form) {
         case OperatorForm::suffix: return head;
         case OperatorForm::range: return fmt::format("{} {} AND {}", head, operand(operands[1]), operand(operands[2]));
