@@ -2,6 +2,7 @@
 #include "catalog/transaction.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "catalog/catalog.h"
 #include "core/error.h"

@@ -1,4 +1,7 @@
 // system.one, system.databases, system.tables and system.columns.
+#include <array>
+#include <cstring>
+
 #include "catalog/catalog.h"
 #include "catalog/create_statement.h"
 #include "catalog/system/built_in.h"

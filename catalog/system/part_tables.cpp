@@ -1,4 +1,6 @@
 // system.parts, system.detached_parts and system.mutations.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 

@@ -1,6 +1,7 @@
 #include "storage/state/store.h"
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "storage/state/upkeep.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/error.h"
 #include "storage/state/cancellable_wait.h"
