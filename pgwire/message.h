@@ -1,0 +1,165 @@
+// The framing of PostgreSQL's protocol. A message is a type byte, a big-endian 32-bit length that counts itself, and a
+// body. The first packet of a connection has no type byte.
+#pragma once
+#include <boost/endian/conversion.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/error.h"
+
+namespace howdah {
+class Socket;
+}
+
+namespace howdah::pgwire {
+
+/// The types of the messages that clients send after the startup.
+enum class Request : char {
+    bind = 'B',
+    close = 'C',
+    copy_data = 'd',
+    copy_done = 'c',
+    copy_fail = 'f',
+    describe = 'D',
+    execute = 'E',
+    flush = 'H',
+    function_call = 'F',
+    parse = 'P',
+    query = 'Q',
+    sync = 'S',
+    terminate = 'X',
+};
+
+/// The types of the messages that the server sends.
+enum class Reply : char {
+    authentication = 'R',
+    backend_key_data = 'K',
+    bind_complete = '2',
+    close_complete = '3',
+    command_complete = 'C',
+    copy_data = 'd',
+    copy_done = 'c',
+    copy_in = 'G',
+    copy_out = 'H',
+    data_row = 'D',
+    empty_query = 'I',
+    error = 'E',
+    negotiate_protocol_version = 'v',
+    no_data = 'n',
+    notice = 'N',
+    parameter_description = 't',
+    parameter_status = 'S',
+    parse_complete = '1',
+    portal_suspended = 's',
+    ready_for_query = 'Z',
+    row_description = 'T',
+};
+
+/// An error after which the connection cannot go on.
+class FatalError : public Error {
+public:
+    explicit FatalError(Error error) : Error(std::move(error)) {}
+};
+
+/// Returns the place after the value.
+template <typename Integer>
+char* store_big_endian(char* place, Integer value) {
+    boost::endian::native_to_big_inplace(value);
+    std::memcpy(place, &value, sizeof(value));
+    return place + sizeof(value);
+}
+
+template <typename Integer>
+void append_big_endian(std::string& bytes, Integer value) {
+    boost::endian::native_to_big_inplace(value);
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
+}
+
+/// Takes apart a message's body, or a value in binary format. Throws `malformed` rather than read past the end.
+class FieldReader {
+public:
+    explicit FieldReader(std::string_view bytes, SqlState malformed = SqlState::protocol_violation)
+        : rest_(bytes), malformed_(malformed) {}
+
+    template <typename Integer>
+    Integer read() {
+        Integer value;
+        std::memcpy(&value, read_bytes(sizeof(value)).data(), sizeof(value));
+        return boost::endian::big_to_native(value);
+    }
+    std::string_view read_bytes(std::size_t size);
+    std::string_view read_rest() { return read_bytes(rest_.size()); }
+    /// Text that ends with a zero byte.
+    std::string_view read_string();
+    /// A 32-bit length and that many bytes. A length of -1 is NULL.
+    std::optional<std::string_view> read_value();
+    void expect_end() const;
+
+private:
+    std::string_view rest_;
+    SqlState malformed_;
+};
+
+struct Message {
+    Request type;
+    FieldReader body;
+};
+
+/// The messages from a client. Each is valid until the next is read. Broken framing throws FatalError.
+class MessageReader {
+public:
+    explicit MessageReader(Socket& socket) : socket_(socket) {}
+
+    FieldReader read_startup_packet();
+    Message read();
+
+private:
+    std::string_view read_body(std::size_t max_bytes);
+    std::string_view take(std::size_t size);
+    void receive_more();
+
+    Socket& socket_;
+    std::unique_ptr<char[]> buffer_;
+    std::size_t capacity_ = 0;
+    std::size_t begin_ = 0;  // The bytes from begin_ to end_ have been received and not yet taken.
+    std::size_t end_ = 0;
+};
+
+/// Gathers messages for a client, and sends them when it is told to or has many.
+class MessageWriter {
+public:
+    explicit MessageWriter(Socket& socket) : socket_(socket) {}
+
+    /// Starts a message, which `end` completes. Starting another first drops it, so an error can always be sent.
+    MessageWriter& begin(Reply type);
+    template <typename Integer>
+    MessageWriter& add(Integer value) {
+        append_big_endian(buffer_, value);
+        return *this;
+    }
+    MessageWriter& add_bytes(std::string_view bytes);
+    /// Ends the text with a zero byte. Bytes in it that are zero or not UTF-8, which drivers choke on, become `?`.
+    MessageWriter& add_string(std::string_view text);
+    /// Room for the caller to fill, valid until the next call.
+    char* add_space(std::size_t size);
+    void end();
+
+    /// A message without a body.
+    void send(Reply type) { begin(type).end(); }
+    /// Sends bytes that are no message, at once.
+    void send_unframed(std::string_view bytes);
+    void flush();
+
+private:
+    Socket& socket_;
+    std::string buffer_;
+    std::size_t complete_ = 0;  // The bytes of buffer_ that are whole messages.
+};
+
+}  // namespace howdah::pgwire

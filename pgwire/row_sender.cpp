@@ -1,0 +1,114 @@
+#include "pgwire/row_sender.h"
+
+#include <algorithm>
+
+#include "core/vector_builder.h"
+#include "formats/formats.h"
+#include "pgwire/replies.h"
+#include "pgwire/value_output.h"
+
+namespace howdah::pgwire {
+namespace {
+
+constexpr std::size_t max_row_bytes = std::size_t{1} << 30;
+
+}  // namespace
+
+std::optional<Schema> columns_as_sent(const std::optional<Schema>& columns, const std::string& format) {
+    return columns && !format.empty() ? Schema{{format, TypeId::string}} : columns;
+}
+
+RowSender::RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> formats)
+    : result_(std::move(result)),
+      formats_(std::move(formats)),
+      columns_(columns_as_sent(result_->columns(), result_->format())),
+      has_ended_(!columns_) {
+    if (columns_ && !result_->format().empty()) {
+        line_format_ =
+            open_output_format(result_->format(), *result_->columns(), {.zone = result_->settings().time_zone});
+        line_format_->begin(lines_);
+    }
+}
+
+std::optional<std::string> RowSender::send(MessageWriter& output, std::uint64_t max_rows) {
+    for (std::uint64_t sent = 0; sent < max_rows; ++sent) {
+        if (next_row_ == encoded_.rows && !refill()) {
+            const std::string tag = result_->tag();
+            return columns_ && tag == "SELECT" ? fmt::format("SELECT {}", sent) : tag;
+        }
+        send_row(output, next_row_++);
+    }
+    return std::nullopt;
+}
+
+bool RowSender::refill() {
+    while (!has_ended_) {
+        const std::optional<Chunk> chunk = line_format_ ? next_lines() : result_->next();
+        has_ended_ |= !chunk;
+        if (chunk && chunk->rows != 0) {
+            encode(*chunk);
+            return true;
+        }
+    }
+    return false;
+}
+
+std::optional<Chunk> RowSender::next_lines() {
+    if (const auto chunk = result_->next()) {
+        line_format_->write(*chunk, lines_);
+    } else {
+        line_format_->end(lines_);
+        has_ended_ = true;
+        if (!lines_.bytes.empty() && !lines_.bytes.ends_with('\n')) {
+            lines_.bytes += '\n';
+        }
+    }
+    VectorBuilder lines(TypeId::string);
+    std::size_t begin = 0;
+    for (std::size_t end = 0; (end = lines_.bytes.find('\n', begin)) != std::string::npos; begin = end + 1) {
+        lines.append_string(std::string_view(lines_.bytes).substr(begin, end - begin));
+    }
+    lines_ = {.bytes = lines_.bytes.substr(begin)};
+    const std::size_t rows = lines.size();
+    return Chunk{.columns = {lines.finish()}, .rows = rows};
+}
+
+void RowSender::encode(const Chunk& chunk) {
+    encoded_.columns.resize(columns_->size());
+    for (std::size_t index = 0; index < columns_->size(); ++index) {
+        const auto& [name, type] = (*columns_)[index];
+        try {
+            // The schema's type has the marks that the client was told of.
+            const Vector& values = chunk.columns[index];
+            encoded_.columns[index] = encode_values(values.with_type(type.nullable(values.type().is_nullable())),
+                                                    format_at(formats_, index), *result_->settings().time_zone);
+        } catch (Error& error) {
+            throw error.within(fmt::format("column \"{}\"", name));
+        }
+    }
+    encoded_.rows = chunk.rows;
+    next_row_ = 0;
+}
+
+void RowSender::send_row(MessageWriter& output, std::size_t row) const {
+    std::size_t size = sizeof(std::int16_t);
+    for (const Vector& column : encoded_.columns) {
+        size += sizeof(std::int32_t) + (column.is_null(row) ? 0 : column.values<std::string_view>()[row].size());
+    }
+    if (size > max_row_bytes) {
+        throw Error(SqlState::program_limit_exceeded, "a row of {} bytes is over the limit of {}", size, max_row_bytes);
+    }
+
+    char* place = store_big_endian<std::int16_t>(output.begin(Reply::data_row).add_space(size), columns_->size());
+    for (const Vector& column : encoded_.columns) {
+        if (column.is_null(row)) {
+            place = store_big_endian<std::int32_t>(place, -1);
+        } else {
+            const std::string_view value = column.values<std::string_view>()[row];
+            place = std::copy_n(value.data(), value.size(), store_big_endian<std::int32_t>(place, value.size()));
+        }
+    }
+    output.end();
+}
+
+}  // namespace howdah::pgwire

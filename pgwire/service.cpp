@@ -1,0 +1,54 @@
+#include "pgwire/service.h"
+
+#include "core/socket.h"
+#include "exec/session.h"
+#include "pgwire/connection.h"
+#include "pgwire/replies.h"
+#include "pgwire/startup.h"
+
+namespace howdah::pgwire {
+namespace {
+
+constexpr std::chrono::seconds startup_timeout{60};
+constexpr std::int32_t authentication_ok = 0;
+
+}  // namespace
+
+void Service::serve(Socket& socket) {
+    MessageReader input(socket);
+    MessageWriter output(socket);
+    try {
+        converse(socket, input, output);
+        return;
+    } catch (const Disconnected&) {
+        if (!socket.is_dismissed()) {
+            throw;
+        }
+        send_fatal_error(output, Error(SqlState::admin_shutdown, "terminating connection: the server is stopping"));
+    } catch (...) {
+        send_fatal_error(output, current_error());
+    }
+    output.flush();
+    socket.linger();
+}
+
+void Service::converse(Socket& socket, MessageReader& input, MessageWriter& output) {
+    socket.set_read_timeout(startup_timeout);
+    auto startup = read_startup(input, output, defaults_);
+    if (const auto* key = std::get_if<CancelKey>(&startup)) {
+        cancel_keys_.cancel(*key);
+        return;
+    }
+    socket.set_read_timeout({});
+
+    auto& login = std::get<Login>(startup);
+    Session session(engine_, login.user, login.database, std::move(login.settings));
+    const CancelKeys::Entry entry(cancel_keys_, session);
+    const Socket::InterruptHandler interrupt_handler(socket, [&] { session.cancel(); });
+    output.begin(Reply::authentication).add(authentication_ok).end();
+    output.begin(Reply::parameter_status).add_string("session_authorization").add_string(login.user).end();
+    output.begin(Reply::backend_key_data).add(entry.key().process_id).add(entry.key().secret).end();
+    Connection(session, input, output).run();
+}
+
+}  // namespace howdah::pgwire

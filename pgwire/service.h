@@ -1,0 +1,35 @@
+#pragma once
+#include <cstddef>
+#include <utility>
+
+#include "core/settings.h"
+#include "pgwire/cancel_keys.h"
+
+namespace howdah {
+class Engine;
+class Socket;
+}  // namespace howdah
+
+namespace howdah::pgwire {
+
+class MessageReader;
+class MessageWriter;
+
+/// Speaks PostgreSQL's protocol to clients. Thread-safe.
+class Service {
+public:
+    Service(Engine& engine, Settings defaults, std::size_t max_connections)
+        : engine_(engine), defaults_(std::move(defaults)), cancel_keys_(max_connections) {}
+
+    /// Serves one connection to its end, on this thread. Throws Disconnected if the client goes first.
+    void serve(Socket& socket);
+
+private:
+    void converse(Socket& socket, MessageReader& input, MessageWriter& output);
+
+    Engine& engine_;
+    const Settings defaults_;
+    CancelKeys cancel_keys_;
+};
+
+}  // namespace howdah::pgwire

@@ -1,0 +1,66 @@
+#pragma once
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string_view>
+
+namespace howdah {
+
+/// The peer has gone or timed out. It is no Error, as there is nobody left to tell.
+class Disconnected : public std::exception {
+public:
+    const char* what() const noexcept override { return "the client has disconnected"; }
+};
+
+/// A connected, blocking stream socket. One thread reads and writes it; any thread may interrupt or shut it.
+class Socket {
+public:
+    /// While this lives, `Socket::interrupt` calls `stop_work`.
+    class InterruptHandler {
+    public:
+        InterruptHandler(Socket& socket, std::function<void()> stop_work);
+        InterruptHandler(const InterruptHandler&) = delete;
+        InterruptHandler& operator=(const InterruptHandler&) = delete;
+        ~InterruptHandler();
+
+    private:
+        Socket& socket_;
+    };
+
+    /// Takes ownership of `descriptor`.
+    explicit Socket(int descriptor) : descriptor_(descriptor) {}
+    Socket(const Socket&) = delete;
+    Socket& operator=(const Socket&) = delete;
+    ~Socket();
+
+    int descriptor() const { return descriptor_; }
+
+    /// Waits for at least one byte. Throws Disconnected at the end of the stream.
+    std::size_t read_some(std::span<char> buffer);
+    void write(std::string_view bytes);
+    /// How long one read may wait before it throws Disconnected. Zero is for ever.
+    void set_read_timeout(std::chrono::seconds timeout);
+    /// Ends the output and briefly discards input. Closing with input unread would reset the connection, and the peer
+    /// could lose the last reply.
+    void linger();
+
+    /// Asks the work that is being done for this peer to stop.
+    void interrupt();
+    /// Ends the input because the server is stopping. A farewell can still be written.
+    void dismiss();
+    bool is_dismissed() const { return dismissed_; }
+    /// Makes reads and writes fail, those that are waiting too.
+    void sever();
+
+private:
+    int descriptor_;
+    std::atomic<bool> dismissed_ = false;
+    std::mutex mutex_;
+    std::function<void()> stop_work_;  // Guarded by mutex_.
+};
+
+}  // namespace howdah

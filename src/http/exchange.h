@@ -1,0 +1,54 @@
+// HTTP/1.1 itself. Only exchange.cpp includes Boost.Beast.
+#pragma once
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace howdah {
+class Socket;
+}
+
+namespace howdah::http {
+
+enum class Status : unsigned {
+    ok = 200,
+    bad_request = 400,
+    forbidden = 403,
+    not_found = 404,
+    method_not_allowed = 405,
+    request_timeout = 408,
+    conflict = 409,
+    internal_server_error = 500,
+    not_implemented = 501,
+    service_unavailable = 503,
+    insufficient_storage = 507,
+};
+
+/// One request and its response. A short response is held back and sent whole, so that a failure can still set its
+/// status; a long one is streamed. Reading and writing throw Disconnected.
+class Exchange {
+public:
+    virtual ~Exchange() = default;
+
+    virtual std::string_view method() const = 0;
+    /// The path and the query string, still encoded.
+    virtual std::string_view target() const = 0;
+    virtual std::optional<std::string_view> header(std::string_view name) const = 0;
+    /// The user of an `Authorization: Basic` header.
+    virtual std::optional<std::string> basic_user() const = 0;
+    /// The next bytes of the body, valid until the next call. Nothing at its end.
+    virtual std::optional<std::string_view> read_body() = 0;
+
+    /// Has no effect once the response has begun to be sent.
+    virtual void set_header(std::string_view name, std::string_view value) = 0;
+    virtual void write(std::string_view bytes) = 0;
+    /// Ends the response with `message` in place of what was written. If some has been sent already, the message
+    /// follows it and the connection is cut, so that no client takes the response for complete.
+    virtual void fail(Status status, std::string_view message) = 0;
+};
+
+/// Calls `answer` for each request of a connection, and completes the response when it returns.
+void serve_exchanges(Socket& socket, const std::function<void(Exchange&)>& answer);
+
+}  // namespace howdah::http

@@ -1,0 +1,33 @@
+// What a request asks for, in the terms of ClickHouse's HTTP interface.
+#pragma once
+#include <chrono>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "http/exchange.h"
+
+namespace howdah::http {
+
+struct Request {
+    std::string query;
+    std::string user = "default";
+    /// Empty for the session's current one, which starts as `default`.
+    std::string database;
+    std::string default_format = "TabSeparated";
+    std::string session_id;
+    std::chrono::seconds session_timeout{60};
+    /// Refuses a session_id that is not in use, where otherwise it would start a session.
+    bool session_check = false;
+    /// The parameters that are none of the above.
+    std::vector<std::pair<std::string, std::string>> settings;
+    bool is_read_only = false;
+};
+
+/// Reads the query string and the headers, but not the body.
+Request read_request(const Exchange& exchange);
+
+/// Throws insufficient_privilege if a web page could have made its visitor's browser send the request.
+void refuse_foreign_pages(const Exchange& exchange);
+
+}  // namespace howdah::http

@@ -1,0 +1,23 @@
+#pragma once
+#include <utility>
+
+#include "http/exchange.h"
+#include "http/session_pool.h"
+
+namespace howdah::http {
+
+/// ClickHouse's HTTP interface. Thread-safe.
+class Service {
+public:
+    Service(Engine& engine, Settings defaults) : sessions_(engine, std::move(defaults)) {}
+
+    /// Serves one connection to its end, on this thread. Throws Disconnected if the client goes first.
+    void serve(Socket& socket);
+
+private:
+    void answer(Socket& socket, Exchange& exchange);
+
+    SessionPool sessions_;
+};
+
+}  // namespace howdah::http

@@ -1,0 +1,32 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/calendar.h"
+#include "core/file_system.h"
+
+namespace howdah {
+
+/// How to run a server. Each field is a key of the configuration file.
+struct Configuration {
+    Path data = "howdah-data";
+    std::string listen = "127.0.0.1";
+    /// For both ports, 0 takes any that is free.
+    std::uint16_t port = 5433;
+    std::uint16_t http_port = 8123;
+    /// Without one, it is most of the machine's memory.
+    std::optional<std::size_t> memory_limit;
+    const TimeZone* time_zone = &TimeZone::utc();
+    std::size_t max_connections = 4096;
+};
+
+/// Reads a TOML file over the defaults. Throws config_file_error for an unknown key or a bad value.
+Configuration read_configuration(const Path& file);
+
+/// Reads a size such as `4GiB`, `500MB` or `1048576`.
+std::size_t parse_memory_limit(std::string_view text);
+
+}  // namespace howdah

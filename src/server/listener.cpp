@@ -1,0 +1,125 @@
+#include "server/listener.h"
+
+#include <spdlog/spdlog.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <array>
+#include <limits>
+#include <system_error>
+
+#include "core/error.h"
+
+namespace howdah {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::uint64_t port_id = 0;
+constexpr std::uint64_t stop_id = std::numeric_limits<std::uint64_t>::max();
+
+/// Interrupts are repeated at this interval, since one that comes just before a statement starts is lost. It is also
+/// the time that a short statement has to finish after its client has closed the connection.
+constexpr std::chrono::milliseconds interrupt_interval{100};
+
+}  // namespace
+
+Listener::Listener(Port port, std::function<void(Socket&)> serve)
+    : port_(std::move(port)),
+      serve_(std::move(serve)),
+      events_(::epoll_create1(EPOLL_CLOEXEC)),
+      stop_event_(::eventfd(0, EFD_CLOEXEC)) {
+    subscribe(port_.descriptor(), EPOLLIN, port_id);
+    subscribe(stop_event_, EPOLLIN, stop_id);
+    watcher_ = std::thread(&Listener::watch_sockets, this);
+}
+
+Listener::~Listener() {
+    ::eventfd_write(stop_event_, 1);
+    watcher_.join();
+    end_connections();
+    ::close(stop_event_);
+    ::close(events_);
+}
+
+void Listener::watch_sockets() {
+    std::array<epoll_event, 64> events{};
+    Clock::time_point next_interrupt;
+    while (true) {
+        const int timeout = abandoned_.empty() ? -1 : static_cast<int>(interrupt_interval.count());
+        const int count = ::epoll_wait(events_, events.data(), events.size(), timeout);
+        if (abandoned_.empty() || Clock::now() >= next_interrupt) {
+            interrupt_abandoned();
+            next_interrupt = Clock::now() + interrupt_interval;
+        }
+        for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
+            const ConnectionId id = event.data.u64;
+            if (id == stop_id) {
+                return;
+            }
+            if (id != port_id) {
+                abandoned_.insert(id);
+            } else if (auto socket = port_.accept()) {
+                admit(std::move(socket));
+            }
+        }
+    }
+}
+
+void Listener::subscribe(int descriptor, std::uint32_t events, ConnectionId id) const {
+    epoll_event event{.events = events, .data = {.u64 = id}};
+    if (::epoll_ctl(events_, EPOLL_CTL_ADD, descriptor, &event) != 0) {
+        throw Error(SqlState::io_error, "cannot watch a socket: {}", std::generic_category().message(errno));
+    }
+}
+
+void Listener::admit(std::unique_ptr<Socket> socket) {
+    const ConnectionId id = ++last_id_;
+    const std::lock_guard lock(mutex_);
+    try {
+        subscribe(socket->descriptor(), EPOLLRDHUP | EPOLLONESHOT, id);
+        Socket& admitted = *(connections_[id] = std::move(socket));
+        std::thread(&Listener::serve, this, id, std::ref(admitted)).detach();
+    } catch (const std::exception& error) {
+        connections_.erase(id);
+        spdlog::warn("cannot serve a connection: {}", error.what());
+    }
+}
+
+void Listener::serve(ConnectionId id, Socket& socket) {
+    try {
+        serve_(socket);
+    } catch (const Disconnected&) {
+        spdlog::debug("connection {} was closed by its client", id);
+    } catch (...) {
+        spdlog::error("a connection failed: {}", current_error().message());
+    }
+    const std::lock_guard lock(mutex_);
+    connections_.erase(id);
+    connection_ended_.notify_all();
+}
+
+void Listener::interrupt_abandoned() {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(abandoned_, [&](ConnectionId id) { return !connections_.contains(id); });
+    for (const ConnectionId id : abandoned_) {
+        connections_[id]->interrupt();
+    }
+}
+
+void Listener::end_connections() {
+    std::unique_lock lock(mutex_);
+    for (const auto& [id, socket] : connections_) {
+        socket->dismiss();
+        socket->interrupt();
+    }
+    while (!connection_ended_.wait_for(lock, interrupt_interval, [&] { return connections_.empty(); })) {
+        for (const auto& [id, socket] : connections_) {
+            socket->sever();
+            socket->interrupt();
+        }
+    }
+}
+
+}  // namespace howdah

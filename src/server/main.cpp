@@ -1,0 +1,68 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/error.h"
+#include "server/server.h"
+
+namespace howdah {
+namespace {
+
+/// The options of `howdah serve`. Those that are given override the configuration file.
+struct ServeOptions {
+    std::optional<std::string> config, data, listen, memory_limit;
+    std::optional<std::uint16_t> port, http_port;
+
+    explicit ServeOptions(CLI::App& command) {
+        const CLI::Range ports(0, 65'535);
+        command.add_option("--data", data, "The data folder, created if missing (howdah-data)")->type_name("DIR");
+        command.add_option("--port", port, "The Postgres port (5433); 0 takes a free one")->check(ports);
+        command.add_option("--http-port", http_port, "The HTTP port (8123); 0 takes a free one")->check(ports);
+        command.add_option("--listen", listen, "A loopback address (127.0.0.1)")->type_name("ADDRESS");
+        command.add_option("--config", config, "A TOML configuration file")->type_name("FILE");
+        command.add_option("--memory-limit", memory_limit, "Such as 4GiB (most of the machine's)")->type_name("SIZE");
+    }
+
+    Configuration configuration() const {
+        Configuration result = config ? read_configuration(*config) : Configuration();
+        result.data = data.value_or(result.data);
+        result.listen = listen.value_or(result.listen);
+        result.port = port.value_or(result.port);
+        result.http_port = http_port.value_or(result.http_port);
+        if (memory_limit) {
+            result.memory_limit = parse_memory_limit(*memory_limit);
+        }
+        return result;
+    }
+};
+
+int run(int argument_count, char** arguments) {
+    CLI::App program("Howdah, a columnar database that speaks ClickHouse's SQL to PostgreSQL's clients.", "howdah");
+    program.set_version_flag("--version", "howdah " HOWDAH_VERSION);
+    program.require_subcommand(1);
+    ServeOptions options(*program.add_subcommand("serve", "Run the server until SIGINT or SIGTERM"));
+    CLI11_PARSE(program, argument_count, arguments);
+    run_server(options.configuration());
+    return EXIT_SUCCESS;
+}
+
+void print_failure(const Error& error) {
+    std::fprintf(stderr, "howdah: %s\n", error.what());
+    for (const std::string& sentence : {error.detail(), error.hint()}) {
+        if (!sentence.empty()) {
+            std::fprintf(stderr, "%s\n", sentence.c_str());
+        }
+    }
+}
+
+}  // namespace
+}  // namespace howdah
+
+int main(int argument_count, char** arguments) {
+    try {
+        return howdah::run(argument_count, arguments);
+    } catch (...) {
+        howdah::print_failure(howdah::current_error());
+        return EXIT_FAILURE;
+    }
+}

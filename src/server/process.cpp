@@ -1,0 +1,56 @@
+#include "server/process.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstddef>
+
+/// jemalloc reads this before main. A query's large buffers go back to the arena that they came from and stay mapped,
+/// in huge pages, so that the next query takes no page faults. After ten idle seconds they go back to the system.
+extern "C" {
+const char* malloc_conf =
+    "oversize_threshold:0,narenas:1,thp:always,dirty_decay_ms:10000,muzzy_decay_ms:0,background_thread:true";
+}
+
+namespace howdah {
+namespace {
+
+/// The parser, binder and planner recurse as deeply as a statement nests. Only the pages in use take memory.
+constexpr std::size_t stack_bytes = std::size_t{64} << 20;
+
+sigset_t stop_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+}  // namespace
+
+void prepare_process() {
+    if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        ::setrlimit(RLIMIT_NOFILE, &files);
+    }
+
+    pthread_attr_t attributes;
+    ::pthread_attr_init(&attributes);
+    ::pthread_attr_setstacksize(&attributes, stack_bytes);
+    ::pthread_setattr_default_np(&attributes);
+    ::pthread_attr_destroy(&attributes);
+
+    const sigset_t signals = stop_signals();
+    ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::signal(SIGPIPE, SIG_IGN);  // The log may be a pipe whose reader has gone.
+    std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit on a file's size then fails like any other.
+}
+
+void wait_for_stop_signal() {
+    const sigset_t signals = stop_signals();
+    int received = 0;
+    ::sigwait(&signals, &received);
+}
+
+}  // namespace howdah

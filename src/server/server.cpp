@@ -1,0 +1,75 @@
+#include "server/server.h"
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/memory.h"
+#include "exec/session.h"
+#include "http/service.h"
+#include "pgwire/service.h"
+#include "server/listener.h"
+#include "server/process.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::chrono::seconds stop_patience{5};
+
+Settings in_zone(Settings settings, const TimeZone* zone) {
+    settings.time_zone = zone;
+    return settings;
+}
+
+/// Scripts and tests wait for these lines, and read the ports from them.
+std::string ready_message(const Configuration& configuration, const Port& postgres, const Port& http) {
+    const std::string& address = configuration.listen;
+    return fmt::format(
+        "Howdah {} is ready, with its data in {}. Connect with either of:\n\n"
+        "    psql -h {} -p {} -U default\n"
+        "    curl http://{}:{}/ -d 'SELECT 1'\n\n",
+        HOWDAH_VERSION, configuration.data.string(), address, postgres.number(),
+        address.find(':') == std::string::npos ? address : fmt::format("[{}]", address), http.number());
+}
+
+/// Whatever was acknowledged is on disk already, so work that will not end is safe to abandon.
+void exit_if_stopping_stalls() {
+    std::thread([] {
+        std::this_thread::sleep_for(stop_patience);
+        spdlog::warn("exiting without waiting for the work that is still running");
+        std::_Exit(EXIT_SUCCESS);
+    }).detach();
+}
+
+}  // namespace
+
+void run_server(const Configuration& configuration) {
+    prepare_process();
+    spdlog::set_default_logger(spdlog::stderr_color_mt("howdah"));
+    spdlog::set_pattern("%Y-%m-%d %T.%e %^%l%$: %v");
+    if (configuration.memory_limit) {
+        set_memory_limit(*configuration.memory_limit);
+    }
+
+    // The ports come first, so that a server which cannot have them leaves no data folder behind.
+    Port postgres_port(configuration.listen, configuration.port, "--port");
+    Port http_port(configuration.listen, configuration.http_port, "--http-port");
+    const std::string ready = ready_message(configuration, postgres_port, http_port);
+
+    Engine engine(std::filesystem::absolute(configuration.data).lexically_normal());
+    pgwire::Service postgres(engine, in_zone(Settings::for_postgres_port(), configuration.time_zone),
+                             configuration.max_connections);
+    http::Service http(engine, in_zone({}, configuration.time_zone));
+    const Listener postgres_listener(std::move(postgres_port), [&](Socket& socket) { postgres.serve(socket); });
+    const Listener http_listener(std::move(http_port), [&](Socket& socket) { http.serve(socket); });
+    std::fputs(ready.c_str(), stdout);
+    std::fflush(stdout);
+
+    wait_for_stop_signal();
+    spdlog::info("stopping");
+    exit_if_stopping_stalls();
+}
+
+}  // namespace howdah
