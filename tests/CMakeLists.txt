@@ -1,0 +1,42 @@
+add_library(test_main OBJECT unit/main.cpp)
+
+# One program for each library that has a folder of unit tests.
+foreach(library core sql formats storage catalog exec pgwire)
+    file(GLOB sources CONFIGURE_DEPENDS unit/${library}/*.cpp)
+    if(sources)
+        add_executable(${library}_test ${sources})
+        target_precompile_headers(${library}_test REUSE_FROM precompiled)
+        target_link_libraries(${library}_test PRIVATE test_main howdah_${library})
+        add_test(NAME unit/${library} COMMAND ${library}_test)
+    endif()
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS runner/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(test_runner STATIC ${sources})
+target_link_libraries(test_runner PUBLIC howdah_core pq re2)
+
+add_executable(sql_test runner/main.cpp)
+target_link_libraries(sql_test PRIVATE test_runner)
+
+file(GLOB sources CONFIGURE_DEPENDS wire/*.cpp)
+add_executable(wire_test ${sources})
+target_link_libraries(wire_test PRIVATE test_main test_runner howdah_pgwire pqxx)
+
+foreach(target test_runner sql_test wire_test)
+    target_precompile_headers(${target} REUSE_FROM precompiled)
+endforeach()
+
+# A test that starts servers of its own.
+function(howdah_server_test name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT HOWDAH_BIN=$<TARGET_FILE:howdah> TIMEOUT 300)
+endfunction()
+
+howdah_server_test(wire wire_test)
+howdah_server_test(quick_start sql_test ${PROJECT_SOURCE_DIR}/README.md)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} sql/*.test)
+foreach(script ${scripts})
+    cmake_path(REMOVE_EXTENSION script OUTPUT_VARIABLE name)
+    howdah_server_test(${name} sql_test ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+endforeach()

@@ -1,0 +1,80 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "tests/wire/driver.h"
+
+namespace howdah::testing {
+namespace {
+
+struct Sample {
+    const char* sql;
+    Oid oid;
+    const char* hex;  // The binary format of the value in PostgreSQL.
+};
+
+constexpr Sample samples[] = {
+    {"true", 16, "01"},
+    {"1 = 2", 16, "00"},
+    {"toInt8(-2)", 21, "fffe"},
+    {"toUInt8(255)", 21, "00ff"},
+    {"toUInt16(65535)", 23, "0000ffff"},
+    {"toUInt32(4294967295)", 20, "00000000ffffffff"},
+    {"toInt64(-1)", 20, "ffffffffffffffff"},
+    {"toFloat32(0.5)", 700, "3f000000"},
+    {"toFloat64(-2)", 701, "c000000000000000"},
+    {"toUInt64(0)", 1700, "0000000000000000"},
+    {"toUInt64(100000000)", 1700, "00010002000000000001"},
+    {"toUInt64(18446744073709551615)", 1700, "000500040000000007341a5802e103bb064f"},
+    {"toDecimal64('-12345.678', 3)", 1700, "0003000140000003000109291a7c"},
+    {"toDecimal128('0.00001', 5)", 1700, "0001fffe0000000503e8"},
+    {"toDecimal32('600.5', 4)", 1700, "000200000000000402581388"},
+    {"'茶'", 25, "e88cb6"},
+    {"unhex('FF00')::bytea", 17, "ff00"},
+    {"toUUID('00112233-4455-6677-8899-aabbccddeeff')", 2950, "00112233445566778899aabbccddeeff"},
+    {"toIPv4('192.0.2.1')", 869, "02200004c0000201"},
+    {"toIPv6('2001:db8::1')", 869, "0380001020010db8000000000000000000000001"},
+    {"toDate('2000-01-02')", 1082, "00000001"},
+    {"toDate32('1999-12-31')", 1082, "ffffffff"},
+    {"toDateTime('2000-01-01 00:00:01')", 1184, "00000000000f4240"},
+    {"toDateTime64('1999-12-31 23:59:59.999', 3)", 1184, "fffffffffffffc18"},
+    {"[toInt32(7), NULL]", 1007, "00000001000000010000001700000002000000010000000400000007ffffffff"},
+    {"['\"']", 1009, "00000001000000000000001900000001000000010000000122"},
+    {"CAST([] AS Array(Int64))", 1016, "000000000000000000000014"},
+    {"[[1]]", 114, "5b5b315d5d"},
+};
+
+std::string hex_of(std::string_view bytes) {
+    return fmt::format("{:02x}", fmt::join(std::vector<std::uint8_t>(bytes.begin(), bytes.end()), ""));
+}
+
+TEST_CASE_FIXTURE(Connected, "each type has PostgreSQL's binary format, both ways") {
+    for (const Sample& sample : samples) {
+        const std::string sql = std::string("SELECT ") + sample.sql;
+        CAPTURE(sql);
+        const Reply binary = driver.run(sql, {}, true);
+        CHECK(PQftype(binary.get(), 0) == sample.oid);
+        CHECK(hex_of(binary.value()) == sample.hex);
+
+        const Reply echo = driver.run("SELECT $1", {{binary.value(), sample.oid, true}});
+        CHECK(echo.value() == driver.run(sql).value());
+    }
+}
+
+TEST_CASE_FIXTURE(Connected, "a malformed binary parameter is refused") {
+    CHECK(driver.run("SELECT $1", {{"abc", 23, true}}).state() == "22P03");
+    CHECK(driver.run("SELECT $1", {{"abcde", 23, true}}).state() == "22P03");
+    CHECK(driver.run("SELECT $1", {{"\x7f\xff\xff\xff", 1082, true}}).state() == "22008");
+}
+
+TEST_CASE_FIXTURE(Connected, "text that is not UTF-8 is refused in both formats, by its column") {
+    for (const char* value : {"unhex('FF')", "[unhex('FF')]"}) {
+        for (const bool is_binary : {false, true}) {
+            const Reply refused = driver.run(fmt::format("SELECT {} AS raw", value), {}, is_binary);
+            CHECK(refused.state() == "22021");
+            CHECK(refused.value().find("\"raw\"") != std::string::npos);
+        }
+    }
+}
+
+}  // namespace
+}  // namespace howdah::testing

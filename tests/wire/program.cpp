@@ -1,0 +1,60 @@
+// Starting, configuring and stopping `howdah serve`.
+#include <doctest/doctest.h>
+
+#include <csignal>
+
+#include "tests/runner/raw_client.h"
+#include "tests/wire/driver.h"
+
+namespace howdah::testing {
+namespace {
+
+void check_refusal(std::vector<std::string> options, const std::string& cause) {
+    options.insert(options.begin(), {server_program(), "serve", "--http-port=0"});
+    const Outcome outcome = run_to_end(options);
+    CAPTURE(outcome.output);
+    CHECK(outcome.status == 1);
+    CHECK(outcome.output.find(cause) != std::string::npos);
+}
+
+TEST_CASE("a server that cannot start says why") {
+    const TestServer running;
+    const ScratchFolder folder;
+    const std::string data = "--data=" + (folder.path() / "data").string();
+    const std::string port = std::to_string(running.port());
+
+    check_refusal({"--port=0", "--data", running.data_folder()}, running.data_folder());
+    check_refusal({data, "--port", port}, "port " + port + " is already in use");
+    check_refusal({data, "--port=0", "--listen=not-loopback"}, "not a loopback address");
+    check_refusal({data, "--memory-limit=plenty"}, "plenty");
+    check_refusal({data, "--config", folder.write("key.toml", "prot = 1")}, "line 1, key \"prot\"");
+    check_refusal({data, "--config", folder.write("value.toml", "port = 70000")}, "from 0 to 65535");
+    check_refusal({data, "--config", folder.write("syntax.toml", "\nport =")}, "line 2");
+    CHECK(!exists(folder.path() / "data"));
+}
+
+TEST_CASE("the configuration file sets the zone and the limit on connections") {
+    const ScratchFolder folder;
+    const TestServer server({"--config", folder.write("howdah.toml", "time_zone = 'Asia/Tokyo'\nmax_connections = 1")});
+    const Driver first(server);
+    CHECK(first.run("SELECT toDateTime(0)").value() == "1970-01-01 09:00:00+09");
+    CHECK(std::string(PQerrorMessage(Driver(server).get())).find("max_connections") != std::string::npos);
+}
+
+TEST_CASE("a signal stops the server cleanly, whatever its clients are doing") {
+    for (const int signal : {SIGINT, SIGTERM}) {
+        TestServer server;
+        const Driver idle(server);
+        const Driver busy(server);
+        const Driver not_reading(server);
+        const auto silent = connect_to(server.http_port());
+        PQsendQuery(busy.get(), "SELECT sum(intHash64(number)) FROM numbers(1000000000000000)");
+        PQsendQuery(not_reading.get(), "SELECT number FROM numbers(1000000000000000)");
+
+        CHECK(server.stop(signal) == 0);
+        CHECK(idle.run("SELECT 1").value().find("the server is stopping") != std::string::npos);
+    }
+}
+
+}  // namespace
+}  // namespace howdah::testing
