@@ -7,7 +7,7 @@
 
 int main(int argument_count, char** arguments) {
     if (argument_count < 2) {
-        std::fputs("Usage: sql_test FILE.test... | PAGE.md\n", stderr);
+        std::fputs("Usage: sql_runner FILE.test... | PAGE.md\n", stderr);
         return EXIT_FAILURE;
     }
     int status = EXIT_SUCCESS;
