@@ -94,6 +94,9 @@ public:
     /// The statements in `sql`; none if it is only comments. Offsets in errors count from the start of `sql`.
     std::vector<StatementPointer> parse(std::string_view sql) const;
 
+    /// Whether the statement will ask its client for data: COPY FROM STDIN, or INSERT ... FORMAT with none in its text.
+    static bool takes_input(const StatementPointer& statement);
+
     /// `given` are the parameter types that the client named, with `nothing` for those that it left open.
     Description describe(const StatementPointer& statement, std::span<const Type> given);
 
@@ -113,6 +116,8 @@ public:
 
     /// Lets DEALLOCATE reach the protocol's prepared statements. It is given a name, or nothing for ALL.
     void on_deallocate(std::function<void(const std::optional<std::string>& name)> forget);
+    /// `drop_results` is called just before each commit or rollback, to drop the Results that are still open.
+    void on_transaction_end(std::function<void()> drop_results);
 
 private:
     struct State;

@@ -1,0 +1,38 @@
+#pragma once
+#include <string_view>
+
+#include "catalog/definitions.h"
+#include "exec/table_source.h"
+
+namespace howdah {
+
+/// What sets one engine apart. Storing, merging and recovering parts is the same for all.
+struct TableEngine {
+    std::string_view name;
+    /// Checks the clauses in `definition.storage` against its columns, and fills in how the rows are kept.
+    void (*define)(TableDefinition& definition) = nullptr;
+    /// Changes a plain reading of the table's parts into the engine's own. Null if there is nothing to change.
+    void (*open)(const Table& table, TableSource& source) = nullptr;
+    /// Whether UPDATE, DELETE and CLEAR COLUMN work.
+    bool is_mutable = true;
+};
+
+/// Throws if there is none of this name.
+const TableEngine& table_engine(const ast::Name& name);
+/// Requires: the table holds rows.
+const TableEngine& engine_of(const Table& table);
+
+/// For the engines that take no PARTITION BY, PRIMARY KEY or ORDER BY.
+void refuse_keys(const ast::Storage& storage);
+/// Throws if the engine was given more than `count` arguments.
+void limit_arguments(const ast::Storage& storage, std::size_t count);
+/// The position of the column that an engine's argument names.
+std::size_t argument_column(const TableDefinition& definition, const ast::Expression& argument);
+
+extern const TableEngine join_engine;
+extern const TableEngine memory_engine;
+extern const TableEngine merge_tree_engine;
+extern const TableEngine replacing_merge_tree_engine;
+extern const TableEngine summing_merge_tree_engine;
+
+}  // namespace howdah

@@ -1,0 +1,196 @@
+#include "exec/session_transaction.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+
+namespace howdah {
+
+using Action = ast::TransactionControl::Action;
+
+static std::string folded(const ast::Name& name) {
+    return name.quoted ? name.text : boost::to_lower_copy(name.text);
+}
+
+SessionTransaction::SessionTransaction(Catalog& catalog, const Cancellation& cancellation, Settings settings)
+    : catalog_(catalog), cancellation_(cancellation), settings_{.effective = std::move(settings)} {}
+
+Transaction& SessionTransaction::current() {
+    return transaction_ ? *transaction_ : transaction_.emplace(catalog_, cancellation_, modes_.isolation);
+}
+
+void SessionTransaction::change_settings(bool local, const std::function<void(Settings&)>& change) {
+    SettingsState changed = settings_;
+    change(changed.effective);
+    if (local && !changed.lasting) {
+        changed.lasting = settings_.effective;
+    } else if (!local && changed.lasting) {
+        change(*changed.lasting);
+    }
+    if (!settings_before_) {
+        settings_before_ = settings_.effective;
+    }
+    settings_ = std::move(changed);
+}
+
+std::optional<std::string> SessionTransaction::show_mode(std::string_view name) const {
+    static constexpr std::string_view default_prefix = "default_";
+    const bool is_default = name.starts_with(default_prefix);
+    const Modes& modes = is_default ? default_modes_ : modes_;
+    name.remove_prefix(is_default ? default_prefix.size() : 0);
+    if (name == "transaction_isolation") {
+        return modes.isolation == Isolation::read_committed ? "read committed" : "repeatable read";
+    }
+    if (name == "transaction_read_only") {
+        return modes.read_only ? "on" : "off";
+    }
+    return std::nullopt;
+}
+
+void SessionTransaction::require_usable(const ast::Statement& statement) const {
+    const auto* command = statement.as<ast::TransactionControl>();
+    const bool recovers =
+        command != nullptr && (command->action == Action::commit || command->action == Action::rollback ||
+                               command->action == Action::rollback_to_savepoint);
+    if (status_ == TransactionStatus::failed && !recovers) {
+        throw Error(SqlState::in_failed_sql_transaction,
+                    "current transaction is aborted, commands ignored until end of transaction block");
+    }
+}
+
+std::string SessionTransaction::control(const ast::TransactionControl& command, Client& client) {
+    switch (command.action) {
+        case Action::begin:
+            if (status_ != TransactionStatus::idle) {
+                client.notice(Error(SqlState::active_sql_transaction, "there is already a transaction in progress"));
+            }
+            set_modes(command);
+            status_ = TransactionStatus::open;
+            return "BEGIN";
+        case Action::commit:
+        case Action::rollback: return end_block(command.action == Action::commit, client);
+        case Action::savepoint:
+            require_block("SAVEPOINT");
+            savepoints_.push_back({folded(command.savepoint), current().savepoint(), settings_});
+            return "SAVEPOINT";
+        case Action::release_savepoint:
+            require_block("RELEASE SAVEPOINT");
+            savepoints_.erase(find_savepoint(command.savepoint), savepoints_.end());
+            return "RELEASE";
+        case Action::rollback_to_savepoint:
+            require_block("ROLLBACK TO SAVEPOINT");
+            savepoints_.erase(find_savepoint(command.savepoint) + 1, savepoints_.end());
+            current().rollback_to(savepoints_.back().position);
+            settings_ = savepoints_.back().settings;
+            status_ = TransactionStatus::open;
+            return "ROLLBACK";
+        case Action::set_transaction: set_modes(command); return "SET";
+        case Action::set_session_characteristics: change_modes(command, default_modes_); return "SET";
+    }
+    return {};
+}
+
+void SessionTransaction::change_modes(const ast::TransactionControl& command, Modes& modes) {
+    if (command.isolation == ast::IsolationLevel::serializable) {
+        throw Error(SqlState::feature_not_supported, "isolation level SERIALIZABLE is not supported")
+            .with_hint("Use REPEATABLE READ, which keeps one snapshot.");
+    }
+    if (command.isolation) {
+        const bool repeatable = command.isolation == ast::IsolationLevel::repeatable_read;
+        modes.isolation = repeatable ? Isolation::repeatable_read : Isolation::read_committed;
+    }
+    modes.read_only = command.read_only.value_or(modes.read_only);
+}
+
+void SessionTransaction::set_modes(const ast::TransactionControl& command) {
+    Modes modes = modes_;
+    change_modes(command, modes);
+    current().set_isolation(modes.isolation);
+    modes_ = modes;
+}
+
+std::string SessionTransaction::end_block(bool wants_commit, Client& client) {
+    if (status_ == TransactionStatus::idle) {
+        client.notice(Error(SqlState::no_active_sql_transaction, "there is no transaction in progress"));
+    }
+    if (wants_commit && status_ != TransactionStatus::failed) {
+        commit();
+        return "COMMIT";
+    }
+    if (ran_irrevocable_) {
+        client.notice(Error(SqlState::warning, "OPTIMIZE and SYSTEM statements are not undone by a rollback"));
+    }
+    on_end_();
+    reset();
+    return "ROLLBACK";
+}
+
+std::vector<SessionTransaction::Savepoint>::iterator SessionTransaction::find_savepoint(const ast::Name& name) {
+    const auto found = std::ranges::find(savepoints_.rbegin(), savepoints_.rend(), folded(name), &Savepoint::name);
+    if (found == savepoints_.rend()) {
+        throw Error(SqlState::invalid_savepoint_specification, "savepoint \"{}\" does not exist", name.text)
+            .at(name.offset);
+    }
+    return std::prev(found.base());
+}
+
+void SessionTransaction::require_block(std::string_view command) const {
+    if (status_ == TransactionStatus::idle) {
+        throw Error(SqlState::no_active_sql_transaction, "{} can only be used in transaction blocks", command);
+    }
+}
+
+void SessionTransaction::prepare_irrevocable() {
+    if (status_ == TransactionStatus::idle) {
+        if (current().has_changes()) {
+            commit();
+        }
+    } else if (current().has_changes()) {
+        throw Error(SqlState::active_sql_transaction,
+                    "OPTIMIZE and SYSTEM cannot run in a transaction that has written")
+            .with_hint("They cannot be undone. COMMIT first.");
+    } else {
+        ran_irrevocable_ = true;
+    }
+}
+
+void SessionTransaction::finish_batch() {
+    if (status_ == TransactionStatus::idle) {
+        commit();
+    }
+}
+
+void SessionTransaction::fail() {
+    if (status_ == TransactionStatus::idle) {
+        on_end_();
+        reset();
+        return;
+    }
+    // What can no longer be committed is given up at once, so that its locks hold nobody up.
+    status_ = TransactionStatus::failed;
+    current().rollback_to(savepoints_.empty() ? Transaction::Savepoint() : savepoints_.back().position);
+}
+
+void SessionTransaction::commit() {
+    on_end_();
+    status_ = TransactionStatus::idle;  // If it throws, `fail` ends the transaction.
+    if (transaction_) {
+        transaction_->commit();
+    }
+    settings_before_ = std::move(settings_.lasting);
+    reset();
+}
+
+void SessionTransaction::reset() {
+    transaction_.reset();
+    if (settings_before_) {
+        settings_.effective = std::move(*settings_before_);
+    }
+    settings_before_.reset();
+    settings_.lasting.reset();
+    savepoints_.clear();
+    status_ = TransactionStatus::idle;
+    modes_ = default_modes_;
+    ran_irrevocable_ = false;
+}
+
+}  // namespace howdah

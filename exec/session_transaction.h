@@ -1,0 +1,78 @@
+#pragma once
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/transaction.h"
+#include "exec/session.h"
+
+namespace howdah {
+
+/// A session's way through its transactions, by PostgreSQL's rules, and its settings, which roll back with them.
+class SessionTransaction {
+public:
+    SessionTransaction(Catalog& catalog, const Cancellation& cancellation, Settings settings);
+
+    TransactionStatus status() const { return status_; }
+    /// The transaction under way, which begins when it is first asked for.
+    Transaction& current();
+
+    Settings& settings() { return settings_.effective; }
+    /// A change that is `local` lasts until the transaction ends.
+    void change_settings(bool local, const std::function<void(Settings&)>& change);
+
+    bool is_read_only() const { return modes_.read_only; }
+    /// The value of `transaction_isolation` and its like, for SHOW; nothing for other names.
+    std::optional<std::string> show_mode(std::string_view name) const;
+
+    /// Throws in_failed_sql_transaction if the transaction has failed, unless the statement would end that.
+    void require_usable(const ast::Statement& statement) const;
+    /// Returns the command tag.
+    std::string control(const ast::TransactionControl& command, Client& client);
+    /// Makes way for a statement that no rollback undoes, or throws.
+    void prepare_irrevocable();
+
+    void finish_batch();
+    void fail();
+    void on_end(std::function<void()> callback) { on_end_ = std::move(callback); }
+
+private:
+    struct Modes {
+        Isolation isolation = Isolation::read_committed;
+        bool read_only = false;
+    };
+    struct SettingsState {
+        Settings effective;
+        /// What COMMIT leaves, if SET LOCAL has made that differ.
+        std::optional<Settings> lasting;
+    };
+    struct Savepoint {
+        std::string name;
+        Transaction::Savepoint position;
+        SettingsState settings;
+    };
+
+    static void change_modes(const ast::TransactionControl& command, Modes& modes);
+    void set_modes(const ast::TransactionControl& command);
+    std::string end_block(bool wants_commit, Client& client);
+    std::vector<Savepoint>::iterator find_savepoint(const ast::Name& name);
+    void require_block(std::string_view command) const;
+    void commit();
+    void reset();
+
+    Catalog& catalog_;
+    const Cancellation& cancellation_;
+    std::optional<Transaction> transaction_;
+    TransactionStatus status_ = TransactionStatus::idle;
+    Modes default_modes_;
+    Modes modes_;
+    SettingsState settings_;
+    /// What a rollback returns to, if the settings have changed.
+    std::optional<Settings> settings_before_;
+    std::vector<Savepoint> savepoints_;
+    bool ran_irrevocable_ = false;
+    std::function<void()> on_end_ = [] {};
+};
+
+}  // namespace howdah

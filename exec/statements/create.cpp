@@ -1,0 +1,106 @@
+// CREATE DATABASE and CREATE TABLE.
+#include <algorithm>
+
+#include "exec/engines/table_sources.h"
+#include "exec/statements/insertion.h"
+#include "exec/statements/statements.h"
+#include "exec/statements/table_creation.h"
+#include "exec/statements/view_query.h"
+
+namespace howdah {
+
+/// As in ClickHouse, a MergeTree keeps the keys of the table that it is modelled on, unless it gives its own.
+static ast::Storage inherit_storage(ast::Storage own, const ast::Storage& model) {
+    if (!own.engine) {
+        own.engine = model.engine;
+        own.engine_arguments = model.engine_arguments;
+        own.settings.insert(own.settings.begin(), model.settings.begin(), model.settings.end());
+    }
+    if (own.engine && own.engine->text.ends_with("MergeTree")) {
+        if (!own.order_by && !own.primary_key) {
+            own.order_by = model.order_by;
+            own.primary_key = model.primary_key;
+        }
+        own.partition_by = own.partition_by ? own.partition_by : model.partition_by;
+    }
+    return own;
+}
+
+/// Whether the statement has anything that PostgreSQL would not accept, or takes its rows from a ClickHouse table.
+static bool is_clickhouse_table(const ast::CreateTable& create, const StatementContext& context) {
+    const ast::Storage& storage = create.storage;
+    return storage.order_by || storage.partition_by || !storage.settings.empty() || create.as_table ||
+           create.as_query || !context.query.settings.postgres_manners;
+}
+
+static TableDefinition define_table(const ast::CreateTable& create, const std::optional<BoundQuery>& query,
+                                    StatementContext& context) {
+    TableDefinition definition{
+        .columns = declared_columns(create.columns), .storage = create.storage, .comment = create.comment};
+    if (create.as_table) {
+        const TablePtr model = holder_of(context.transaction.snapshot(), context.table(*create.as_table));
+        definition.columns = model->definition.columns;
+        definition.storage = inherit_storage(create.storage, model->definition.storage);
+    } else if (query && definition.columns.empty()) {
+        definition.columns = result_columns(query->schema());
+    }
+    if (!definition.storage.engine) {
+        if (!is_clickhouse_table(create, context)) {
+            throw Error(SqlState::feature_not_supported, "a table without ENGINE or ORDER BY is not supported")
+                .with_hint("Add ENGINE = MergeTree ORDER BY (columns). Its primary key is not unique.")
+                .at(create.table.table.offset);
+        }
+        definition.storage.engine = ast::Name{.text = "MergeTree"};
+    }
+    complete_definition(definition);
+    return definition;
+}
+
+/// Declared columns are filled by name if the query has all its names among them, and otherwise by position.
+static std::vector<std::size_t> columns_to_fill(const Table& table, const BoundQuery& query) {
+    const auto& columns = table.definition.columns;
+    const bool by_name = std::ranges::all_of(query.names, [&](const std::string& name) {
+        return std::ranges::count(columns, name, &ColumnDefinition::name);
+    });
+    if (by_name) {
+        return filled_columns(table, query);
+    }
+    if (query.names.size() != columns.size()) {
+        throw Error(SqlState::syntax_error, "the query gives {} columns, but the table has {}", query.names.size(),
+                    columns.size());
+    }
+    return listed_columns(table.definition, {});
+}
+
+Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
+    if (create.engine && create.engine->text != "Atomic" && create.engine->text != "Ordinary") {
+        throw Error(SqlState::feature_not_supported, "database engine \"{}\" is not supported", create.engine->text)
+            .at(create.engine->offset);
+    }
+    if (!context.transaction.create_database(create.name.text, create.if_not_exists)) {
+        context.client->notice(
+            Error(SqlState::duplicate_database, "database \"{}\" already exists, skipping", create.name.text));
+    }
+    return {.tag = "CREATE DATABASE"};
+}
+
+Outcome run(const ast::CreateTable& create, StatementContext& context) {
+    ClaimedName name(context, create.table, create.if_not_exists, create.or_replace);
+    if (name.is_kept()) {
+        return {.tag = "CREATE TABLE"};
+    }
+    // Bound first, so that OR REPLACE can read the table that it replaces.
+    std::optional<BoundQuery> query;
+    if (create.as_query) {
+        query = context.bind(*create.as_query);
+    }
+    const TablePtr table = name.create(define_table(create, query, context));
+    if (!query) {
+        return {.tag = "CREATE TABLE"};
+    }
+    Insertion insertion(context, table, columns_to_fill(*table, *query));
+    insertion.add_query(std::move(*query), context.query);
+    return {.tag = fmt::format("SELECT {}", insertion.finish())};
+}
+
+}  // namespace howdah

@@ -1,0 +1,118 @@
+#include "exec/statements/input_columns.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "core/text.h"
+#include "exec/engines/columns.h"
+
+namespace howdah {
+
+std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names) {
+    std::vector<std::size_t> positions;
+    if (names.empty()) {
+        positions.resize(table.columns.size());
+        std::iota(positions.begin(), positions.end(), 0);
+    }
+    for (const ast::Name& name : names) {
+        const std::size_t position = column_position(table, name);
+        if (std::ranges::find(positions, position) != positions.end()) {
+            throw Error(SqlState::duplicate_column, "column \"{}\" is listed more than once", name.text)
+                .at(name.offset);
+        }
+        positions.push_back(position);
+    }
+    return positions;
+}
+
+InputColumns::InputColumns(const TableDefinition& table, std::vector<std::size_t> listed) : listed_(std::move(listed)) {
+    for (const std::size_t position : listed_) {
+        schema_.push_back({table.columns[position].name, table.columns[position].type});
+    }
+    Expressions unordered(table.columns.size());
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        types_.push_back(table.columns[column].type);
+        if (table.columns[column].default_expression) {
+            unordered[column] = bind_default(table, column);
+        }
+    }
+    const auto is_unordered = [&](ColumnId column) { return unordered[column] != nullptr; };
+    const auto is_ready = [&](const ExpressionPointer& value) {
+        return value && std::ranges::none_of(columns_of(*value), is_unordered);
+    };
+    for (auto next = unordered.begin(); (next = std::ranges::find_if(unordered, is_ready)) != unordered.end();) {
+        defaults_.push_back({static_cast<std::size_t>(next - unordered.begin()), Evaluator({*next})});
+        next->reset();
+    }
+    for (ColumnId column = 0; column < unordered.size(); ++column) {
+        if (is_unordered(column)) {
+            throw Error(SqlState::invalid_table_definition, "the default of column \"{}\" is defined in a circle",
+                        table.columns[column].name);
+        }
+    }
+}
+
+InputRows InputColumns::convert(Chunk rows, std::uint64_t rows_before, const Settings& settings) const {
+    InputRows input{.chunk = std::move(rows)};
+    for (std::size_t column = 0; column < schema_.size(); ++column) {
+        Vector& values = input.chunk.columns[column];
+        const auto& [name, type] = schema_[column];
+        if (values.nulls() != nullptr && !type.is_nullable()) {
+            input.defaulted.resize(schema_.size());
+            for (std::uint32_t row = 0; row < values.size(); ++row) {
+                if (values.is_null(row)) {
+                    input.defaulted[column].push_back(row);
+                }
+            }
+        }
+        try {
+            values =
+                values.type() == type ? values.with_type(type) : cast_vector(values, type, CastMode::assign, settings);
+        } catch (const BadValue& bad) {
+            throw at_value(bad, rows_before + bad.row(), name);
+        }
+    }
+    return input;
+}
+
+Chunk InputColumns::complete(InputRows input) const {
+    Chunk rows{.columns = std::vector<Vector>(types_.size()), .rows = input.chunk.rows};
+    if (rows.rows == 0) {
+        return rows;
+    }
+    for (std::size_t index = 0; index < listed_.size(); ++index) {
+        rows.columns[listed_[index]] = std::move(input.chunk.columns[index]);
+    }
+    for (std::size_t column = 0; column < types_.size(); ++column) {
+        if (rows.columns[column].size() == 0) {
+            rows.columns[column] = Vector::defaults(types_[column], rows.rows);
+        }
+    }
+    for (const auto& [column, value] : defaults_) {
+        const std::size_t index = std::ranges::find(listed_, column) - listed_.begin();
+        Vector& values = rows.columns[column];
+        if (index == listed_.size()) {
+            values = value.evaluate(rows).columns[0].with_type(types_[column]);
+        } else if (index < input.defaulted.size() && !input.defaulted[index].empty()) {
+            const Selection places = input.defaulted[index];
+            values = replace_rows(values, places, value.evaluate(rows.take(places)).columns[0]);
+        }
+    }
+    return rows;
+}
+
+Vector replace_rows(const Vector& base, Selection rows, const Vector& values) {
+    CountedVector<std::uint32_t> sources(base.size());
+    std::iota(sources.begin(), sources.end(), 0);
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        sources[rows[index]] = static_cast<std::uint32_t>(base.size() + index);
+    }
+    return concatenate(base.type(), std::array{base, values}).take(sources);
+}
+
+Error at_value(Error error, std::uint64_t row, std::string_view column) {
+    return error.within(fmt::format("row {}, column \"{}\"", row + 1, column));
+}
+
+}  // namespace howdah

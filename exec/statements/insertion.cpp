@@ -1,0 +1,212 @@
+#include "exec/statements/insertion.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "exec/binder/binder.h"
+#include "exec/engines/table_sources.h"
+#include "exec/operators/cursor.h"
+#include "exec/planner/planner.h"
+#include "exec/statements/view_query.h"
+#include "formats/input_format.h"
+#include "sql/parser.h"
+
+namespace howdah {
+
+/// A view's query runs once for each block of this many inserted rows, as in ClickHouse.
+static constexpr std::size_t view_block_rows = 1 << 20;
+static constexpr std::size_t pieces_per_thread = 4;
+
+struct Insertion::FedView {
+    TablePtr view;
+    TablePtr target;
+    ast::QueryPtr query;
+    /// Made when the query is first bound, which tells the columns that it fills.
+    std::unique_ptr<Insertion> insertion;
+};
+
+Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed)
+    : Insertion(context, table, std::move(listed), {}) {}
+
+Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed,
+                     std::vector<ObjectId> upstream)
+    : context_(context),
+      table_(table),
+      upstream_(std::move(upstream)),
+      columns_(table->definition, std::move(listed)),
+      keys_(context.table_keys.keys_of(table)),
+      writer_(context.transaction, table,
+              context.query.settings.optimize_on_insert || !table->definition.is_merge_tree()) {
+    if (std::ranges::find(upstream_, table->id) != upstream_.end()) {
+        throw Error(SqlState::invalid_object_definition, "materialized views feed table \"{}\" from itself",
+                    table->name);
+    }
+    upstream_.push_back(table->id);
+    if (context.describe_only()) {
+        return;
+    }
+    Transaction& transaction = context.transaction;
+    for (const TablePtr& listed_view : transaction.snapshot().views_fed_by(*table)) {
+        const TablePtr view = transaction.lock_table(listed_view->id, LockMode::insert);
+        if (!view) {
+            continue;
+        }
+        if (view->definition.view_target != no_object) {
+            transaction.lock_table(view->definition.view_target, LockMode::insert);
+        }
+        views_.push_back({view, holder_of(transaction.snapshot(), view), parse_query(view->definition.view_query)});
+    }
+}
+
+Insertion::~Insertion() = default;
+
+void Insertion::add_rows(InputRows rows) {
+    accept(prepare(std::move(rows)));
+}
+
+void Insertion::add_query(BoundQuery query, QueryContext& query_context) {
+    const OperatorPointer plan = plan_query(std::move(query), query_context);
+    Cursor cursor(*plan, query_context);
+    std::uint64_t rows_read = 0;
+    add_pieces([&]() -> Piece {
+        std::optional<Chunk> chunk = cursor.next();
+        if (!chunk) {
+            return nullptr;
+        }
+        const std::uint64_t rows_before = std::exchange(rows_read, rows_read + chunk->rows);
+        return [&, rows = std::move(*chunk), rows_before] {
+            return columns_.convert(rows, rows_before, query_context.settings);
+        };
+    });
+}
+
+void Insertion::add_formatted(const InputFormat& format, const std::function<std::optional<std::string_view>()>& read) {
+    const std::unique_ptr<Splitter> splitter = format.make_splitter();
+    bool has_ended = false;
+    add_pieces([&]() -> Piece {
+        while (true) {
+            if (std::optional<Segment> segment = splitter->next()) {
+                return [&format, text = std::move(*segment)] { return InputRows{format.parse(text)}; };
+            }
+            if (has_ended) {
+                return nullptr;
+            }
+            context_.query.check_cancelled();
+            if (const auto bytes = read()) {
+                splitter->append(*bytes);
+            } else {
+                splitter->finish();
+                has_ended = true;
+            }
+        }
+    });
+}
+
+/// Works in rounds: this thread fetches the next round's pieces while the others prepare the current one's, and then
+/// joins them. So no worker ever waits for a client, and rows and errors come in the input's order.
+void Insertion::add_pieces(const std::function<Piece()>& next_piece) {
+    const std::size_t threads = context_.query.threads();
+    bool has_ended = false;
+    const auto fetch_round = [&] {
+        std::vector<Piece> round;
+        while (!has_ended && round.size() < threads * pieces_per_thread) {
+            if (Piece piece = next_piece()) {
+                round.push_back(std::move(piece));
+            } else {
+                has_ended = true;
+            }
+        }
+        return round;
+    };
+
+    for (std::vector<Piece> round = fetch_round(); !round.empty();) {
+        std::vector<Piece> next_round;
+        std::vector<PreparedRows> prepared(round.size());
+        std::vector<std::exception_ptr> failures(round.size());
+        std::atomic<std::size_t> taken = 0;
+        run_lanes(std::min(threads, round.size()), [&](std::size_t lane) {
+            if (lane == 0) {
+                next_round = fetch_round();
+            }
+            for (std::size_t index = taken++; index < round.size(); index = taken++) {
+                try {
+                    prepared[index] = prepare(std::exchange(round[index], nullptr)());
+                } catch (...) {
+                    failures[index] = std::current_exception();
+                }
+            }
+        });
+        for (std::size_t index = 0; index < round.size(); ++index) {
+            if (failures[index]) {
+                std::rethrow_exception(failures[index]);
+            }
+            accept(std::move(prepared[index]));
+        }
+        round = std::move(next_round);
+    }
+}
+
+Insertion::PreparedRows Insertion::prepare(InputRows input) const {
+    Chunk rows = columns_.complete(std::move(input));
+    PreparedRows prepared{.rows = rows.rows};
+    if (!views_.empty()) {
+        prepared.for_views = rows;
+    }
+    prepared.partitions = keys_->split(std::move(rows));
+    return prepared;
+}
+
+void Insertion::accept(PreparedRows prepared) {
+    context_.query.check_cancelled();
+    rows_ += prepared.rows;
+    for (PartitionRows& rows : prepared.partitions) {
+        unfed_bytes_ += rows.bytes;
+        writer_.add(std::move(rows));
+    }
+    if (prepared.for_views.rows > 0) {
+        unfed_rows_ += prepared.rows;
+        unfed_.push_back(std::move(prepared.for_views));
+        if (unfed_rows_ >= view_block_rows || unfed_bytes_ > insert_buffer_bytes() / 4) {
+            feed_views();
+        }
+    }
+}
+
+void Insertion::feed_views() {
+    if (unfed_.empty()) {
+        return;
+    }
+    const Chunk rows = concatenate(std::exchange(unfed_, {}));
+    unfed_rows_ = unfed_bytes_ = 0;
+    for (FedView& view : views_) {
+        try {
+            feed(view, rows);
+        } catch (const Error& error) {
+            throw within_view(error, *view.view);
+        }
+    }
+}
+
+void Insertion::feed(FedView& view, const Chunk& rows) {
+    QueryContext query_context;
+    prepare_for_view(query_context, context_, *context_.transaction.snapshot().database_of(*view.view));
+    substitute_source(query_context, *view.query, table_->definition.schema(), rows);
+    BoundQuery query = bind_query(*view.query, query_context);
+    if (!view.insertion) {
+        view.insertion.reset(new Insertion(context_, view.target, filled_columns(*view.target, query), upstream_));
+    }
+    view.insertion->add_query(std::move(query), query_context);
+}
+
+std::uint64_t Insertion::finish() {
+    feed_views();
+    writer_.finish();
+    for (const FedView& view : views_) {
+        if (view.insertion) {
+            view.insertion->finish();
+        }
+    }
+    return rows_;
+}
+
+}  // namespace howdah

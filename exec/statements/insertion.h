@@ -1,0 +1,66 @@
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "exec/engines/table_writer.h"
+#include "exec/statements/input_columns.h"
+#include "exec/statements/statement_context.h"
+
+namespace howdah {
+class InputFormat;
+
+/// One statement's insert into a table, and into all that its materialized views fill. Everything goes into the
+/// statement's transaction, so it is committed together.
+class Insertion {
+public:
+    /// Locks the targets of the views. Requires: `table` holds rows and is locked.
+    Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed);
+    ~Insertion();
+
+    const Schema& schema() const { return columns_.schema(); }
+
+    void add_rows(InputRows rows);
+    /// The query's columns are matched by position. It runs in `query_context`.
+    void add_query(BoundQuery query, QueryContext& query_context);
+    /// `read` gives the next bytes, and nothing at the end.
+    void add_formatted(const InputFormat& format, const std::function<std::optional<std::string_view>()>& read);
+
+    /// Returns the number of rows that were given.
+    std::uint64_t finish();
+
+private:
+    /// Rows as they are on their way from any thread to the one that buffers them.
+    struct PreparedRows {
+        std::size_t rows = 0;
+        Chunk for_views;
+        std::vector<PartitionRows> partitions;
+    };
+    /// Work that gives a run of the input's rows, on any thread.
+    using Piece = std::function<InputRows()>;
+    struct FedView;
+
+    Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed,
+              std::vector<ObjectId> upstream);
+
+    void add_pieces(const std::function<Piece()>& next_piece);
+    PreparedRows prepare(InputRows input) const;
+    void accept(PreparedRows prepared);
+    void feed_views();
+    void feed(FedView& view, const Chunk& rows);
+
+    StatementContext& context_;
+    TablePtr table_;
+    std::vector<ObjectId> upstream_;  // The tables that the rows have come through, this one included.
+    InputColumns columns_;
+    std::shared_ptr<const TableKeys> keys_;
+    TableWriter writer_;
+    std::vector<FedView> views_;
+    std::vector<Chunk> unfed_;  // The rows that the views have not seen yet.
+    std::size_t unfed_rows_ = 0;
+    std::size_t unfed_bytes_ = 0;
+    std::uint64_t rows_ = 0;
+};
+
+}  // namespace howdah

@@ -1,0 +1,22 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/chunk.h"
+#include "exec/operators/operator.h"
+
+namespace howdah {
+
+/// What a statement gives back: a command tag, and perhaps rows, which are either at hand or still to be computed.
+struct Outcome {
+    std::string tag;
+    std::optional<Schema> columns;
+    std::optional<Chunk> rows;
+    OperatorPointer query;
+};
+
+/// A few rows, given as values.
+Outcome rows_outcome(Schema columns, const std::vector<Value::List>& rows);
+
+}  // namespace howdah

@@ -1,0 +1,163 @@
+#include "exec/statements/partitions.h"
+
+#include <algorithm>
+
+#include "exec/binder/binder.h"
+#include "exec/engines/partition_id.h"
+#include "exec/engines/table_keys.h"
+#include "sql/printer.h"
+
+namespace howdah {
+
+using Kind = ast::AlterCommand::Kind;
+
+static std::string partition_id_of(const ast::Partition& clause, const TablePtr& table, StatementContext& context) {
+    const Expressions key = context.table_keys.keys_of(table)->partition_key();
+    const ast::Expressions values = ast::key_elements(clause.value);
+    if (values.size() != key.size()) {
+        throw Error(SqlState::invalid_parameter_value, "the partition key of \"{}\" has {} values, but {} are given",
+                    table->name, key.size(), values.size())
+            .with_hint("Give a value as the column \"partition\" of system.parts shows it, or use PARTITION ID.")
+            .at(clause.offset);
+    }
+    Chunk row{.rows = 1};
+    for (std::size_t index = 0; index < key.size(); ++index) {
+        const Type& type = key[index]->type;
+        const ExpressionPointer value = bind_expression(*values[index], {}, context.query, &type);
+        if (context.describe_only()) {
+            continue;
+        }
+        try {
+            // Under default settings, so that a time reads as system.parts shows it.
+            row.columns.push_back(cast_vector(context.evaluate(value), type, CastMode::assign, Settings()));
+        } catch (Error& error) {
+            throw error.within("partition").at(values[index]->offset);
+        }
+    }
+    return partition_at(row, 0).id;
+}
+
+PartChoice::PartChoice(const std::optional<ast::Partition>& clause, const TablePtr& table, StatementContext& context) {
+    if (!clause) {
+        return;
+    }
+    require_merge_tree(*table, "partitions");
+    switch (clause->kind) {
+        case ast::Partition::Kind::value: partition_id_ = partition_id_of(*clause, table, context); break;
+        case ast::Partition::Kind::id: partition_id_ = clause->text; break;
+        case ast::Partition::Kind::part: part_name_ = clause->text; break;
+        case ast::Partition::Kind::all: break;
+    }
+}
+
+bool PartChoice::picks(const PartName& name) const {
+    return (!partition_id_ || name.partition_id == *partition_id_) && (!part_name_ || name.text() == *part_name_);
+}
+
+StoredParts PartChoice::active_parts(const Table& table, Transaction& transaction) const {
+    StoredParts parts = transaction.snapshot().parts(table);
+    std::erase_if(parts, [&](const StoredPartPtr& part) { return !picks(part->name); });
+    require_named_part(!parts.empty(), "active", table);
+    return parts;
+}
+
+std::vector<PartName> PartChoice::detached_parts(const Table& table, Transaction& transaction) const {
+    std::vector<PartName> names = transaction.detached_parts(table);
+    std::erase_if(names, [&](const PartName& name) { return !picks(name); });
+    require_named_part(!names.empty(), "detached", table);
+    return names;
+}
+
+void PartChoice::require_named_part(bool is_found, std::string_view kind, const Table& table) const {
+    if (part_name_ && !is_found) {
+        throw Error(SqlState::undefined_object, "table \"{}\" has no {} part \"{}\"", table.name, kind, *part_name_);
+    }
+}
+
+void require_merge_tree(const Table& table, std::string_view action) {
+    if (!table.definition.is_merge_tree()) {
+        throw Error(SqlState::feature_not_supported, "engine {} of \"{}\" does not support {}",
+                    table.definition.storage.engine->text, table.name, action);
+    }
+}
+
+static bool same_key(const ast::ExpressionPtr& left, const ast::ExpressionPtr& right) {
+    return to_sql(ast::key_elements(left)) == to_sql(ast::key_elements(right));
+}
+
+/// Throws unless the parts of one table are valid in the other as they are.
+static void require_same_shape(const Table& table, const Table& other) {
+    require_merge_tree(other, "partitions");
+    const auto require = [&](bool is_same, std::string_view what) {
+        if (!is_same) {
+            throw Error(SqlState::datatype_mismatch, "tables \"{}\" and \"{}\" have different {}", table.name,
+                        other.name, what);
+        }
+    };
+    const PartLayout& layout = *table.format->layout;
+    const PartLayout& other_layout = *other.format->layout;
+    require(table.definition.schema() == other.definition.schema(), "columns");
+    require(same_key(table.definition.storage.partition_by, other.definition.storage.partition_by), "partition keys");
+    require(layout.schema == other_layout.schema && layout.sorting_key == other_layout.sorting_key, "sorting keys");
+    require(layout.primary_key == other_layout.primary_key, "primary keys");
+}
+
+static void link_parts(const StoredParts& parts, const Table& table, Transaction& transaction) {
+    for (const StoredPartPtr& part : parts) {
+        transaction.add_part(table, part->partition(), part->rows);
+    }
+}
+
+/// ATTACH ... FROM and REPLACE.
+static void take_from_table(const ast::AlterCommand& command, const PartChoice& choice, const Table& table,
+                            StatementContext& context) {
+    Transaction& transaction = context.transaction;
+    const TablePtr source = context.lock_rows(*command.other_table, LockMode::insert);
+    require_same_shape(table, *source);
+    const StoredParts parts = choice.active_parts(*source, transaction);
+    if (command.kind == Kind::replace_partition) {
+        transaction.drop_parts(table, choice.active_parts(table, transaction));
+    }
+    link_parts(parts, table, transaction);
+}
+
+static void move_to_table(const ast::AlterCommand& command, const PartChoice& choice, const Table& table,
+                          StatementContext& context) {
+    const TablePtr target = context.lock_rows(*command.other_table, LockMode::insert);
+    require_same_shape(table, *target);
+    const StoredParts parts = choice.active_parts(table, context.transaction);
+    link_parts(parts, *target, context.transaction);
+    context.transaction.drop_parts(table, parts);
+}
+
+static void attach_detached(const PartChoice& choice, const TablePtr& table, StatementContext& context) {
+    const auto keys = context.table_keys.keys_of(table);
+    for (const PartName& name : choice.detached_parts(*table, context.transaction)) {
+        context.transaction.attach_part(*table, name, [&](const Part& part) { return keys->partition_of(part); });
+    }
+}
+
+void run_partition_command(const ast::AlterCommand& command, const TablePtr& table, StatementContext& context) {
+    const PartChoice choice(command.partition, table, context);
+    if (context.describe_only()) {
+        return;
+    }
+    Transaction& transaction = context.transaction;
+    if (command.kind == Kind::move_partition) {
+        move_to_table(command, choice, *table, context);
+    } else if (command.other_table) {
+        take_from_table(command, choice, *table, context);
+    } else if (command.kind == Kind::attach_partition) {
+        attach_detached(choice, table, context);
+    } else if (command.kind == Kind::detach_partition) {
+        transaction.detach_parts(*table, choice.active_parts(*table, transaction));
+    } else if (command.kind == Kind::drop_partition) {
+        transaction.drop_parts(*table, choice.active_parts(*table, transaction));
+    } else {
+        for (const PartName& name : choice.detached_parts(*table, transaction)) {
+            transaction.drop_detached_part(*table, name);
+        }
+    }
+}
+
+}  // namespace howdah

@@ -1,0 +1,42 @@
+#include "exec/statements/statements.h"
+
+namespace howdah {
+
+template <typename... Nodes>
+static bool is_one_of(const ast::Statement& statement) {
+    return (std::holds_alternative<Nodes>(statement.node) || ...);
+}
+
+Effect effect_of(const ast::Statement& statement) {
+    if (const auto* copy = statement.as<ast::Copy>()) {
+        return copy->direction == ast::Copy::Direction::from_client ? Effect::writes_rows : Effect::reads;
+    }
+    if (is_one_of<ast::Insert, ast::Update, ast::Delete, ast::AlterTable>(statement)) {
+        return Effect::writes_rows;
+    }
+    if (is_one_of<ast::CreateDatabase, ast::CreateTable, ast::CreateView, ast::DropDatabase, ast::DropTable,
+                  ast::Rename, ast::Truncate>(statement)) {
+        return Effect::defines;
+    }
+    return is_one_of<ast::Optimize, ast::System>(statement) ? Effect::irrevocable : Effect::reads;
+}
+
+Outcome run_statement(const ast::Statement& statement, StatementContext& context) {
+    if (context.describe_only() && effect_of(statement) >= Effect::defines) {
+        if (const auto* create = statement.as<ast::CreateTable>(); create != nullptr && create->as_query) {
+            context.bind(*create->as_query);
+        }
+        return {};
+    }
+    return std::visit(
+        [&](const auto& node) -> Outcome {
+            if constexpr (requires { run(node, context); }) {
+                return run(node, context);
+            } else {
+                throw Error(SqlState::internal_error, "a session's own statement was passed on");
+            }
+        },
+        statement.node);
+}
+
+}  // namespace howdah

@@ -1,0 +1,64 @@
+// Every statement that acts on the database, by the file that has it. Those that act on the session are Session's.
+#pragma once
+#include "exec/statements/outcome.h"
+#include "exec/statements/statement_context.h"
+#include "sql/statement.h"
+
+namespace howdah {
+
+/// What a kind of statement may do, which says where it is allowed.
+enum class Effect : std::uint8_t {
+    reads,
+    writes_rows,
+    /// Changes definitions. While it is only described, it is not run at all.
+    defines,
+    /// As `defines`, but no rollback undoes it.
+    irrevocable,
+};
+Effect effect_of(const ast::Statement& statement);
+
+/// Runs a statement. Under `describe_only` it changes nothing, reads no rows, and finds the result's columns and the
+/// parameters' types.
+Outcome run_statement(const ast::Statement& statement, StatementContext& context);
+
+// select.cpp
+Outcome run(const ast::SelectStatement& select, StatementContext& context);
+Outcome run(const ast::Explain& explain, StatementContext& context);
+
+// insert.cpp and copy.cpp
+Outcome run(const ast::Insert& insert, StatementContext& context);
+Outcome run(const ast::Copy& copy, StatementContext& context);
+/// The data after `FORMAT name` in `sql`; nothing if it is the client's to send.
+std::optional<std::string_view> inline_data(const ast::FormattedData& data, std::string_view sql);
+
+// create.cpp and create_view.cpp
+Outcome run(const ast::CreateDatabase& create, StatementContext& context);
+Outcome run(const ast::CreateTable& create, StatementContext& context);
+Outcome run(const ast::CreateView& create, StatementContext& context);
+
+// drop.cpp
+Outcome run(const ast::DropDatabase& drop, StatementContext& context);
+Outcome run(const ast::DropTable& drop, StatementContext& context);
+Outcome run(const ast::Rename& rename, StatementContext& context);
+Outcome run(const ast::Truncate& truncate, StatementContext& context);
+
+// alter.cpp
+Outcome run(const ast::AlterTable& alter, StatementContext& context);
+Outcome run(const ast::Update& update, StatementContext& context);
+Outcome run(const ast::Delete& deletion, StatementContext& context);
+
+// upkeep.cpp
+Outcome run(const ast::Optimize& optimize, StatementContext& context);
+Outcome run(const ast::CheckTable& check, StatementContext& context);
+Outcome run(const ast::System& system, StatementContext& context);
+
+// show.cpp
+Outcome run(const ast::ShowDatabases& show, StatementContext& context);
+Outcome run(const ast::ShowTables& show, StatementContext& context);
+Outcome run(const ast::ShowCreateDatabase& show, StatementContext& context);
+Outcome run(const ast::ShowCreateTable& show, StatementContext& context);
+Outcome run(const ast::Describe& describe, StatementContext& context);
+Outcome run(const ast::ExistsDatabase& exists, StatementContext& context);
+Outcome run(const ast::ExistsTable& exists, StatementContext& context);
+
+}  // namespace howdah

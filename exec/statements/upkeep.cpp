@@ -1,0 +1,66 @@
+// OPTIMIZE, CHECK TABLE and SYSTEM.
+#include "catalog/catalog.h"
+#include "exec/engines/table_sources.h"
+#include "exec/statements/partitions.h"
+#include "exec/statements/statements.h"
+
+namespace howdah {
+
+static TablePtr table_with_parts(const ast::TableName& name, StatementContext& context) {
+    TablePtr table = holder_of(context.transaction.snapshot(), context.table(name));
+    if (!table->format) {
+        throw Error(SqlState::wrong_object_type, "\"{}\" has no parts", table->name).at(name.table.offset);
+    }
+    return table;
+}
+
+/// What is wrong with the part's files, if anything.
+static std::optional<std::string> find_damage(const StoredPart& part, const Cancellation& cancellation) {
+    try {
+        if (const DiskPart* on_disk = part.on_disk()) {
+            on_disk->verify(cancellation);
+        }
+        return std::nullopt;
+    } catch (const Error& error) {
+        if (error.state() != SqlState::data_corrupted && error.state() != SqlState::io_error) {
+            throw;
+        }
+        return error.message();
+    }
+}
+
+Outcome run(const ast::Optimize& optimize, StatementContext& context) {
+    if (optimize.partition && optimize.partition->kind == ast::Partition::Kind::part) {
+        throw Error(SqlState::syntax_error, "OPTIMIZE takes a partition, not a part").at(optimize.partition->offset);
+    }
+    const TablePtr table = table_with_parts(optimize.table, context);
+    context.transaction.optimize(*table, PartChoice(optimize.partition, table, context).partition_id(), optimize.final);
+    return {.tag = "OPTIMIZE"};
+}
+
+Outcome run(const ast::CheckTable& check, StatementContext& context) {
+    const TablePtr table = table_with_parts(check.table, context);
+    const PartChoice choice(check.partition, table, context);
+    std::vector<Value::List> rows;
+    bool is_sound = true;
+    for (const auto& part :
+         context.describe_only() ? StoredParts() : choice.active_parts(*table, context.transaction)) {
+        const std::optional<std::string> damage = find_damage(*part, *context.query.cancellation);
+        is_sound = is_sound && !damage;
+        rows.push_back(
+            {Value::string(part->name.text()), Value::integer(damage ? 0 : 1), Value::string(damage.value_or(""))});
+    }
+    if (context.query.settings.check_query_single_value_result) {
+        return rows_outcome({{"result", TypeId::uint8}}, {{Value::integer(is_sound ? 1 : 0)}});
+    }
+    return rows_outcome({{"part_path", TypeId::string}, {"is_passed", TypeId::uint8}, {"message", TypeId::string}},
+                        rows);
+}
+
+Outcome run(const ast::System& system, StatementContext& context) {
+    const TablePtr table = system.table ? table_with_parts(*system.table, context) : nullptr;
+    context.transaction.catalog().allow_merges(table.get(), system.action == ast::System::Action::start_merges);
+    return {.tag = "SYSTEM"};
+}
+
+}  // namespace howdah

@@ -1,0 +1,30 @@
+// The queries that views store.
+#pragma once
+#include <vector>
+
+#include "exec/statements/statement_context.h"
+
+namespace howdah {
+
+/// The query with `database` before each table name that had none, so that it means the same wherever it is run.
+ast::QueryPtr qualify_tables(const ast::Query& query, const std::string& database);
+
+/// The table whose inserts feed a materialized view: the leftmost that its query reads. Null if there is none.
+/// Requires: the query's tables are qualified.
+const ast::TableName* source_name(const ast::Query& query);
+
+/// Makes `query_context` the one that a materialized view of `database` runs in, whoever inserts: it has default
+/// settings, and sees the tables of `statement`.
+void prepare_for_view(QueryContext& query_context, const StatementContext& statement, const Database& database);
+
+/// Lets `query` find `rows` in place of its source.
+void substitute_source(QueryContext& query_context, const ast::Query& query, const Schema& columns, const Chunk& rows);
+
+/// For each column of a view's query, the position of the target's column with that name. Throws if there is none, or
+/// if the types do not convert.
+std::vector<std::size_t> filled_columns(const Table& target, const BoundQuery& query);
+
+/// `error`, naming the view that it arose in, and without its place in the view's text.
+Error within_view(const Error& error, const Table& view);
+
+}  // namespace howdah
