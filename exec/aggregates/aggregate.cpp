@@ -123,7 +123,7 @@ Type condition_parameter(const ParsedName& name, const Type& given) {
 
 /// Binds the function itself, and changes the `parameters` that it wants cast.
 Aggregator bind_plain(const AggregateEntry& entry, std::span<Type> parameters, std::span<const Vector> constants) {
-    AggregateCall call{.name = entry.description.name, .constants = constants};
+    UnboundCall call{.name = entry.description.name, .constants = constants};
     for (const Type& type : parameters) {
         call.arguments.push_back(type.bare().marked(type.mark()));
     }
@@ -140,11 +140,11 @@ Aggregator bind_plain(const AggregateEntry& entry, std::span<Type> parameters, s
 
 }  // namespace
 
-Error AggregateCall::wrong_argument(std::string_view wanted) const {
+Error UnboundCall::wrong_argument(std::string_view wanted) const {
     return {SqlState::undefined_function, "aggregate function {} takes {}, not {}", name, wanted, arguments[0].name()};
 }
 
-double AggregateCall::number_constant(std::size_t index) const {
+double UnboundCall::number_constant(std::size_t index) const {
     const Vector& constant = constants[index];
     if (!constant.type().is_number() || constant.is_null(0)) {
         throw Error(SqlState::invalid_parameter_value,

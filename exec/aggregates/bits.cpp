@@ -21,7 +21,7 @@ struct Bits {
 };
 
 template <typename Operation>
-Aggregator bind_bits(AggregateCall& call) {
+Aggregator bind_bits(UnboundCall& call) {
     const Type type = call.arguments[0].bare();
     if (!type.is_integer()) {
         throw call.wrong_argument("an integer");

@@ -40,7 +40,7 @@ private:
     CountedVector<std::uint64_t> counts_;
 };
 
-Aggregator bind_count(AggregateCall& /*call*/) {
+Aggregator bind_count(UnboundCall& /*call*/) {
     Aggregator aggregator = aggregator_of<Counts>(count_type());
     aggregator.reads_arguments = false;
     return aggregator;

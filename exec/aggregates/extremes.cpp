@@ -162,17 +162,17 @@ private:
 };
 
 template <typename Rows>
-Aggregator bind_by_position(AggregateCall& call) {
+Aggregator bind_by_position(UnboundCall& call) {
     return aggregator_of<Rows>(call.arguments[0], std::vector{call.arguments[0]});
 }
 
 template <Extreme extreme>
-Aggregator bind_extreme_row(AggregateCall& call) {
+Aggregator bind_extreme_row(UnboundCall& call) {
     return aggregator_of<ExtremeRows>(call.arguments[0], call.arguments, extreme);
 }
 
 template <Extreme extreme>
-Aggregator bind_extreme(AggregateCall& call) {
+Aggregator bind_extreme(UnboundCall& call) {
     const Type& type = call.arguments[0];
     if (!range_of(type.physical())) {
         return bind_extreme_row<extreme>(call);

@@ -69,7 +69,7 @@ private:
     CountedVector<List> lists_;
 };
 
-std::uint64_t max_size_of(const AggregateCall& call) {
+std::uint64_t max_size_of(const UnboundCall& call) {
     if (call.constants.empty()) {
         return std::numeric_limits<std::uint64_t>::max();
     }
@@ -81,7 +81,7 @@ std::uint64_t max_size_of(const AggregateCall& call) {
     return static_cast<std::uint64_t>(std::min(size, 0x1p63));
 }
 
-Aggregator bind_group_array(AggregateCall& call) {
+Aggregator bind_group_array(UnboundCall& call) {
     const Type result = Type::array(call.arguments[0]);
     Aggregator aggregator = aggregator_of<GroupArrays>(result, result, max_size_of(call));
     aggregator.shows_order = true;

@@ -108,7 +108,7 @@ private:
     CountedVector<CountedVector<T>> values_;
 };
 
-std::vector<double> levels_of(const AggregateCall& call, Levels wanted) {
+std::vector<double> levels_of(const UnboundCall& call, Levels wanted) {
     if (call.constants.empty() && wanted == Levels::several) {
         throw Error(SqlState::undefined_function, "aggregate function {} needs at least one level", call.name)
             .with_hint("Write the levels first, as in {}(0.5, 0.9)(x).", call.name);
@@ -125,7 +125,7 @@ std::vector<double> levels_of(const AggregateCall& call, Levels wanted) {
 }
 
 template <Between between, Levels levels>
-Aggregator bind_quantile(AggregateCall& call) {
+Aggregator bind_quantile(UnboundCall& call) {
     Type& type = call.arguments[0];
     if (!type.is_number() && !type.is_date() && !type.is_date_time()) {
         throw call.wrong_argument("a number, a date or a time");

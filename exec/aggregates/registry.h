@@ -13,7 +13,7 @@
 namespace howdah {
 
 /// A call as its function sees it: NULLs and combinators are dealt with elsewhere.
-struct AggregateCall {
+struct UnboundCall {
     std::string_view name;
     /// None is Nullable. The function changes those that it wants cast.
     std::vector<Type> arguments;
@@ -30,7 +30,7 @@ inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max(
 struct AggregateEntry {
     AggregateDescription description;
     std::vector<std::string_view> aliases;
-    Aggregator (*bind)(AggregateCall& call) = nullptr;
+    Aggregator (*bind)(UnboundCall& call) = nullptr;
 
     std::size_t min_arguments = 1;
     std::size_t max_arguments = 1;

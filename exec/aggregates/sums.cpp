@@ -123,7 +123,7 @@ struct Average {
     double unit = 1;  // How 1 is stored: 10^scale.
 };
 
-Aggregator bind_sum(AggregateCall& call) {
+Aggregator bind_sum(UnboundCall& call) {
     const Type& type = call.arguments[0];
     if (!type.is_number()) {
         throw call.wrong_argument("a number");
@@ -142,7 +142,7 @@ Aggregator bind_sum(AggregateCall& call) {
     });
 }
 
-Aggregator bind_average(AggregateCall& call) {
+Aggregator bind_average(UnboundCall& call) {
     const Type& type = call.arguments[0];
     if (!type.is_number()) {
         throw call.wrong_argument("a number");

@@ -46,7 +46,7 @@ struct Spread {
 };
 
 template <Of of, Measure measure>
-Aggregator bind_spread(AggregateCall& call) {
+Aggregator bind_spread(UnboundCall& call) {
     if (!call.arguments[0].is_number()) {
         throw call.wrong_argument("a number");
     }

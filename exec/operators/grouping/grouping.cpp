@@ -97,7 +97,7 @@ private:
                 add_call(distinct.feed, main.aggregators.size(), aggregator, call.arguments, distinct.arguments);
             } else {
                 add_call(plain, main.aggregators.size(), aggregator, call.arguments, plain_arguments_);
-                needs_order_ = needs_order_ || aggregator.shows_order;
+                needs_order_ = needs_order_ || aggregator.shows_order || spec_.is_input_sorted;
             }
             main.aggregators.push_back(&aggregator);
         }

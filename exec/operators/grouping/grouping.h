@@ -45,6 +45,8 @@ struct GroupingSpec {
     std::size_t bound_column = 0;
     /// If set, any this many groups will do, as long as each is complete.
     std::optional<std::uint64_t> limit;
+    /// If true, the query has sorted the input, and calls such as `any` and `anyLast` see its rows in that order.
+    bool is_input_sorted = false;
 
     GroupingThresholds thresholds;
 };
