@@ -22,6 +22,15 @@ public:
     }
 };
 
+class FirstRule final : public MergeRule {
+public:
+    std::vector<std::size_t> inputs() const override { return {}; }
+
+    Reduction reduce(const Chunk& /*inputs*/, Selection bounds) const override {
+        return {.rows = CountedVector<std::uint32_t>(bounds.begin(), bounds.end() - 1)};
+    }
+};
+
 class ReplacingRule final : public MergeRule {
 public:
     explicit ReplacingRule(std::optional<std::size_t> version) : version_(version) {}
@@ -145,6 +154,10 @@ private:
 
 MergeRulePtr plain_rule() {
     return std::make_shared<PlainRule>();
+}
+
+MergeRulePtr first_rule() {
+    return std::make_shared<FirstRule>();
 }
 
 MergeRulePtr replacing_rule(std::optional<std::size_t> version) {

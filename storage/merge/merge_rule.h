@@ -49,6 +49,9 @@ MergeRulePtr plain_rule();
 /// ReplacingMergeTree: the newest row stays, or the newest of those with the greatest version.
 MergeRulePtr replacing_rule(std::optional<std::size_t> version);
 
+/// Join with ANY: the oldest row stays.
+MergeRulePtr first_rule();
+
 /// SummingMergeTree: the oldest row stays, with the sums of `columns`, unless they are all zero. If `columns` is
 /// empty, it sums all that are summable and neither in the sorting key nor `fixed`. Pass as `fixed` the columns
 /// that key and partition expressions read. Requires: `columns` are summable.

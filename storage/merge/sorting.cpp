@@ -23,6 +23,7 @@ struct Stretch {
 /// `order` as stretches, or nothing if they would be too short.
 std::optional<std::vector<Stretch>> find_stretches(const std::vector<Chunk>& pieces, Selection order) {
     std::vector<std::size_t> piece_ends;
+    piece_ends.reserve(pieces.size());
     for (const Chunk& piece : pieces) {
         piece_ends.push_back(piece.rows + (piece_ends.empty() ? 0 : piece_ends.back()));
     }

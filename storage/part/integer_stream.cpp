@@ -68,7 +68,8 @@ IntegerStream<T>::IntegerStream(const ExtentTable& extents, ByteReader& director
 
 template <typename T>
 EncodedIntegers<T> IntegerStream<T>::block(std::size_t block) const {
-    return EncodedIntegers<T>(extents_[blocks_[block].extent].data());
+    const char* bytes = extents_[blocks_[block].extent].data();
+    return EncodedIntegers<T>(bytes);
 }
 
 template <typename T>

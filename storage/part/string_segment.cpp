@@ -183,7 +183,8 @@ std::optional<Vector> StringSegment::fetch(const Type& type, Selection codes) co
         places[i] = starts[i] - (wanted.back() + 1 - wanted.size()) * page_bytes;
     }
     // Once fetches have cost half of what unpacking everything would, more are likely to come.
-    if ((pages_fetched_ += wanted.size()) > pages() / 2) {
+    pages_fetched_ += wanted.size();
+    if (pages_fetched_ > pages() / 2) {
         return std::nullopt;
     }
 
