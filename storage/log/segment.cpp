@@ -70,7 +70,8 @@ SegmentContents parse_segment(std::string_view bytes, const Path& file) {
             offset += word_bytes;
         }
     }
-    contents.can_continue = used <= contents.end && contents.end <= contents.size;
+    contents.torn_bytes = used - std::min(used, contents.end);
+    contents.can_continue = contents.end <= contents.size;
     return contents;
 }
 
@@ -95,7 +96,12 @@ SegmentWriter::SegmentWriter(FileSystem& files, const Path& file, std::uint64_t 
 }
 
 SegmentWriter::SegmentWriter(FileSystem& files, const Path& file, const SegmentContents& contents)
-    : file_(files.open_for_writing(file)), salt_(contents.salt), end_(contents.end), size_(contents.size) {}
+    : file_(files.open_for_writing(file)), salt_(contents.salt), end_(contents.end), size_(contents.size) {
+    if (contents.torn_bytes > 0) {
+        file_->write_at(end_, std::string(contents.torn_bytes, '\0'));
+        file_->sync();
+    }
+}
 
 std::uint64_t SegmentWriter::frame_size(std::string_view payload) {
     return frame_header_bytes + whole_words(payload.size());

@@ -27,8 +27,8 @@ struct SegmentContents {
     std::uint64_t salt = 0;
     std::uint64_t end = 0;  // Of the last frame.
     std::uint64_t size = 0;
-    /// Whether it has a header, and only zeros follow `end`.
-    bool can_continue = false;
+    std::uint64_t torn_bytes = 0;  // After `end`, up to the last that is not zero.
+    bool can_continue = false;     // False if its creation was cut short.
 };
 
 /// Throws data_corrupted if the header is damaged or of another version.
@@ -39,7 +39,7 @@ class SegmentWriter {
 public:
     /// Durably creates a segment with `room` bytes for frames. On failure it leaves nothing.
     SegmentWriter(FileSystem& files, const Path& file, std::uint64_t room);
-    /// Continues a segment. Requires: `contents.can_continue`.
+    /// Continues a segment, and zeroes what is torn. Requires: `contents.can_continue`.
     SegmentWriter(FileSystem& files, const Path& file, const SegmentContents& contents);
 
     static std::uint64_t frame_size(std::string_view payload);

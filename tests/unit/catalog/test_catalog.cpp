@@ -1,6 +1,7 @@
 #include "tests/unit/catalog/test_catalog.h"
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "storage/part/column_reader.h"
 #include "storage/part/memory_part.h"
@@ -23,8 +24,11 @@ void append_rows(const Part& part, Numbers& numbers) {
 }  // namespace
 
 void TestCatalog::kill() {
+    const auto level = spdlog::get_level();
+    spdlog::set_level(spdlog::level::off);
     disk.fail_after(0);
     catalog.reset();
+    spdlog::set_level(level);
     disk.stop_failing();
 }
 
