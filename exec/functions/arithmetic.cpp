@@ -1,0 +1,199 @@
+// Sums, differences and products. Both arguments are cast to the result's type, so each width needs one loop.
+#include "exec/functions/arithmetic.h"
+
+#include "exec/functions/local_time.h"
+
+namespace howdah {
+namespace {
+
+enum class Operator : std::uint8_t { plus, minus, multiply };
+
+template <Operator Operation, typename T>
+T apply(T left, T right) {
+    using Promoted = std::common_type_t<T, unsigned>;  // Narrow integers would overflow as int.
+    const Promoted wide = left;
+    return Operation == Operator::plus ? wide + right : Operation == Operator::minus ? wide - right : wide * right;
+}
+
+template <Operator Operation, typename T>
+Kernel wrapping_kernel() {
+    return on_pair([](const Vector& left, const Vector& right) {
+        return map_pairs<T, T>(left, right, [](T x, T y) { return apply<Operation>(x, y); });
+    });
+}
+
+template <Operator Operation, typename T>
+T apply_checked(T left, T right) {
+    T result;
+    const bool overflows = Operation == Operator::plus    ? __builtin_add_overflow(left, right, &result)
+                           : Operation == Operator::minus ? __builtin_sub_overflow(left, right, &result)
+                                                          : __builtin_mul_overflow(left, right, &result);
+    if (overflows) [[unlikely]] {
+        fail_decimal_overflow();
+    }
+    return result;
+}
+
+template <Operator Operation>
+BoundFunction bind_decimals(const CallSite& call) {
+    const unsigned left_scale = call.type(0).scale();
+    const unsigned right_scale = call.type(1).scale();
+    const bool multiplies = Operation == Operator::multiply;
+    const Type result = decimal_result(call, multiplies ? left_scale + right_scale : std::max(left_scale, right_scale));
+    const auto compute = [result](const Vector& left, const Vector& right) {
+        return visit_decimal(result, [&]<typename T>() {
+            const auto most = static_cast<T>(power_of_ten(result.precision()) - 1);
+            return map_pairs<T, T>(left, right, [most](T x, T y) {
+                const T value = apply_checked<Operation>(x, y);
+                if (value > most || value < -most) [[unlikely]] {
+                    fail_decimal_overflow();
+                }
+                return value;
+            });
+        });
+    };
+    return {.result = result,
+            .parameters = {decimal_operand(call, 0, result, multiplies ? left_scale : result.scale()),
+                           decimal_operand(call, 1, result, multiplies ? right_scale : result.scale())},
+            .kernel = on_pair(compute),
+            .may_throw = true};
+}
+
+template <Operator Operation>
+BoundFunction bind_operator(const CallSite& call) {
+    call.require_count(2);
+    if (Operation != Operator::multiply && (is_date_or_time(call.type(0)) || is_date_or_time(call.type(1)))) {
+        return bind_time_sum(call, Operation == Operator::minus);
+    }
+    require_two_numbers(call);
+    if (has_float(call)) {
+        const Type result = TypeId::float64;
+        return {.result = result, .parameters = {result, result}, .kernel = wrapping_kernel<Operation, double>()};
+    }
+    if (has_decimal(call)) {
+        return bind_decimals<Operation>(call);
+    }
+    const std::size_t width = std::min<std::size_t>(2 * widest_argument(call), 8);
+    const Type result = Type::integer(Operation == Operator::minus || has_signed(call), width);
+    const bool cannot_wrap = widest_argument(call) < 8;
+    return {.result = result,
+            .parameters = {result, result},
+            .kernel = width == 2   ? wrapping_kernel<Operation, std::uint16_t>()
+                      : width == 4 ? wrapping_kernel<Operation, std::uint32_t>()
+                                   : wrapping_kernel<Operation, std::uint64_t>(),
+            .is_monotonic =
+                cannot_wrap && (Operation == Operator::plus || (Operation == Operator::minus && call.is_constant(1)))};
+}
+
+/// Minus `value`, where the least integer stays as it is.
+template <typename T>
+T negated(T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+        return -value;
+    } else {
+        return static_cast<T>(0 - static_cast<std::make_unsigned_t<T>>(value));
+    }
+}
+
+template <typename Operation>
+Kernel keeping_representation(Operation operation) {
+    return on_first([operation](const Vector& values) {
+        return visit_number(values.type().physical(), [&]<typename T>() -> Vector {
+            if constexpr (std::is_signed_v<T>) {
+                return map_values<T, T>(values, operation);
+            } else {
+                return values;
+            }
+        });
+    });
+}
+
+BoundFunction bind_negate(const CallSite& call) {
+    const Type& type = call.type(0);
+    call.require(call.size() == 1 && (type.is_number() || type.id() == TypeId::interval));
+    const bool is_unsigned = type.is_integer() && !type.is_signed();
+    const Type result = is_unsigned ? Type::integer(true, std::min<std::size_t>(2 * width_of(type), 8)) : type;
+    return {
+        .result = result, .parameters = {result}, .kernel = keeping_representation([](auto x) { return negated(x); })};
+}
+
+BoundFunction bind_abs(const CallSite& call) {
+    const Type& type = call.type(0);
+    call.require(call.size() == 1 && type.is_number());
+    const Type result = type.is_integer() ? Type::integer(false, width_of(type)) : type;
+    // Adding zero turns a float's -0 into 0.
+    const Kernel magnitudes = keeping_representation([](auto x) { return x < 0 ? negated(x) : x + 0; });
+    return {.result = result, .kernel = [=](Arguments arguments, std::size_t rows) {
+                return Vector::from_buffer(result, rows, magnitudes(arguments, rows).flatten().buffer());
+            }};
+}
+
+}  // namespace
+
+void require_two_numbers(const CallSite& call) {
+    call.require(call.size() == 2 && call.type(0).is_number() && call.type(1).is_number());
+}
+
+bool has_float(const CallSite& call) {
+    return call.type(0).is_float() || call.type(1).is_float();
+}
+bool has_signed(const CallSite& call) {
+    return call.type(0).is_signed() || call.type(1).is_signed();
+}
+bool has_decimal(const CallSite& call) {
+    return call.type(0).id() == TypeId::decimal || call.type(1).id() == TypeId::decimal;
+}
+std::size_t widest_argument(const CallSite& call) {
+    return std::max(width_of(call.type(0)), width_of(call.type(1)));
+}
+
+Type decimal_result(const CallSite& call, unsigned scale) {
+    const unsigned precision = decimal_capacity(std::max(call.type(0).precision(), call.type(1).precision()));
+    if (scale > precision) {
+        throw Error(SqlState::numeric_value_out_of_range, "function {} would need scale {} in a Decimal of {} digits",
+                    call.name(), scale, precision)
+            .with_hint("Convert an argument to a wider Decimal, or to one of a smaller scale.");
+    }
+    return Type::decimal(precision, scale);
+}
+
+Type decimal_operand(const CallSite& call, std::size_t index, const Type& result, unsigned scale) {
+    const Type& given = call.type(index);
+    const bool is_ready = given.physical() == result.physical() && given.scale() == scale;
+    return is_ready ? given : Type::decimal(std::max(result.precision(), 18U), scale);
+}
+
+void fail_decimal_overflow() {
+    throw Error(SqlState::numeric_value_out_of_range, "decimal overflow")
+        .with_hint("Convert an argument to a wider Decimal, as with toDecimal128.");
+}
+
+void register_arithmetic_functions(FunctionRegistry& registry) {
+    registry.add({.name = "plus",
+                  .takes = "number or date, number or interval",
+                  .summary = "`a + b`. Integers widen, and wrap at 64 bits. A Decimal that overflows is an error.",
+                  .example = {"plus(200, 100)", "300"},
+                  .bind = bind_operator<Operator::plus>});
+    registry.add({.name = "minus",
+                  .takes = "number or date, number or interval or date",
+                  .summary = "`a - b`. Two dates give days, and two times give seconds.",
+                  .example = {"minus(1, 3)", "-2"},
+                  .bind = bind_operator<Operator::minus>});
+    registry.add({.name = "multiply",
+                  .takes = "number, number",
+                  .summary = "`a * b`. The scales of Decimals add up.",
+                  .example = {"multiply(20, 30)", "600"},
+                  .bind = bind_operator<Operator::multiply>});
+    registry.add({.name = "negate",
+                  .takes = "number or interval",
+                  .summary = "`-a`.",
+                  .example = {"negate(200)", "-200"},
+                  .bind = bind_negate});
+    registry.add({.name = "abs",
+                  .takes = "number",
+                  .summary = "Drops the sign.",
+                  .example = {"abs(-128)", "128"},
+                  .bind = bind_abs});
+}
+
+}  // namespace howdah

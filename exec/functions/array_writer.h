@@ -1,0 +1,50 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+#include "core/vector.h"
+
+namespace howdah {
+
+/// Throws if one vector's arrays would hold more elements than a Slice can count.
+void check_element_count(UInt128 count);
+
+/// Cuts a run of elements into arrays, one after another.
+class SliceWriter {
+public:
+    /// Ends an array just before element `end`.
+    void end_row(std::size_t end);
+    Vector finish(const Vector& elements);
+
+private:
+    CountedVector<Slice> slices_;
+    std::uint32_t begin_ = 0;
+};
+
+/// Makes arrays of elements that are picked from one vector.
+class ArrayWriter {
+public:
+    void pick(std::uint32_t element) { picked_.push_back(element); }
+    void pick(Slice slice);
+    void end_row() { slices_.end_row(picked_.size()); }
+    Vector finish(const Vector& elements) { return slices_.finish(elements.take(picked_)); }
+
+private:
+    CountedVector<std::uint32_t> picked_;
+    SliceWriter slices_;
+};
+
+/// The same arrays or maps, flat, with only their own elements, in order.
+Vector without_gaps(const Vector& arrays);
+
+/// Arrays with the slices of `arrays` over other elements.
+Vector with_elements(const Vector& arrays, const Vector& elements);
+
+/// For each row, the array of that row of each column. Requires: every column has the shape of `element`.
+Vector arrays_of(const Type& element, std::span<const Vector> columns, std::size_t rows);
+
+/// `take`, where the position `missing_row` gives the type's default.
+inline constexpr std::uint32_t missing_row = UINT32_MAX;
+Vector take_or_default(const Vector& values, Selection rows);
+
+}  // namespace howdah

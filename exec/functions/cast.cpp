@@ -1,0 +1,224 @@
+// `bind_cast`: which conversion joins two types, and what happens to NULL.
+#include "exec/functions/array_writer.h"
+#include "exec/functions/conversion.h"
+#include "exec/functions/local_time.h"
+#include "exec/functions/row_kernel.h"
+
+namespace howdah {
+namespace {
+
+const TimeZone& zone_of(const Type& type, const Settings& settings) {
+    return type.zone() != nullptr ? *type.zone() : *settings.time_zone;
+}
+
+Vector without_trailing_zeros(const Vector& values) {
+    Vector result = map_values<std::string_view, std::string_view>(
+        values, [](std::string_view text) { return text.substr(0, text.find_last_not_of('\0') + 1); });
+    result.keep_alive(values);
+    return result;
+}
+
+Conversion pad_with_zeros(const Type& to) {
+    const auto pad = [to](const Vector& values) {
+        StringWriter writer(values.size());
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            const std::string_view text = values.string_at(row);
+            if (text.size() > to.fixed_length()) {
+                throw BadValue(Error(SqlState::string_data_right_truncation, "value {} is too long for type {}",
+                                     to_literal(values, row), to.name()),
+                               row);
+            }
+            writer.append(text);
+            std::fill_n(writer.extend(to.fixed_length() - text.size()), to.fixed_length() - text.size(), '\0');
+            writer.end_row();
+        }
+        return writer.finish();
+    };
+    return {.apply = pad, .may_throw = true};
+}
+
+Conversion to_string(const Type& from, const Type& to, const Settings& settings) {
+    Conversion text;
+    if (!from.is_string()) {
+        text.apply = [options = TextOptions{.zone = settings.time_zone}](const Vector& values) {
+            return to_text(values, options);
+        };
+        text.may_throw = from.is_enum();  // What lies under a NULL need not have a name.
+    } else if (from.id() == TypeId::fixed_string && to.id() == TypeId::string) {
+        text.apply = without_trailing_zeros;
+    } else {
+        text.is_monotonic = true;
+    }
+    return to.id() == TypeId::fixed_string ? chain(text, pad_with_zeros(to)) : text;
+}
+
+Conversion from_string(const Type& from, const Type& to, CastMode mode, OnBadText on_bad, const Settings& settings) {
+    if (mode == CastMode::convert && on_bad == OnBadText::fail && to.is_integer() && to.id() != TypeId::boolean) {
+        const Type wide = Type::integer(to.is_signed(), 8);  // As in ClickHouse, '300' wraps as 300 does.
+        return chain(from_string(from, wide, CastMode::assign, on_bad, settings),
+                     number_conversion(wide, to, mode, to));
+    }
+    const auto parse = [=, options = TextOptions{.zone = settings.time_zone}](const Vector& values) {
+        return from_text(values, to, options, on_bad);
+    };
+    return chain(to_string(from, TypeId::string, settings), {.apply = parse, .may_throw = true});
+}
+
+Conversion number_to_enum(const Type& from, const Type& to) {
+    const auto check = [to](const Vector& values) {
+        const Vector numbers = convert_numbers(values, Physical::i16);
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            if (!to.enum_name(Rows<std::int16_t>(numbers)[row])) {
+                fail_to_fit(values, row, to);
+            }
+        }
+        return values;
+    };
+    return chain(number_conversion(from, *number_behind(to), CastMode::assign, to),
+                 {.apply = check, .may_throw = true});
+}
+
+constexpr UInt128 ipv4_mapped_prefix = UInt128{0xFFFF} << 32;
+
+Vector ipv4_to_ipv6(const Vector& values) {
+    return map_values<UInt128, std::uint32_t>(values,
+                                              [](std::uint32_t address) { return ipv4_mapped_prefix | address; });
+}
+
+Vector ipv6_to_ipv4(const Vector& values) {
+    return generate<std::uint32_t>(values.size(), [&, addresses = Rows<UInt128>(values)](std::size_t row) {
+        if (addresses[row] >> 32 != ipv4_mapped_prefix >> 32) {
+            fail_to_fit(values, row, TypeId::ipv4);
+        }
+        return addresses[row];
+    });
+}
+
+std::optional<Conversion> scalar_conversion(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
+    if (is_date_or_time(from) || is_date_or_time(to)) {
+        return time_conversion(from, to, mode, zone_of(from.is_date_time() ? from : to, settings));
+    }
+    if (from.id() == TypeId::ipv4 && to.id() == TypeId::ipv6) {
+        return Conversion{.apply = ipv4_to_ipv6, .is_monotonic = true};
+    }
+    if (from.id() == TypeId::ipv6 && to.id() == TypeId::ipv4) {
+        return Conversion{.apply = ipv6_to_ipv4, .may_throw = true};
+    }
+    if (from.is_enum() && to.is_enum()) {
+        return chain(to_string(from, TypeId::string, settings),
+                     from_string(TypeId::string, to, mode, OnBadText::fail, settings));
+    }
+    const std::optional<Type> from_number = number_behind(from);
+    const std::optional<Type> to_number = number_behind(to);
+    if (!from_number || !to_number || to.id() == TypeId::nothing || !(from.is_number() || to.is_number())) {
+        return std::nullopt;
+    }
+    return to.is_enum() ? number_to_enum(from, to) : number_conversion(*from_number, *to_number, mode, to);
+}
+
+/// The result keeps the Nullable of the elements.
+BoundFunction cast_arrays(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
+    const FunctionPointer cast = bind_cast(from.element(), to.element(), mode, settings);
+    const auto convert = [cast](const Vector& values) {
+        const Vector arrays = without_gaps(values);
+        try {
+            return with_elements(arrays, call_function(*cast, {&arrays.elements(), 1}, arrays.elements().size()));
+        } catch (const BadValue& bad) {
+            const std::span slices(arrays.values<Slice>(), arrays.size());
+            throw BadValue(bad, std::ranges::upper_bound(slices, bad.row(), {}, &Slice::begin) - slices.begin() - 1);
+        }
+    };
+    const Type& element = cast->result;
+    return {
+        .result = to.id() == TypeId::map ? Type::map(element.fields()[0], element.fields()[1]) : Type::array(element),
+        .kernel = on_first(convert),
+        .may_throw = cast->may_throw};
+}
+
+BoundFunction cast_tuples(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
+    std::vector<FunctionPointer> casts;
+    std::vector<Type> types;
+    for (std::size_t i = 0; i < to.fields().size(); ++i) {
+        casts.push_back(bind_cast(from.fields()[i], to.fields()[i], mode, settings));
+        types.push_back(casts.back()->result);
+    }
+    const Type result = Type::tuple(types, {to.field_names().begin(), to.field_names().end()});
+    const auto convert = [casts, result](const Vector& tuples) {
+        std::vector<Vector> fields;
+        for (const FunctionPointer& cast : casts) {
+            fields.push_back(
+                call_function(*cast, std::array{field_of(tuples, fields.size())}, tuples.size()).flatten());
+        }
+        return Vector::from_fields(result, tuples.size(), std::move(fields));
+    };
+    return {.result = result,
+            .kernel = on_first(convert),
+            .may_throw = std::ranges::any_of(casts, [](const FunctionPointer& cast) { return cast->may_throw; })};
+}
+
+/// Between types without Nullable.
+BoundFunction cast_values(const Type& from, const Type& to, CastMode mode, OnBadText on_bad, const Settings& settings) {
+    std::optional<Conversion> conversion;
+    if (from == to) {
+        conversion = Conversion{.is_monotonic = true};
+    } else if (from.id() == TypeId::nothing) {
+        conversion = Conversion{.apply = [to](const Vector& values) { return Vector::defaults(to, values.size()); }};
+    } else if (to.is_string()) {
+        conversion = to_string(from, to, settings);
+    } else if (from.is_string()) {
+        conversion = from_string(from, to, mode, on_bad, settings);
+    } else if (from.physical() == Physical::array && to.physical() == Physical::array) {
+        return cast_arrays(from, to, mode, settings);
+    } else if (from.id() == TypeId::tuple && to.id() == TypeId::tuple && from.fields().size() == to.fields().size()) {
+        return cast_tuples(from, to, mode, settings);
+    } else if (!from.is_nested() && !to.is_nested()) {
+        conversion = scalar_conversion(from, to, mode, settings);
+    }
+    if (!conversion) {
+        throw Error(SqlState::cannot_coerce, "cannot cast type {} to {}", from.name(), to.name());
+    }
+    return {.result = to,
+            .kernel = on_first(*conversion),
+            .may_throw = conversion->may_throw,
+            .is_monotonic = conversion->is_monotonic,
+            .takes_dictionaries = !conversion->apply};
+}
+
+BoundFunction assign_defaults_for_nulls(const Type& from, const Type& to, const Settings& settings) {
+    const FunctionPointer cast = bind_cast(from, to.nullable(), CastMode::assign, settings);
+    const auto convert = [cast, to](Arguments arguments, std::size_t rows) {
+        const Vector values = call_function(*cast, arguments, rows);
+        return choose(null_flags(values), Vector::defaults(to, rows), values.without_nulls());
+    };
+    return {.result = to, .kernel = convert, .handles_nulls = true, .may_throw = cast->may_throw};
+}
+
+}  // namespace
+
+Conversion chain(const Conversion& first, const Conversion& second) {
+    Conversion both = first.apply ? first : second;
+    if (first.apply && second.apply) {
+        both.apply = [first, second](const Vector& values) { return second(first(values)); };
+    }
+    both.may_throw = first.may_throw || second.may_throw;
+    both.is_monotonic = first.is_monotonic && second.is_monotonic;
+    return both;
+}
+
+FunctionPointer bind_cast(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
+    BoundFunction function;
+    if (mode == CastMode::assign && from.is_nullable() && !to.is_nullable()) {
+        function = assign_defaults_for_nulls(from, to, settings);
+    } else {
+        const OnBadText on_bad = mode == CastMode::convert && to.is_nullable() ? OnBadText::give_null : OnBadText::fail;
+        function = cast_values(from.bare(), to.bare(), mode, on_bad, settings);
+        function.result = function.result.nullable(from.is_nullable() || to.is_nullable())
+                              .low_cardinality(to.is_low_cardinality())
+                              .marked(to.mark());
+    }
+    function.name = "CAST";
+    function.parameters = {from};
+    return std::make_shared<const BoundFunction>(std::move(function));
+}
+
+}  // namespace howdah

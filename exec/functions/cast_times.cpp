@@ -1,0 +1,96 @@
+// Conversions from and to dates and times. Each works out Int64 days, seconds or ticks, and then narrows them.
+#include "exec/functions/conversion.h"
+#include "exec/functions/kernel.h"
+#include "exec/functions/local_time.h"
+
+namespace howdah {
+namespace {
+
+using Step = std::function<Vector(const Vector&)>;
+
+std::int64_t saturating_multiply(std::int64_t value, std::int64_t factor) {
+    std::int64_t product = 0;
+    return __builtin_mul_overflow(value, factor, &product) ? (value < 0 ? INT64_MIN : INT64_MAX) : product;
+}
+
+Vector rescale(const Vector& ticks, std::int64_t from_per_second, std::int64_t to_per_second) {
+    if (from_per_second > to_per_second) {
+        const std::int64_t divisor = from_per_second / to_per_second;
+        return map_values<std::int64_t, std::int64_t>(ticks,
+                                                      [=](std::int64_t time) { return floor_divide(time, divisor); });
+    }
+    const std::int64_t factor = to_per_second / from_per_second;
+    return map_values<std::int64_t, std::int64_t>(ticks,
+                                                  [=](std::int64_t time) { return saturating_multiply(time, factor); });
+}
+
+Step from_time(const Type& from, const Type& to, const TimeZone* zone) {
+    if (to.is_date()) {
+        return [zone](const Vector& values) { return convert_numbers(local_days(values, *zone), Physical::i64); };
+    }
+    return [=](const Vector& values) {
+        const Vector ticks = from.id() == TypeId::date_time64 ? values : instants(values, *zone);
+        return rescale(ticks, ticks_per_second(from), ticks_per_second(to));
+    };
+}
+
+/// A number counts seconds; for a date it counts days, unless it is too large for that.
+Step from_number(const Type& from, const Type& to, const TimeZone* zone) {
+    const Conversion to_ticks =
+        number_conversion(from, Type::decimal(max_decimal_digits, to.scale()), CastMode::convert, to);
+    const auto most_days = static_cast<std::int64_t>(range_of_time(to).max);
+    return [=, is_date = to.is_date()](const Vector& values) {
+        return map_values<std::int64_t, Int128>(to_ticks(values), [&](Int128 wide) {
+            const auto number = static_cast<std::int64_t>(std::clamp<Int128>(wide, INT64_MIN, INT64_MAX));
+            const bool is_instant = is_date && number > most_days;
+            return is_instant ? zone->to_local(std::min(number, INT64_MAX / 2)) / seconds_per_day : number;
+        });
+    };
+}
+
+enum class OutOfRange : std::uint8_t { fail, wrap, clamp };
+
+Vector narrow(const Vector& original, const Vector& wide, const Type& to, OutOfRange out_of_range) {
+    if (out_of_range == OutOfRange::wrap) {
+        return convert_numbers(wide, to.physical());
+    }
+    const auto least = static_cast<std::int64_t>(range_of_time(to).min);
+    const auto most = static_cast<std::int64_t>(range_of_time(to).max);
+    const Vector fitted = generate<std::int64_t>(wide.size(), [&, rows = Rows<std::int64_t>(wide)](std::size_t row) {
+        if (out_of_range == OutOfRange::fail && (rows[row] < least || rows[row] > most)) {
+            fail_to_fit(original, row, to);
+        }
+        return std::clamp(rows[row], least, most);
+    });
+    return convert_numbers(fitted, to.physical());
+}
+
+}  // namespace
+
+std::optional<Conversion> time_conversion(const Type& from, const Type& to, CastMode mode, const TimeZone& zone) {
+    if (to.is_number()) {
+        return number_conversion(*number_behind(from), to, mode, to);
+    }
+    if (!is_date_or_time(to) || !(is_date_or_time(from) || from.is_number())) {
+        return std::nullopt;
+    }
+    if (from.id() == to.id() && from.scale() == to.scale()) {
+        return Conversion{.is_monotonic = true};
+    }
+    if (to.is_date() && (from.id() == TypeId::date || from.id() == TypeId::date_time) && zone.is_utc()) {
+        const auto days = [to = to.physical()](const Vector& values) {
+            return convert_numbers(local_days(values, TimeZone::utc()), to);
+        };
+        return Conversion{.apply = days, .is_monotonic = true};
+    }
+    const bool is_narrow = to.id() == TypeId::date || to.id() == TypeId::date_time;
+    const OutOfRange out_of_range = mode == CastMode::assign         ? OutOfRange::fail
+                                    : is_narrow && !from.is_number() ? OutOfRange::wrap
+                                                                     : OutOfRange::clamp;
+    const Step widen = from.is_number() ? from_number(from, to, &zone) : from_time(from, to, &zone);
+    return Conversion{.apply = [=](const Vector& values) { return narrow(values, widen(values), to, out_of_range); },
+                      .may_throw = mode == CastMode::assign || from.is_number(),
+                      .is_monotonic = !from.is_number() && !is_narrow && (!to.is_date() || keeps_order(from, zone))};
+}
+
+}  // namespace howdah

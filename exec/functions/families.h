@@ -1,0 +1,31 @@
+// Each file of functions adds its entries through one of these. They run once, so they are compiled for size.
+#pragma once
+
+namespace howdah {
+class FunctionRegistry;
+
+[[gnu::cold]] void register_conversion_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_arithmetic_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_division_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_bit_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_comparison_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_logic_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_conditional_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_math_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_rounding_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_string_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_utf8_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_split_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_encoding_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_search_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_regex_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_date_part_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_date_rounding_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_date_arithmetic_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_date_format_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_array_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_tuple_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_hash_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_inspection_functions(FunctionRegistry& registry);
+
+}  // namespace howdah

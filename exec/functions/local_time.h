@@ -1,0 +1,56 @@
+// Dates and times as a zone's calendar and clocks show them. Each function takes flat or constant values of any of the
+// four types, and a date stands for its midnight.
+#pragma once
+#include <cstdint>
+
+#include "core/calendar.h"
+#include "core/vector.h"
+
+namespace howdah {
+
+/// The days that Date32 and DateTime64 span: 1900-01-01 to 2299-12-31.
+inline constexpr std::int32_t first_day = -25'567;
+inline constexpr std::int32_t last_day = 120'529;
+
+inline bool is_date_or_time(const Type& type) {
+    return type.is_date() || type.is_date_time();
+}
+
+/// 1 for every type but DateTime64.
+inline std::int64_t ticks_per_second(const Type& type) {
+    return static_cast<std::int64_t>(power_of_ten(type.scale()));
+}
+
+/// The stored numbers that a date or time type admits.
+IntegerRange range_of_time(const Type& type);
+
+/// Monday is 0. 1970 began on a Thursday.
+constexpr std::int32_t weekday_of(std::int32_t day) {
+    return (day % 7 + 10) % 7;
+}
+
+/// Months since the start of year 0.
+inline std::int32_t month_number(const CivilDate& date) {
+    return date.year * 12 + date.month - 1;
+}
+
+int day_of_year(std::int32_t day);
+/// ISO 8601's weeks begin on Monday and belong to the year of their Thursday.
+int iso_year(std::int32_t day);
+int iso_week(std::int32_t day);
+
+/// Int32 days since 1970.
+Vector local_days(const Vector& values, const TimeZone& zone);
+/// UInt32 seconds since midnight.
+Vector seconds_of_day(const Vector& values, const TimeZone& zone);
+/// Int64 seconds since 1970 on the zone's clocks.
+Vector local_seconds(const Vector& values, const TimeZone& zone);
+/// Int64 seconds since 1970 in UTC, rounded down.
+Vector instants(const Vector& values, const TimeZone& zone);
+
+/// Whether later values of the type never show an earlier local time. Clocks that are set back break that.
+inline bool keeps_order(const Type& type, const TimeZone& zone) {
+    return type.is_date() || zone.is_utc();
+}
+
+}  // namespace howdah

@@ -1,0 +1,152 @@
+// Functions of real numbers. Every argument is read as Float64.
+#include <cmath>
+#include <numbers>
+
+#include "exec/functions/row_kernel.h"
+
+namespace howdah {
+namespace {
+
+struct RealFunction {
+    const char* name;
+    double (*compute)(double);
+    const char* summary;
+    const char* sample;
+    const char* result;
+    const char* alias = nullptr;
+};
+
+constexpr double radians_per_degree = std::numbers::pi / 180;
+
+constexpr auto real_functions = std::to_array<RealFunction>({
+    {"exp", std::exp, "e to the power of x.", "0", "1"},
+    {"exp2", std::exp2, "2 to the power of x.", "10", "1024"},
+    {"exp10", [](double x) { return std::pow(10, x); }, "10 to the power of x.", "3", "1000"},
+    {"log", std::log, "The natural logarithm.", "1", "0", "ln"},
+    {"log2", std::log2, "The logarithm to base 2.", "1024", "10"},
+    {"log10", std::log10, "The logarithm to base 10.", "1000", "3"},
+    {"log1p", std::log1p, "The natural logarithm of 1 + x.", "0", "0"},
+    {"cbrt", std::cbrt, "The cube root.", "8", "2"},
+    {"sin", std::sin, "The sine of an angle in radians.", "0", "0"},
+    {"cos", std::cos, "The cosine of an angle in radians.", "0", "1"},
+    {"tan", std::tan, "The tangent of an angle in radians.", "0", "0"},
+    {"asin", std::asin, "The arc sine.", "1", "1.5707963267948966"},
+    {"acos", std::acos, "The arc cosine.", "1", "0"},
+    {"atan", std::atan, "The arc tangent.", "1", "0.7853981633974483"},
+    {"sinh", std::sinh, "The hyperbolic sine.", "0", "0"},
+    {"cosh", std::cosh, "The hyperbolic cosine.", "0", "1"},
+    {"tanh", std::tanh, "The hyperbolic tangent.", "0", "0"},
+    {"erf", std::erf, "The error function.", "0", "0"},
+    {"degrees", [](double x) { return x * (180 / std::numbers::pi); }, "Converts radians to degrees.", "pi()", "180"},
+    {"radians", [](double x) { return x * radians_per_degree; }, "Converts degrees to radians.", "180",
+     "3.141592653589793"},
+});
+
+/// These cost far more than the call through a pointer, so they share one loop.
+BindFunction real_kernel(double (*compute)(double)) {
+    return [compute](const CallSite& call) -> BoundFunction {
+        return {.result = TypeId::float64,
+                .parameters = row_parameters<double>(call),
+                .kernel =
+                    on_first([compute](const Vector& values) { return map_values<double, double>(values, compute); })};
+    };
+}
+
+BindFunction real_constant(double value) {
+    return [value](const CallSite& call) {
+        call.require_count(0);
+        return always(TypeId::float64, Value::real(value));
+    };
+}
+
+double square_root(double x) noexcept {
+    return std::sqrt(x);
+}
+double power(double base, double exponent) noexcept {
+    return std::pow(base, exponent);
+}
+double arc_tangent(double y, double x) noexcept {
+    return std::atan2(y, x);
+}
+double hypotenuse(double x, double y) noexcept {
+    return std::hypot(x, y);
+}
+std::int8_t sign(double x) noexcept {
+    return x < 0 ? -1 : x == 0 ? 0 : 1;
+}
+bool is_nan(double x) noexcept {
+    return std::isnan(x);
+}
+bool is_finite(double x) noexcept {
+    return std::isfinite(x);
+}
+bool is_infinite(double x) noexcept {
+    return std::isinf(x);
+}
+
+}  // namespace
+
+void register_math_functions(FunctionRegistry& registry) {
+    for (const RealFunction& function : real_functions) {
+        registry.add({.name = function.name,
+                      .aliases = std::vector<std::string>(&function.alias,
+                                                          &function.alias + (function.alias != nullptr ? 1 : 0)),
+                      .takes = "number",
+                      .summary = function.summary,
+                      .example = {fmt::format("{}({})", function.name, function.sample), function.result},
+                      .bind = real_kernel(function.compute)});
+    }
+    registry.add({.name = "sqrt",
+                  .takes = "number",
+                  .summary = "The square root.",
+                  .example = {"sqrt(16)", "4"},
+                  .bind = row_kernel<square_root>});
+    registry.add({.name = "pow",
+                  .aliases = {"power"},
+                  .takes = "number, number",
+                  .summary = "The first to the power of the second.",
+                  .example = {"pow(2, 10)", "1024"},
+                  .bind = row_kernel<power>});
+    registry.add({.name = "atan2",
+                  .takes = "y, x",
+                  .summary = "The angle of a point, in radians.",
+                  .example = {"atan2(0, 1)", "0"},
+                  .bind = row_kernel<arc_tangent>});
+    registry.add({.name = "hypot",
+                  .takes = "x, y",
+                  .summary = "The distance of a point from the origin.",
+                  .example = {"hypot(3, 4)", "5"},
+                  .bind = row_kernel<hypotenuse>});
+    registry.add({.name = "sign",
+                  .takes = "number",
+                  .summary = "-1, 0 or 1.",
+                  .example = {"sign(-2.5)", "-1"},
+                  .bind = row_kernel<sign>});
+    registry.add({.name = "isNaN",
+                  .takes = "number",
+                  .summary = "Whether it is NaN.",
+                  .example = {"isNaN(0 / 0)", "1"},
+                  .bind = row_kernel<is_nan>});
+    registry.add({.name = "isFinite",
+                  .takes = "number",
+                  .summary = "Whether it is neither infinite nor NaN.",
+                  .example = {"isFinite(1 / 0)", "0"},
+                  .bind = row_kernel<is_finite>});
+    registry.add({.name = "isInfinite",
+                  .takes = "number",
+                  .summary = "Whether it is infinite.",
+                  .example = {"isInfinite(1 / 0)", "1"},
+                  .bind = row_kernel<is_infinite>});
+    registry.add({.name = "pi",
+                  .takes = "",
+                  .summary = "The ratio of a circle's circumference to its diameter.",
+                  .example = {"pi()", "3.141592653589793"},
+                  .bind = real_constant(std::numbers::pi)});
+    registry.add({.name = "e",
+                  .takes = "",
+                  .summary = "The base of the natural logarithm.",
+                  .example = {"e()", "2.718281828459045"},
+                  .bind = real_constant(std::numbers::e)});
+}
+
+}  // namespace howdah

@@ -1,0 +1,37 @@
+#pragma once
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace howdah {
+
+/// A regular expression with re2's syntax and meaning, in which `.` also matches a line break. Thread-safe.
+///
+/// re2 is slow to find groups, so PCRE2's JIT runs the patterns and texts on which the two cannot disagree. It runs
+/// under a limit on backtracking, past which re2 takes over, so no pattern takes exponential time.
+class Regex {
+public:
+    /// The whole match and then the first groups. One that took no part is empty.
+    using Groups = std::array<std::string_view, 10>;
+
+    /// Throws invalid_regular_expression.
+    explicit Regex(std::string_view pattern);
+    ~Regex();
+
+    std::size_t group_count() const;
+
+    /// Finds the leftmost match that starts at or after byte `from`, and fills the first `wanted` of `groups`.
+    bool find(std::string_view text, std::size_t from, Groups& groups, std::size_t wanted) const;
+    bool matches(std::string_view text) const;
+
+    /// A pattern that matches just `text`.
+    static std::string quote(std::string_view text);
+
+private:
+    struct Engines;
+    std::unique_ptr<Engines> engines_;
+};
+
+}  // namespace howdah

@@ -1,0 +1,75 @@
+#include "exec/functions/registry.h"
+
+#include "core/error.h"
+#include "exec/functions/characters.h"
+#include "exec/functions/families.h"
+
+namespace howdah {
+namespace {
+
+FunctionRegistry make_registry() {
+    FunctionRegistry registry;
+    registry.begin_category("Conversion");
+    register_conversion_functions(registry);
+    registry.begin_category("Arithmetic");
+    register_arithmetic_functions(registry);
+    register_division_functions(registry);
+    registry.begin_category("Bits");
+    register_bit_functions(registry);
+    registry.begin_category("Comparison");
+    register_comparison_functions(registry);
+    registry.begin_category("Logic");
+    register_logic_functions(registry);
+    registry.begin_category("Conditions and NULL");
+    register_conditional_functions(registry);
+    registry.begin_category("Mathematics");
+    register_math_functions(registry);
+    register_rounding_functions(registry);
+    registry.begin_category("Strings");
+    register_string_functions(registry);
+    register_utf8_functions(registry);
+    register_split_functions(registry);
+    register_encoding_functions(registry);
+    registry.begin_category("Searching in strings");
+    register_search_functions(registry);
+    register_regex_functions(registry);
+    registry.begin_category("Dates and times");
+    register_date_part_functions(registry);
+    register_date_rounding_functions(registry);
+    register_date_arithmetic_functions(registry);
+    register_date_format_functions(registry);
+    registry.begin_category("Arrays");
+    register_array_functions(registry);
+    registry.begin_category("Tuples and maps");
+    register_tuple_functions(registry);
+    registry.begin_category("Hashes and random values");
+    register_hash_functions(registry);
+    registry.begin_category("Inspection");
+    register_inspection_functions(registry);
+    return registry;
+}
+
+}  // namespace
+
+void FunctionRegistry::add(FunctionEntry entry) {
+    const auto index_by = [&](std::string_view name) {
+        const bool is_new = positions_.emplace(ascii_lower(name), entries_.size()).second;
+        HOWDAH_ASSERT(is_new);
+    };
+    index_by(entry.name);
+    std::ranges::for_each(entry.aliases, index_by);
+    entry.category = category_;
+    entries_.push_back(std::move(entry));
+}
+
+const FunctionEntry* FunctionRegistry::find(std::string_view name) const {
+    const auto found = positions_.find(ascii_lower(name));
+    return found == positions_.end() ? nullptr : &entries_[found->second];
+}
+
+const FunctionRegistry& function_registry() {
+    static const FunctionRegistry registry = make_registry();
+    return registry;
+}
+
+}  // namespace howdah
