@@ -84,6 +84,7 @@ Relation Builder::build(const AggregateNode& node, const Plan& plan, const Deman
         spec.columns.push_back({column->type, input.range_of(column)});
     }
     spec.estimated_rows = input.estimated_rows;
+    spec.is_input_sorted = input.is_sorted;
     if (demand.bound && std::ranges::count(groups.columns, demand.bound_column, &Expression::column) > 0) {
         spec.bound = demand.bound;
         spec.bound_column = groups.position_of(demand.bound_column);

@@ -72,6 +72,7 @@ Relation Builder::build_sort(const SortNode& node, const Plan& input, const Colu
         demand.bound_column = keys[0];
     }
     Relation relation = build_extended(input, demand, computed);
+    relation.is_sorted = true;
 
     SortSpec spec{.description = describe(values)};
     for (std::size_t i = 0; i < keys.size(); ++i) {

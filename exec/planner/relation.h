@@ -20,6 +20,8 @@ struct Relation {
     std::uint64_t estimated_rows = 0;
     /// Sure bounds on the values of those integer columns for which statistics give any.
     std::map<ColumnId, IntegerRange> ranges;
+    /// Whether the order of its rows comes from an ORDER BY, which `any` and its like above it then follow.
+    bool is_sorted = false;
 
     std::size_t position_of(ColumnId id) const;
     /// Sure bounds on the values of an expression over the columns.
