@@ -14,9 +14,31 @@ struct CivilDate {
     int day = 1;
 };
 
-/// Days since 1970 in the proleptic Gregorian calendar.
-std::int32_t days_from_civil(CivilDate date);
-CivilDate civil_from_days(std::int32_t days);
+// The proleptic Gregorian calendar, for a million years either way. The conversions count from a distant 1 March,
+// so that all is unsigned and the leap day comes last; they have no branches, so that loops over them vectorise.
+inline constexpr std::uint32_t days_per_400_years = 146'097;
+inline constexpr std::uint32_t years_before_zero = 400 * 3000;
+inline constexpr std::uint32_t days_before_1970 = 719'468 + days_per_400_years * 3000;
+
+/// Days since 1970.
+constexpr std::int32_t days_from_civil(CivilDate date) {
+    const std::uint32_t year = date.year + years_before_zero - (date.month <= 2 ? 1 : 0);
+    const std::uint32_t month = date.month + (date.month <= 2 ? 9 : -3);
+    const std::uint32_t days_before_year = year * 365 + year / 4 - year / 100 + year / 400;
+    return static_cast<std::int32_t>(days_before_year + (153 * month + 2) / 5 + date.day - 1 - days_before_1970);
+}
+
+constexpr CivilDate civil_from_days(std::int32_t days) {
+    const std::uint32_t quarters = 4 * (days + days_before_1970) + 3;  // In quarter days, all years are equally long.
+    const std::uint32_t quarters_of_century = quarters % days_per_400_years | 3;
+    const std::uint32_t year = quarters / days_per_400_years * 100 + quarters_of_century / 1461;
+    const std::uint32_t day_of_year = quarters_of_century % 1461 / 4;
+    const std::uint32_t month = (5 * day_of_year + 2) / 153;
+    return {.year = static_cast<int>(year + (month >= 10 ? 1 : 0) - years_before_zero),
+            .month = static_cast<int>(month >= 10 ? month - 9 : month + 3),
+            .day = static_cast<int>(day_of_year - (153 * month + 2) / 5 + 1)};
+}
+
 int days_in_month(int year, int month);
 
 /// A zone of the tz database. Zones live as long as the process, so they compare by address. Thread-safe.

@@ -109,9 +109,13 @@ public:
     std::size_t byte_size() const;
 
 private:
+    /// The same vector with no rows' memory: what `take`, `slice` and their like start from.
+    Vector emptied(std::size_t size, Layout layout) const;
+
     Type type_;
     std::size_t size_ = 0;
     Layout layout_ = Layout::flat;
+    bool has_owner_list_ = false;  // Whether `string_bytes_` is a list of owners that this vector began.
     Buffer values_;
     Buffer nulls_;
     Owner string_bytes_;

@@ -40,6 +40,8 @@ public:
 
 private:
     std::byte* next_slot(std::size_t width);
+    /// The default of the type without Nullable.
+    void append_zero();
 
     Type type_;
     std::size_t size_ = 0;

@@ -1,0 +1,265 @@
+#include "core/bytes.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/calendar.h"
+#include "core/error.h"
+
+namespace howdah {
+namespace {
+
+enum class ValueTag : std::uint8_t { null, integer, real, string, list };
+
+constexpr std::uint8_t nullable_flag = 1;
+constexpr std::uint8_t low_cardinality_flag = 2;
+
+void require_intact(bool condition) {
+    if (!condition) {
+        throw Error(SqlState::data_corrupted, "stored data is cut short or corrupted");
+    }
+}
+
+/// A count of things that each take at least a byte.
+std::size_t read_count(ByteReader& reader) {
+    const std::uint64_t count = reader.read_varint();
+    require_intact(count <= reader.rest().size());
+    return count;
+}
+
+Buffer read_buffer(ByteReader& reader, std::size_t size) {
+    const std::string_view bytes = reader.read_raw(size);
+    Buffer buffer(size);
+    std::ranges::copy(bytes, buffer.as<char>());
+    return buffer;
+}
+
+const TimeZone* read_zone(ByteReader& reader) {
+    const std::string_view name = reader.read_string();
+    return name.empty() ? nullptr : &TimeZone::named(name);
+}
+
+Type read_enum(ByteReader& reader, TypeId id) {
+    std::vector<EnumEntry> entries(read_count(reader));
+    for (EnumEntry& entry : entries) {
+        entry.name = reader.read_string();
+        entry.number = reader.read_fixed<std::int16_t>();
+    }
+    return Type::enumeration(id, std::move(entries));
+}
+
+Type read_tuple(ByteReader& reader) {
+    std::vector<Type> fields(read_count(reader));
+    std::ranges::generate(fields, [&] { return reader.read_type(); });
+    std::vector<std::string> names(read_count(reader));
+    std::ranges::generate(names, [&] { return std::string(reader.read_string()); });
+    return Type::tuple(std::move(fields), std::move(names));
+}
+
+Type read_bare_type(ByteReader& reader, TypeId id) {
+    switch (id) {
+        case TypeId::decimal: {
+            const std::uint64_t precision = reader.read_varint();
+            return Type::decimal(precision, reader.read_varint());
+        }
+        case TypeId::fixed_string: return Type::fixed_string(reader.read_varint());
+        case TypeId::enum8:
+        case TypeId::enum16: return read_enum(reader, id);
+        case TypeId::date_time: return Type::date_time(read_zone(reader));
+        case TypeId::date_time64: {
+            const TimeZone* zone = read_zone(reader);
+            return Type::date_time64(reader.read_varint(), zone);
+        }
+        case TypeId::interval: return Type::interval(reader.read_fixed<IntervalUnit>());
+        case TypeId::array: return Type::array(reader.read_type());
+        case TypeId::tuple: return read_tuple(reader);
+        case TypeId::map: {
+            const Type entry = reader.read_type();
+            require_intact(entry.fields().size() == 2);
+            return Type::map(entry.fields()[0], entry.fields()[1]);
+        }
+        default: require_intact(id <= TypeId::map); return id;
+    }
+}
+
+/// All lengths, and then all bytes.
+Vector read_strings(ByteReader& reader, const Type& type, std::size_t size) {
+    require_intact(size <= reader.rest().size());
+    CountedVector<std::size_t> lengths(size);
+    std::size_t total = 0;
+    for (std::size_t& length : lengths) {
+        length = read_count(reader);
+        total += length;
+    }
+    const Buffer bytes = read_buffer(reader, total);
+    Vector strings = Vector::allocate(type, size);
+    const char* next = bytes.as<const char>();
+    for (std::size_t row = 0; row < size; next += lengths[row++]) {
+        strings.mutable_values<std::string_view>()[row] = {next, lengths[row]};
+    }
+    strings.keep_alive(bytes.owner());
+    return strings;
+}
+
+Vector read_values(ByteReader& reader, const Type& type, std::size_t size) {
+    switch (type.physical()) {
+        case Physical::string: return read_strings(reader, type, size);
+        case Physical::array: {
+            const Buffer slices = read_buffer(reader, size * sizeof(Slice));
+            const Vector elements = reader.read_vector(type.element());
+            for (const Slice slice : std::span(slices.as<const Slice>(), size)) {
+                require_intact(std::size_t{slice.begin} + slice.size <= elements.size());
+            }
+            return Vector::from_slices(type, size, slices, elements);
+        }
+        case Physical::tuple: {
+            std::vector<Vector> fields;
+            for (const Type& field : type.fields()) {
+                require_intact(fields.emplace_back(reader.read_vector(field)).size() == size);
+            }
+            return Vector::from_fields(type, size, std::move(fields));
+        }
+        default: return Vector::from_buffer(type, size, read_buffer(reader, size * width_of(type.physical())));
+    }
+}
+
+}  // namespace
+
+void ByteWriter::write_varint(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7) {
+        bytes_ += static_cast<char>(value | 0x80);
+    }
+    bytes_ += static_cast<char>(value);
+}
+
+void ByteWriter::write_string(std::string_view text) {
+    write_varint(text.size());
+    write_raw(text);
+}
+
+void ByteWriter::write_type(const Type& type) {
+    write_fixed(type.id());
+    write_fixed<std::uint8_t>((type.is_nullable() ? nullable_flag : 0) |
+                              (type.is_low_cardinality() ? low_cardinality_flag : 0));
+    if (type.is_date_time()) {
+        write_string(type.zone() != nullptr ? type.zone()->name() : "");
+    }
+    switch (type.id()) {
+        case TypeId::decimal: write_varint(type.precision()); [[fallthrough]];
+        case TypeId::date_time64: write_varint(type.scale()); break;
+        case TypeId::fixed_string: write_varint(type.fixed_length()); break;
+        case TypeId::interval: write_fixed(type.interval_unit()); break;
+        case TypeId::enum8:
+        case TypeId::enum16:
+            write_varint(type.enum_entries().size());
+            for (const EnumEntry& entry : type.enum_entries()) {
+                write_string(entry.name);
+                write_fixed(entry.number);
+            }
+            break;
+        case TypeId::array:
+        case TypeId::map: write_type(type.element()); break;
+        case TypeId::tuple:
+            write_varint(type.fields().size());
+            std::ranges::for_each(type.fields(), [&](const Type& field) { write_type(field); });
+            write_varint(type.field_names().size());
+            std::ranges::for_each(type.field_names(), [&](const std::string& name) { write_string(name); });
+            break;
+        default: break;
+    }
+}
+
+void ByteWriter::write_value(const Value& value) {
+    if (value.is_null()) {
+        write_fixed(ValueTag::null);
+    } else if (value.is_integer()) {
+        write_fixed(ValueTag::integer);
+        write_fixed(value.as_integer());
+    } else if (value.is_real()) {
+        write_fixed(ValueTag::real);
+        write_fixed(value.as_real());
+    } else if (value.is_string()) {
+        write_fixed(ValueTag::string);
+        write_string(value.as_string());
+    } else {
+        write_fixed(ValueTag::list);
+        write_varint(value.as_list().size());
+        std::ranges::for_each(value.as_list(), [&](const Value& item) { write_value(item); });
+    }
+}
+
+void ByteWriter::write_vector(const Vector& vector) {
+    // Concatenation drops the elements that no array uses.
+    const Physical physical = vector.type().physical();
+    const Vector flat = physical == Physical::array ? concatenate(vector.type(), {&vector, 1}) : vector.flatten();
+    write_varint(flat.size());
+    write_fixed<std::uint8_t>(flat.nulls() != nullptr);
+    if (flat.nulls() != nullptr) {
+        write_raw({flat.null_buffer().as<const char>(), flat.size()});
+    }
+    if (physical == Physical::string) {
+        const std::span strings(flat.values<std::string_view>(), flat.size());
+        std::ranges::for_each(strings, [&](std::string_view text) { write_varint(text.size()); });
+        std::ranges::for_each(strings, [&](std::string_view text) { write_raw(text); });
+    } else if (physical == Physical::array) {
+        write_raw({flat.values<char>(), flat.size() * sizeof(Slice)});
+        write_vector(flat.elements());
+    } else if (physical == Physical::tuple) {
+        std::ranges::for_each(flat.fields(), [&](const Vector& field) { write_vector(field); });
+    } else {
+        write_raw({flat.values<char>(), flat.size() * width_of(physical)});
+    }
+}
+
+std::string_view ByteReader::read_raw(std::size_t size) {
+    require_intact(size <= rest_.size());
+    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
+}
+
+std::uint64_t ByteReader::read_varint() {
+    std::uint64_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        require_intact(shift < 64);
+        const auto byte = read_fixed<std::uint8_t>();
+        value |= std::uint64_t{byte & 0x7FU} << shift;
+        if (byte < 0x80) {
+            return value;
+        }
+    }
+}
+
+std::string_view ByteReader::read_string() {
+    return read_raw(read_varint());
+}
+
+Type ByteReader::read_type() {
+    const auto id = read_fixed<TypeId>();
+    const auto flags = read_fixed<std::uint8_t>();
+    return read_bare_type(*this, id)
+        .nullable((flags & nullable_flag) != 0)
+        .low_cardinality((flags & low_cardinality_flag) != 0);
+}
+
+Value ByteReader::read_value() {
+    switch (const auto tag = read_fixed<ValueTag>()) {
+        case ValueTag::integer: return Value::integer(read_fixed<Int128>());
+        case ValueTag::real: return Value::real(read_fixed<double>());
+        case ValueTag::string: return Value::string(std::string(read_string()));
+        case ValueTag::list: {
+            Value::List list(read_count(*this));
+            std::ranges::generate(list, [&] { return read_value(); });
+            return Value::list(std::move(list));
+        }
+        default: require_intact(tag == ValueTag::null); return {};
+    }
+}
+
+Vector ByteReader::read_vector(const Type& type) {
+    const std::uint64_t size = read_varint();
+    require_intact(size <= std::numeric_limits<std::uint32_t>::max());
+    const Buffer nulls = read_fixed<std::uint8_t>() != 0 ? read_buffer(*this, size) : Buffer();
+    const Vector values = read_values(*this, type, size);
+    return nulls ? values.with_nulls(nulls) : values;
+}
+
+}  // namespace howdah

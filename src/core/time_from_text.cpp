@@ -1,0 +1,143 @@
+#include "core/time_from_text.h"
+
+#include <optional>
+
+#include "core/ascii.h"
+
+namespace howdah {
+namespace {
+
+/// Takes pieces from the front of a text, and remembers whether any was missing or out of range.
+class TimeScanner {
+public:
+    explicit TimeScanner(std::string_view text) : next_(text.data()), end_(text.data() + text.size()) {}
+
+    Verdict verdict() const { return next_ == end_ ? verdict_ : Verdict::malformed; }
+    bool at_digit() const { return next_ != end_ && is_ascii_digit(*next_); }
+
+    bool skip(char c) {
+        const bool found = next_ != end_ && *next_ == c;
+        next_ += found ? 1 : 0;
+        return found;
+    }
+
+    std::int64_t number(int fewest_digits, int most_digits) {
+        std::int64_t value = 0;
+        int digits = 0;
+        for (; digits < most_digits && at_digit(); ++digits) {
+            value = value * 10 + (*next_++ - '0');
+        }
+        require(digits >= fewest_digits, Verdict::malformed);
+        return value;
+    }
+
+    std::int32_t date() {
+        CivilDate date{.year = static_cast<int>(number(4, 4))};
+        const bool is_separated = skip('-') || skip('/') || skip('.');
+        date.month = number(is_separated ? 1 : 2, 2);
+        require(!is_separated || skip('-') || skip('/') || skip('.'), Verdict::malformed);
+        date.day = number(is_separated ? 1 : 2, 2);
+        require(date.month >= 1 && date.month <= 12 && date.day >= 1 &&
+                    (date.day <= 28 || date.day <= days_in_month(date.year, date.month)),
+                Verdict::out_of_range);
+        return days_from_civil(date);
+    }
+
+    /// Seconds since midnight; 0 if no time follows.
+    std::int64_t time() {
+        if (!(skip(' ') || skip('T')) || !at_digit()) {
+            return 0;
+        }
+        const std::int64_t hour = number(1, 2);
+        require(skip(':'), Verdict::malformed);
+        const std::int64_t minute = number(2, 2);
+        const std::int64_t second = skip(':') ? number(2, 2) : 0;
+        const std::int64_t seconds = hour * 3600 + minute * 60 + second;
+        require(minute < 60 && second <= 60 && seconds <= seconds_per_day, Verdict::out_of_range);
+        return seconds;
+    }
+
+    std::int64_t fraction(unsigned scale) {
+        if (!skip('.')) {
+            return 0;
+        }
+        require(at_digit(), Verdict::malformed);
+        std::int64_t ticks = 0;
+        for (unsigned i = 0; i < scale; ++i) {
+            ticks = ticks * 10 + number(0, 1);
+        }
+        while (at_digit()) {
+            ++next_;
+        }
+        return ticks;
+    }
+
+    /// Seconds east of UTC, if the text says.
+    std::optional<std::int64_t> zone_offset() {
+        if (next_ == end_) {
+            return std::nullopt;
+        }
+        skip(' ');
+        if (const std::string_view rest(next_, end_); rest == "Z" || rest == "UTC" || rest == "GMT") {
+            next_ = end_;
+            return 0;
+        }
+        const bool is_west = skip('-');
+        require(is_west || skip('+'), Verdict::malformed);
+        const std::int64_t hours = number(1, 2);
+        const std::int64_t minutes = skip(':') || at_digit() ? number(2, 2) : 0;
+        const std::int64_t seconds = skip(':') ? number(2, 2) : 0;
+        require(hours <= 15 && minutes < 60 && seconds < 60, Verdict::out_of_range);
+        return (hours * 3600 + minutes * 60 + seconds) * (is_west ? -1 : 1);
+    }
+
+private:
+    void require(bool condition, Verdict otherwise) {
+        if (!condition && verdict_ != Verdict::malformed) [[unlikely]] {
+            verdict_ = otherwise;
+        }
+    }
+
+    const char* next_;
+    const char* end_;
+    Verdict verdict_ = Verdict::good;
+};
+
+/// Five digits tell seconds since 1970 from a year; so does a sign, and so does being shorter than a year.
+bool counts_seconds(std::string_view text) {
+    return text.size() < 4 || text[0] == '-' || (text.size() > 4 && is_ascii_digit(text[4]));
+}
+
+}  // namespace
+
+[[gnu::flatten]] Verdict parse_date(std::string_view text, std::int32_t& days) {
+    TimeScanner scanner(text);
+    days = scanner.date();
+    scanner.time();
+    scanner.fraction(0);
+    scanner.zone_offset();
+    return scanner.verdict();
+}
+
+[[gnu::flatten]] Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone& zone,
+                                       std::int64_t& ticks) {
+    TimeScanner scanner(text);
+    Int128 exact = 0;
+    if (counts_seconds(text)) {
+        const bool is_negative = scanner.skip('-');
+        exact = scanner.number(1, 18) * power_of_ten(scale);
+        exact = (exact + scanner.fraction(scale)) * (is_negative ? -1 : 1);
+    } else {
+        std::int64_t local = scanner.date() * seconds_per_day;
+        local += scanner.time();
+        const std::int64_t fraction = scanner.fraction(scale);
+        const std::optional<std::int64_t> offset = scanner.zone_offset();
+        exact = (offset ? local - *offset : zone.from_local(local)) * power_of_ten(scale) + fraction;
+    }
+    ticks = static_cast<std::int64_t>(exact);
+    constexpr std::int64_t year_10000 = days_from_civil({.year = 10'000}) * seconds_per_day;
+    const bool fits = ticks == exact && (exact < 0 ? -exact : exact) < year_10000 * power_of_ten(scale);
+    return scanner.verdict() == Verdict::good && !fits ? Verdict::out_of_range : scanner.verdict();
+}
+
+}  // namespace howdah

@@ -1,0 +1,18 @@
+// Reads dates and times. For use inside this library.
+#pragma once
+#include <cstdint>
+#include <string_view>
+
+#include "core/calendar.h"
+#include "core/nested_text.h"
+
+namespace howdah {
+
+/// `2024-02-29`, `2024/2/29` or `20240229`, as days since 1970. A time or a zone after it is checked and dropped.
+Verdict parse_date(std::string_view text, std::int32_t& days);
+
+/// A date with an optional time, fraction and zone, or seconds since 1970, as ticks of 10^-scale seconds.
+/// `zone` applies unless the text has its own. Digits past the scale are dropped.
+Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone& zone, std::int64_t& ticks);
+
+}  // namespace howdah

@@ -1,0 +1,271 @@
+// The text of scalar values. nested_to_text.cpp builds on it.
+#include <arpa/inet.h>
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "core/nested_text.h"
+#include "core/physical.h"
+#include "core/text.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::size_t longest_scalar_text = 64;
+constexpr std::string_view hex_digits = "0123456789abcdef";
+
+// Each writer returns the end of what it wrote.
+char* write(char* out, std::string_view text) {
+    return std::ranges::copy(text, out).out;
+}
+
+template <typename T>
+char* write_integer(char* out, T value) {
+    return fmt::format_to(out, FMT_COMPILE("{}"), +value);
+}
+
+/// Exactly `count` digits.
+template <typename T>
+char* write_digits(char* out, T value, unsigned count) {
+    for (unsigned i = count; i-- > 0; value /= 10) {
+        out[i] = static_cast<char>('0' + value % 10);
+    }
+    return out + count;
+}
+
+template <typename T>
+char* write_fraction(char* out, T fraction, unsigned scale, bool keep_zeros) {
+    if (scale == 0 || (fraction == 0 && !keep_zeros)) {
+        return out;
+    }
+    out = write_digits(write(out, "."), fraction, scale);
+    while (!keep_zeros && out[-1] == '0') {
+        --out;
+    }
+    return out;
+}
+
+template <typename T>
+char* write_decimal(char* out, T value, unsigned scale, bool keep_zeros) {
+    using Unsigned = std::make_unsigned_t<T>;
+    const Unsigned magnitude = value < 0 ? -static_cast<Unsigned>(value) : value;
+    const auto unit = static_cast<Unsigned>(power_of_ten(scale));
+    out = write_integer(write(out, value < 0 ? "-" : ""), magnitude / unit);
+    return write_fraction(out, magnitude % unit, scale, keep_zeros);
+}
+
+/// Lays out digits such as "125" with exponent 1 as "12.5".
+char* write_positional(char* out, std::string_view digits, int exponent) {
+    if (exponent < 0) {
+        return write(std::fill_n(write(out, "0."), -exponent - 1, '0'), digits);
+    }
+    const std::size_t whole = exponent + 1;
+    if (digits.size() <= whole) {
+        return std::fill_n(write(out, digits), whole - digits.size(), '0');
+    }
+    return write(write(write(out, digits.substr(0, whole)), "."), digits.substr(whole));
+}
+
+/// The fewest digits that read back as the same value.
+template <typename T>
+char* write_float(char* out, T value, bool postgres) {
+    if (std::isnan(value)) {
+        return write(out, postgres ? "NaN" : "nan");
+    }
+    out = write(out, std::signbit(value) ? "-" : "");
+    if (std::isinf(value)) {
+        return write(out, postgres ? "Infinity" : "inf");
+    }
+    std::array<char, 32> buffer;
+    char* end = std::to_chars(buffer.begin(), buffer.end(), std::abs(value), std::chars_format::scientific).ptr;
+    char* mark = std::find(buffer.begin(), end, 'e');
+    int exponent = 0;
+    std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);
+    if (postgres && (exponent < -4 || exponent >= std::numeric_limits<T>::digits10)) {
+        return write(out, {buffer.begin(), end});
+    }
+    if (exponent < -6 || exponent >= 21) {
+        return write_integer(write(out, {buffer.begin(), mark + 1}), exponent);
+    }
+    return write_positional(out, {buffer.begin(), std::remove(buffer.begin(), mark, '.')}, exponent);
+}
+
+char* write_date(char* out, std::int32_t days) {
+    const CivilDate date = civil_from_days(days);
+    out =
+        date.year >= 0 && date.year <= 9999 ? write_digits<unsigned>(out, date.year, 4) : write_integer(out, date.year);
+    out = write_digits<unsigned>(write(out, "-"), date.month, 2);
+    return write_digits<unsigned>(write(out, "-"), date.day, 2);
+}
+
+/// `+09`, `-03:30` or `+05:53:28`.
+char* write_zone_offset(char* out, std::int32_t offset) {
+    const unsigned seconds = std::abs(offset);
+    out = write_digits(write(out, offset < 0 ? "-" : "+"), seconds / 3600, 2);
+    if (seconds % 3600 != 0) {
+        out = write_digits(write(out, ":"), seconds / 60 % 60, 2);
+    }
+    return seconds % 60 != 0 ? write_digits(write(out, ":"), seconds % 60, 2) : out;
+}
+
+char* write_time(char* out, std::int64_t ticks, unsigned scale, const TimeZone& zone, bool postgres) {
+    const auto unit = static_cast<std::int64_t>(power_of_ten(scale));
+    const std::int64_t instant = scale == 0 ? ticks : floor_divide(ticks, unit);
+    const std::int32_t offset = zone.offset_at(instant);
+    const Int128 local = Int128{instant} + offset;
+    const std::int64_t days = floor_divide(static_cast<std::int64_t>(local), seconds_per_day);
+    const auto second = static_cast<unsigned>(local - Int128{days} * seconds_per_day);
+    out = write_digits(write(write_date(out, static_cast<std::int32_t>(days)), " "), second / 3600, 2);
+    out = write_digits(write(out, ":"), second / 60 % 60, 2);
+    out = write_digits(write(out, ":"), second % 60, 2);
+    out = write_fraction(out, static_cast<unsigned>(ticks - Int128{instant} * unit), scale, !postgres);
+    return postgres ? write_zone_offset(out, offset) : out;
+}
+
+char* write_uuid(char* out, UInt128 value) {
+    for (int digit = 0; digit < 32; ++digit, value <<= 4) {
+        out = write(out, digit == 8 || digit == 12 || digit == 16 || digit == 20 ? "-" : "");
+        *out++ = hex_digits[static_cast<std::size_t>(value >> 124)];
+    }
+    return out;
+}
+
+char* write_ipv4(char* out, std::uint32_t value) {
+    return fmt::format_to(out, FMT_COMPILE("{}.{}.{}.{}"), value >> 24, value >> 16 & 255, value >> 8 & 255,
+                          value & 255);
+}
+
+char* write_ipv6(char* out, UInt128 value) {
+    auto bytes = std::bit_cast<std::array<char, 16>>(value);
+    std::ranges::reverse(bytes);
+    inet_ntop(AF_INET6, bytes.data(), out, longest_scalar_text);
+    return out + std::strlen(out);
+}
+
+/// The texts that `write_value(out, value)` gives. It may write `room(value)` bytes.
+template <typename T, typename Writer, typename Room>
+Vector write_all(const Vector& values, Writer write_value, Room room) {
+    Vector texts = Vector::allocate(TypeId::string, values.size());
+    auto* out = texts.mutable_values<std::string_view>();
+    auto arena = std::make_shared<Arena>();
+    for (const T value : std::span(values.values<T>(), values.size())) {
+        char* begin = arena->allocate(room(value));
+        *out = {begin, write_value(begin, value)};
+        arena->give_back(room(value) - out++->size());
+    }
+    texts.keep_alive(std::move(arena));
+    return texts;
+}
+
+template <typename T, typename Writer>
+Vector write_all(const Vector& values, Writer write_value) {
+    return write_all<T>(values, write_value, [](T) { return longest_scalar_text; });
+}
+
+Vector bytea_texts(const Vector& values) {
+    const auto write_hex = [](char* out, std::string_view bytes) {
+        out = write(out, "\\x");
+        for (const unsigned char byte : bytes) {
+            *out++ = hex_digits[byte >> 4];
+            *out++ = hex_digits[byte & 15];
+        }
+        return out;
+    };
+    return write_all<std::string_view>(values, write_hex, [](std::string_view bytes) { return 2 + 2 * bytes.size(); });
+}
+
+Vector unpadded_texts(const Vector& values) {
+    Vector texts = Vector::allocate(TypeId::string, values.size());
+    for (std::size_t row = 0; row < values.size(); ++row) {
+        const std::string_view text = values.string_at(row);
+        texts.mutable_values<std::string_view>()[row] = text.substr(0, text.find_last_not_of('\0') + 1);
+    }
+    texts.keep_alive(values);
+    return texts;
+}
+
+/// A number that has no name is written as a number.
+template <typename T>
+Vector enum_texts(const Vector& values) {
+    const Type& type = values.type();
+    const auto write_name = [&](char* out, T number) {
+        const std::optional<std::string_view> name = type.enum_name(number);
+        return name ? write(out, *name) : write_integer(out, number);
+    };
+    return write_all<T>(values, write_name,
+                        [&](T number) { return longest_scalar_text + type.enum_name(number).value_or("").size(); });
+}
+
+template <typename T>
+Vector time_texts(const Vector& values, const TextOptions& options) {
+    const bool postgres = options.style == TextStyle::postgres;
+    const TimeZone& zone = postgres || values.type().zone() == nullptr ? *options.zone : *values.type().zone();
+    return write_all<T>(values, [&, scale = values.type().scale()](char* out, T ticks) {
+        return write_time(out, ticks, scale, zone, postgres);
+    });
+}
+
+template <typename T>
+Vector decimal_texts(const Vector& values, bool postgres) {
+    const unsigned scale = values.type().scale();
+    return write_all<T>(values, [=](char* out, T value) { return write_decimal(out, value, scale, postgres); });
+}
+
+/// Requires: flat, without NULLs.
+Vector plain_texts(const Vector& values, const TextOptions& options) {
+    const Type& type = values.type();
+    const bool postgres = options.style == TextStyle::postgres;
+    const auto write_real = [=](char* out, auto value) { return write_float(out, value, postgres); };
+    if (type.id() == TypeId::boolean ||
+        (postgres && type.mark() == TypeMark::predicate && type.id() == TypeId::uint8)) {
+        return write_all<std::uint8_t>(values, [=](char* out, std::uint8_t value) {
+            return postgres ? write(out, value != 0 ? "t" : "f") : write(out, value != 0 ? "true" : "false");
+        });
+    }
+    switch (type.id()) {
+        case TypeId::float32: return write_all<float>(values, write_real);
+        case TypeId::float64: return write_all<double>(values, write_real);
+        case TypeId::decimal:
+            return type.physical() == Physical::i64 ? decimal_texts<std::int64_t>(values, postgres)
+                                                    : decimal_texts<Int128>(values, postgres);
+        case TypeId::string: return values.with_type(TypeId::string);
+        case TypeId::fixed_string: return unpadded_texts(values);
+        case TypeId::bytea: return postgres ? bytea_texts(values) : values.with_type(TypeId::string);
+        case TypeId::enum8: return enum_texts<std::int8_t>(values);
+        case TypeId::enum16: return enum_texts<std::int16_t>(values);
+        case TypeId::uuid: return write_all<UInt128>(values, write_uuid);
+        case TypeId::ipv4: return write_all<std::uint32_t>(values, write_ipv4);
+        case TypeId::ipv6: return write_all<UInt128>(values, write_ipv6);
+        case TypeId::date: return write_all<std::uint16_t>(values, write_date);
+        case TypeId::date32: return write_all<std::int32_t>(values, write_date);
+        case TypeId::date_time: return time_texts<std::uint32_t>(values, options);
+        case TypeId::date_time64: return time_texts<std::int64_t>(values, options);
+        case TypeId::array:
+        case TypeId::tuple:
+        case TypeId::map: return nested_to_text(values, options);
+        default:
+            return visit_integer(type.physical(), [&]<typename T>() {
+                return write_all<T>(values, [](char* out, T value) { return write_integer(out, value); });
+            });
+    }
+}
+
+}  // namespace
+
+Vector to_text(const Vector& values, const TextOptions& options) {
+    if (values.is_constant()) {
+        return to_text(values.slice(0, std::min<std::size_t>(values.size(), 1)).flatten(), options)
+            .take(CountedVector<std::uint32_t>(values.size(), 0));
+    }
+    const Vector texts = plain_texts(values.without_nulls().flatten(), options);
+    return values.type().is_nullable() ? texts.with_nulls(values.null_buffer()) : texts;
+}
+
+}  // namespace howdah
