@@ -1,0 +1,275 @@
+#include "formats/field_index.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/ascii.h"
+#include "core/escaping.h"
+#include "formats/separator_scanner.h"
+
+namespace howdah {
+namespace {
+
+/// How many of `bits` lie below the lowest of `marks`.
+std::size_t count_below(std::uint64_t bits, std::uint64_t marks) {
+    return std::popcount(bits & ~marks & (marks - 1));
+}
+
+/// Writes `base` plus the position of each set bit. It writes in eights, to spare a branch for each.
+void write_positions(std::uint32_t* out, std::uint32_t base, std::uint64_t bits) {
+    do {
+#pragma clang loop unroll(full)
+        for (int i = 0; i < 8; ++i, bits &= bits - 1) {
+            *out++ = base + std::countr_zero(bits);
+        }
+    } while (bits != 0);
+}
+
+bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+[[noreturn]] void refuse_field(Error error, std::size_t row) {
+    throw BadValue(std::move(error), row);
+}
+
+/// Turns the fields that are not their own value into it. They may end with the CR of a CRLF.
+class FieldDecoder {
+public:
+    FieldDecoder(const DelimitedSyntax& syntax, bool ends_line) : syntax_(syntax), ends_line_(ends_line) {}
+
+    /// Nothing for NULL. The result lasts until the next call.
+    std::optional<std::string_view> decode(std::string_view field, std::size_t row) {
+        row_ = row;
+        value_.clear();
+        const std::string_view trimmed = syntax_.is_clickhouse_csv() ? trim_spaces(field) : without_line_end(field);
+        if (trimmed == syntax_.null_text || (trimmed.empty() && syntax_.is_clickhouse_csv())) {
+            return std::nullopt;
+        }
+        if (syntax_.is_clickhouse_csv()) {
+            if (!trimmed.starts_with(syntax_.quote)) {
+                return trimmed;
+            }
+            if (read_quoted(trimmed, 1) != trimmed.size()) {
+                refuse("text follows the closing quote", "Double each quote inside a quoted field.");
+            }
+        } else if (syntax_.is_csv) {
+            read_postgres_csv(trimmed);
+        } else if (syntax_.is_postgres()) {
+            read_postgres_text(trimmed);
+        } else {
+            append_without_backslashes(value_, trimmed);
+        }
+        return value_;
+    }
+
+private:
+    [[noreturn]] void refuse(std::string_view fact, std::string_view hint) const {
+        refuse_field(Error(SqlState::bad_copy_file_format, "{}", fact).with_hint("{}", hint), row_);
+    }
+
+    std::string_view without_line_end(std::string_view field) const {
+        if (!ends_line_ || !field.ends_with('\r')) {
+            return field;
+        }
+        const std::string_view before = field.substr(0, field.size() - 1);
+        const std::size_t backslashes = before.size() - (before.find_last_not_of('\\') + 1);
+        return syntax_.is_csv || backslashes % 2 == 0 ? before : field;
+    }
+
+    /// Reads from just after an opening quote, and returns the position after the closing one.
+    std::size_t read_quoted(std::string_view field, std::size_t i) {
+        for (; i < field.size(); ++i) {
+            const bool is_escape = field[i] == syntax_.escape && i + 1 < field.size() &&
+                                   (field[i + 1] == syntax_.quote || field[i + 1] == syntax_.escape);
+            if (!is_escape && field[i] == syntax_.quote) {
+                return i + 1;
+            }
+            value_ += field[is_escape ? ++i : i];
+        }
+        return i;
+    }
+
+    void read_postgres_csv(std::string_view field) {
+        for (std::size_t i = 0; i < field.size();) {
+            if (field[i] == syntax_.quote) {
+                i = read_quoted(field, i + 1);
+            } else if (field[i] == '\r') {
+                refuse("unquoted carriage return found in data", "Quote a field that holds a carriage return.");
+            } else {
+                value_ += field[i++];
+            }
+        }
+    }
+
+    void read_postgres_text(std::string_view field) {
+        while (!field.empty()) {
+            const char c = field[0];
+            field.remove_prefix(1);
+            if (c == '\r') {
+                refuse("literal carriage return found in data", "Write a carriage return as \\r.");
+            }
+            value_ += c == '\\' && !field.empty() ? take_postgres_escape(field) : c;
+        }
+    }
+
+    char take_postgres_escape(std::string_view& rest) const {
+        const auto take_number = [&](int base, int most_digits) {
+            int number = 0;
+            for (;
+                 most_digits-- > 0 && !rest.empty() && hex_digit_value(rest[0]) >= 0 && hex_digit_value(rest[0]) < base;
+                 rest.remove_prefix(1)) {
+                number = number * base + hex_digit_value(rest[0]);
+            }
+            return static_cast<char>(number);
+        };
+        const char letter = rest[0];
+        if (letter >= '0' && letter <= '7') {
+            return take_number(8, 3);
+        }
+        rest.remove_prefix(1);
+        if (letter == 'x' && !rest.empty() && hex_digit_value(rest[0]) >= 0) {
+            return take_number(16, 2);
+        }
+        if (letter == '.') {
+            refuse("end-of-copy marker is not alone on its line", "Write a backslash as \\\\.");
+        }
+        const std::size_t known = std::string_view("bfnrtv").find(letter);
+        return known == std::string_view::npos ? letter : "\b\f\n\r\t\v"[known];
+    }
+
+    const DelimitedSyntax& syntax_;
+    bool ends_line_;
+    std::size_t row_ = 0;
+    std::string value_;
+};
+
+/// A column of texts while it is being filled.
+class TextColumn {
+public:
+    TextColumn(std::size_t rows, Owner segment) : texts_(Vector::allocate(TypeId::string, rows)) {
+        texts_.keep_alive(std::move(segment));
+    }
+
+    std::string_view* views() { return texts_.mutable_values<std::string_view>(); }
+
+    void set_null(std::size_t row) {
+        if (!nulls_) [[unlikely]] {
+            nulls_ = Buffer(texts_.size());
+            std::fill_n(nulls_.as<std::uint8_t>(), texts_.size(), 0);
+        }
+        nulls_.as<std::uint8_t>()[row] = 1;
+        views()[row] = views()[row].substr(0, 0);
+    }
+
+    void set_decoded(std::size_t row, std::optional<std::string_view> text) {
+        if (!text) {
+            set_null(row);
+            return;
+        }
+        if (!decoded_) {
+            decoded_ = std::make_shared<Arena>();
+            texts_.keep_alive(decoded_);
+        }
+        views()[row] = decoded_->store(*text);
+    }
+
+    Vector finish() const { return texts_.with_nulls(nulls_); }
+
+private:
+    Vector texts_;
+    Buffer nulls_;
+    std::shared_ptr<Arena> decoded_;
+};
+
+}  // namespace
+
+FieldIndex::FieldIndex(const Segment& segment, const DelimitedSyntax& syntax, const Schema& columns)
+    : segment_(segment), syntax_(syntax), text_(segment.bytes.as<const char>(), segment.size), width_(columns.size()) {
+    CountedVector<std::uint32_t> irregular_fields;
+    const std::size_t fields = find_separators(columns, irregular_fields);
+    if (starts_[rows_ * width_] != text_.size() || fields != rows_ * width_) {
+        throw Error(SqlState::bad_copy_file_format, "line {}: {}", line_of(rows_),
+                    syntax.is_csv ? "unterminated CSV quoted field" : "the data ends with a backslash");
+    }
+    irregular_rows_.resize(width_);
+    for (const std::uint32_t field : irregular_fields) {
+        irregular_rows_[field % width_].push_back(field / width_);
+    }
+}
+
+std::size_t FieldIndex::find_separators(const Schema& columns, CountedVector<std::uint32_t>& irregular_fields) {
+    constexpr std::size_t block_bytes = SeparatorScanner::block_bytes;
+    SeparatorScanner scanner(text_, syntax_);
+    starts_.resize(text_.size() / 4 + 2 * block_bytes);
+    starts_[0] = 0;
+    std::size_t fields = 0;
+    for (std::size_t offset = 0; offset < text_.size(); offset += block_bytes) {
+        const BlockMarks marks = scanner.scan(offset);
+        if (fields + 1 + block_bytes > starts_.size()) [[unlikely]] {
+            starts_.resize(2 * starts_.size());
+        }
+        write_positions(starts_.data() + fields + 1, offset + 1, marks.separators);
+        for (std::uint64_t ends = marks.row_ends; ends != 0; ends &= ends - 1, ++rows_) {
+            const std::size_t in_row = fields + count_below(marks.separators, ends) + 1 - rows_ * width_;
+            width_ = width_ == 0 ? in_row : width_;
+            if (in_row != width_) [[unlikely]] {
+                refuse_row(in_row, columns);
+            }
+        }
+        for (std::uint64_t irregular = marks.irregular; irregular != 0; irregular &= irregular - 1) {
+            const std::uint32_t field = fields + count_below(marks.separators, irregular);
+            if (irregular_fields.empty() || irregular_fields.back() != field) {
+                irregular_fields.push_back(field);
+            }
+        }
+        fields += std::popcount(marks.separators);
+    }
+    return fields;
+}
+
+void FieldIndex::refuse_row(std::size_t fields, const Schema& columns) const {
+    const std::string fact = fields < width_ ? fmt::format("missing data for column \"{}\"", columns[fields].name)
+                                             : "extra data after last expected column";
+    throw Error(SqlState::bad_copy_file_format, "line {}: {}", line_of(rows_), fact)
+        .with_detail("The line has {} fields, and {} were expected.", fields, width_);
+}
+
+std::string_view FieldIndex::raw_field(std::size_t row, std::size_t column) const {
+    const std::uint32_t* start = &starts_[row * width_ + column];
+    return {text_.data() + start[0], start[1] - start[0] - 1};
+}
+
+Vector FieldIndex::texts(std::size_t column) const {
+    const bool ends_line = column + 1 == width_;
+    const bool is_trimmed = syntax_.is_clickhouse_csv();
+    const int quote = syntax_.is_csv ? syntax_.quote : 256;
+    const std::string_view null_text = syntax_.null_text;
+    TextColumn texts(rows_, segment_.bytes.owner());
+    FieldDecoder decoder(syntax_, ends_line);
+
+    std::string_view* views = texts.views();
+    const char* text = text_.data();
+    const std::uint32_t* start = starts_.data() + column;
+    for (std::size_t row = 0, rows = rows_, width = width_; row < rows; ++row, start += width) {
+        std::string_view field(text + start[0], start[1] - start[0] - 1);
+        field.remove_suffix(ends_line && field.ends_with('\r') ? 1 : 0);
+        const std::size_t quotes = *field.data() == quote ? 1 : 0;  // An empty field has a separator there.
+        views[row] = {field.data() + quotes, field.size() - 2 * quotes};
+        if (field == null_text) [[unlikely]] {
+            texts.set_null(row);
+        } else if (is_trimmed && (field.empty() || is_blank(field.front()) || is_blank(field.back()))) {
+            texts.set_decoded(row, decoder.decode(field, row));
+        }
+    }
+    for (const std::uint32_t row : irregular_rows_[column]) {
+        texts.set_decoded(row, decoder.decode(raw_field(row, column), row));
+    }
+    return texts.finish();
+}
+
+std::uint64_t FieldIndex::line_of(std::size_t row) const {
+    return segment_.first_line + std::ranges::count(text_.substr(0, starts_[row * width_]), '\n');
+}
+
+}  // namespace howdah

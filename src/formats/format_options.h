@@ -1,0 +1,23 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include "core/text.h"
+
+namespace howdah {
+
+/// What a statement may say about a format. Whatever is absent is the format's own default.
+struct FormatOptions {
+    /// The zone in which times are read and written.
+    const TimeZone* zone = &TimeZone::utc();
+
+    // The options of PostgreSQL's COPY. Values that it refuses are refused when the format is opened.
+    std::optional<std::string> delimiter;
+    std::optional<std::string> null_text;
+    std::optional<std::string> quote;
+    std::optional<std::string> escape;
+    /// The first line names the columns: it is written on output, and skipped on input.
+    bool header = false;
+};
+
+}  // namespace howdah

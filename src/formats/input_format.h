@@ -1,0 +1,50 @@
+// Loading has two steps, so that it can use every processor: a Splitter cuts the stream into segments of whole rows
+// on the thread that receives it, and InputFormat::parse turns each segment into a chunk on any thread.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/chunk.h"
+
+namespace howdah {
+
+/// Whole rows of the input.
+struct Segment {
+    Buffer bytes;
+    std::size_t size = 0;
+    /// The number of its first line in the whole input, counted from 1.
+    std::uint64_t first_line = 1;
+    /// The input's first line, if the format has the columns' names there.
+    std::string header;
+};
+
+/// Cuts one stream into segments of about a megabyte. Feed it with `append` and drain it with `next`.
+class Splitter {
+public:
+    virtual ~Splitter() = default;
+
+    /// Copies the next bytes of the stream, which may be cut anywhere. Throws if a row passes the limit of its size.
+    virtual void append(std::string_view bytes) = 0;
+    /// Says that the stream has ended, so that `next` gives the remaining rows too.
+    virtual void finish() = 0;
+    /// The next segment in the stream's order, if one is ready.
+    virtual std::optional<Segment> next() = 0;
+};
+
+/// Reads rows of one schema. Thread-safe. formats.h opens one.
+class InputFormat {
+public:
+    virtual ~InputFormat() = default;
+
+    virtual std::unique_ptr<Splitter> make_splitter() const = 0;
+
+    /// The segment's rows, perhaps none, as flat vectors of the schema's types. Strings point into the segment and keep
+    /// it alive. A malformed row or a bad value throws an Error that names its line and column.
+    virtual Chunk parse(const Segment& segment) const = 0;
+};
+
+}  // namespace howdah
