@@ -60,7 +60,7 @@ private:
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const Type& type = columns[i].type;
             try {
-                const Vector values = from_text(index.texts(i), type, syntax_.text);
+                const Vector values = from_text(index.texts(i, type), type, syntax_.text);
                 vectors[i] = type.is_nullable() ? values : nulls_to_defaults(values, type);
             } catch (BadValue& bad) {
                 if (!earliest || bad.row() < earliest->row()) {
@@ -81,7 +81,7 @@ private:
         const FieldIndex index(line, syntax_, {});
         Schema named;
         for (std::size_t i = 0; i < index.width(); ++i) {
-            const NamedType& column = column_named(index.texts(i).string_at(0));
+            const NamedType& column = column_named(index.texts(i, TypeId::string).string_at(0));
             if (std::ranges::find(named, column.name, &NamedType::name) != named.end()) {
                 throw Error(SqlState::duplicate_column, "line 1: the header names column \"{}\" twice", column.name);
             }

@@ -36,7 +36,8 @@ bool is_blank(char c) {
 /// Turns the fields that are not their own value into it. They may end with the CR of a CRLF.
 class FieldDecoder {
 public:
-    FieldDecoder(const DelimitedSyntax& syntax, bool ends_line) : syntax_(syntax), ends_line_(ends_line) {}
+    FieldDecoder(const DelimitedSyntax& syntax, const Type& type, bool ends_line)
+        : syntax_(syntax), is_nested_(type.is_nested()), ends_line_(ends_line) {}
 
     /// Nothing for NULL. The result lasts until the next call.
     std::optional<std::string_view> decode(std::string_view field, std::size_t row) {
@@ -57,6 +58,8 @@ public:
             read_postgres_csv(trimmed);
         } else if (syntax_.is_postgres()) {
             read_postgres_text(trimmed);
+        } else if (is_nested_) {
+            return trimmed;  // In TabSeparated, its escapes belong to the strings inside it.
         } else {
             append_without_backslashes(value_, trimmed);
         }
@@ -139,6 +142,7 @@ private:
     }
 
     const DelimitedSyntax& syntax_;
+    bool is_nested_;
     bool ends_line_;
     std::size_t row_ = 0;
     std::string value_;
@@ -240,13 +244,13 @@ std::string_view FieldIndex::raw_field(std::size_t row, std::size_t column) cons
     return {text_.data() + start[0], start[1] - start[0] - 1};
 }
 
-Vector FieldIndex::texts(std::size_t column) const {
+Vector FieldIndex::texts(std::size_t column, const Type& type) const {
     const bool ends_line = column + 1 == width_;
     const bool is_trimmed = syntax_.is_clickhouse_csv();
     const int quote = syntax_.is_csv ? syntax_.quote : 256;
     const std::string_view null_text = syntax_.null_text;
     TextColumn texts(rows_, segment_.bytes.owner());
-    FieldDecoder decoder(syntax_, ends_line);
+    FieldDecoder decoder(syntax_, type, ends_line);
 
     std::string_view* views = texts.views();
     const char* text = text_.data();

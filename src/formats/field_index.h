@@ -19,8 +19,8 @@ public:
     std::size_t rows() const { return rows_; }
     std::size_t width() const { return width_; }
 
-    /// A Nullable(String) vector of the column's fields, without quotes and escapes. Throws BadValue.
-    Vector texts(std::size_t column) const;
+    /// The fields of a column of `type` as Nullable(String), without the format's quotes and escapes. Throws BadValue.
+    Vector texts(std::size_t column, const Type& type) const;
 
     /// The line of the whole input on which a row starts.
     std::uint64_t line_of(std::size_t row) const;

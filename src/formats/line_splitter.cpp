@@ -94,6 +94,11 @@ private:
     }
 
     void take_header(std::string_view row) {
+        // Where carriage returns alone end the lines, the whole input would pass for the header.
+        if (row.size() > 2 && row.find('\r') < row.size() - 2) {
+            throw Error(SqlState::bad_copy_file_format, "line 1: carriage return found in the header")
+                .with_hint("End each line with LF or CRLF.");
+        }
         --header_rows_left_;
         if (header_.empty() && !syntax_.is_postgres()) {
             header_ = row;

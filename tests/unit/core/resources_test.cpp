@@ -1,0 +1,55 @@
+// Memory, threads and files.
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/file_system.h"
+#include "core/memory.h"
+#include "core/parallel.h"
+
+namespace howdah {
+namespace {
+
+TEST_CASE("memory past the limit is refused, and not counted") {
+    const std::size_t usual_limit = memory_limit();
+    const std::size_t before = memory_in_use();
+    set_memory_limit(before + (8 << 20));
+    {
+        const Buffer held(6 << 20);
+        CHECK(memory_in_use() >= before + (6 << 20));
+        CHECK_THROWS_AS(Buffer(6 << 20), Error);
+        CHECK_THROWS_AS(Buffer(SIZE_MAX), Error);
+    }
+    CHECK(memory_in_use() == before);
+    set_memory_limit(usual_limit);
+}
+
+TEST_CASE("nested parallel loops visit each index once") {
+    std::vector<int> visits(50 * 50);
+    parallel_for(50, [&](std::size_t outer) { parallel_for(50, [&](std::size_t i) { ++visits[outer * 50 + i]; }); });
+    CHECK(std::ranges::count(visits, 1) == visits.size());
+}
+
+TEST_CASE("an exception in any lane reaches the caller") {
+    for (std::size_t failing = 0; failing < 100; ++failing) {
+        const auto job = [&](std::size_t index) { HOWDAH_ASSERT(index != failing); };
+        CHECK_THROWS_AS(parallel_for(100, job), Error);
+    }
+}
+
+TEST_CASE("a mapped file is followed by padding, and outlives its name") {
+    FileSystem& files = FileSystem::real();
+    const Path path = std::filesystem::temp_directory_path() / fmt::format("howdah_map_test_{}", getpid());
+    for (const std::size_t size : {0, 100, 4096, 65'536}) {
+        files.create(path)->write_at(0, std::string(size, 'x'));
+        const MappedFile mapped = files.map(path);
+        files.remove(path);
+        CHECK(std::string_view(mapped.bytes.data(), size + padding_bytes) ==
+              std::string(size, 'x') + std::string(padding_bytes, '\0'));
+    }
+}
+
+}  // namespace
+}  // namespace howdah
