@@ -154,6 +154,7 @@ MergeRulePtr make_merge_rule(const MergeDefinition& merge, const PartLayout& lay
         case MergeDefinition::Kind::replacing:
             return replacing_rule(merge.columns.empty() ? std::nullopt : std::optional(merge.columns.front()));
         case MergeDefinition::Kind::summing: return summing_rule(layout, merge.columns, merge.fixed);
+        case MergeDefinition::Kind::first: return first_rule();
         case MergeDefinition::Kind::plain: break;
     }
     return plain_rule();

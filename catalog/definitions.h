@@ -31,7 +31,7 @@ struct ColumnDefinition {
 
 /// The arguments of one of the rules in merge_rule.h, as positions in the table's PartLayout.
 struct MergeDefinition {
-    enum class Kind : std::uint8_t { plain, replacing, summing };
+    enum class Kind : std::uint8_t { plain, replacing, summing, first };
     Kind kind = Kind::plain;
     std::vector<std::size_t> columns;  // The version, if there is one, or the columns to sum.
     std::vector<std::size_t> fixed;    // What `summing_rule` must not sum.

@@ -87,7 +87,7 @@ public:
 
     /// Throws duplicate_database, or gives null instead if `if_not_exists`.
     DatabasePtr create_database(const std::string& name, bool if_not_exists = false);
-    /// With its tables. Throws dependent_objects_still_exist if a view in another database depends on one of them.
+    /// With its tables.
     void drop_database(const Database& database);
     /// Waits for others who create or rename to this name, keeps it from them, and gives the table that has it.
     TablePtr lock_name(const Database& database, const std::string& name);
@@ -96,7 +96,7 @@ public:
     /// Requires: the layout stays the same.
     TablePtr alter_table(const Table& table, TableDefinition definition);
     TablePtr rename_table(const Table& table, const Database& database, const std::string& name);
-    /// Leaves its `dependents` to the caller.
+    /// Leaves its `dependents` to the caller. Throws serialization_failure if it was renamed while this waited for it.
     void drop_table(const Table& table);
 
     // Rows. Adding requires a lock on the table, and the rest at least `rewrite`, taken in the same statement.

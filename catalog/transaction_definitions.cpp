@@ -50,16 +50,8 @@ void Transaction::drop_database(const Database& database) {
     for (const TablePtr& table : view().tables(database)) {
         lock_table(table->id, LockMode::define);
     }
-    const Snapshot locked = view();  // Some tables may have left during the waits, but none can have come.
-    for (const TablePtr& table : locked.tables(database)) {
-        for (const TablePtr& dependent : locked.dependents(*table)) {
-            if (dependent->parent != database.id) {
-                throw Error(SqlState::dependent_objects_still_exist,
-                            R"(cannot drop database "{}" because materialized view "{}.{}" depends on its table "{}")",
-                            database.name, locked.database_of(*dependent)->name, dependent->name, table->name)
-                    .with_hint("Drop the view first.");
-            }
-        }
+    // Some tables may have left during the waits, but none can have come.
+    for (const TablePtr& table : view().tables(database)) {
         record({table->id, DropObject{}});
     }
     record({database.id, DropObject{}});
@@ -93,7 +85,14 @@ TablePtr Transaction::rename_table(const Table& table, const Database& database,
 }
 
 void Transaction::drop_table(const Table& table) {
-    lock_existing(table, LockMode::define);
+    const TablePtr locked = lock_table(table.id, LockMode::define);
+    if (!locked) {
+        return;
+    }
+    if (locked->parent != table.parent || locked->name != table.name) {
+        throw Error(SqlState::serialization_failure, "table \"{}\" was renamed by a concurrent transaction", table.name)
+            .with_hint("Retry the transaction.");
+    }
     record({table.id, DropObject{}});
 }
 

@@ -17,8 +17,6 @@ namespace {
 /// Once a transaction has this much for the log, all but its tiny parts get folders.
 constexpr std::size_t large_record_bytes = 16 << 20;
 constexpr std::size_t tiny_part_bytes = 16 << 10;
-/// With this much of a table in memory, flushes have fallen behind, and inserts wait for them.
-constexpr std::size_t backlog_bytes = 8 * flush_bytes;
 
 MergePlan plan_optimize(const StoredParts& parts, const std::optional<std::string>& partition_id, bool final) {
     std::vector<StoredParts> partitions = by_partition(parts);
@@ -83,9 +81,8 @@ void Transaction::add_part(const Table& table, const Partition& partition, std::
     if (part.row_count == 0) {
         return;
     }
-    const TableState* committed = view().committed_.find(table.id);
-    if (committed && committed->bytes_in_memory > backlog_bytes && table.format->durable) {
-        catalog_.upkeep().flush(table.id, cancellation_);
+    if (part.in_memory) {
+        catalog_.upkeep().keep_pace(table, cancellation_);
     }
     record_rows(table, AddPart{std::move(part)});
 }

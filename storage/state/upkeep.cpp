@@ -14,6 +14,9 @@ namespace {
 using std::chrono::seconds;
 
 constexpr std::array all_tiers = {Tier::memory, Tier::small, Tier::large};
+/// With this much of a table in memory, the background has fallen behind.
+constexpr std::uint64_t backlog_parts = 3 * crowd_of_parts;
+constexpr std::uint64_t backlog_bytes = 8 * flush_bytes;
 constexpr seconds longest_rest{30};
 /// A merge that is too large for the free space is considered again after this long.
 constexpr seconds space_recheck{60};
@@ -42,6 +45,10 @@ std::set<PartId> damaged_among(const MergePlan& plan, const Cancellation& cancel
 
 bool Upkeep::TableWork::is_flushing() const {
     return std::ranges::any_of(jobs, [](const Job& job) { return job.plan.groups.front().front()->in_memory; });
+}
+
+bool Upkeep::TableWork::is_crowded(const TableState& state, std::uint64_t excess) const {
+    return state.parts_in_memory >= settled_parts + excess * (1 + settled_parts / 256);
 }
 
 void Upkeep::TableWork::cancel_merges() {
@@ -117,6 +124,23 @@ void Upkeep::flush(ObjectId table, const Cancellation& cancellation) {
     flush_now(lock, table);
 }
 
+void Upkeep::keep_pace(const Object& table, const Cancellation& cancellation) {
+    const auto is_behind = [&] {
+        const TableState state = store_.root()->table(table.id);
+        return tables_[table.id].is_crowded(state, backlog_parts) ||
+               (table.has_durable_rows() && state.bytes_in_memory > backlog_bytes);
+    };
+    const TableState latest = store_.root()->table(table.id);
+    if (latest.parts_in_memory < backlog_parts && latest.bytes_in_memory <= backlog_bytes) {
+        return;
+    }
+    Lock lock(mutex_);
+    wait_until(changed_, lock, cancellation, [&] { return !tables_[table.id].is_flushing() || !is_behind(); });
+    if (is_behind() && tables_[table.id].resting_until[index_of(Tier::memory)] <= Clock::now()) {
+        tend(lock, Tier::memory, table.id);
+    }
+}
+
 void Upkeep::flush_now(Lock& lock, ObjectId table) {
     const RootPtr root = store_.root();
     const ObjectPtr object = root->definitions.find(table);
@@ -161,7 +185,7 @@ void Upkeep::notice(const Root& root, const PartEvents& events) {
             continue;
         }
         const bool is_heavy = state->bytes_in_memory >= flush_bytes && root.definitions.find(table)->has_durable_rows();
-        const bool is_crowded = state->parts_in_memory >= tables_[table].crowded_at;
+        const bool is_crowded = tables_[table].is_crowded(*state, crowd_of_parts);
         schedule(Tier::memory, table, is_heavy || is_crowded ? now : now + seconds(flush_age));
     }
 }
@@ -216,10 +240,8 @@ void Upkeep::tend(Lock& lock, Tier tier, ObjectId table) {
     const TableState state = root->table(table);
     MergePlan next = plan(tier, *object, state);
     if (next.groups.empty()) {
-        if (tier == Tier::memory) {
-            work.crowded_at =
-                state.parts_in_memory + std::max<std::uint64_t>(crowd_of_parts / 4, state.parts_in_memory / 8);
-            work.crowded_at = std::max<std::uint64_t>(work.crowded_at, crowd_of_parts);
+        if (tier == Tier::memory && !work.is_flushing()) {
+            work.settled_parts = state.parts_in_memory;
         }
         if (next.seconds_to_wait) {
             schedule(tier, table, Clock::now() + seconds(*next.seconds_to_wait));

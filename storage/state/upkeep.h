@@ -34,6 +34,10 @@ public:
     /// Moves the table's in-memory parts to disk, but for fenced ones. If that fails, they stay where they are.
     void flush(ObjectId table, const Cancellation& cancellation);
 
+    /// Called before an insert. If in-memory parts come faster than they are merged or flushed, it lends a hand, which
+    /// bounds their number and size however the threads are scheduled.
+    void keep_pace(const Object& table, const Cancellation& cancellation);
+
     /// Forbidding cancels those that are running.
     void allow_merges(ObjectId table, bool allowed);
     bool allows_merges(ObjectId table);
@@ -54,11 +58,15 @@ private:
         bool closed = false;                  // No job may start, since a fence is going up.
         bool merges_allowed = true;
         std::set<PartId> damaged;
-        std::uint64_t crowded_at = crowd_of_parts;  // The number of in-memory parts that calls for a look.
+        /// The in-memory parts that there were when a look last found nothing to do about them.
+        std::uint64_t settled_parts = 0;
         std::array<Clock::time_point, tiers> resting_until{};
         std::chrono::seconds rest{0};  // Grows with each failure in a row.
 
+        /// Whether a flush or a merge of in-memory parts is running.
         bool is_flushing() const;
+        /// Whether `state` has `excess` in-memory parts beyond the settled ones; more, if those are many.
+        bool is_crowded(const TableState& state, std::uint64_t excess) const;
         void cancel_merges();
     };
 

@@ -127,6 +127,14 @@ TEST_CASE_FIXTURE(TwoTables, "a waiting DROP holds back new inserts, but not the
     CHECK(contents() == "b=[]");
 }
 
+TEST_CASE_FIXTURE(TwoTables, "replacing a table never drops it under the name that it has been given meanwhile") {
+    Transaction replacing = begin();
+    const DatabasePtr database = replacing.snapshot().database({"default"});
+    const TablePtr existing = replacing.lock_name(*database, "a");
+    commit([&](Transaction& t) { t.rename_table(*existing, *database, "kept"); });
+    CHECK(outcome_of([&] { replacing.drop_table(*existing); }) == SqlState::serialization_failure);
+}
+
 TEST_CASE_FIXTURE(TwoTables, "a dropped table's folder stays until its last reader has gone") {
     commit([](Transaction& t) { insert_as_folder(t, "a", {2}), insert_as_folder(t, "b", {3}); });
     Transaction reader = begin();
@@ -143,6 +151,15 @@ TEST_CASE_FIXTURE(TwoTables, "a dropped table's folder stays until its last read
     CHECK(disk.exists(held_folder));
     held.reset();
     wait_until_gone(held_folder.parent_path());
+}
+
+TEST_CASE_FIXTURE(TwoTables, "inserts cannot outrun the merging of in-memory parts") {
+    for (std::int64_t row = 0; row < 2000; ++row) {
+        commit([&](Transaction& t) {
+            insert(t, "b", {row});
+            REQUIRE(parts_of(t, "b").size() < 200);
+        });
+    }
 }
 
 TEST_CASE_FIXTURE(TwoTables, "concurrent inserts, flushes, merges and checkpoints keep every row once") {
