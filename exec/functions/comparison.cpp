@@ -1,6 +1,9 @@
 // The six comparisons. Each is `==`, `<` or `<=`, with its arguments swapped or its result flipped.
+#include <cmath>
+
 #include "core/ordering.h"
 #include "exec/functions/comparison_types.h"
+#include "exec/functions/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {
@@ -48,22 +51,34 @@ Vector compare_scalars(const Vector& left, const Vector& right, Comparison compa
     });
 }
 
-/// For numbers that no one type holds: a float and a 64-bit integer, or Decimals of far-apart scales.
+/// A 64-bit integer may lose bits as a float, but that decides only where the two then look equal.
+Vector compare_float_and_integer(const Vector& left, const Vector& right, Comparison comparison) {
+    const Vector left_floats = convert_numbers(left, Physical::f64);
+    const Vector right_floats = convert_numbers(right, Physical::f64);
+    const auto exact = [](const Value& number) {
+        return number.is_real() ? static_cast<Int128>(number.as_real()) : number.as_integer();
+    };
+    return generate<bool>(
+        left.size(), [&, x = Rows<double>(left_floats), y = Rows<double>(right_floats)](std::size_t row) {
+            const bool is_doubtful = x[row] == y[row] && std::abs(x[row]) >= 0x1p53;
+            return comparison.holds(is_doubtful ? exact(left.value_at(row)) <=> exact(right.value_at(row))
+                                                : x[row] <=> y[row]);
+        });
+}
+
+/// For numbers that no one type holds, such as Decimals of far-apart scales.
 Vector compare_unlike_numbers(const Vector& left, const Vector& right, Comparison comparison) {
+    if (left.type().is_float() || right.type().is_float()) {
+        return compare_float_and_integer(left, right, comparison);
+    }
     const unsigned scale = std::max(left.type().scale(), right.type().scale());
     const auto whole_and_fraction = [scale](const Vector& numbers, std::size_t row) {
         const Int128 number = numbers.value_at(row).as_integer();
         const Int128 one = power_of_ten(numbers.type().scale());
         return std::pair(number / one, number % one * power_of_ten(scale - numbers.type().scale()));
     };
-    const auto extended = [](const Vector& numbers, std::size_t row) {
-        const Value number = numbers.value_at(row);
-        return number.is_real() ? number.as_real() : static_cast<long double>(number.as_integer());
-    };
-    const bool has_float = left.type().is_float() || right.type().is_float();
     return generate<bool>(left.size(), [&](std::size_t row) {
-        return comparison.holds(has_float ? extended(left, row) <=> extended(right, row)
-                                          : whole_and_fraction(left, row) <=> whole_and_fraction(right, row));
+        return comparison.holds(whole_and_fraction(left, row) <=> whole_and_fraction(right, row));
     });
 }
 
@@ -114,6 +129,10 @@ BoundFunction bind_comparison(const CallSite& call, Comparison comparison) {
     if (call.type(0).id() == TypeId::tuple && call.type(1).id() == TypeId::tuple) {
         return bind_tuples(call, comparison);
     }
+    if (const std::optional<int> order = order_beside_distant_date(call)) {
+        return always(predicate_type(),
+                      Value::integer(comparison.holds((comparison.swaps ? -*order : *order) <=> 0) ? 1 : 0));
+    }
     const std::vector<Type> types = comparison_types(call);
     const auto compare = types[0] != types[1]   ? compare_unlike_numbers
                          : types[0].is_nested() ? compare_nested
@@ -132,6 +151,14 @@ BindFunction comparing(Comparison comparison) {
 template <bool IsDistinct>
 BoundFunction bind_null_safe(const CallSite& call) {
     call.require_count(2);
+    if (call.type(0).id() == TypeId::tuple && call.type(1).id() == TypeId::tuple) {  // Their fields may be NULL too.
+        const Type common = call.common_type_of(call.types());
+        return {.result = predicate_type(),
+                .parameters = {common, common},
+                .kernel = on_pair([](const Vector& left, const Vector& right) {
+                    return compare_nested(left, right, {.flips = IsDistinct});
+                })};
+    }
     const InnerCall equals("equals", {call.argument(0), call.argument(1)}, call.settings());
     const auto compare = [equals](const Vector& left, const Vector& right) {
         const Vector equal = equals({left, right});

@@ -66,7 +66,7 @@ std::vector<Type> common_types(const CallSite& call, const Type& left, const Typ
 }
 
 /// What text is read as when it stands beside a value of type `other`: a type that loses none of its digits.
-Type type_for_text(std::string_view text, const Type& other) {
+Type type_for_text(const CallSite& call, std::string_view text, const Type& other) {
     const std::size_t point = std::min(text.find('.'), text.size());
     const std::size_t fraction_digits = std::min(text.find_first_not_of("0123456789", point + 1), text.size()) - point;
     const unsigned scale = std::max<std::size_t>(fraction_digits, 1) - 1;
@@ -78,7 +78,9 @@ Type type_for_text(std::string_view text, const Type& other) {
     if (is_date_or_time(other)) {
         return Type::date_time64(std::clamp(scale, other.scale(), 9U), other.zone());
     }
-    return other.is_enum() && !other.enum_number(text) ? TypeId::string : other;
+    // A name that an Enum lacks equals none of its values, but has no place in their order.
+    const bool tests_equality = call.name() == "equals" || call.name() == "notEquals";
+    return other.is_enum() && tests_equality && !other.enum_number(text) ? TypeId::string : other;
 }
 
 /// Whether `constant`, which means `meaning`, still means that when cast to `type`.
@@ -103,6 +105,19 @@ bool converts_exactly(const CallSite& call, const Vector& constant, const Vector
 
 }  // namespace
 
+std::optional<int> order_beside_distant_date(const CallSite& call) {
+    const std::size_t side = call.type(0).is_string() ? 0 : 1;
+    if (!call.type(side).is_string() || !call.is_constant(side) || !is_date_or_time(call.type(1 - side))) {
+        return std::nullopt;
+    }
+    const std::string text = call.constant_string(side);
+    const bool starts_with_year = text.size() >= 10 && text.find_first_not_of("0123456789") == 4 && text[4] == '-';
+    if (!starts_with_year || (text >= "1900" && text < "2300")) {
+        return std::nullopt;
+    }
+    return (text < "1900") == (side == 0) ? -1 : 1;
+}
+
 std::vector<Type> comparison_types(const CallSite& call) {
     std::vector<Type> types = call.types();
     for (const std::size_t side : {1, 0}) {
@@ -117,7 +132,7 @@ std::vector<Type> comparison_types(const CallSite& call) {
         }
         const Vector value = constant.without_nulls();
         if (is_text) {
-            types[side] = type_for_text(value.string_at(0), other);
+            types[side] = type_for_text(call, value.string_at(0), other);
         }
         const Vector meaning = cast_vector(value, types[side], CastMode::assign, call.settings());
         const std::vector<Type> common = common_types(call, types[0], types[1]);

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <vector>
 
 #include "exec/functions/call_site.h"
@@ -9,5 +10,9 @@ namespace howdah {
 /// type if it converts exactly. Otherwise both take a type that holds both, and numbers that no type holds together
 /// stay as they are.
 std::vector<Type> comparison_types(const CallSite& call);
+
+/// If a date or a time stands beside the text of one that no type reaches, such as '9999-12-31': negative if the first
+/// argument is the earlier, else positive.
+std::optional<int> order_beside_distant_date(const CallSite& call);
 
 }  // namespace howdah

@@ -1,6 +1,7 @@
 // toUInt8, toDateOrNull and their kin.
 #include "exec/functions/conversion.h"
 #include "exec/functions/kernel.h"
+#include "exec/functions/local_time.h"
 
 namespace howdah {
 namespace {
@@ -51,9 +52,17 @@ BoundFunction bind_conversion_in_zone(const CallSite& call, const Type& to) {
 BoundFunction bind_lenient(const CallSite& call, const Type& to, OnBadText on_bad) {
     call.require(call.type(0).is_string());
     const TextOptions options = {.zone = call.settings().time_zone};
+    const Vector zero =
+        to.id() == TypeId::date32 ? Vector::constant(to, Value::integer(first_day), 1) : Vector::defaults(to, 1);
+    const auto parse = [=](const Vector& texts) {
+        const Vector values = from_text(texts, to, options, OnBadText::give_null);
+        return on_bad == OnBadText::give_null
+                   ? values
+                   : choose(null_flags(values), zero.repeat(0, values.size()), values.without_nulls());
+    };
     return {.result = to.nullable(on_bad == OnBadText::give_null),
             .parameters = {TypeId::string},
-            .kernel = on_first([=](const Vector& texts) { return from_text(texts, to, options, on_bad); })};
+            .kernel = on_first(parse)};
 }
 
 unsigned size_argument(const CallSite& call, std::size_t index) {
@@ -97,7 +106,7 @@ std::vector<Target> targets() {
                            {"Decimal64", decimal(18), "1.25", "0", ", scale", ", 2"},
                            {"Decimal128", decimal(38), "1.25", "0", ", scale", ", 2"},
                            {"Date", plain(TypeId::date), "2024-02-29", "1970-01-01"},
-                           {"Date32", plain(TypeId::date32), "1924-02-29", "1970-01-01"},
+                           {"Date32", plain(TypeId::date32), "1924-02-29", "1900-01-01"},
                            {"DateTime", date_time_target, "2024-02-29 21:05:09", "1970-01-01 00:00:00", "[, zone]"},
                            {"DateTime64", date_time64_target, "2024-02-29 21:05:09.25", "1970-01-01 00:00:00.00",
                             ", scale[, zone]", ", 2"},

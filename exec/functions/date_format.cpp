@@ -39,7 +39,7 @@ void write_specifier(StringWriter& out, char specifier, const Moment& moment) {
         case 'C': return write_digits(out, date.year / 100, 2);
         case 'D': return write_format(out, "%m/%d/%y", moment);
         case 'd': return write_digits(out, date.day, 2);
-        case 'e': return out.append(fmt::format("{:2}", date.day));
+        case 'e': return out.append(std::to_string(date.day));
         case 'F': return write_format(out, "%Y-%m-%d", moment);
         case 'f': return write_digits(out, moment.fraction, moment.fraction_digits);
         case 'G': return write_digits(out, iso_year(moment.day), 4);

@@ -21,6 +21,7 @@ struct SharedPattern {
     std::string text;
     /// A final `.*` or `.*$` was dropped: it always matches, and only carries the match to the end of the text.
     bool runs_to_end = false;
+    bool has_outer_alternatives = false;
 };
 
 /// The next item of a valid pattern: an escape, a class, the opening of a group, or one byte.
@@ -55,7 +56,8 @@ std::optional<SharedPattern> shared_pattern(Text pattern) {
     bool has_outer_alternatives = false;
     for (Text rest = pattern; !rest.empty();) {
         if ((rest == ".*" || rest == ".*$") && !has_outer_alternatives) {
-            return SharedPattern{std::string(pattern.substr(0, pattern.size() - rest.size())), true};
+            return SharedPattern{.text = std::string(pattern.substr(0, pattern.size() - rest.size())),
+                                 .runs_to_end = true};
         }
         const Text item = shared_item(rest);
         if (item.empty()) {
@@ -65,7 +67,7 @@ std::optional<SharedPattern> shared_pattern(Text pattern) {
         has_outer_alternatives = has_outer_alternatives || (item == "|" && depth == 0);
         rest.remove_prefix(item.size());
     }
-    return SharedPattern{std::string(pattern)};
+    return SharedPattern{.text = std::string(pattern), .has_outer_alternatives = has_outer_alternatives};
 }
 
 using Code = std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)>;
@@ -152,6 +154,7 @@ Regex::Regex(std::string_view pattern) : engines_(std::make_unique<Engines>(patt
     if (const std::optional<SharedPattern> shared = shared_pattern(pattern)) {
         engines_->fast = compile_to_machine_code(shared->text);
         engines_->runs_to_end = shared->runs_to_end;
+        is_anchored_ = pattern.starts_with('^') && pattern.find_first_of("*?{") != 1 && !shared->has_outer_alternatives;
     }
 }
 
@@ -159,6 +162,10 @@ Regex::~Regex() = default;
 
 std::size_t Regex::group_count() const {
     return engines_->reference.NumberOfCapturingGroups();
+}
+
+bool Regex::is_empty() const {
+    return engines_->reference.pattern().empty();
 }
 
 bool Regex::find(std::string_view text, std::size_t from, Groups& groups, std::size_t wanted) const {

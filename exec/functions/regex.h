@@ -21,6 +21,9 @@ public:
     ~Regex();
 
     std::size_t group_count() const;
+    bool is_empty() const;
+    /// Whether it is known to match only at the start of a text.
+    bool is_anchored() const { return is_anchored_; }
 
     /// Finds the leftmost match that starts at or after byte `from`, and fills the first `wanted` of `groups`.
     bool find(std::string_view text, std::size_t from, Groups& groups, std::size_t wanted) const;
@@ -32,6 +35,7 @@ public:
 private:
     struct Engines;
     std::unique_ptr<Engines> engines_;
+    bool is_anchored_ = false;
 };
 
 }  // namespace howdah

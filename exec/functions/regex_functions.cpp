@@ -10,17 +10,16 @@ namespace {
 using Text = std::string_view;
 
 /// Fills `groups` and calls `use` for each match, until that returns false.
-/// An empty match right after another one does not count.
 template <typename Use>
 void for_each_match(const Regex& regex, Text text, Regex::Groups& groups, std::size_t wanted, Use use) {
-    std::size_t previous_end = Text::npos;
-    for (std::size_t from = 0; regex.find(text, from, groups, wanted);) {
-        const std::size_t end = groups[0].data() + groups[0].size() - text.data();
-        if ((end != previous_end && !use()) || end == text.size()) {
-            return;
+    for (std::size_t from = 0; regex.find(text, from, groups, wanted) && use() && !regex.is_anchored();) {
+        from = groups[0].data() + groups[0].size() - text.data();
+        if (groups[0].empty()) {
+            if (from == text.size()) {
+                return;
+            }
+            from += code_point_bytes(text.substr(from), 1);
         }
-        previous_end = end;
-        from = groups[0].empty() ? end + code_point_bytes(text.substr(end), 1) : end;
     }
 }
 
@@ -49,6 +48,9 @@ Vector extract_all(const Regex& regex, Arguments arguments, std::size_t rows) {
     SliceWriter slices;
     for (std::size_t row = 0; row < rows; ++row) {
         for_each_match(regex, arguments[0].string_at(row), groups, group + 1, [&] {
+            if (groups[0].empty()) {
+                return false;
+            }
             parts.push_back(groups[group]);
             return true;
         });
@@ -108,7 +110,8 @@ void replace_matches(StringWriter& out, Text text, const Regex& regex, const Rep
                      Regex::Groups& groups) {
     const char* written_to = nullptr;
     for_each_match(regex, text, groups, replacement.groups_wanted(), [&] {
-        if (groups[0].size() == text.size() && replacement.lone_group()) {
+        const bool is_only_match = !All || regex.is_anchored();
+        if (is_only_match && groups[0].size() == text.size() && replacement.lone_group()) {
             out.refer_to(groups[*replacement.lone_group()]);
         } else {
             out.append({written_to != nullptr ? written_to : text.data(), groups[0].data()});
@@ -126,6 +129,9 @@ void replace_matches(StringWriter& out, Text text, const Regex& regex, const Rep
 
 template <bool All>
 Vector replace(const Regex& regex, Arguments arguments, std::size_t rows) {
+    if (regex.is_empty()) {
+        return arguments[0];
+    }
     const Rows<Text> texts(arguments[0]);
     std::optional<Replacement> replacement;
     Regex::Groups groups;
@@ -163,7 +169,7 @@ void register_regex_functions(FunctionRegistry& registry) {
                   .bind = with_regex(extract, 2, TypeId::string)});
     registry.add({.name = "extractAll",
                   .takes = "string, pattern",
-                  .summary = "As extract, for every match.",
+                  .summary = "As extract, for every match before the first empty one.",
                   .example = {"extractAll('1, 22', '[0-9]+')", "['1','22']"},
                   .bind = with_regex(extract_all, 2, Type::array(TypeId::string))});
     registry.add({.name = "replaceRegexpOne",
