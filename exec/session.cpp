@@ -1,8 +1,7 @@
 #include "exec/session.h"
 
-#include <boost/algorithm/string/case_conv.hpp>
-
 #include "catalog/catalog.h"
+#include "core/ascii.h"
 #include "exec/binder/binder.h"
 #include "exec/engines/table_keys.h"
 #include "exec/operators/cursor.h"
@@ -151,7 +150,7 @@ struct Session::State {
         if (!show.name) {
             throw Error(SqlState::feature_not_supported, "SHOW ALL is not supported");
         }
-        const std::string name = boost::to_lower_copy(show.name->text);
+        const std::string name = ascii_lower(show.name->text);
         const std::optional<std::string> mode = transaction.show_mode(name);
         Outcome outcome = rows_outcome({{name == "timezone" ? "TimeZone" : name, TypeId::string}},
                                        {{Value::string(mode ? *mode : context.query.settings.show(name))}});
@@ -161,8 +160,7 @@ struct Session::State {
 
     Outcome run_own(const ast::Deallocate& deallocate, StatementContext& /*context*/) const {
         const std::optional<ast::Name>& name = deallocate.name;
-        forget_prepared(name ? std::optional(name->quoted ? name->text : boost::to_lower_copy(name->text))
-                             : std::nullopt);
+        forget_prepared(name ? std::optional(name->quoted ? name->text : ascii_lower(name->text)) : std::nullopt);
         return {.tag = name ? "DEALLOCATE" : "DEALLOCATE ALL"};
     }
 

@@ -1,14 +1,15 @@
 #include "exec/session_transaction.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
+
+#include "core/ascii.h"
 
 namespace howdah {
 
 using Action = ast::TransactionControl::Action;
 
 static std::string folded(const ast::Name& name) {
-    return name.quoted ? name.text : boost::to_lower_copy(name.text);
+    return name.quoted ? name.text : ascii_lower(name.text);
 }
 
 SessionTransaction::SessionTransaction(Catalog& catalog, const Cancellation& cancellation, Settings settings)

@@ -1,8 +1,8 @@
 #include "exec/engines/columns.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 
+#include "core/ascii.h"
 #include "core/error.h"
 #include "exec/binder/binder.h"
 
@@ -13,7 +13,9 @@ std::optional<std::size_t> find_column_position(const TableDefinition& table, co
     if (const auto exact = std::ranges::find(columns, name.text, &ColumnDefinition::name); exact != columns.end()) {
         return exact - columns.begin();
     }
-    const auto differs_by_case = [&](const ColumnDefinition& column) { return boost::iequals(column.name, name.text); };
+    const auto differs_by_case = [&](const ColumnDefinition& column) {
+        return equal_ignoring_case(column.name, name.text);
+    };
     if (name.quoted || std::ranges::count_if(columns, differs_by_case) != 1) {
         return std::nullopt;
     }

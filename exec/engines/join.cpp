@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 
+#include "core/ascii.h"
 #include "core/error.h"
 #include "exec/engines/table_engine.h"
 #include "exec/engines/table_settings.h"
@@ -19,13 +19,13 @@ namespace howdah {
 /// The word that `argument` is, in lower case.
 static std::string word_among(const ast::Expression& argument, std::initializer_list<std::string_view> words) {
     const auto* identifier = argument.as<ast::Identifier>();
-    const std::string word = identifier != nullptr ? boost::to_upper_copy(identifier->parts[0].text) : "";
-    if (std::ranges::find(words, word) == words.end()) {
+    const std::string word = identifier != nullptr ? identifier->parts[0].text : "";
+    if (std::ranges::none_of(words, [&](std::string_view known) { return equal_ignoring_case(known, word); })) {
         throw Error(SqlState::invalid_table_definition, "engine Join takes one of {} here, not {}",
                     fmt::join(words, ", "), to_sql(argument))
             .at(argument.offset);
     }
-    return boost::to_lower_copy(word);
+    return ascii_lower(word);
 }
 
 static JoinTableKey key_of(const TableDefinition& definition) {

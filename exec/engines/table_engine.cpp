@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
 
+#include "core/ascii.h"
 #include "core/error.h"
 #include "exec/engines/columns.h"
 #include "sql/printer.h"
@@ -22,7 +22,7 @@ static constexpr std::array engines = {
 const TableEngine& table_engine(const ast::Name& name) {
     std::vector<std::string_view> names;
     for (const TableEngine* engine : engines) {
-        if (engine->name == name.text || boost::iequals(engine->name, name.text)) {
+        if (equal_ignoring_case(engine->name, name.text)) {
             return *engine;
         }
         names.push_back(engine->name);

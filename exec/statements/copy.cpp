@@ -1,8 +1,8 @@
 // COPY ... FROM STDIN and COPY ... TO STDOUT.
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <set>
 
+#include "core/ascii.h"
 #include "exec/operators/cursor.h"
 #include "exec/planner/planner.h"
 #include "exec/statements/insertion.h"
@@ -26,7 +26,7 @@ Error unsupported_option(const ast::Setting& option) {
 /// Whether the option's value is among `yes`. Throws if it is not among `no` either.
 bool choose(const ast::Setting& option, std::initializer_list<std::string_view> yes,
             std::initializer_list<std::string_view> no) {
-    const std::string value = boost::to_lower_copy(option.value.value_or(""));
+    const std::string value = ascii_lower(option.value.value_or(""));
     if (std::ranges::count(yes, value) + std::ranges::count(no, value) == 0) {
         throw unsupported_option(option);
     }

@@ -30,6 +30,14 @@ static std::string text_of_plain_view(ast::Query query, const Settings& settings
 
 static void create_plain_view(const ast::CreateView& create, const ast::Query& query, ClaimedName& name,
                               StatementContext& context) {
+    context.query.open_table = [&, open = std::move(context.query.open_table)](std::string_view database,
+                                                                               std::string_view table, bool quoted) {
+        auto source = open(database, table, quoted);
+        if (source->database == name.database().name && source->name == create.view.table.text) {
+            throw Error(SqlState::invalid_object_definition, "view \"{}\" would read itself", source->name);
+        }
+        return source;
+    };
     const Schema results = context.bind(query).schema();
     TableDefinition definition{.kind = TableKind::view,
                                .columns = result_columns(results),
@@ -41,9 +49,6 @@ static void create_plain_view(const ast::CreateView& create, const ast::Query& q
     }
     complete_definition(definition);
     name.create(std::move(definition));
-    if (create.or_replace) {
-        context.bind(query);  // Throws if the view now reads itself.
-    }
 }
 
 static TablePtr lock_source(const ast::Query& query, StatementContext& context) {

@@ -1,3 +1,4 @@
+#include "exec/binder/binder.h"
 #include "exec/planner/planner.h"
 #include "exec/statements/statements.h"
 
@@ -5,6 +6,7 @@ namespace howdah {
 
 Outcome run(const ast::SelectStatement& select, StatementContext& context) {
     BoundQuery query = context.bind(*select.query);
+    adapt_to_drivers(*select.query, query, context.query.settings);
     Outcome outcome{.tag = "SELECT", .columns = query.schema()};
     if (!context.describe_only()) {
         outcome.query = plan_query(std::move(query), context.query);
