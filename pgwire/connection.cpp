@@ -112,7 +112,7 @@ void Connection::run_simple_query(FieldReader& body) {
 }
 
 std::string Connection::run_statement(const StatementPointer& statement) {
-    RowSender rows(client_.execute(session_, statement, {}), {});
+    RowSender rows(client_.execute(session_, statement, {}), {}, session_.settings());
     if (rows.columns()) {
         send_row_description(output_, *rows.columns(), {});
     }

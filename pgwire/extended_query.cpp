@@ -143,7 +143,7 @@ void ExtendedQuery::prepare(Statement& statement, std::span<const std::uint32_t>
         const Type& type = description.parameters[index];
         statement.parameters[index].type = type.id() == TypeId::nothing ? TypeId::string : type;
     }
-    statement.columns = columns_as_sent(description.columns, description.format);
+    statement.columns = columns_as_sent(description.columns, description.format, session_.settings());
 }
 
 void ExtendedQuery::bind(FieldReader& body) {
@@ -206,7 +206,8 @@ void ExtendedQuery::execute(FieldReader& body) {
 }
 
 void ExtendedQuery::start(Portal& portal) {
-    portal.rows.emplace(client_.execute(session_, portal.statement->parsed, portal.parameters), portal.formats);
+    portal.rows.emplace(client_.execute(session_, portal.statement->parsed, portal.parameters), portal.formats,
+                        session_.settings());
     if (!travel_alike(portal.rows->columns(), portal.statement->columns)) {
         // Drivers know these words, and prepare the statement again.
         throw Error(SqlState::feature_not_supported, "cached plan must not change result type");

@@ -90,7 +90,7 @@ public:
     template <typename Integer>
     Integer read() {
         Integer value;
-        std::memcpy(&value, read_bytes(sizeof(value)).data(), sizeof(value));
+        read_bytes(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
         return boost::endian::big_to_native(value);
     }
     std::string_view read_bytes(std::size_t size);

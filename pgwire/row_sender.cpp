@@ -12,16 +12,30 @@ namespace {
 
 constexpr std::size_t max_row_bytes = std::size_t{1} << 30;
 
-}  // namespace
-
-std::optional<Schema> columns_as_sent(const std::optional<Schema>& columns, const std::string& format) {
-    return columns && !format.empty() ? Schema{{format, TypeId::string}} : columns;
+Type without_predicates(const Type& type) {
+    if (type.id() == TypeId::array) {
+        return Type::array(without_predicates(type.element())).nullable(type.is_nullable());
+    }
+    return type.mark() == TypeMark::predicate ? type.marked(TypeMark::none) : type;
 }
 
-RowSender::RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> formats)
+}  // namespace
+
+std::optional<Schema> columns_as_sent(const std::optional<Schema>& columns, const std::string& format,
+                                      const Settings& session) {
+    std::optional<Schema> sent = columns && !format.empty() ? Schema{{format, TypeId::string}} : columns;
+    if (sent && !session.postgres_manners) {
+        for (NamedType& column : *sent) {
+            column.type = without_predicates(column.type);
+        }
+    }
+    return sent;
+}
+
+RowSender::RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> formats, const Settings& session)
     : result_(std::move(result)),
       formats_(std::move(formats)),
-      columns_(columns_as_sent(result_->columns(), result_->format())),
+      columns_(columns_as_sent(result_->columns(), result_->format(), session)),
       has_ended_(!columns_) {
     if (columns_ && !result_->format().empty()) {
         line_format_ =

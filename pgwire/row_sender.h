@@ -13,8 +13,10 @@
 
 namespace howdah::pgwire {
 
-/// The columns that the client gets: `SELECT ... FORMAT X` gives one of text, with a row for each line.
-std::optional<Schema> columns_as_sent(const std::optional<Schema>& columns, const std::string& format);
+/// The columns that the client gets. `SELECT ... FORMAT X` gives one of text, with a row for each line. Comparisons are
+/// bool only while the session has PostgreSQL's manners.
+std::optional<Schema> columns_as_sent(const std::optional<Schema>& columns, const std::string& format,
+                                      const Settings& session);
 
 /// Sends a result as DataRow messages. It encodes a chunk at a time, column by column, and asks for the next chunk
 /// only when a row of it is wanted.
@@ -22,7 +24,7 @@ class RowSender {
 public:
     static constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max();
 
-    RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> formats);
+    RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> formats, const Settings& session);
 
     const std::optional<Schema>& columns() const { return columns_; }
 

@@ -28,37 +28,26 @@ private:
     Exchange& exchange_;
 };
 
-/// Lays a request's settings over its session's while it lives. What the statement itself sets outlasts it.
-class RequestSettings {
-public:
-    RequestSettings(Settings& settings, const Request& request)
-        : settings_(settings), request_(request), before_(settings) {
-        Settings changed = settings;
-        for (const auto& [name, value] : request.settings) {
-            changed.set(name, value);
-        }
-        if (request.is_read_only && changed.readonly == 0) {
-            changed.readonly = no_writes;
-        }
-        settings = std::move(changed);
+Settings with_request_settings(const Settings& settings, const Request& request) {
+    Settings changed = settings;
+    for (const auto& [name, value] : request.settings) {
+        changed.set(name, value);
     }
-    RequestSettings(const RequestSettings&) = delete;
-    RequestSettings& operator=(const RequestSettings&) = delete;
-
-    ~RequestSettings() {  // NOLINT(bugprone-exception-escape): each value has been accepted before.
-        if (request_.is_read_only) {
-            settings_.readonly = before_.readonly;
-        }
-        for (const auto& [name, value] : request_.settings) {
-            settings_.set(name, before_.show(name));
-        }
+    if (changed.readonly == 0) {
+        changed.readonly = request.is_read_only ? no_writes : settings.readonly;
     }
+    return changed;
+}
 
-private:
-    Settings& settings_;
-    const Request& request_;
-    const Settings before_;
-};
+/// Undoes `with_request_settings`, and keeps whatever else the statement has set.
+void remove_request_settings(Settings& settings, const Settings& before, const Request& request) {
+    for (const auto& [name, value] : request.settings) {
+        settings.set(name, before.show(name));
+    }
+    if (request.is_read_only) {
+        settings.readonly = before.readonly;
+    }
+}
 
 /// `line 2, column 7`, where columns count characters.
 std::string place_in(std::string_view sql, std::size_t offset) {
@@ -156,12 +145,16 @@ void run_statement(Session& session, const Request& request, Exchange& exchange)
         // Or a GET could commit its writes.
         throw Error(SqlState::read_only_sql_transaction, "a session in a transaction takes only POST requests");
     }
-    const RequestSettings settings(session.settings(), request);
+    const Settings before = std::exchange(session.settings(), with_request_settings(session.settings(), request));
     try {
         StatementRun(session, request, exchange).run();
+        if (!request.session_id.empty()) {
+            remove_request_settings(session.settings(), before, request);
+        }
         session.finish_batch();
     } catch (...) {
         session.fail();
+        session.settings() = before;
         throw;
     }
 }

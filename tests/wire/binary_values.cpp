@@ -60,6 +60,12 @@ TEST_CASE_FIXTURE(Connected, "each type has PostgreSQL's binary format, both way
     }
 }
 
+TEST_CASE_FIXTURE(Connected, "an interval keeps its unit in both formats") {
+    CHECK(driver.run("SELECT INTERVAL 3 DAY").value() == "3 days");
+    CHECK(driver.run("SELECT INTERVAL -5 MINUTE").value() == "-00:05:00");
+    CHECK(hex_of(driver.run("SELECT INTERVAL 2 QUARTER", {}, true).value()) == "00000000000000000000000000000006");
+}
+
 TEST_CASE_FIXTURE(Connected, "a malformed binary parameter is refused") {
     CHECK(driver.run("SELECT $1", {{"abc", 23, true}}).state() == "22P03");
     CHECK(driver.run("SELECT $1", {{"abcde", 23, true}}).state() == "22P03");

@@ -52,7 +52,8 @@ TEST_CASE("a signal stops the server cleanly, whatever its clients are doing") {
         PQsendQuery(not_reading.get(), "SELECT number FROM numbers(1000000000000000)");
 
         CHECK(server.stop(signal) == 0);
-        CHECK(idle.run("SELECT 1").value().find("the server is stopping") != std::string::npos);
+        idle.run("SELECT 1");
+        CHECK(std::string(PQerrorMessage(idle.get())).find("the server is stopping") != std::string::npos);
     }
 }
 

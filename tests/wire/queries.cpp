@@ -53,6 +53,13 @@ TEST_CASE_FIXTURE(Connected, "the startup packet's settings apply, and a bad log
     }
 }
 
+TEST_CASE_FIXTURE(Connected, "a comparison is a bool, but a number in ClickHouse's dialect") {
+    CHECK(driver.run("SELECT 1 = 1").value() == "t");
+    driver.run("SET dialect = 'clickhouse'");
+    CHECK(driver.run("SELECT 1 = 1").value() == "1");
+    CHECK(driver.run("SELECT [1 = 1]", {}).value() == "{1}");
+}
+
 TEST_CASE_FIXTURE(Connected, "an error's position counts characters") {
     CHECK(driver.run("SELECT '茶茶', absent").field(PG_DIAG_STATEMENT_POSITION) == "14");
     CHECK(driver.run("SELECT '茶茶', absent", {}).field(PG_DIAG_STATEMENT_POSITION) == "14");
