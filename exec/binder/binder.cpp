@@ -1,5 +1,7 @@
 #include "exec/binder/binder.h"
 
+#include <algorithm>
+
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/query.h"
 
@@ -25,13 +27,41 @@ ExpressionPointer over_columns(const ast::Expression& expression, const Schema& 
     return action(expressions);
 }
 
+bool fits_int32(const Expression& value) {
+    if (!value.type.is_integer()) {
+        return false;
+    }
+    return value.is_constant() ? range_of(Physical::i32)->contains(value.constant.value_at(0).as_integer())
+                               : width_of(value.type.physical()) < sizeof(std::int32_t);
+}
+
 }  // namespace
 
 BoundQuery bind_query(const ast::Query& query, QueryContext& context, std::span<const Type> expected) {
     apply_settings(query.settings, context.settings);
     binder::Binding binding(context);
-    return binder::bind_terms(query, {.binding = binding, .settings = context.settings},
-                              {.expected = expected, .is_outermost = true});
+    return binder::bind_terms(query, {.binding = binding, .settings = context.settings}, {.expected = expected});
+}
+
+void adapt_to_drivers(const ast::Query& query, BoundQuery& bound, const Settings& settings) {
+    const bool has_no_table = std::ranges::all_of(query.terms, [](const ast::QueryTerm& term) {
+        const auto* select = std::get_if<ast::Select>(&term.body);
+        return select && !select->from && select->joins.empty();
+    });
+    if (!settings.postgres_manners || !has_no_table) {
+        return;
+    }
+    const ast::Expressions& items = std::get<ast::Select>(query.terms[0].body).columns;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        const auto* call = items[i]->as<ast::Call>();
+        if (call && call->arguments.empty() && !call->is_operator && items[i]->alias.empty()) {
+            bound.names[i] = call->name;
+        }
+        const auto* literal = items[i]->as<ast::Literal>();
+        if (literal && literal->kind == ast::LiteralKind::integer && fits_int32(*bound.results[i])) {
+            bound.results[i] = make_cast(bound.results[i], TypeId::int32, CastMode::convert, settings);
+        }
+    }
 }
 
 ExpressionPointer bind_expression(const ast::Expression& expression, const Schema& columns, QueryContext& context,

@@ -12,6 +12,10 @@ namespace howdah {
 /// `expected` is for INSERT ... SELECT: it is to each result what it is to `bind_expression`.
 BoundQuery bind_query(const ast::Query& query, QueryContext& context, std::span<const Type> expected = {});
 
+/// For a SELECT whose rows go to the client. Drivers probe a server with statements that have no table, so on the
+/// Postgres port those get PostgreSQL's ways: `now()` is named `now`, and a small integer literal is an int4.
+void adapt_to_drivers(const ast::Query& query, BoundQuery& bound, const Settings& settings);
+
 /// Binds an expression over the columns of one table (keys, defaults, mutations) or of none (VALUES). A column's id is
 /// its position. The result may hold subqueries: see `resolve_subqueries`.
 ///

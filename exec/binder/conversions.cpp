@@ -35,4 +35,23 @@ ExpressionPointer cast_keeping_nulls(const ExpressionPointer& value, const Type&
     return value->type.bare() == to ? value : make_cast(value, to, CastMode::convert, settings);
 }
 
+ExpressionPointer reject_nulls(const ExpressionPointer& value, const Settings& settings) {
+    BoundFunction function{.name = "rejectNulls",
+                           .result = value->type.nullable(false),
+                           .parameters = {value->type},
+                           .handles_nulls = true,
+                           .may_throw = true};
+    function.kernel = [](std::span<const Vector> arguments, std::size_t rows) {
+        const Vector& values = arguments[0];
+        for (std::size_t row = 0; row < rows; ++row) {
+            if (values.is_null(row)) {
+                throw Error(SqlState::not_null_violation, "cannot cast NULL to type {}", values.type().bare().name())
+                    .with_hint("Cast to Nullable({}).", values.type().bare().name());
+            }
+        }
+        return values.without_nulls();
+    };
+    return make_call(std::make_shared<const BoundFunction>(std::move(function)), {value}, settings);
+}
+
 }  // namespace howdah::binder

@@ -15,4 +15,7 @@ Type type_for_equality(const Type& left, const Type& right, std::string_view whe
 /// `value` as the bare type `to`, and Nullable if it was.
 ExpressionPointer cast_keeping_nulls(const ExpressionPointer& value, const Type& to, const Settings& settings);
 
+/// `value` without Nullable. It fails on a NULL.
+ExpressionPointer reject_nulls(const ExpressionPointer& value, const Settings& settings);
+
 }  // namespace howdah::binder

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/binder/conversions.h"
 #include "exec/binder/literals.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
@@ -81,20 +82,18 @@ ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expressi
     if (const auto bound = bound_aliases_.find(&expression); bound != bound_aliases_.end()) {
         return environment_.binding.repeat(bound->second);
     }
-    const std::size_t position = open_aliases_.size();
-    const std::size_t met_before = std::exchange(lowest_alias_met_, position);
+    const std::size_t cycles_before = cycles_met_;
     const bool preferred_columns = std::exchange(prefers_columns_, false);
     open_aliases_.push_back(&expression);
 
     ExpressionPointer value = bind_node(expression, expected);
     value = made_ ? made_->computed_once(value) : value;
-    if (lowest_alias_met_ >= position) {
+    if (cycles_met_ == cycles_before) {
         bound_aliases_.emplace(&expression, value);
     }
 
     open_aliases_.pop_back();
     prefers_columns_ = preferred_columns;
-    lowest_alias_met_ = std::min(lowest_alias_met_, met_before);
     return value;
 }
 
@@ -104,7 +103,7 @@ ExpressionBinder::Resolution ExpressionBinder::resolve_first(const ast::Name& na
     if (aliased) {
         const auto open = std::ranges::find(open_aliases_, aliased->alias, &ast::Expression::alias);
         if (open != open_aliases_.end()) {
-            lowest_alias_met_ = std::min<std::size_t>(lowest_alias_met_, open - open_aliases_.begin());
+            cycles_met_ += *open == open_aliases_.back() ? 0 : 1;
             aliased = nullptr;
         } else if (in_aggregate_ && calls_aggregate(*aliased) && scope_.find(name)) {
             aliased = nullptr;  // In `sum(x) AS x, avg(x)`, the alias could only be an error.
@@ -184,11 +183,11 @@ ExpressionPointer ExpressionBinder::bind_cast(const ast::Expression& operand, co
     const Type target = bind_cast_type(type, settings());
     ExpressionPointer value = bind(operand, &target);
     // A cast to the type that the value has still takes off its mark.
-    if (value->type == target && value->type.mark() != TypeMark::none) {
-        return make_call(howdah::bind_cast(value->type.marked(TypeMark::none), target, CastMode::convert, settings()),
-                         {value}, settings());
-    }
-    return make_cast(std::move(value), target, CastMode::convert, settings());
+    value = value->type == target && value->type.mark() != TypeMark::none
+                ? make_call(howdah::bind_cast(value->type, target, CastMode::convert, settings()), {value}, settings())
+                : make_cast(value, target, CastMode::convert, settings());
+    const bool keeps_nulls = target.is_nullable() || settings().postgres_manners;
+    return value->type.is_nullable() && !keeps_nulls ? reject_nulls(value, settings()) : value;
 }
 
 BoundQuery ExpressionBinder::bind_subquery(const ast::Query& query) {

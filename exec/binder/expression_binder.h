@@ -79,8 +79,8 @@ private:
     std::unordered_map<const ast::Expression*, ExpressionPointer> bound_aliases_;
     /// The aliased expressions being bound, outermost first. Within one, its name means the column.
     std::vector<const ast::Expression*> open_aliases_;
-    /// The lowest position there whose name has been met: what was bound above it holds only within it.
-    mutable std::size_t lowest_alias_met_ = 0;
+    /// How often one alias has led back to another. What such a cycle means depends on where it is entered.
+    mutable std::size_t cycles_met_ = 0;
     bool prefers_columns_ = false;
     bool in_aggregate_ = false;
 };

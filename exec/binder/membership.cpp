@@ -139,7 +139,10 @@ ExpressionPointer in_comparisons(const Expressions& values, const std::vector<Ex
         }
         alternatives.push_back(connect("and", std::move(conditions), settings));
     }
-    return connect("or", std::move(alternatives), settings);
+    ExpressionPointer any = connect("or", std::move(alternatives), settings);
+    // Only a single value that is NULL gives NULL.
+    return values.size() > 1 && any->type.is_nullable() ? make_cast(any, predicate_type(), CastMode::assign, settings)
+                                                        : any;
 }
 
 ExpressionPointer in_subquery(const ExpressionPointer& value, BoundQuery query, const Settings& settings) {

@@ -159,6 +159,9 @@ Type type_for_argument(std::string_view function, const Expressions& arguments, 
     if (is_condition(function, position, arguments.size())) {
         return TypeId::boolean;
     }
+    if (function.starts_with("toInterval")) {
+        return TypeId::int64;
+    }
     const Expression* peer = peer_of(function, arguments);
     if (peer && is_comparison(function)) {
         return type_to_compare_with(*peer);

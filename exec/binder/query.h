@@ -17,11 +17,10 @@ struct Relation {
     std::shared_ptr<const TableSource> table;
 };
 
-/// What only the query that a statement returns or inserts is told.
+/// The columns that a query is inserted into.
 struct Destination {
     /// As for `bind_query`.
     std::span<const Type> expected;
-    bool is_outermost = false;
     /// Then only parameters take the expected types: a literal that did might share no type with the other terms.
     bool is_union = false;
 };

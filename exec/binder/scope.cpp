@@ -66,7 +66,13 @@ const ScopeColumn* Scope::find(std::span<const ast::Name> qualifier, const ast::
                 .at(name.offset);
         }
     }
-    return found;
+    return found || qualifier.size() != 1 || match == Match::exact ? found : find_by_aliased_table(qualifier[0], name);
+}
+
+const ScopeColumn* Scope::find_by_aliased_table(const ast::Name& table, const ast::Name& name) const {
+    std::vector<std::size_t> positions = index_.find(name, Match::exact);
+    std::erase_if(positions, [&](std::size_t position) { return columns_[position].aliased_table != table.text; });
+    return positions.size() == 1 && !has_table({&table, 1}) ? &columns_[positions[0]] : nullptr;
 }
 
 const ScopeColumn* Scope::find(const ast::Name& name) const {

@@ -36,6 +36,8 @@ struct ScopeColumn {
     std::string database;
     /// The table's alias, or else its name. Empty for an unnamed subquery and for the merged columns of USING.
     std::string table;
+    /// The name that an alias has replaced. It still serves, unless another table has it.
+    std::string aliased_table;
     std::string name;
     ExpressionPointer value;
     Reach reach = Reach::star;
@@ -68,6 +70,8 @@ public:
     Error no_such_table(const ast::Name& name) const;
 
 private:
+    const ScopeColumn* find_by_aliased_table(const ast::Name& table, const ast::Name& name) const;
+
     std::vector<ScopeColumn> columns_;
     NameIndex index_;
     std::size_t table_count_ = 0;

@@ -68,18 +68,9 @@ private:
         return has_postgres_manners() ? column.name : scope_.result_name(column);
     }
 
-    /// Drivers probe a server with statements that have no table, and count on PostgreSQL's names and types there.
-    bool is_probe(Destination destination) const {
-        return has_postgres_manners() && destination.is_outermost && destination.expected.empty() && !select_.from;
-    }
-
-    std::string name_of(const ast::Expression& item, Destination destination) const {
+    std::string name_of(const ast::Expression& item) const {
         if (const ScopeColumn* column = item.alias.empty() ? binder_.column_named_by(item) : nullptr) {
             return name_of(*column);
-        }
-        const auto* call = item.as<ast::Call>();
-        if (call && call->arguments.empty() && !call->is_operator && item.alias.empty() && is_probe(destination)) {
-            return call->name;
         }
         return column_name(item);
     }
@@ -87,13 +78,7 @@ private:
     ExpressionPointer bind_result(const ast::Expression& item, Destination destination) {
         const bool is_typed =
             results_.size() < destination.expected.size() && (!destination.is_union || item.as<ast::Parameter>());
-        ExpressionPointer value = binder_.bind(item, is_typed ? &destination.expected[results_.size()] : nullptr);
-        const auto* literal = item.as<ast::Literal>();
-        if (literal && literal->kind == ast::LiteralKind::integer && is_probe(destination) &&
-            value->type.is_integer() && range_of(Physical::i32)->contains(value->constant.value_at(0).as_integer())) {
-            return make_constant(TypeId::int32, value->constant.value_at(0));
-        }
-        return made_.computed_once(value);
+        return made_.computed_once(binder_.bind(item, is_typed ? &destination.expected[results_.size()] : nullptr));
     }
 
     void bind_results(Destination destination) {
@@ -105,7 +90,7 @@ private:
                 }
             } else {
                 results_.push_back({bind_result(*item, destination), item->offset});
-                names_.push_back(name_of(*item, destination));
+                names_.push_back(name_of(*item));
             }
         }
     }

@@ -38,7 +38,7 @@ void rename_columns(Relation& relation, const ast::Names& names) {
 void name_table(Relation& relation, const std::string& database, const std::string& table) {
     for (ScopeColumn& column : relation.columns) {
         column.database = database;
-        column.table = table;
+        column.aliased_table = std::exchange(column.table, table);
     }
 }
 

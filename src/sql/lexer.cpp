@@ -108,7 +108,7 @@ std::size_t skip_digits(std::string_view text, std::size_t index) {
     return index;
 }
 
-/// Letters that touch a number are part of its token: that reads `0x1F`, and lets the parser refuse `12ab`.
+/// Letters that touch a number are part of its token: that reads `0x1F`, and lets the parser refuse `1.5x`.
 std::size_t number_length(std::string_view rest) {
     std::size_t length = skip_digits(rest, 0);
     if (byte_at(rest, length) == '.') {
@@ -119,6 +119,16 @@ std::size_t number_length(std::string_view rest) {
         length += 2;
     }
     return length + word_length(rest.substr(length));
+}
+
+/// ClickHouse lets a name start with digits, as `2024_sales` does.
+bool is_name_with_digits(std::string_view rest) {
+    const std::string_view word = rest.substr(0, word_length(rest));
+    const std::size_t digits = skip_digits(word, 0);
+    if (digits == word.size() || (digits == 1 && word[0] == '0' && "XB"sv.find(to_upper(word[1])) != npos)) {
+        return false;
+    }
+    return to_upper(word[digits]) != 'E' || skip_digits(word, digits + 1) < word.size();
 }
 
 /// How a string or name is enclosed.
@@ -183,7 +193,7 @@ std::size_t quoted_length(std::string_view rest, const Quoting& quoting) {
 /// In `pair.1.2` the dots pick elements, where in `.5` one starts a number.
 bool follows_operand(std::string_view sql, std::size_t offset) {
     const char before = offset > 0 ? sql[offset - 1] : ' ';
-    return is_digit(before) || (is_letter(before) && is_ascii(before)) || ")]`\""sv.find(before) != npos;
+    return is_digit(before) || (is_letter(before) && is_ascii(before)) || ")]`'\""sv.find(before) != npos;
 }
 
 /// Reads `minimum` to `maximum` digits off the front of `rest`, or leaves it alone.
@@ -310,7 +320,7 @@ Token scan_token(std::string_view sql, std::size_t offset, ParserOptions options
     }
 
     const std::size_t start = sql.size() - rest.size();
-    if (is_digit(rest[0])) {
+    if (is_digit(rest[0]) && !is_name_with_digits(rest)) {
         const bool is_element = start > 0 && sql[start - 1] == '.';
         return token(TokenKind::number, is_element ? word_length(rest) : number_length(rest));
     }
@@ -320,7 +330,7 @@ Token scan_token(std::string_view sql, std::size_t offset, ParserOptions options
     if (const auto quoting = quoting_of(rest, options)) {
         return token(quoting->kind, quoted_length(rest, *quoting));
     }
-    if (is_letter(rest[0])) {
+    if (is_letter(rest[0]) || is_digit(rest[0])) {
         return token(TokenKind::word, word_length(rest));
     }
     if (rest[0] == '$' && is_digit(byte_at(rest, 1))) {

@@ -306,6 +306,22 @@ ExpressionPtr argument(TokenCursor& in) {
     return in.at("SELECT") ? make_expression(Subquery{query(in)}, offset) : aliased_expression(in);
 }
 
+/// In `f(x, y -> body, a, b)`, the names before the first lambda are its parameters too.
+void gather_lambda_parameters(Expressions& arguments) {
+    Names parameters;
+    auto next = arguments.begin();
+    for (; next != arguments.end() && (*next)->as<Identifier>() && (*next)->as<Identifier>()->parts.size() == 1;
+         ++next) {
+        parameters.push_back((*next)->as<Identifier>()->parts[0]);
+    }
+    const Lambda* lambda = next == arguments.end() ? nullptr : (*next)->as<Lambda>();
+    if (lambda && !parameters.empty() && lambda->parameters.size() == 1) {
+        parameters.push_back(lambda->parameters[0]);
+        *next = make_expression(Lambda{std::move(parameters), lambda->body}, arguments[0]->offset);
+        arguments.erase(arguments.begin(), next);
+    }
+}
+
 /// Reads arguments into `call`, up to and with the closing parenthesis.
 void call_arguments(TokenCursor& in, Call& call) {
     call.distinct = in.accept("DISTINCT");
@@ -313,6 +329,7 @@ void call_arguments(TokenCursor& in, Call& call) {
         in.advance();
     }
     call.arguments = in.at(")") ? Expressions() : in.comma_list(argument);
+    gather_lambda_parameters(call.arguments);
     in.refuse({"ORDER BY"}, "an aggregate with");
     in.expect(")");
 }

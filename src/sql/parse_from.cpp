@@ -100,9 +100,6 @@ Names column_list(TokenCursor& in) {
 }
 
 TableName table_name(TokenCursor& in) {
-    if (in.at(TokenKind::word) && is_reserved_word(in.current().text)) {
-        throw in.unexpected("a table name");
-    }
     TableName name{.table = in.expect_name("a table name")};
     if (in.accept(".")) {
         name.database = std::exchange(name.table, in.expect_name("a table name"));
@@ -113,6 +110,9 @@ TableName table_name(TokenCursor& in) {
 TableReference table_reference(TokenCursor& in) {
     TableReference table{.offset = in.offset()};
     in.refuse({"LATERAL"});
+    if (in.at(TokenKind::word) && is_reserved_word(in.current().text)) {
+        throw in.unexpected("a table name");
+    }
     if (in.at("(")) {
         if (!at_query(in)) {
             throw in.unsupported("a join in parentheses to the right of another");
