@@ -8,6 +8,7 @@
 #include "core/ordering.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/partition_id.h"
+#include "storage/merge/sorting.h"
 #include "storage/part/column_reader.h"
 #include "storage/part/part_rows.h"
 
@@ -100,6 +101,7 @@ std::vector<PartitionRows> TableKeys::split(Chunk rows) const {
     }
     for (PartitionRows& piece : pieces) {
         piece.bytes = piece.rows.byte_size();
+        piece.rows = prepare_piece(std::move(piece.rows));
     }
     return pieces;
 }

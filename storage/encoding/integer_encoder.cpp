@@ -1,8 +1,10 @@
 #include "storage/encoding/integer_encoder.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <array>
 #include <limits>
-#include <numeric>
+
 #include <optional>
 
 #include "core/hash.h"
@@ -17,7 +19,7 @@ constexpr double dictionary_payoff = 0.7;
 constexpr double delta_payoff = 0.6;
 
 constexpr double run_start_bits = 1.25;  // For each row: the bitmap and its ranks.
-constexpr std::size_t max_dictionary_entries = 4096;
+constexpr std::size_t max_dictionary_entries = 32'767;
 constexpr std::size_t sample_size = 256;
 
 template <typename T>
@@ -69,7 +71,7 @@ struct Distinct {
 template <typename T>
 std::optional<Distinct<T>> find_distinct(std::span<const T> values, std::size_t limit) {
     constexpr std::uint16_t vacant = 0xFFFF;
-    const unsigned slot_bits = std::bit_width(limit) + 2;
+    const unsigned slot_bits = std::min<unsigned>(std::bit_width(limit) + 2, 16);
     std::vector<std::uint16_t> slots(std::size_t{1} << slot_bits, vacant);
     Distinct<T> distinct{.codes = CountedVector<std::uint16_t>(values.size())};
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -192,7 +194,8 @@ private:
         if (width_ <= 4 || !sample_has_repeats(values_)) {
             return false;
         }
-        const std::size_t limit = std::min({max_dictionary_entries, std::size_t{1} << code_bits, values_.size() / 2});
+        const std::size_t affordable = values_.size() * code_bits / (8 * sizeof(T));
+        const std::size_t limit = std::min({max_dictionary_entries, std::size_t{1} << code_bits, affordable});
         const std::optional<Distinct<T>> distinct = find_distinct(values_, limit);
         if (!distinct) {
             return false;
@@ -208,17 +211,20 @@ private:
 
     void write_dictionary(const Distinct<T>& distinct) {
         const auto count = static_cast<std::uint16_t>(distinct.entries.size());
-        std::vector<std::uint16_t> order(count);
-        std::iota(order.begin(), order.end(), 0);
-        std::ranges::sort(order, {}, [&](std::uint16_t code) -> T { return distinct.entries[code] - bounds_.min; });
+        std::vector<hwy::uint128_t> order(count);
+        for (std::uint16_t code = 0; code < count; ++code) {
+            order[code] = {.lo = code, .hi = static_cast<T>(distinct.entries[code] - bounds_.min)};
+        }
+        thread_local const hwy::Sorter sorter;
+        sorter(order.data(), order.size(), hwy::SortAscending());
 
         const auto width = static_cast<std::uint8_t>(std::bit_width(count - 1U));
         write_header({.encoding = IntegerEncoding::dictionary, .width = width, .entries = count});
         T* entries = add_section<T>(count);
         std::vector<std::uint16_t> rank(count);
         for (std::uint16_t i = 0; i < count; ++i) {
-            entries[i] = distinct.entries[order[i]];
-            rank[order[i]] = i;
+            entries[i] = distinct.entries[order[i].lo];
+            rank[order[i].lo] = i;
         }
         write_bits(width, [&](std::size_t i) { return rank[distinct.codes[i]]; });
     }

@@ -51,7 +51,12 @@ void StringInterner::intern(const Vector& strings, std::uint32_t* codes) {
             source_ = strings.dictionary();
         }
         if (source_.lock() == strings.dictionary()) {
-            return intern_coded(strings, codes);
+            const Selection entries(strings.codes(), strings.size());
+            for (std::size_t done = 0; done < entries.size(); done += batch_rows) {
+                intern_coded(*strings.dictionary(), entries.subspan(done, std::min(batch_rows, entries.size() - done)),
+                             codes + done);
+            }
+            return;
         }
     }
     const Vector flat = strings.flatten();
@@ -84,17 +89,42 @@ void StringInterner::intern_flat(std::span<const std::string_view> strings, std:
     }
 }
 
-void StringInterner::intern_coded(const Vector& strings, std::uint32_t* codes) {
-    const auto* texts = strings.dictionary()->values.values<std::string_view>();
-    const auto* hashes = strings.dictionary()->hashes.as<const std::uint64_t>();
-    for (std::size_t row = 0; row < strings.size(); ++row) {
-        const std::uint32_t entry = strings.codes()[row];
-        if (source_codes_[entry] == no_code) {
-            const std::uint64_t hash = hashes != nullptr ? hashes[entry] : hash_bytes(texts[entry]);
-            source_codes_[entry] = find_or_add(texts[entry], hash);
-        }
-        codes[row] = source_codes_[entry];
+void StringInterner::intern_coded(const Dictionary& source, Selection entries, std::uint32_t* codes) {
+    // The entries that are met for the first time are marked, so that each is listed once.
+    std::uint32_t unseen[batch_rows + 1];
+    std::size_t count = 0;
+    for (const std::uint32_t entry : entries) {
+        const bool is_unseen = source_codes_[entry] == no_code;
+        unseen[count] = entry;
+        count += is_unseen ? 1 : 0;
+        source_codes_[entry] -= is_unseen ? 1 : 0;
     }
+    const auto* texts = source.values.values<std::string_view>();
+    std::uint64_t hashes[batch_rows];
+    for (std::size_t i = 0; i < count; ++i) {
+        hashes[i] = source.hashes ? source.hashes.as<std::uint64_t>()[unseen[i]] : hash_bytes(texts[unseen[i]]);
+        __builtin_prefetch(&slots_[hashes[i] >> slot_shift_]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        source_codes_[unseen[i]] = find_or_add(texts[unseen[i]], hashes[i]);
+    }
+    for (std::size_t row = 0; row < entries.size(); ++row) {
+        codes[row] = source_codes_[entries[row]];
+    }
+}
+
+std::shared_ptr<const Dictionary> StringInterner::to_dictionary() const {
+    const Buffer memory(entries() * (sizeof(std::string_view) + sizeof(std::uint64_t)) + bytes_.size());
+    const Buffer hashes = memory.from(entries() * sizeof(std::string_view));
+    char* bytes = hashes.from(entries() * sizeof(std::uint64_t)).as<char>();
+    std::ranges::copy(hashes_, hashes.as<std::uint64_t>());
+    std::ranges::copy(bytes_, bytes);
+    for (std::size_t code = 0; code < entries(); ++code) {
+        memory.as<std::string_view>()[code] = {bytes + offsets_[code], offsets_[code + 1] - offsets_[code]};
+    }
+    Vector values = Vector::from_buffer(TypeId::string, entries(), memory);
+    values.keep_alive(memory.owner());
+    return std::make_shared<Dictionary>(std::move(values), hashes);
 }
 
 void StringInterner::append(const Vector& strings, std::uint32_t* codes) {
@@ -144,6 +174,17 @@ void StringInterner::resize_table(unsigned slot_bits) {
         }
         slots_[index] = {static_cast<std::uint32_t>(hashes_[code]), code};
     }
+}
+
+Vector dictionary_encode(const Vector& strings) {
+    StringInterner interner;
+    const Buffer codes(strings.size() * sizeof(std::uint32_t));
+    interner.intern(strings, codes.as<std::uint32_t>());
+    const Vector coded = Vector::from_codes(strings.type(), strings.size(), codes, interner.to_dictionary());
+    if (strings.nulls() != nullptr) {
+        return coded.with_nulls(strings.null_buffer());
+    }
+    return interner.entries() == 1 ? coded.repeat(0, strings.size()) : coded;
 }
 
 }  // namespace howdah

@@ -25,6 +25,8 @@ public:
     /// Entry i is bytes [offsets[i], offsets[i + 1]).
     std::span<const std::uint64_t> offsets() const { return offsets_; }
     std::span<const std::uint64_t> hashes() const { return hashes_; }
+    /// A copy of the entries and their hashes.
+    std::shared_ptr<const Dictionary> to_dictionary() const;
     /// About what the entries take in memory, here or unpacked by a reader.
     std::size_t memory_bytes() const { return bytes_.size() + 32 * entries(); }
 
@@ -35,7 +37,7 @@ private:
     };
 
     void intern_flat(std::span<const std::string_view> strings, std::uint32_t* codes);
-    void intern_coded(const Vector& strings, std::uint32_t* codes);
+    void intern_coded(const Dictionary& source, Selection entries, std::uint32_t* codes);
     std::uint32_t find_or_add(std::string_view text, std::uint64_t hash);
     std::uint32_t add(std::string_view text);
     void resize_table(unsigned slot_bits);
@@ -49,5 +51,9 @@ private:
     std::weak_ptr<const Dictionary> source_;
     CountedVector<std::uint32_t> source_codes_;  // For each entry of `source_`, its code here, if it has one yet.
 };
+
+/// The same strings as a dictionary vector with hashes, or as a constant, that shares no string bytes with them.
+/// Requires: a flat vector.
+Vector dictionary_encode(const Vector& strings);
 
 }  // namespace howdah

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/encoding/string_interner.h"
 #include "storage/merge/key_reducer.h"
 #include "storage/part/part_writer.h"
 
@@ -12,6 +13,9 @@ namespace {
 constexpr std::size_t min_stretch_rows = 128;
 /// A gathered batch stays in the second-level cache until it is encoded.
 constexpr std::size_t gather_rows = 16'384;
+
+/// Smaller pieces would spend more on their dictionaries than they save.
+constexpr std::size_t min_rows_for_dictionaries = 256;
 
 /// Rows that are neighbours both in a piece and in the sorted order.
 struct Stretch {
@@ -80,6 +84,15 @@ Chunk sort_and_reduce(const PartLayout& layout, const MergeRule& rule, Chunk row
         }
     }
     rows.rows = outcome.rows.size();
+    return rows;
+}
+
+Chunk prepare_piece(Chunk rows) {
+    for (Vector& column : rows.columns) {
+        if (rows.rows >= min_rows_for_dictionaries && column.is_flat() && column.type().is_string()) {
+            column = dictionary_encode(column);
+        }
+    }
     return rows;
 }
 
