@@ -33,6 +33,8 @@ struct Expression {
         /// Whether the arguments equal a row of the subquery, whose columns have their types but for Nullable.
         /// The planner makes it what `make_in_set` makes.
         in_subquery,
+        /// The one column of the subquery's rows, in order, as an array.
+        array_subquery,
     };
 
     Kind kind = Kind::constant;
@@ -42,6 +44,7 @@ struct Expression {
     Vector constant;   // One row, in the constant layout.
     FunctionPointer function;
     Expressions arguments;
+    /// The values of its parameters are the last of the arguments.
     std::shared_ptr<const Subquery> subquery;
     /// Of a call to `in`: the members, a column for each argument.
     std::shared_ptr<const std::vector<Vector>> members;

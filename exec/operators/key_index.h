@@ -19,6 +19,8 @@ public:
     KeyIndex(std::vector<Vector> columns, std::size_t rows);
 
     std::size_t distinct_keys() const { return first_rows_.size(); }
+    /// The first row that has each key.
+    Selection first_rows() const { return first_rows_; }
     /// The number of each row's key. Here NULL is a value like any other.
     std::span<const std::uint32_t> row_keys() const { return row_keys_; }
 

@@ -1,9 +1,10 @@
-// ORDER BY and LIMIT.
+// ORDER BY, LIMIT and windows.
 #include <algorithm>
 
 #include "exec/operators/limit.h"
 #include "exec/operators/scan/fetch.h"
 #include "exec/operators/sort.h"
+#include "exec/operators/window/window.h"
 #include "exec/planner/builder.h"
 
 namespace howdah {
@@ -20,10 +21,18 @@ std::optional<std::uint64_t> rows_needed(const LimitNode& limit) {
     return *limit.count + limit.offset;
 }
 
-Expressions values_of(const SortNode& node) {
-    Expressions values(node.keys.size());
-    std::ranges::transform(node.keys, values.begin(), &OrderKey::value);
+Expressions values_of(std::span<const OrderKey> keys) {
+    Expressions values(keys.size());
+    std::ranges::transform(keys, values.begin(), &OrderKey::value);
     return values;
+}
+
+std::vector<SortKey> sort_keys_of(std::span<const OrderKey> keys, std::span<const std::size_t> positions) {
+    std::vector<SortKey> sort_keys(keys.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        sort_keys[i] = {positions[i], keys[i].descending, keys[i].nulls_first};
+    }
+    return sort_keys;
 }
 
 }  // namespace
@@ -52,10 +61,30 @@ Relation Builder::build(const LimitNode& node, const Plan& plan, const Demand& d
         relation.rows = make_limit(std::move(relation.rows), node.offset, count, context_);
         relation.estimated_rows = std::min(relation.estimated_rows, count);
     } else {
-        std::vector<std::size_t> positions(keys.size());
-        std::ranges::transform(keys, positions.begin(), [&](ColumnId id) { return relation.position_of(id); });
-        relation.rows = make_limit_by(std::move(relation.rows), std::move(positions), node.offset, count, context_);
+        relation.rows =
+            make_limit_by(std::move(relation.rows), relation.positions_of(keys), node.offset, count, context_);
     }
+    return relation;
+}
+
+Relation Builder::build(const WindowNode& node, const Plan& plan, const Demand& demand) {
+    Demand of_input{demand.columns};
+    std::vector<Computed> computed;
+    const std::vector<ColumnId> partition = name_columns(node.partition, of_input.columns, computed);
+    const std::vector<ColumnId> order = name_columns(values_of(node.order), of_input.columns, computed);
+    std::vector<std::vector<ColumnId>> arguments(node.calls.size());
+    std::ranges::transform(node.calls, arguments.begin(), [&](const WindowCall& call) {
+        return name_columns(call.arguments, of_input.columns, computed);
+    });
+    Relation relation = build_extended(plan.inputs[0], of_input, computed);
+
+    WindowSpec spec{relation.positions_of(partition), sort_keys_of(node.order, relation.positions_of(order))};
+    for (std::size_t i = 0; i < node.calls.size(); ++i) {
+        const WindowCall& call = node.calls[i];
+        spec.calls.push_back({call.function, relation.positions_of(arguments[i]), call.frame});
+        relation.columns.push_back(make_column(call.id, call.function->result, call.function->name));
+    }
+    relation.rows = make_window(std::move(relation.rows), std::move(spec), context_);
     return relation;
 }
 
@@ -63,7 +92,7 @@ Relation Builder::build_sort(const SortNode& node, const Plan& input, const Colu
                              const LimitNode* limit) {
     Demand demand{columns};
     std::vector<Computed> computed;
-    const Expressions values = values_of(node);
+    const Expressions values = values_of(node.keys);
     const std::vector<ColumnId> keys = name_columns(values, demand.columns, computed);
     std::shared_ptr<TopBound> bound;
     if (limit != nullptr) {
@@ -74,10 +103,7 @@ Relation Builder::build_sort(const SortNode& node, const Plan& input, const Colu
     Relation relation = build_extended(input, demand, computed);
     relation.is_sorted = true;
 
-    SortSpec spec{.description = describe(values)};
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-        spec.keys.push_back({relation.position_of(keys[i]), node.keys[i].descending, node.keys[i].nulls_first});
-    }
+    SortSpec spec{sort_keys_of(node.keys, relation.positions_of(keys)), describe(values)};
     if (limit == nullptr) {
         relation.rows = make_sort(std::move(relation.rows), std::move(spec), context_);
     } else {

@@ -21,11 +21,16 @@ Relation Builder::build(const NumbersNode& node, const Plan& /*plan*/, const Dem
     return numbers;
 }
 
+Relation Builder::build(const RowsNode& node, const Plan& /*plan*/, const Demand& /*demand*/) {
+    return {make_sequence("Rows", nullptr, [rows = *node.rows](Operator* /*input*/) { return rows_of(rows); }),
+            node.columns, node.rows->rows};
+}
+
 Relation Builder::build(const FilterNode& node, const Plan& plan, Demand demand) {
     add_columns_read(*node.condition, demand.columns);
     demand.limit.reset();
     Relation input = build(plan.inputs[0], std::move(demand));
-    input.rows = make_filter(std::move(input.rows), ids_of(input.columns), node.condition);
+    input.filter(node.condition);
     return input;
 }
 

@@ -26,6 +26,9 @@ private:
     Relation build(const LimitNode& node, const Plan& plan, const Demand& demand);
     Relation build(const JoinNode& node, const Plan& plan, const Demand& demand);
     Relation build(const UnionNode& node, const Plan& plan, const Demand& demand);
+    Relation build(const RowsNode& node, const Plan& plan, const Demand& demand);
+    Relation build(const WindowNode& node, const Plan& plan, const Demand& demand);
+    Relation build(const RecursiveNode& node, const Plan& plan, const Demand& demand);
 
     /// Gives the `kept` columns of `input`, and `computed` after them.
     Relation build_extended(const Plan& input, const Demand& demand, const std::vector<Computed>& computed);

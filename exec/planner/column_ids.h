@@ -5,13 +5,17 @@
 
 namespace howdah {
 
-/// Ids for the columns that the planner adds. They count down, away from the binder's.
+/// Ids for the columns that the planner adds. They count down, away from the binder's, and each step has its own range.
 class ColumnIds {
 public:
+    static constexpr ColumnId for_operators = std::numeric_limits<ColumnId>::max();
+    static constexpr ColumnId for_decorrelation = for_operators / 4 * 3;
+
+    explicit ColumnIds(ColumnId first) : next_(first) {}
     ColumnId next() { return next_--; }
 
 private:
-    ColumnId next_ = std::numeric_limits<ColumnId>::max();
+    ColumnId next_;
 };
 
 }  // namespace howdah

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/operators/evaluator.h"
+#include "exec/planner/correlated.h"
 
 namespace howdah {
 namespace {
@@ -12,9 +13,10 @@ void append(Expressions& all, const Expressions& more) {
 }
 
 /// Removes and returns the conditions that give the same answer on any input that has `columns`.
+/// Correlated subqueries stay, since the fewer rows they see the better.
 Expressions take_movable(Expressions& conditions, const ColumnSet& columns) {
     const auto moved = std::ranges::stable_partition(conditions, [&](const ExpressionPointer& condition) {
-        return !is_deterministic(*condition) || !reads_only(*condition, columns);
+        return !is_deterministic(*condition) || has_correlated_call(*condition) || !reads_only(*condition, columns);
     });
     Expressions taken(moved.begin(), moved.end());
     conditions.erase(moved.begin(), moved.end());
@@ -24,7 +26,7 @@ Expressions take_movable(Expressions& conditions, const ColumnSet& columns) {
 /// Removes the conditions that can be said in terms of `inputs`, and returns them so.
 Expressions take_through(Expressions& conditions, std::span<const Computed> definitions, ColumnSet inputs) {
     for (const Computed& column : definitions) {
-        if (is_deterministic(*column.value)) {
+        if (is_deterministic(*column.value) && !has_correlated_call(*column.value)) {
             inputs.insert(column.id);
         }
     }
@@ -149,10 +151,8 @@ Plan push(Plan plan, Expressions conditions) {
         if (!scan->final) {
             append(scan->conditions, conjuncts_of(std::exchange(scan->prewhere, nullptr)));
         }
-        append(scan->conditions, conditions);
-        return plan;
-    }
-    if (is_plain_inner_join(plan)) {
+        append(scan->conditions, take_movable(conditions, columns_given(plan)));
+    } else if (is_plain_inner_join(plan)) {
         plan = push_into_inner_joins(std::move(plan), conditions);
     } else {
         std::vector<Expressions> pushed = take_for_inputs(plan, conditions);

@@ -25,7 +25,9 @@ struct Holdings {
     void operator()(Computed& column) const { (*this)(column.value); }
     void operator()(AggregateCall& call) const { (*this)(call.arguments); }
     void operator()(OrderKey& key) const { (*this)(key.value); }
+    void operator()(WindowCall& call) const { (*this)(call.arguments); }
 
+    void operator()(RowsNode& /*node*/) const {}
     void operator()(NumbersNode& /*node*/) const {}
     void operator()(ScanNode& node) const {
         (*this)(node.prewhere);
@@ -42,6 +44,12 @@ struct Holdings {
     void operator()(LimitNode& node) const { (*this)(node.by); }
     void operator()(JoinNode& node) const { (*this)(node.condition); }
     void operator()(UnionNode& node) const { (*this)(node.columns); }
+    void operator()(RecursiveNode& node) const { (*this)(node.terms); }
+    void operator()(WindowNode& node) const {
+        (*this)(node.partition);
+        (*this)(node.order);
+        (*this)(node.calls);
+    }
 };
 
 template <typename Items>
@@ -57,7 +65,8 @@ void add_columns_given(const Plan& plan, ColumnSet& ids) {
         add_ids(aggregate->calls, ids);
         return;
     }
-    if (const auto* all = std::get_if<UnionNode>(&plan.node)) {
+    const auto* recursive = std::get_if<RecursiveNode>(&plan.node);
+    if (const auto* all = recursive != nullptr ? &recursive->terms : std::get_if<UnionNode>(&plan.node)) {
         ids.insert(all->ids.begin(), all->ids.end());
         return;
     }
@@ -69,6 +78,10 @@ void add_columns_given(const Plan& plan, ColumnSet& ids) {
         add_ids(compute->columns, ids);
     } else if (const auto* array_join = std::get_if<ArrayJoinNode>(&plan.node)) {
         add_ids(array_join->arrays, ids);
+    } else if (const auto* window = std::get_if<WindowNode>(&plan.node)) {
+        add_ids(window->calls, ids);
+    } else if (const auto* rows = std::get_if<RowsNode>(&plan.node)) {
+        std::ranges::copy(ids_of(rows->columns), std::inserter(ids, ids.end()));
     }
     for (const Plan& input : plan.inputs) {
         add_columns_given(input, ids);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "exec/aggregates/aggregate.h"
+#include "exec/aggregates/window.h"
 #include "exec/expression.h"
 #include "exec/table_source.h"
 
@@ -54,6 +55,13 @@ struct NumbersNode {
     std::uint64_t count = 1;
 };
 
+/// No input: rows that are known when the plan is run.
+struct RowsNode {
+    /// A column expression for each of the chunk's columns.
+    Expressions columns;
+    std::shared_ptr<const Chunk> rows;
+};
+
 struct FilterNode {
     ExpressionPointer condition;
 };
@@ -92,6 +100,20 @@ struct SortNode {
     std::vector<OrderKey> keys;
 };
 
+struct WindowCall {
+    ColumnId id = 0;
+    WindowPointer function;
+    Expressions arguments;  // Of the function's parameter types.
+    WindowFrame frame;
+};
+
+/// Adds a column for each call, and passes the input's on.
+struct WindowNode {
+    Expressions partition;
+    std::vector<OrderKey> order;
+    std::vector<WindowCall> calls;
+};
+
 /// Keeps the input's order. With `by`, it counts for each value of those expressions.
 struct LimitNode {
     std::optional<std::uint64_t> count;
@@ -124,10 +146,20 @@ struct UnionNode {
     std::vector<Expressions> columns;
 };
 
+/// WITH RECURSIVE: the rows of the first input, and then those of the second, again and again until it gives none.
+struct RecursiveNode {
+    /// As in UnionNode, for its two inputs.
+    UnionNode terms;
+    /// Whether rows that were given before are dropped, as by UNION without ALL.
+    bool distinct = false;
+    /// Marks the RowsNodes of the second input that stand for the last round: those with these, empty, rows.
+    std::shared_ptr<Chunk> latest;
+};
+
 /// A tree of nodes, and a value: a copy can be rearranged without touching the original.
 struct Plan {
     std::variant<NumbersNode, ScanNode, FilterNode, ComputeNode, ArrayJoinNode, AggregateNode, SortNode, LimitNode,
-                 JoinNode, UnionNode>
+                 JoinNode, UnionNode, RowsNode, WindowNode, RecursiveNode>
         node;
     std::vector<Plan> inputs;
 };
@@ -143,6 +175,8 @@ struct BoundQuery {
 
 struct Subquery {
     BoundQuery query;
+    /// Columns that no node of the query makes: they stand for values of the outer query's row.
+    std::vector<ColumnId> parameters;
 };
 
 using ColumnSet = std::set<ColumnId>;

@@ -1,6 +1,5 @@
 #include "exec/planner/planner.h"
 
-#include "exec/operators/transforms.h"
 #include "exec/planner/aggregate_algebra.h"
 #include "exec/planner/builder.h"
 #include "exec/planner/conditions.h"
@@ -19,18 +18,17 @@ void add_lines(const Operator& step, std::size_t depth, std::vector<std::string>
 }  // namespace
 
 OperatorPointer plan_query(BoundQuery query, QueryContext& context) {
-    SubqueryResolver subqueries(context);
-    subqueries.resolve(query.plan);
+    SubqueryResolver(context).resolve(query);
     Demand demand;
-    for (ExpressionPointer& result : query.results) {
-        result = subqueries.resolve(result);
+    for (const ExpressionPointer& result : query.results) {
         add_columns_read(*result, demand.columns);
     }
 
-    ColumnIds ids;
+    ColumnIds ids(ColumnIds::for_operators);
     const Plan plan = simplify_aggregates(push_conditions(std::move(query.plan)), ids);
     Relation relation = Builder(context, ids).build(plan, std::move(demand));
-    return make_projection(std::move(relation.rows), ids_of(relation.columns), std::move(query.results));
+    relation.compute(std::move(query.results));
+    return std::move(relation.rows);
 }
 
 Chunk run_query(BoundQuery query, QueryContext& context) {

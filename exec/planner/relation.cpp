@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "exec/operators/batches.h"
 #include "exec/operators/scan/range_condition.h"
 #include "exec/operators/transforms.h"
+#include "exec/planner/correlated.h"
 
 namespace howdah {
 
@@ -12,6 +14,12 @@ std::size_t Relation::position_of(ColumnId id) const {
     const auto found = std::ranges::find(columns, id, &Expression::column);
     HOWDAH_ASSERT(found != columns.end());
     return found - columns.begin();
+}
+
+std::vector<std::size_t> Relation::positions_of(std::span<const ColumnId> ids) const {
+    std::vector<std::size_t> positions(ids.size());
+    std::ranges::transform(ids, positions.begin(), [&](ColumnId id) { return position_of(id); });
+    return positions;
 }
 
 std::optional<IntegerRange> Relation::range_of(const ExpressionPointer& expression) const {
@@ -27,6 +35,20 @@ std::optional<IntegerRange> Relation::range_of(const ExpressionPointer& expressi
     return IntegerRange{bounds.least.as_integer(), bounds.greatest.as_integer()};
 }
 
+void Relation::filter(const ExpressionPointer& condition) {
+    if (has_correlated_call(*condition)) {
+        rows = make_batches(std::move(rows));
+    }
+    rows = make_filter(std::move(rows), ids_of(columns), condition);
+}
+
+void Relation::compute(Expressions values) {
+    if (std::ranges::any_of(values, [](const ExpressionPointer& value) { return has_correlated_call(*value); })) {
+        rows = make_batches(std::move(rows));
+    }
+    rows = make_projection(std::move(rows), ids_of(columns), std::move(values));
+}
+
 void Relation::project(const std::vector<Computed>& computed) {
     Expressions values;
     Expressions outputs;
@@ -39,7 +61,7 @@ void Relation::project(const std::vector<Computed>& computed) {
             output_ranges[id] = *range;
         }
     }
-    rows = make_projection(std::move(rows), ids_of(columns), std::move(values));
+    compute(std::move(values));
     columns = std::move(outputs);
     ranges = std::move(output_ranges);
 }

@@ -24,9 +24,14 @@ struct Relation {
     bool is_sorted = false;
 
     std::size_t position_of(ColumnId id) const;
+    std::vector<std::size_t> positions_of(std::span<const ColumnId> ids) const;
     /// Sure bounds on the values of an expression over the columns.
     std::optional<IntegerRange> range_of(const ExpressionPointer& expression) const;
 
+    /// Keeps the rows in which `condition` holds.
+    void filter(const ExpressionPointer& condition);
+    /// Makes `rows` give these values. It leaves `columns` to the caller.
+    void compute(Expressions values);
     /// Makes `computed` its only columns.
     void project(const std::vector<Computed>& computed);
     /// Drops the columns that are not `kept`, and adds `computed` after the rest.

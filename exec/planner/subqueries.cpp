@@ -1,9 +1,16 @@
 #include "exec/planner/subqueries.h"
 
-#include "core/error.h"
+#include "exec/planner/correlated.h"
 #include "exec/planner/planner.h"
 
 namespace howdah {
+
+void SubqueryResolver::resolve(BoundQuery& query) {
+    resolve(query.plan);
+    for (ExpressionPointer& result : query.results) {
+        result = resolve(result);
+    }
+}
 
 void SubqueryResolver::resolve(Plan& plan) {
     for (Plan& input : plan.inputs) {
@@ -34,6 +41,15 @@ ExpressionPointer SubqueryResolver::resolve(const ExpressionPointer& expression)
 
 ExpressionPointer SubqueryResolver::run(const Expression& expression) {
     BoundQuery query = expression.subquery->query;
+    if (!expression.subquery->parameters.empty()) {
+        resolve(query);
+        return make_correlated_call(expression, std::move(query), ++correlated_, context_);
+    }
+    if (expression.kind == Expression::Kind::array_subquery) {
+        const Chunk rows = run_query(std::move(query), context_);
+        const Buffer all = Buffer::adopt(CountedVector<Slice>{{0, static_cast<std::uint32_t>(rows.rows)}});
+        return make_constant(Vector::from_slices(expression.type, 1, all, rows.columns[0]));
+    }
     if (expression.kind == Expression::Kind::in_subquery) {
         const ExpressionPointer test = make_in_set(expression.arguments, run_query(std::move(query), context_).columns);
         return make_cast(test, expression.type, CastMode::convert, context_.settings);
@@ -45,8 +61,7 @@ ExpressionPointer SubqueryResolver::run(const Expression& expression) {
     }
     const Chunk rows = first_rows(std::move(query), 2);
     if (rows.rows > 1) {
-        throw Error(SqlState::cardinality_violation, "a subquery used as a value gave more than one row")
-            .with_hint("Aggregate its rows, add LIMIT 1, or compare with IN.");
+        fail_on_second_row();
     }
     if (rows.rows == 0) {
         return make_constant(Vector::defaults(expression.type, 1));
