@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "exec/aggregates/fold.h"
 #include "exec/aggregates/registry.h"
 
 namespace howdah {
@@ -14,6 +15,12 @@ public:
     void resize(std::size_t groups) override { counts_.resize(groups, 0); }
 
     void add(std::span<const Vector> /*arguments*/, const Groups& groups) override {
+        if (!groups.has_runs()) {
+            add_each_row<std::uint64_t>(
+                counts_, groups.ids, [](std::uint64_t& count, std::size_t /*row*/) { ++count; },
+                [](std::uint64_t& count, std::uint64_t other) { count += other; });
+            return;
+        }
         groups.for_each_run([counts = counts_.data()](std::uint32_t group, std::size_t begin, std::size_t end) {
             counts[group] += end - begin;
         });

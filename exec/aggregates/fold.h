@@ -10,11 +10,40 @@
 //   void add_repeated(State&, Input, std::size_t times);
 #pragma once
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "exec/aggregates/aggregator.h"
 
 namespace howdah {
+
+/// Calls `add(states[ids[row]], row)` for each row, in any order.
+///
+/// With few groups, nearly every row would wait for the previous one's store to the same state. Adjacent rows then go
+/// to different copies of the states, which are merged at the end.
+template <typename State, typename Add, typename Merge>
+void add_each_row(std::span<State> states, Selection ids, Add add, Merge merge) {
+    constexpr std::size_t copies = 4;
+    constexpr std::size_t few_groups = 64;
+    std::size_t row = 0;
+    if (states.size() <= few_groups && ids.size() >= 16 * few_groups) {
+        std::array<std::array<State, copies>, few_groups> partial{};
+        for (; row + copies <= ids.size(); row += copies) {
+            std::array<std::uint32_t, copies> groups;
+            std::copy_n(&ids[row], copies, groups.begin());
+#pragma unroll
+            for (std::size_t copy = 0; copy < copies; ++copy) {
+                add(partial[groups[copy]][copy], row + copy);
+            }
+        }
+        for (std::size_t index = 0; index < states.size() * copies; ++index) {
+            merge(states[index / copies], partial[index / copies][index % copies]);
+        }
+    }
+    for (; row < ids.size(); ++row) {
+        add(states[ids[row]], row);
+    }
+}
 
 template <typename Fold>
 class FoldStates final : public States {
@@ -38,10 +67,9 @@ public:
                 add_run(states[group], {values + begin, values + end});
             });
         } else {
-            const Selection ids = groups.ids;
-            for (std::size_t row = 0; row < ids.size(); ++row) {
-                fold_.add(states[ids[row]], values[row]);
-            }
+            add_each_row<State>(
+                states_, groups.ids, [&](State& state, std::size_t row) { fold_.add(state, values[row]); },
+                [&](State& state, const State& other) { fold_.merge(state, other); });
         }
     }
 

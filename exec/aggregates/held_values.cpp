@@ -1,7 +1,7 @@
 #include "exec/aggregates/held_values.h"
 
 #include <algorithm>
-#include <optional>
+#include <bit>
 
 #include "core/ordering.h"
 #include "core/physical.h"
@@ -60,7 +60,12 @@ class HeldStrings final : public HeldValues {
 public:
     explicit HeldStrings(const Type& type) : type_(type), default_(Vector::defaults(type, 1).string_at(0)) {}
 
-    void resize(std::size_t groups) override { held_.resize(groups, default_); }
+    void resize(std::size_t groups) override {
+        if (groups < held_.size()) {
+            std::ranges::fill(losers_, ~0ULL);
+        }
+        held_.resize(groups, default_);
+    }
     void set(std::uint32_t group, const Vector& values, std::size_t row) override {
         held_[group] = values.string_at(row);
     }
@@ -79,25 +84,54 @@ public:
 
     void for_each_contender(const Vector& values, const Groups& groups, Extreme extreme, const std::uint8_t* is_empty,
                             const RowVisitor& visit) override {
+        find_untried(values, groups);
         constexpr std::size_t prefetch_distance = 16;
-        const Vector flat = values.flatten();
-        const auto* texts = flat.values<std::string_view>();
-        const std::size_t last = flat.size() - 1;
-        groups.for_each_row([&](std::uint32_t group, std::size_t row) {
-            __builtin_prefetch(texts[std::min(row + prefetch_distance, last)].data());
-            const int order = texts[row].compare(held_[group]);
+        for (std::size_t index = 0; index < untried_.size(); ++index) {
+            const Offer& ahead = untried_[std::min(index + prefetch_distance, untried_.size() - 1)];
+            __builtin_prefetch(values.string_at(ahead.row).data());
+            const auto [group, row] = untried_[index];
+            const int order = compare(values, row, group);
             if ((extreme == Extreme::least ? order <= 0 : order >= 0) || is_empty[group] != 0) {
                 visit(group, row);
+            } else if (!losers_.empty()) {
+                losers_[values.codes()[row] & (losers_.size() - 1)] = pair_of(group, values.codes()[row]);
             }
-        });
+        }
     }
 
 private:
     using Text = std::basic_string<char, std::char_traits<char>, CountedAllocator<char>>;
 
+    struct Offer {
+        std::uint32_t group;
+        std::uint32_t row;
+    };
+
+    static std::uint64_t pair_of(std::uint32_t group, std::uint32_t code) { return std::uint64_t{group} << 32 | code; }
+
+    /// Lists the rows, but for those whose dictionary entry is remembered to have lost in their group.
+    void find_untried(const Vector& values, const Groups& groups) {
+        constexpr std::size_t max_losers = 1 << 14;
+        if (values.dictionary() != dictionary_) {
+            dictionary_ = values.dictionary();
+            losers_.assign(dictionary_ ? std::min(std::bit_ceil(dictionary_->values.size()), max_losers) : 0, ~0ULL);
+        }
+        untried_.resize(groups.rows());
+        std::size_t count = 0;
+        groups.for_each_row(
+            [&, codes = values.codes(), mask = losers_.size() - 1](std::uint32_t group, std::size_t row) {
+                untried_[count] = {group, static_cast<std::uint32_t>(row)};
+                count += losers_.empty() || losers_[codes[row] & mask] != pair_of(group, codes[row]) ? 1 : 0;
+            });
+        untried_.resize(count);
+    }
+
     Type type_;
     Text default_;
     CountedVector<Text> held_;
+    std::shared_ptr<const Dictionary> dictionary_;
+    CountedVector<std::uint64_t> losers_;  // Groups and codes of `dictionary_`, placed by the code's low bits.
+    CountedVector<Offer> untried_;
 };
 
 class HeldTuples final : public HeldValues {

@@ -26,6 +26,7 @@ public:
 
     /// Visits, in order, at least the rows whose group `is_empty` or whose value is as extreme as the one held.
     /// It rules out most others in a tight loop. `visit` may `set` the group's value.
+    /// Requires: `extreme` is always the same, and no held value has been replaced by a less extreme one.
     virtual void for_each_contender(const Vector& values, const Groups& groups, Extreme extreme,
                                     const std::uint8_t* is_empty, const RowVisitor& visit);
 };

@@ -63,32 +63,30 @@ void KeyCoder::encode_codes(Lane& lane, const Vector& strings, std::uint32_t* id
     const std::size_t rows = strings.size();
     const std::uint32_t* codes = strings.codes();
     std::uint32_t* known = lane.map->ids.data();
-    lane.rows.resize(rows);
-    std::uint32_t* unknown_rows = lane.rows.data();
-    std::size_t unknown = 0;
-    for (std::uint32_t row = 0; row < rows; ++row) {
-        const std::uint32_t id = load(known[codes[row]]);
-        ids[row] = id;
-        unknown_rows[unknown] = row;
-        unknown += static_cast<std::size_t>(id == 0);
+    for (std::size_t row = 0; row < rows; ++row) {
+        ids[row] = load(known[codes[row]]);
     }
-    if (unknown == 0) {
+    lane.is_unknown.resize(rows);
+    std::transform(ids, ids + rows, lane.is_unknown.data(), [](std::uint32_t id) { return id == 0; });
+    lane.rows.resize(rows);
+    const Selection unknown_rows(lane.rows.data(), select_flagged(lane.is_unknown.data(), rows, lane.rows.data()));
+    if (unknown_rows.empty()) {
         return;
     }
 
     // A small cache drops most repeats without a branch. Those that it misses are merely looked up twice.
     std::array<std::uint32_t, 1024> recent;
     recent.fill(~std::uint32_t{0});
-    lane.codes.resize(unknown);
+    lane.codes.resize(unknown_rows.size());
     std::size_t distinct = 0;
-    for (const std::uint32_t row : std::span(unknown_rows, unknown)) {
+    for (const std::uint32_t row : unknown_rows) {
         const std::uint32_t code = codes[row];
         lane.codes[distinct] = code;
         distinct += static_cast<std::size_t>(std::exchange(recent[code % recent.size()], code) != code);
     }
     lane.codes.resize(distinct);
     look_up_codes(lane);
-    for (const std::uint32_t row : std::span(unknown_rows, unknown)) {
+    for (const std::uint32_t row : unknown_rows) {
         ids[row] = load(known[codes[row]]);
     }
 }

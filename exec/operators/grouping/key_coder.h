@@ -32,6 +32,7 @@ private:
     struct alignas(64) Lane {
         StringIds::Writer writer;
         std::shared_ptr<CodeMap> map;
+        CountedVector<std::uint8_t> is_unknown;
         CountedVector<std::uint32_t> rows;
         CountedVector<std::uint32_t> codes;
         CountedVector<std::uint32_t> ids;

@@ -18,7 +18,7 @@ constexpr int max_direct_bits = 18;
 /// Direct slots must be cleared, so their number follows the number of rows.
 constexpr std::size_t direct_slots_per_row = 16;
 /// Up to this size the slots stay in cache, and are kept sparse because a collision is a mispredicted branch.
-constexpr std::size_t cached_slots = 1 << 18;
+constexpr std::size_t cached_slots = 1 << 17;
 
 /// The bits of `value` that `mask` names, moved together at the low end.
 std::uint64_t extract_bits(std::uint64_t value, std::uint64_t mask) {
@@ -97,7 +97,7 @@ void KeyTable::prepare_slots(std::size_t new_rows) {
         return;
     }
     is_direct_ = false;
-    slots_.assign(std::bit_ceil(wanted < cached_slots ? 2 * wanted : wanted), empty_slot);
+    slots_.assign(std::bit_ceil(2 * wanted <= cached_slots ? 2 * wanted : wanted), empty_slot);
     const std::size_t mask = slots_.size() - 1;
     visit_key_shape(shape_, [&, held = all_keys()](auto shape) {
         for (std::uint32_t id = 0; id < held.count; ++id) {
@@ -138,6 +138,7 @@ void KeyTable::find_by_hash(Shape shape, PackedRows rows, std::uint32_t* ids) {
     // an empty slot is read as that id, and only a collision leaves the straight path.
     auto next_id = static_cast<std::uint32_t>(size_);
     for (std::size_t row = 0; row < rows.count; ++row) {
+        __builtin_prefetch(rows.upcoming + row * rows.row_stride);
         std::uint64_t* key = keys + next_id * shape.words;
         for (std::size_t word = 0; word < shape.words; ++word) {
             key[word] = shape.word(rows, row, word);

@@ -13,6 +13,8 @@ struct PackedRows {
     std::size_t count = 0;
     std::size_t row_stride = 1;
     std::size_t word_stride = 1;
+    /// Rows that will be read next, and are worth prefetching while these are worked on.
+    const std::uint64_t* upcoming = words;
 
     std::uint64_t at(std::size_t row, std::size_t word) const { return words[row * row_stride + word * word_stride]; }
 };
@@ -31,7 +33,7 @@ struct KeyShape {
     std::uint64_t hash(const PackedRows& rows, std::size_t row) const {
         std::uint64_t hash = word(rows, row, 0);
         for (std::size_t index = 1; index < words; ++index) {
-            hash = hash_integer(hash) + word(rows, row, index);
+            hash = (hash ^ (hash >> 32)) * 0xd6e8feb86659fd93 + word(rows, row, index);
         }
         return hash_integer(hash);
     }

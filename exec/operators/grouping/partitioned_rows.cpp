@@ -6,13 +6,14 @@ namespace {
 /// Not a power of two, so that the cursors do not compete for the same few sets of the cache.
 constexpr std::size_t block_rows = 1000;
 constexpr std::size_t slab_bytes = (2 << 20) - padding_bytes;
-constexpr std::size_t prefetch_words = 8;
+constexpr std::size_t prefetch_words = 16;
 
 }  // namespace
 
 void PartitionedRows::scatter(const PackedRows& rows) {
     partitions_.resize(rows.count);
     visit_key_shape(key_shape_, [rows, partitions = partitions_.data()](auto shape) {
+#pragma clang loop vectorize(disable)  // SIMD has no 128-bit product.
         for (std::size_t row = 0; row < rows.count; ++row) {
             partitions[row] = partition_of(shape.hash(rows, row));
         }
@@ -50,6 +51,9 @@ std::vector<PackedRows> PartitionedRows::blocks(std::size_t partition) const {
     std::vector<PackedRows> blocks;
     blocks.reserve(blocks_[partition].size());
     for (const std::uint64_t* block : blocks_[partition]) {
+        if (!blocks.empty()) {
+            blocks.back().upcoming = block;
+        }
         blocks.push_back({block, block_rows, words_});
     }
     if (!blocks.empty()) {

@@ -13,13 +13,32 @@ namespace {
 constexpr std::uint64_t hash_half = 0xFFFF'FFFF'0000'0000;
 constexpr std::size_t max_capacity = std::size_t{1} << 31;
 /// Below this, the table grows fourfold, since clearing it costs less than moving its strings again.
-constexpr std::size_t small_capacity = 1 << 19;
-constexpr std::size_t prefetch_distance = 16;
+constexpr std::size_t small_capacity = 1 << 20;
+constexpr std::size_t slots_per_prefetch = 128;
+constexpr std::size_t prefetch_distance = 12;
+
+void prefetch_to_write(const void* address) {
+#ifdef __x86_64__
+    asm("prefetchw %a0" : : "r"(address));  // The baseline instruction set would make the builtin ask only to read.
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
 
 void prefetch_bytes(std::string_view text) {
     __builtin_prefetch(text.data());
     __builtin_prefetch(text.data() + text.size() / 2);
     __builtin_prefetch(text.data() + text.size());
+}
+
+/// Without a branch, which half-full slots would defeat.
+std::span<std::uint64_t> move_full_to_front(std::span<std::uint64_t> slots) {
+    std::size_t full = 0;
+    for (const std::uint64_t slot : slots) {
+        slots[full] = slot;
+        full += static_cast<std::size_t>(slot != 0);
+    }
+    return slots.first(full);
 }
 
 }  // namespace
@@ -60,14 +79,12 @@ void StringIds::grow() {
     if (capacity_ != 0) {
         std::memcpy(texts.as<char>(), texts_.as<char>(), next_id_ * sizeof(std::string_view));
     }
-    for (const std::uint64_t slot : std::span(slots_.as<const std::uint64_t>(), 2 * capacity_)) {
-        if (slot != 0) {
-            std::size_t place = slot >> shift;
-            while (targets[place] != 0) {
-                place = (place + 1) & (2 * capacity - 1);
-            }
-            targets[place] = slot;
+    for (const std::uint64_t slot : move_full_to_front({slots_.as<std::uint64_t>(), 2 * capacity_})) {
+        std::size_t place = slot >> shift;
+        while (targets[place] != 0) {
+            place = (place + 1) & (2 * capacity - 1);
         }
+        targets[place] = slot;
     }
     texts_ = std::move(texts);
     slots_ = std::move(slots);
@@ -79,16 +96,15 @@ void StringIds::grow() {
 void StringIds::find_all(const Batch& batch, Writer& writer, std::uint32_t* ids) {
     const std::size_t count = batch.texts.size();
     const auto* texts = texts_.as<const std::string_view>();
-    const auto prefetch_slot = [&](std::size_t row) {
-        __builtin_prefetch(slots_.as<std::uint64_t>() + (batch.hashes[row] >> slot_shift_), 1);
-    };
     CountedVector<std::uint32_t>& unverified = writer.unverified_;
     unverified.clear();
-    for (std::size_t row = 0; row < std::min(count, prefetch_distance); ++row) {
-        prefetch_slot(row);
-    }
     for (std::uint32_t row = 0; row < count; ++row) {
-        prefetch_slot(std::min(row + prefetch_distance, count - 1));
+        if (row % slots_per_prefetch == 0) {  // In bursts, because a compare-and-swap holds up what follows it.
+            for (std::size_t ahead = row; ahead < std::min(row + slots_per_prefetch, count); ++ahead) {
+                prefetch_to_write(slots_.as<std::uint64_t>() + (batch.hashes[ahead] >> slot_shift_));
+                prefetch_to_write(texts + writer.next_id_ + (ahead - row));
+            }
+        }
         ids[row] = probe(batch, row, writer, [&](std::uint32_t id) {
             __builtin_prefetch(texts + id);
             unverified.push_back(row);
@@ -96,7 +112,7 @@ void StringIds::find_all(const Batch& batch, Writer& writer, std::uint32_t* ids)
         });
     }
     for (std::size_t index = 0; index < unverified.size(); ++index) {
-        const std::uint32_t ahead = unverified[std::min(index + prefetch_distance / 2, unverified.size() - 1)];
+        const std::uint32_t ahead = unverified[std::min(index + prefetch_distance, unverified.size() - 1)];
         prefetch_bytes(texts[ids[ahead]]);
         prefetch_bytes(batch.texts[ahead]);
         const std::uint32_t row = unverified[index];
