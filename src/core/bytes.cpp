@@ -5,6 +5,7 @@
 
 #include "core/calendar.h"
 #include "core/error.h"
+#include "core/postgres_types.h"
 
 namespace howdah {
 namespace {
@@ -13,6 +14,8 @@ enum class ValueTag : std::uint8_t { null, integer, real, string, list };
 
 constexpr std::uint8_t nullable_flag = 1;
 constexpr std::uint8_t low_cardinality_flag = 2;
+constexpr std::uint8_t flavour_flag = 4;
+constexpr std::uint8_t simple_aggregate_flag = 8;
 
 void require_intact(bool condition) {
     if (!condition) {
@@ -56,6 +59,35 @@ Type read_tuple(ByteReader& reader) {
     return Type::tuple(std::move(fields), std::move(names));
 }
 
+Type read_aggregate_function(ByteReader& reader) {
+    AggregateSignature signature{.name = std::string(reader.read_string())};
+    signature.constants.resize(read_count(reader));
+    for (AggregateSignature::Constant& constant : signature.constants) {
+        constant.type = reader.read_type();
+        constant.value = reader.read_value();
+    }
+    signature.arguments.resize(read_count(reader));
+    std::ranges::generate(signature.arguments, [&] { return reader.read_type(); });
+    return Type::aggregate_function(std::move(signature));
+}
+
+void write_signature(ByteWriter& writer, const AggregateSignature& signature) {
+    writer.write_string(signature.name);
+    writer.write_varint(signature.constants.size());
+    for (const AggregateSignature::Constant& constant : signature.constants) {
+        writer.write_type(constant.type);
+        writer.write_value(constant.value);
+    }
+    writer.write_varint(signature.arguments.size());
+    std::ranges::for_each(signature.arguments, [&](const Type& argument) { writer.write_type(argument); });
+}
+
+Type read_flavour(ByteReader& reader, const Type& plain) {
+    const auto flavour = reader.read_fixed<Oid>();
+    const std::uint64_t max_length = reader.read_varint();
+    return flavour == Oid::varchar ? Type::varchar(max_length) : plain.flavoured(flavour);
+}
+
 Type read_bare_type(ByteReader& reader, TypeId id) {
     switch (id) {
         case TypeId::decimal: {
@@ -78,7 +110,8 @@ Type read_bare_type(ByteReader& reader, TypeId id) {
             require_intact(entry.fields().size() == 2);
             return Type::map(entry.fields()[0], entry.fields()[1]);
         }
-        default: require_intact(id <= TypeId::map); return id;
+        case TypeId::aggregate_function: return read_aggregate_function(reader);
+        default: require_intact(id <= TypeId::postgres_interval); return id;
     }
 }
 
@@ -139,8 +172,9 @@ void ByteWriter::write_string(std::string_view text) {
 
 void ByteWriter::write_type(const Type& type) {
     write_fixed(type.id());
-    write_fixed<std::uint8_t>((type.is_nullable() ? nullable_flag : 0) |
-                              (type.is_low_cardinality() ? low_cardinality_flag : 0));
+    write_fixed<std::uint8_t>(
+        (type.is_nullable() ? nullable_flag : 0) | (type.is_low_cardinality() ? low_cardinality_flag : 0) |
+        (type.has_flavour() ? flavour_flag : 0) | (type.simple_aggregate().empty() ? 0 : simple_aggregate_flag));
     if (type.is_date_time()) {
         write_string(type.zone() != nullptr ? type.zone()->name() : "");
     }
@@ -165,7 +199,15 @@ void ByteWriter::write_type(const Type& type) {
             write_varint(type.field_names().size());
             std::ranges::for_each(type.field_names(), [&](const std::string& name) { write_string(name); });
             break;
+        case TypeId::aggregate_function: write_signature(*this, type.signature()); break;
         default: break;
+    }
+    if (type.has_flavour()) {
+        write_fixed(type.flavour());
+        write_varint(type.max_length());
+    }
+    if (!type.simple_aggregate().empty()) {
+        write_string(type.simple_aggregate());
     }
 }
 
@@ -235,9 +277,14 @@ std::string_view ByteReader::read_string() {
 Type ByteReader::read_type() {
     const auto id = read_fixed<TypeId>();
     const auto flags = read_fixed<std::uint8_t>();
-    return read_bare_type(*this, id)
-        .nullable((flags & nullable_flag) != 0)
-        .low_cardinality((flags & low_cardinality_flag) != 0);
+    Type type = read_bare_type(*this, id);
+    if ((flags & flavour_flag) != 0) {
+        type = read_flavour(*this, type);
+    }
+    if ((flags & simple_aggregate_flag) != 0) {
+        type = type.with_simple_aggregate(read_string());
+    }
+    return type.nullable((flags & nullable_flag) != 0).low_cardinality((flags & low_cardinality_flag) != 0);
 }
 
 Value ByteReader::read_value() {

@@ -40,7 +40,7 @@ public:
     template <typename T>
     T read_fixed() {
         T value;
-        std::memcpy(&value, read_raw(sizeof(T)).data(), sizeof(T));
+        read_raw(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
         return value;
     }
     std::string_view read_raw(std::size_t size);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/postgres_types.h"
 #include "core/type.h"
 
 namespace howdah {
@@ -62,6 +63,12 @@ Type common_time(const Type& left, const Type& right) {
     if (left.is_date() && right.is_date()) {
         return TypeId::date32;
     }
+    if ((left.is_timestamp() && right.is_date()) || (left.is_date() && right.is_timestamp())) {
+        return Type::timestamp();
+    }
+    if (left.is_timestamp() || right.is_timestamp()) {
+        return Type::date_time64(std::max(left.scale(), right.scale()), (left.is_timestamp() ? right : left).zone());
+    }
     const auto either_is = [&](TypeId id) { return left.id() == id || right.id() == id; };
     const bool right_leads = left.is_date() || right.scale() > left.scale();
     const TimeZone* zone = right_leads ? right.zone() : left.zone();
@@ -103,11 +110,19 @@ std::optional<Type> common_nested(const Type& left, const Type& right) {
 
 std::optional<Type> common_bare_type(const Type& left, const Type& right) {
     const auto both = [&](auto has_property) { return has_property(left) && has_property(right); };
-    if (left.is_nested() && left.id() == right.id()) {
+    if (left.is_nested() && left.id() == right.id() &&
+        !(left.has_flavour() && right.has_flavour() && left.bare() == right.bare())) {
         return common_nested(left, right);
     }
     if (left.bare() == right.bare()) {
         return left.bare();
+    }
+    if ((left.has_flavour() || right.has_flavour()) && left.id() == TypeId::uint32 && right.id() == TypeId::uint32) {
+        return type_of_oid(Oid::oid);
+    }
+    if (both(
+            [](const Type& type) { return type.id() == TypeId::interval || type.id() == TypeId::postgres_interval; })) {
+        return TypeId::postgres_interval;
     }
     if (both([](const Type& type) { return type.is_number(); })) {
         return common_number(left, right);

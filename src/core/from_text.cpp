@@ -12,8 +12,10 @@
 
 #include "core/ascii.h"
 #include "core/escaping.h"
+#include "core/interval.h"
 #include "core/nested_text.h"
 #include "core/physical.h"
+#include "core/postgres_types.h"
 #include "core/time_from_text.h"
 #include "core/vector_builder.h"
 
@@ -47,7 +49,7 @@ std::uint64_t read_digits(const char* digits, std::size_t count, std::uint64_t& 
 }
 
 template <typename T>
-Verdict parse_integer(std::string_view text, T& value) {
+[[gnu::always_inline]] inline Verdict parse_integer(std::string_view text, T& value) {
     const bool is_negative = take_sign(text);
     if (text.empty()) [[unlikely]] {
         return Verdict::malformed;
@@ -55,10 +57,10 @@ Verdict parse_integer(std::string_view text, T& value) {
     std::uint64_t non_digits = 0;
     bool overflows = false;
     const std::size_t head = (text.size() - 1) % 8 + 1;
-    std::uint64_t magnitude = read_digits(text.data(), head, non_digits);
+    std::uint64_t magnitude = read_digits(text.begin(), head, non_digits);
     for (std::size_t i = head; i < text.size(); i += 8) {
         overflows |= __builtin_mul_overflow(magnitude, 100'000'000U, &magnitude);
-        overflows |= __builtin_add_overflow(magnitude, read_digits(text.data() + i, 8, non_digits), &magnitude);
+        overflows |= __builtin_add_overflow(magnitude, read_digits(text.begin() + i, 8, non_digits), &magnitude);
     }
     constexpr std::uint64_t most_positive = std::numeric_limits<T>::max();
     constexpr std::uint64_t most_negative = std::is_signed_v<T> ? most_positive + 1 : 0;
@@ -181,10 +183,25 @@ Verdict parse_days(std::string_view text, T& value) {
 
 template <typename T>
 Verdict parse_ticks(std::string_view text, const Type& type, const TimeZone& zone, T& value) {
+    const TimeZone* own_zone = type.zone() != nullptr ? type.zone() : &zone;
     std::int64_t ticks = 0;
-    const Verdict verdict = parse_instant(text, type.scale(), type.zone() != nullptr ? *type.zone() : zone, ticks);
+    const Verdict verdict = parse_instant(text, type.scale(), type.is_timestamp() ? nullptr : own_zone, ticks);
     value = static_cast<T>(ticks);
     return verdict == Verdict::good ? out_of_range_unless(value == ticks) : verdict;
+}
+
+Verdict parse_packed_interval(std::string_view text, Int128& value) {
+    const std::optional<Interval> interval = parse_interval(text);
+    value = interval ? interval->pack() : 0;
+    return malformed_unless(interval.has_value());
+}
+
+/// A number, or the name of an object.
+Verdict parse_object_id(std::string_view text, const ObjectNames& names, std::uint32_t& value) {
+    if (parse_integer(text, value) != Verdict::good) {
+        value = text == "-" ? 0 : names.oid_of(text);
+    }
+    return Verdict::good;
 }
 
 /// `\xff`, or bytes as they are but for `\\` and `\377`.
@@ -213,7 +230,19 @@ Verdict parse_bytea(std::string_view text, std::string& bytes) {
     return Verdict::good;
 }
 
-/// FixedString and bytea.
+ParsedValues check_lengths(const Vector& texts, const Type& type) {
+    ParsedValues parsed{texts.with_type(type)};
+    for (std::uint32_t row = 0; type.max_length() > 0 && row < texts.size(); ++row) {
+        const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+        if (!texts.is_null(row) &&
+            std::cmp_greater(std::ranges::count_if(texts.string_at(row), starts_character), type.max_length())) {
+            parsed.bad_rows.push_back({row, Verdict::out_of_range});
+        }
+    }
+    return parsed;
+}
+
+/// FixedString, bytea and aggregate states.
 ParsedValues parse_strings(const Vector& texts, const Type& type) {
     ParsedValues parsed;
     VectorBuilder values(type);
@@ -221,7 +250,10 @@ ParsedValues parse_strings(const Vector& texts, const Type& type) {
     for (std::uint32_t row = 0; row < texts.size(); ++row) {
         const std::string_view text = texts.is_null(row) ? "" : texts.string_at(row);
         Verdict verdict = out_of_range_unless(text.size() <= type.fixed_length());
-        if (type.id() == TypeId::bytea) {
+        if (type.id() == TypeId::aggregate_function && !text.starts_with("\\x")) {
+            bytes = text;
+            verdict = Verdict::good;
+        } else if (type.id() != TypeId::fixed_string) {
             bytes.clear();
             verdict = parse_bytea(text, bytes);
         } else {
@@ -251,9 +283,7 @@ struct ColumnParser {
         for (std::uint32_t row = 0; row < strings.size(); ++row) {
             T value = fallback;
             if (nulls == nullptr || nulls[row] == 0) {
-                Verdict verdict = Verdict::good;
-                [[clang::always_inline]] verdict = parse(strings[row], value);
-                if (verdict != Verdict::good) [[unlikely]] {
+                if (const Verdict verdict = parse(strings[row], value); verdict != Verdict::good) [[unlikely]] {
                     value = try_again(row, verdict, parse, parsed, fallback);
                 }
             }
@@ -276,7 +306,8 @@ struct ColumnParser {
 };
 
 Error describe(std::string_view text, const Type& type, Verdict verdict) {
-    const bool is_time = type.is_date() || type.is_date_time();
+    const bool is_time =
+        type.is_date() || type.is_date_time() || type.id() == TypeId::time || type.id() == TypeId::postgres_interval;
     if (verdict == Verdict::malformed) {
         return {is_time ? SqlState::invalid_datetime_format : SqlState::invalid_text_representation,
                 "invalid input syntax for type {}: {}", type.bare().name(), quote_for_message(text)};
@@ -318,6 +349,10 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
     const auto decimal = [&](std::string_view text, auto& value) { return parse_decimal(text, type, value); };
     const auto enumerator = [&](std::string_view text, auto& value) { return parse_enum(text, type, value); };
     const auto ticks = [&](std::string_view text, auto& value) { return parse_ticks(text, type, zone, value); };
+    if (const ObjectNames* names = type.object_names()) {
+        return parser.run<std::uint32_t>(
+            [&](std::string_view text, auto& oid) { return parse_object_id(text, *names, oid); });
+    }
     switch (type.id()) {
         case TypeId::nothing: return parser.run<std::uint8_t>([](auto, auto&) { return Verdict::malformed; });
         case TypeId::boolean: return parser.run<std::uint8_t>(parse_boolean);
@@ -325,7 +360,10 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
         case TypeId::float64: return parser.run<double>(parse_float<double>);
         case TypeId::decimal:
             return type.physical() == Physical::i64 ? parser.run<std::int64_t>(decimal) : parser.run<Int128>(decimal);
-        case TypeId::string: return {texts.with_type(type)};
+        case TypeId::string: return check_lengths(texts, type);
+        case TypeId::time: return parser.run<std::int64_t>(parse_time_of_day);
+        case TypeId::postgres_interval: return parser.run<Int128>(parse_packed_interval);
+        case TypeId::aggregate_function:
         case TypeId::fixed_string:
         case TypeId::bytea: return parse_strings(texts, type);
         case TypeId::enum8: return parser.run<std::int8_t>(enumerator);

@@ -40,10 +40,18 @@ public:
 
     void take(std::int64_t bytes) {
         unreported_ += bytes;
-        if (unreported_ >= mebibyte && std::cmp_greater(report(), memory_limit())) [[unlikely]] {
-            give_back(bytes);
-            refuse(bytes);
+        if (unreported_ >= mebibyte) [[unlikely]] {
+            check_limits(bytes);
         }
+    }
+
+    MemoryBudget* budget() const { return budget_; }
+
+    MemoryBudget* exchange_budget(MemoryBudget* budget) {
+        if (budget != budget_) {
+            report();
+        }
+        return std::exchange(budget_, budget);
     }
 
     void give_back(std::int64_t bytes) {
@@ -62,12 +70,29 @@ public:
     }
 
 private:
+    void check_limits(std::int64_t bytes) {
+        if (std::cmp_greater(report(), memory_limit())) {
+            give_back(bytes);
+            refuse(bytes);
+        }
+        if (budget_ != nullptr && budget_->limit > 0 && std::cmp_greater(budget_->used.load(), budget_->limit)) {
+            give_back(bytes);
+            throw Error(SqlState::out_of_memory, "out of memory: the statement needs more than {} bytes",
+                        budget_->limit)
+                .with_hint("Work on fewer rows at once, or raise max_memory_usage.");
+        }
+    }
+
     std::int64_t report() {
         const std::int64_t change = std::exchange(unreported_, 0);
+        if (budget_ != nullptr) {
+            budget_->used.fetch_add(change, std::memory_order_relaxed);
+        }
         return reported_bytes.fetch_add(change, std::memory_order_relaxed) + change;
     }
 
     std::int64_t unreported_ = 0;
+    MemoryBudget* budget_ = nullptr;
 };
 
 thread_local ThreadAccount account;
@@ -106,6 +131,16 @@ std::size_t memory_limit() {
 
 std::size_t memory_in_use() {
     return std::max<std::int64_t>(reported_bytes + account.unreported(), 0);
+}
+
+MemoryBudgetScope::MemoryBudgetScope(MemoryBudget* budget) : outer_(account.exchange_budget(budget)) {}
+
+MemoryBudgetScope::~MemoryBudgetScope() {
+    account.exchange_budget(outer_);
+}
+
+MemoryBudget* MemoryBudgetScope::current() {
+    return account.budget();
 }
 
 void* allocate(std::size_t bytes) {

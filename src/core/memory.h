@@ -1,5 +1,7 @@
 #pragma once
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -15,6 +17,27 @@ inline constexpr std::size_t padding_bytes = 64;
 void set_memory_limit(std::size_t bytes);
 std::size_t memory_limit();
 std::size_t memory_in_use();
+
+/// A bound on the memory that one statement takes on balance, over all of its threads.
+struct MemoryBudget {
+    std::size_t limit = 0;  // 0 is none.
+    std::atomic<std::int64_t> used = 0;
+};
+
+/// While it lives, this thread's allocations also count against `budget`, as do those of the lanes that it starts.
+class MemoryBudgetScope {
+public:
+    /// Null for none.
+    explicit MemoryBudgetScope(MemoryBudget* budget);
+    MemoryBudgetScope(const MemoryBudgetScope&) = delete;
+    MemoryBudgetScope& operator=(const MemoryBudgetScope&) = delete;
+    ~MemoryBudgetScope();
+
+    static MemoryBudget* current();
+
+private:
+    MemoryBudget* outer_;
+};
 
 /// Padded, uninitialised memory, aligned to 16 bytes. Throws out_of_memory past the limit.
 void* allocate(std::size_t bytes);

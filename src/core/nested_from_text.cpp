@@ -169,6 +169,12 @@ bool order_by_names(std::vector<Item>& items, std::span<const std::string> names
 }
 
 bool split_items(std::string_view text, const Type& type, std::vector<Item>& items) {
+    if (type.has_flavour()) {  // An int2vector or an oidvector: numbers between spaces.
+        for (text = trim_spaces(text); !text.empty(); text = trim_spaces(text.substr(items.back()->size()))) {
+            items.emplace_back(text.substr(0, text.find(' ')));
+        }
+        return true;
+    }
     ItemSplitter splitter(text, type);
     if (!splitter.split(items)) {
         return false;

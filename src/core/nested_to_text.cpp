@@ -60,7 +60,8 @@ public:
 
 private:
     void append_scalar(std::string& out, std::string_view text) const {
-        const bool is_number = values_.type().is_number() || values_.type().id() == TypeId::interval;
+        const bool is_number = (values_.type().is_number() && values_.type().object_names() == nullptr) ||
+                               (values_.type().id() == TypeId::interval && notation_ == Notation::literal);
         if (notation_ == Notation::postgres_array) {
             append_array_element(out, text);
         } else if (notation_ == Notation::literal) {
@@ -75,6 +76,12 @@ private:
     }
 
     void append_array(std::string& out, Slice slice) const {
+        if (values_.type().has_flavour()) {  // An int2vector or an oidvector.
+            for (std::size_t i = 0; i < slice.size; ++i) {
+                children_[0].append(out += i == 0 ? "" : " ", slice.begin + i);
+            }
+            return;
+        }
         out += notation_ == Notation::postgres_array ? '{' : '[';
         for (std::size_t i = 0; i < slice.size; ++i) {
             out += i == 0 ? "" : ",";

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "core/error.h"
+#include "core/memory.h"
 
 namespace howdah {
 namespace {
@@ -31,6 +32,7 @@ void spin_briefly(Condition is_ready) {
 struct Offer {
     const std::function<void(std::size_t)>& job;
     std::size_t lanes;
+    MemoryBudget* budget = MemoryBudgetScope::current();
     std::size_t next_lane = 1;
     std::atomic<std::size_t> running = 0;
     std::exception_ptr failure;
@@ -102,6 +104,7 @@ private:
     static void run_lane(Offer& offer, std::size_t lane, std::unique_lock<std::mutex>& lock) {
         std::exception_ptr failure;
         try {
+            const MemoryBudgetScope scope(offer.budget);
             offer.job(lane);
         } catch (...) {
             failure = std::current_exception();

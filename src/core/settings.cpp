@@ -25,6 +25,11 @@ constexpr auto switches = std::to_array<Field<bool>>({
     {"aggregate_functions_null_for_empty", &Settings::aggregate_functions_null_for_empty},
     {"check_query_single_value_result", &Settings::check_query_single_value_result},
     {"do_not_merge_across_partitions_select_final", &Settings::do_not_merge_across_partitions_select_final},
+    {"default_transaction_read_only", &Settings::default_transaction_read_only},
+    {"insert_allow_materialized_columns", &Settings::insert_allow_materialized_columns},
+    {"insert_deduplicate", &Settings::insert_deduplicate},
+    {"materialize_ttl_after_modify", &Settings::materialize_ttl_after_modify},
+    {"use_skip_indexes", &Settings::use_skip_indexes},
     {"final", &Settings::final},
     {"join_use_nulls", &Settings::join_use_nulls},
     {"optimize_on_insert", &Settings::optimize_on_insert},
@@ -32,10 +37,22 @@ constexpr auto switches = std::to_array<Field<bool>>({
 });
 
 constexpr auto counts = std::to_array<Field<std::uint64_t>>({
+    {"max_memory_usage", &Settings::max_memory_usage},
+    {"max_partition_size_to_drop", &Settings::max_partition_size_to_drop},
+    {"max_table_size_to_drop", &Settings::max_table_size_to_drop},
     {"max_rows_to_read", &Settings::max_rows_to_read},
     {"max_threads", &Settings::max_threads},
     {"readonly", &Settings::readonly},
 });
+
+constexpr auto durations = std::to_array<Field<std::chrono::milliseconds>>({
+    {"idle_in_transaction_session_timeout", &Settings::idle_in_transaction_session_timeout},
+    {"lock_timeout", &Settings::lock_timeout},
+    {"statement_timeout", &Settings::statement_timeout},
+});
+
+/// In the order of Dialect.
+constexpr auto dialect_names = std::to_array<std::string_view>({"clickhouse", "postgres", "auto"});
 
 /// One of PostgreSQL's parameters that drivers set or read, and that has no field.
 struct Parameter {
@@ -57,9 +74,7 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"default_table_access_method", "heap", " heap ", true},
     {"default_tablespace", "", "  ", true},
     {"default_transaction_isolation", "read committed", " read committed uncommitted ", true},
-    {"default_transaction_read_only", "off", " off false 0 ", true},
     {"extra_float_digits", "1", " 1 2 3 "},
-    {"idle_in_transaction_session_timeout", "0", " 0 ", true},
     {"in_hot_standby", "off", ""},
     {"integer_datetimes", "on", ""},
     {"intervalstyle", "postgres", " postgres postgres_verbose sql_standard iso_8601 "},
@@ -67,8 +82,9 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"jit", "off", "*"},
     {"lc_collate", "C", ""},
     {"lc_ctype", "C.UTF-8", ""},
-    {"lock_timeout", "0", " 0 ", true},
     {"max_identifier_length", "63", ""},
+    {"max_index_keys", "32", ""},
+    {"password_encryption", "scram-sha-256", " scram-sha-256 ", true},
     {"row_security", "on", "*"},
     {"search_path", "\"$user\", public", " $user public pg_catalog "},
     {"server_encoding", "UTF8", ""},
@@ -100,16 +116,13 @@ const ListedSetting& listed_setting(std::string_view name) {
         return *setting;
     }
     std::vector<std::string> names = query_setting_names();
-    names.insert(names.end(), {"standard_conforming_strings", "statement_timeout", "TimeZone"});
-    for (const Parameter& parameter : parameters) {
-        names.emplace_back(parameter.name);
-    }
+    std::ranges::move(Settings::names(), std::back_inserter(names));
     throw Error(SqlState::undefined_object, "unknown setting \"{}\"", name).suggesting(name, names);
 }
 
 void check_parameter(const Parameter& parameter, std::string_view value) {
     if (parameter.accepted_words.empty()) {
-        throw Error(SqlState::object_not_in_prerequisite_state, "setting \"{}\" cannot be changed", parameter.name);
+        throw Error(SqlState::cant_change_runtime_param, "setting \"{}\" cannot be changed", parameter.name);
     }
     constexpr std::string_view separators = " ,'\"";
     std::size_t begin = value.find_first_not_of(separators);
@@ -159,15 +172,13 @@ std::string show_duration(std::chrono::milliseconds duration) {
 }
 
 void set_dialect(Settings& settings, std::string_view value) {
-    const std::string dialect = ascii_lower(value);
-    if (dialect == "postgres") {
-        throw Error(SqlState::feature_not_supported, "dialect 'postgres' is not supported")
-            .with_hint("Use 'auto' or 'clickhouse'.");
+    const auto* found = std::ranges::find(dialect_names, ascii_lower(value));
+    if (found == dialect_names.end()) {
+        throw bad_value("dialect", value).with_hint("Use 'auto', 'clickhouse' or 'postgres'.");
     }
-    if (dialect != "clickhouse" && dialect != "auto") {
-        throw bad_value("dialect", value).with_hint("Use 'auto' or 'clickhouse'.");
-    }
-    settings.postgres_manners = settings.standard_conforming_strings = settings.join_use_nulls = dialect == "auto";
+    settings.dialect = static_cast<Dialect>(found - dialect_names.begin());
+    settings.postgres_manners = settings.standard_conforming_strings = settings.join_use_nulls =
+        settings.dialect != Dialect::clickhouse;
 }
 
 }  // namespace
@@ -190,8 +201,14 @@ void Settings::set(std::string_view name, std::string_view value) {
         this->*count->member = parse_count(key, value);
     } else if (is_time_zone(key)) {
         time_zone = value.empty() ? &TimeZone::utc() : &TimeZone::named(value);
-    } else if (key == "statement_timeout" || key == "max_execution_time") {
-        statement_timeout = parse_duration(key, value, key == "statement_timeout" ? "ms" : "s");
+    } else if (const auto* duration = find_in(durations, key)) {
+        this->*duration->member = parse_duration(key, value, "ms");
+    } else if (key == "max_execution_time") {
+        statement_timeout = parse_duration(key, value, "s");
+    } else if (key == "insert_deduplication_token") {
+        insert_deduplication_token = value;
+    } else if (key.find('.') != std::string::npos) {
+        others[key] = value;  // As in PostgreSQL, a name with a dot is the application's own.
     } else if (key == "dialect") {
         set_dialect(*this, value);
     } else if (const Parameter* parameter = find_in(parameters, key)) {
@@ -203,13 +220,29 @@ void Settings::set(std::string_view name, std::string_view value) {
     }
 }
 
+std::vector<std::string> Settings::names() {
+    std::vector<std::string> names = {"dialect", "insert_deduplication_token", "max_execution_time", "TimeZone"};
+    const auto add = [&](const auto& table) {
+        std::ranges::transform(table, std::back_inserter(names),
+                               [](const auto& entry) { return std::string(entry.name); });
+    };
+    add(switches);
+    add(counts);
+    add(durations);
+    add(parameters);
+    std::ranges::replace(names, "datestyle", "DateStyle");
+    std::ranges::replace(names, "intervalstyle", "IntervalStyle");
+    std::ranges::sort(names, {}, [](const std::string& name) { return ascii_lower(name); });
+    return names;
+}
+
 Vector Settings::get(std::string_view name) const {
     const std::string key = ascii_lower(name);
     if (const auto* field = find_in(switches, key)) {
         return Vector::constant(TypeId::boolean, Value::integer(this->*field->member ? 1 : 0), 1);
     }
     Vector text = Vector::constant(TypeId::string, Value::string(show(key)), 1);
-    if (find_in(parameters, key) == nullptr && key != "statement_timeout") {
+    if (find_in(parameters, key) == nullptr && find_in(durations, key) == nullptr) {
         for (const TypeId id : {TypeId::uint64, TypeId::int64, TypeId::float64}) {
             if (const Vector number = from_text(text, id, {}, OnBadText::give_null); !number.is_null(0)) {
                 return number.without_nulls();
@@ -221,10 +254,10 @@ Vector Settings::get(std::string_view name) const {
 
 std::string Settings::show(std::string_view name) const {
     const std::string key = ascii_lower(name);
-    if (key == "standard_conforming_strings") {
-        return standard_conforming_strings ? "on" : "off";
-    }
     if (const auto* field = find_in(switches, key)) {
+        if (find_query_setting(key) == nullptr) {
+            return this->*field->member ? "on" : "off";  // It is one of PostgreSQL's.
+        }
         return this->*field->member ? "1" : "0";
     }
     if (const auto* count = find_in(counts, key)) {
@@ -233,14 +266,17 @@ std::string Settings::show(std::string_view name) const {
     if (is_time_zone(key)) {
         return time_zone->name();
     }
-    if (key == "statement_timeout") {
-        return show_duration(statement_timeout);
+    if (const auto* duration = find_in(durations, key)) {
+        return show_duration(this->*duration->member);
+    }
+    if (key == "insert_deduplication_token") {
+        return insert_deduplication_token;
     }
     if (key == "max_execution_time") {
         return fmt::format("{}", std::chrono::duration<double>(statement_timeout).count());
     }
     if (key == "dialect") {
-        return postgres_manners ? "auto" : "clickhouse";
+        return std::string(dialect_names[static_cast<std::size_t>(dialect)]);
     }
     if (const auto found = others.find(key); found != others.end()) {
         return found->second;

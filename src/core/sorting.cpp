@@ -279,7 +279,7 @@ public:
         if (const std::uint8_t* nulls = column.nulls()) {
             add_field(key.nulls_first, nullptr, [=](std::size_t row) { return nulls[row] != 0; });
         }
-        if (column.type().is_string()) {
+        if (column.type().physical() == Physical::string) {
             sort_by_strings(column, key);
         } else {
             visit_number(column.type().physical(), [&]<typename T>() { add_number_fields<T>(column, key); });

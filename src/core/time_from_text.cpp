@@ -44,10 +44,9 @@ public:
     }
 
     /// Seconds since midnight; 0 if no time follows.
-    std::int64_t time() {
-        if (!(skip(' ') || skip('T')) || !at_digit()) {
-            return 0;
-        }
+    std::int64_t time() { return (skip(' ') || skip('T')) && at_digit() ? clock() : 0; }
+
+    std::int64_t clock() {
         const std::int64_t hour = number(1, 2);
         require(skip(':'), Verdict::malformed);
         const std::int64_t minute = number(2, 2);
@@ -110,6 +109,14 @@ bool counts_seconds(std::string_view text) {
 
 }  // namespace
 
+Verdict parse_time_of_day(std::string_view text, std::int64_t& microseconds) {
+    TimeScanner scanner(text);
+    microseconds = scanner.clock() * 1'000'000;
+    microseconds += scanner.fraction(6);
+    scanner.zone_offset();
+    return scanner.verdict();
+}
+
 [[gnu::flatten]] Verdict parse_date(std::string_view text, std::int32_t& days) {
     TimeScanner scanner(text);
     days = scanner.date();
@@ -119,7 +126,7 @@ bool counts_seconds(std::string_view text) {
     return scanner.verdict();
 }
 
-[[gnu::flatten]] Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone& zone,
+[[gnu::flatten]] Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone* zone,
                                        std::int64_t& ticks) {
     TimeScanner scanner(text);
     Int128 exact = 0;
@@ -132,7 +139,8 @@ bool counts_seconds(std::string_view text) {
         local += scanner.time();
         const std::int64_t fraction = scanner.fraction(scale);
         const std::optional<std::int64_t> offset = scanner.zone_offset();
-        exact = (offset ? local - *offset : zone.from_local(local)) * power_of_ten(scale) + fraction;
+        const std::int64_t instant = zone == nullptr ? local : (offset ? local - *offset : zone->from_local(local));
+        exact = instant * power_of_ten(scale) + fraction;
     }
     ticks = static_cast<std::int64_t>(exact);
     constexpr std::int64_t year_10000 = days_from_civil({.year = 10'000}) * seconds_per_day;

@@ -12,7 +12,10 @@ namespace howdah {
 Verdict parse_date(std::string_view text, std::int32_t& days);
 
 /// A date with an optional time, fraction and zone, or seconds since 1970, as ticks of 10^-scale seconds.
-/// `zone` applies unless the text has its own. Digits past the scale are dropped.
-Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone& zone, std::int64_t& ticks);
+/// `zone` applies unless the text has its own; with none, the text's own is dropped. So are digits past the scale.
+Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone* zone, std::int64_t& ticks);
+
+/// `21:05` or `21:05:09.5`, as microseconds since midnight.
+Verdict parse_time_of_day(std::string_view text, std::int64_t& microseconds);
 
 }  // namespace howdah

@@ -11,9 +11,12 @@
 #include <cstring>
 #include <limits>
 
+#include "core/interval.h"
 #include "core/nested_text.h"
 #include "core/physical.h"
+#include "core/postgres_types.h"
 #include "core/text.h"
+#include "core/vector_builder.h"
 
 namespace howdah {
 namespace {
@@ -115,18 +118,27 @@ char* write_zone_offset(char* out, std::int32_t offset) {
     return seconds % 60 != 0 ? write_digits(write(out, ":"), seconds % 60, 2) : out;
 }
 
-char* write_time(char* out, std::int64_t ticks, unsigned scale, const TimeZone& zone, bool postgres) {
+char* write_clock(char* out, unsigned second) {
+    out = write_digits(out, second / 3600, 2);
+    out = write_digits(write(out, ":"), second / 60 % 60, 2);
+    return write_digits(write(out, ":"), second % 60, 2);
+}
+
+char* write_time_of_day(char* out, std::int64_t microseconds) {
+    return write_fraction(write_clock(out, microseconds / 1'000'000), microseconds % 1'000'000, 6, false);
+}
+
+char* write_time(char* out, std::int64_t ticks, unsigned scale, const TimeZone& zone, bool keep_zeros,
+                 bool with_offset) {
     const auto unit = static_cast<std::int64_t>(power_of_ten(scale));
     const std::int64_t instant = scale == 0 ? ticks : floor_divide(ticks, unit);
     const std::int32_t offset = zone.offset_at(instant);
     const Int128 local = Int128{instant} + offset;
     const std::int64_t days = floor_divide(static_cast<std::int64_t>(local), seconds_per_day);
     const auto second = static_cast<unsigned>(local - Int128{days} * seconds_per_day);
-    out = write_digits(write(write_date(out, static_cast<std::int32_t>(days)), " "), second / 3600, 2);
-    out = write_digits(write(out, ":"), second / 60 % 60, 2);
-    out = write_digits(write(out, ":"), second % 60, 2);
-    out = write_fraction(out, static_cast<unsigned>(ticks - Int128{instant} * unit), scale, !postgres);
-    return postgres ? write_zone_offset(out, offset) : out;
+    out = write_clock(write(write_date(out, static_cast<std::int32_t>(days)), " "), second);
+    out = write_fraction(out, static_cast<unsigned>(ticks - Int128{instant} * unit), scale, keep_zeros);
+    return with_offset ? write_zone_offset(out, offset) : out;
 }
 
 char* write_uuid(char* out, UInt128 value) {
@@ -206,9 +218,11 @@ Vector enum_texts(const Vector& values) {
 template <typename T>
 Vector time_texts(const Vector& values, const TextOptions& options) {
     const bool postgres = options.style == TextStyle::postgres;
-    const TimeZone& zone = postgres || values.type().zone() == nullptr ? *options.zone : *values.type().zone();
+    const bool is_timestamp = values.type().is_timestamp();
+    const bool with_offset = postgres && !is_timestamp;
+    const TimeZone& zone = with_offset || values.type().zone() == nullptr ? *options.zone : *values.type().zone();
     return write_all<T>(values, [&, scale = values.type().scale()](char* out, T ticks) {
-        return write_time(out, ticks, scale, zone, postgres);
+        return write_time(out, ticks, scale, zone, !postgres && !is_timestamp, with_offset);
     });
 }
 
@@ -216,6 +230,16 @@ template <typename T>
 Vector decimal_texts(const Vector& values, bool postgres) {
     const unsigned scale = values.type().scale();
     return write_all<T>(values, [=](char* out, T value) { return write_decimal(out, value, scale, postgres); });
+}
+
+/// For the rare types, whose `text_of(value)` is a string of its own.
+template <typename T, typename TextOf>
+Vector texts_of(const Vector& values, TextOf text_of) {
+    VectorBuilder texts(TypeId::string);
+    for (const T value : std::span(values.values<T>(), values.size())) {
+        texts.append_string(text_of(value));
+    }
+    return texts.finish();
 }
 
 /// Requires: flat, without NULLs.
@@ -229,7 +253,19 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
             return postgres ? write(out, value != 0 ? "t" : "f") : write(out, value != 0 ? "true" : "false");
         });
     }
+    if (const ObjectNames* names = type.object_names()) {
+        return texts_of<std::uint32_t>(values, [&](std::uint32_t oid) {
+            return oid == 0 ? "-" : names->name_of(oid).value_or(std::to_string(oid));
+        });
+    }
+    if (postgres && type.id() == TypeId::interval) {
+        return texts_of<std::int64_t>(
+            values, [&](std::int64_t count) { return interval_text(Interval::of(count, type.interval_unit())); });
+    }
     switch (type.id()) {
+        case TypeId::time: return write_all<std::int64_t>(values, write_time_of_day);
+        case TypeId::postgres_interval:
+            return texts_of<Int128>(values, [](Int128 packed) { return interval_text(Interval::unpack(packed)); });
         case TypeId::float32: return write_all<float>(values, write_real);
         case TypeId::float64: return write_all<double>(values, write_real);
         case TypeId::decimal:
@@ -237,6 +273,7 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
                                                     : decimal_texts<Int128>(values, postgres);
         case TypeId::string: return values.with_type(TypeId::string);
         case TypeId::fixed_string: return unpadded_texts(values);
+        case TypeId::aggregate_function:
         case TypeId::bytea: return postgres ? bytea_texts(values) : values.with_type(TypeId::string);
         case TypeId::enum8: return enum_texts<std::int8_t>(values);
         case TypeId::enum16: return enum_texts<std::int16_t>(values);

@@ -1,16 +1,22 @@
 #include "core/type.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
 #include <map>
+#include <mutex>
+#include <set>
 
 #include "core/ascii.h"
 #include "core/calendar.h"
 #include "core/error.h"
 #include "core/escaping.h"
 #include "core/physical.h"
+#include "core/postgres_types.h"
+#include "core/text.h"
 
 namespace howdah {
 
@@ -20,9 +26,11 @@ struct Type::Details {
     std::vector<Type> children;
     std::vector<std::string> names;
     std::size_t depth = 0;
+    AggregateSignature signature;
+    std::shared_ptr<const ObjectNames> object_names;
 
     /// Code that walks a type recurses, so the depth has a limit.
-    static std::shared_ptr<const Details> nesting(std::vector<Type> children, std::vector<std::string> names = {}) {
+    static std::shared_ptr<Details> nesting(std::vector<Type> children, std::vector<std::string> names = {}) {
         constexpr std::size_t max_depth = 256;
         std::size_t depth = 1;
         for (const Type& child : children) {
@@ -54,7 +62,8 @@ constexpr auto families = std::to_array<Family>({
     {"UUID", Physical::u128},      {"IPv4", Physical::u32},      {"IPv6", Physical::u128},
     {"Date", Physical::u16},       {"Date32", Physical::i32},    {"DateTime", Physical::u32},
     {"DateTime64", Physical::i64}, {"Interval", Physical::i64},  {"Array", Physical::array},
-    {"Tuple", Physical::tuple},    {"Map", Physical::array},
+    {"Tuple", Physical::tuple},    {"Map", Physical::array},     {"AggregateFunction", Physical::string},
+    {"time", Physical::i64},       {"interval", Physical::i128},
 });
 
 const Family& family_of(TypeId id) {
@@ -67,6 +76,21 @@ std::string field_name_text(std::string_view name) {
     return is_plain ? std::string(name) : quote_with_backslashes(name, '`');
 }
 
+std::string with_parameters(std::string_view name, std::span<const std::string> parameters) {
+    return fmt::format("{}({})", name, fmt::join(parameters, ", "));
+}
+
+std::vector<std::string> parameters_of(const AggregateSignature& signature) {
+    std::vector<std::string> constants;
+    std::ranges::transform(signature.constants, std::back_inserter(constants), [](const auto& constant) {
+        return to_literal(Vector::constant(constant.type, constant.value, 1), 0);
+    });
+    std::vector<std::string> parameters = {constants.empty() ? signature.name
+                                                             : with_parameters(signature.name, constants)};
+    std::ranges::transform(signature.arguments, std::back_inserter(parameters), &Type::name);
+    return parameters;
+}
+
 /// What stands between the parentheses of a type's name.
 std::vector<std::string> parameters_of(const Type& type) {
     std::vector<std::string> parameters;
@@ -75,6 +99,7 @@ std::vector<std::string> parameters_of(const Type& type) {
         case TypeId::fixed_string: return {std::to_string(type.fixed_length())};
         case TypeId::array: return {type.element().name()};
         case TypeId::map: return parameters_of(type.element());
+        case TypeId::aggregate_function: return parameters_of(type.signature());
         case TypeId::date_time64: parameters.push_back(std::to_string(type.scale())); break;
         default: break;
     }
@@ -93,6 +118,9 @@ std::vector<std::string> parameters_of(const Type& type) {
 
 std::string bare_name(const Type& type) {
     static constexpr std::array units = {"Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year"};
+    if (type.has_flavour()) {
+        return format_type(type.flavour(), type_modifier(type));
+    }
     std::string name(family_of(type.id()).name);
     if (type.id() == TypeId::interval) {
         return name + units[static_cast<std::size_t>(type.interval_unit())];
@@ -101,12 +129,7 @@ std::string bare_name(const Type& type) {
     if (parameters.empty() && type.id() != TypeId::tuple) {
         return name;
     }
-    name += '(';
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-        name += i == 0 ? "" : ", ";
-        name += parameters[i];
-    }
-    return name + ')';
+    return with_parameters(name, parameters);
 }
 
 }  // namespace
@@ -217,13 +240,69 @@ Type Type::integer(bool is_signed, std::size_t bytes) {
     return static_cast<TypeId>(static_cast<int>(is_signed ? TypeId::int8 : TypeId::uint8) + std::countr_zero(bytes));
 }
 
+Type Type::aggregate_function(AggregateSignature signature) {
+    Type type(TypeId::aggregate_function);
+    std::shared_ptr<Details> details = Details::nesting(signature.arguments);
+    details->signature = std::move(signature);
+    type.details_ = std::move(details);
+    return type;
+}
+
+Type Type::timestamp() {
+    return date_time64(6, &TimeZone::utc()).flavoured(Oid::timestamp);
+}
+
+Type Type::varchar(std::size_t max_length) {
+    constexpr std::size_t longest = 10'485'760;
+    if (max_length > longest) {
+        throw Error(SqlState::invalid_parameter_value, "length for type varchar cannot exceed {}", longest);
+    }
+    Type type = Type(TypeId::string).flavoured(Oid::varchar);
+    type.size_ = max_length;
+    return type;
+}
+
+Type Type::object_id(Oid flavour, std::shared_ptr<const ObjectNames> names) {
+    Type type = Type(TypeId::uint32).flavoured(flavour);
+    type.details_ = std::make_shared<Details>(Details{.object_names = std::move(names)});
+    return type;
+}
+
+Type Type::flavoured(Oid flavour) const {
+    Type type = id_ == TypeId::string || id_ == TypeId::uint32 ? Type(id_).nullable(nullable_) : *this;
+    type.flavour_ = static_cast<std::uint16_t>(flavour);
+    return type;
+}
+
+Type Type::with_simple_aggregate(std::string_view function) const {
+    static std::mutex mutex;
+    static std::set<std::string, std::less<>> names;
+    const std::scoped_lock lock(mutex);
+    Type type = *this;
+    type.simple_aggregate_ = function.empty() ? nullptr : &*names.emplace(function).first;
+    return type;
+}
+
+const AggregateSignature& Type::signature() const {
+    HOWDAH_ASSERT(id_ == TypeId::aggregate_function && details_);
+    return details_->signature;
+}
+
+const ObjectNames* Type::object_names() const {
+    return details_ ? details_->object_names.get() : nullptr;
+}
+
 Physical Type::physical() const {
     return id_ == TypeId::decimal && size_ > 18 ? Physical::i128 : family_of(id_).physical;
 }
 
 std::string Type::name() const {
-    const std::string inner = nullable_ ? fmt::format("Nullable({})", bare_name(*this)) : bare_name(*this);
-    return low_cardinality_ ? fmt::format("LowCardinality({})", inner) : inner;
+    std::string name = nullable_ ? fmt::format("Nullable({})", bare_name(*this)) : bare_name(*this);
+    if (low_cardinality_) {
+        name = fmt::format("LowCardinality({})", name);
+    }
+    return simple_aggregate_ != nullptr ? fmt::format("SimpleAggregateFunction({}, {})", *simple_aggregate_, name)
+                                        : name;
 }
 
 Type Type::nullable(bool nullable) const {
@@ -248,6 +327,7 @@ Type Type::bare() const {
     Type type = marked(TypeMark::none);
     type.nullable_ = false;
     type.low_cardinality_ = false;
+    type.simple_aggregate_ = nullptr;
     return type;
 }
 
@@ -311,14 +391,16 @@ std::span<const std::string> Type::field_names() const {
 
 bool Type::operator==(const Type& other) const {
     if (id_ != other.id_ || nullable_ != other.nullable_ || low_cardinality_ != other.low_cardinality_ ||
-        scale_ != other.scale_ || size_ != other.size_ || zone_ != other.zone_) {
+        scale_ != other.scale_ || size_ != other.size_ || zone_ != other.zone_ || flavour_ != other.flavour_ ||
+        simple_aggregate_ != other.simple_aggregate_) {
         return false;
     }
-    if (details_ == other.details_) {
+    if (details_ == other.details_ || id_ == TypeId::uint32) {
         return true;
     }
     return details_ && other.details_ && details_->entries == other.details_->entries &&
-           details_->children == other.details_->children && details_->names == other.details_->names;
+           details_->children == other.details_->children && details_->names == other.details_->names &&
+           details_->signature == other.details_->signature;
 }
 
 std::size_t width_of(Physical physical) {

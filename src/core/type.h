@@ -9,9 +9,13 @@
 #include <vector>
 
 #include "core/numeric.h"
+#include "core/value.h"
 
 namespace howdah {
+class ObjectNames;
 class TimeZone;
+struct AggregateSignature;
+enum class Oid : std::uint32_t;
 
 /// How values lie in memory: all that a kernel sees. physical.h gives the C++ type of each.
 enum class Physical : std::uint8_t { u8, u16, u32, u64, u128, i8, i16, i32, i64, i128, f32, f64, string, array, tuple };
@@ -46,7 +50,10 @@ enum class TypeId : std::uint8_t {
     interval,      // i64 count of interval_unit().
     array,
     tuple,
-    map,  // array of (key, value) tuples.
+    map,                 // array of (key, value) tuples.
+    aggregate_function,  // string: a serialised state.
+    time,                // i64 microseconds since midnight.
+    postgres_interval,   // i128: a packed Interval.
 };
 
 enum class IntervalUnit : std::uint8_t { second, minute, hour, day, week, month, quarter, year };
@@ -81,6 +88,13 @@ public:
     static Type tuple(std::vector<Type> fields, std::vector<std::string> names = {});
     static Type map(Type key, Type value);
     static Type integer(bool is_signed, std::size_t bytes);
+    static Type aggregate_function(AggregateSignature signature);
+    /// PostgreSQL's `timestamp`: a DateTime64(6, 'UTC') that shows what a clock reads, and so travels with no zone.
+    static Type timestamp();
+    /// A length of 0 is no limit.
+    static Type varchar(std::size_t max_length = 0);
+    /// `regclass` and its like: a UInt32 whose text is a name. `type_of_oid` makes PostgreSQL's other types.
+    static Type object_id(Oid flavour, std::shared_ptr<const ObjectNames> names);
 
     TypeId id() const { return id_; }
     Physical physical() const;
@@ -94,7 +108,18 @@ public:
     Type nullable(bool nullable = true) const;
     Type low_cardinality(bool low_cardinality = true) const;
     Type marked(TypeMark mark) const;
-    /// Without Nullable, LowCardinality and mark.
+    /// The PostgreSQL type that this is, where it only gives one of ours another name and text: `name` and `json` are
+    /// Strings, `oid` is a UInt32, `int2vector` an Array. Kernels need not look at it. Otherwise 0.
+    Oid flavour() const { return static_cast<Oid>(flavour_); }
+    bool has_flavour() const { return flavour_ != 0; }
+    Type flavoured(Oid flavour) const;
+    bool is_timestamp() const { return id_ == TypeId::date_time64 && has_flavour(); }
+    /// The `f` of SimpleAggregateFunction(f, T), which is otherwise just T; else empty.
+    std::string_view simple_aggregate() const {
+        return simple_aggregate_ != nullptr ? *simple_aggregate_ : std::string_view();
+    }
+    Type with_simple_aggregate(std::string_view function) const;
+    /// Without Nullable, LowCardinality, SimpleAggregateFunction and mark.
     Type bare() const;
 
     bool is_integer() const;  // Bool and the Int and UInt types.
@@ -109,7 +134,10 @@ public:
 
     unsigned precision() const { return size_; }
     unsigned scale() const { return scale_; }  // Of Decimal and DateTime64; else 0.
-    std::size_t fixed_length() const { return size_; }
+    std::size_t fixed_length() const { return id_ == TypeId::fixed_string ? size_ : 0; }
+    std::size_t max_length() const { return id_ == TypeId::string ? size_ : 0; }  // In characters, of a varchar.
+    const AggregateSignature& signature() const;                                  // Of an AggregateFunction.
+    const ObjectNames* object_names() const;                                      // Null but for an `object_id`.
     IntervalUnit interval_unit() const { return static_cast<IntervalUnit>(size_); }
     /// The zone that the type names, or null where the session's applies.
     const TimeZone* zone() const { return zone_; }
@@ -133,9 +161,25 @@ private:
     bool low_cardinality_ = false;
     TypeMark mark_ = TypeMark::none;
     std::uint8_t scale_ = 0;
+    std::uint16_t flavour_ = 0;
     std::uint32_t size_ = 0;  // Precision, length or unit.
     const TimeZone* zone_ = nullptr;
-    std::shared_ptr<const Details> details_;  // Of enums and nested types.
+    const std::string* simple_aggregate_ = nullptr;  // Interned.
+    std::shared_ptr<const Details> details_;         // Of enums, nested types, states and object ids.
+};
+
+/// Whose state an AggregateFunction holds: `quantile(0.9), Float64`.
+struct AggregateSignature {
+    struct Constant {
+        Type type;
+        Value value;
+        bool operator==(const Constant& other) const { return value == other.value; }
+    };
+
+    std::string name;
+    std::vector<Constant> constants;
+    std::vector<Type> arguments;
+    bool operator==(const AggregateSignature&) const = default;
 };
 
 struct NamedType {

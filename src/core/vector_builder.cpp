@@ -50,7 +50,7 @@ void VectorBuilder::append_default() {
 void VectorBuilder::append_zero() {
     if (type_.is_enum()) {
         append_value(Value::integer(type_.enum_entries().front().number));
-    } else if (type_.is_string()) {
+    } else if (type_.physical() == Physical::string) {
         append_string(std::string(type_.fixed_length(), '\0'));
     } else if (type_.is_nested()) {
         if (type_.id() == TypeId::tuple) {
@@ -65,7 +65,7 @@ void VectorBuilder::append_zero() {
 void VectorBuilder::append_value(const Value& value) {
     if (value.is_null()) {
         append_default();
-    } else if (type_.is_string()) {
+    } else if (type_.physical() == Physical::string) {
         if (value.as_string().size() < type_.fixed_length()) {
             append_string(value.as_string() + std::string(type_.fixed_length() - value.as_string().size(), '\0'));
         } else {

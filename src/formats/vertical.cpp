@@ -28,6 +28,7 @@ public:
 
     void write(const Chunk& chunk, FormattedRows& out) override {
         std::vector<Vector> texts;
+        texts.reserve(chunk.columns.size());
         for (const Vector& column : chunk.columns) {
             texts.push_back(column.type().is_string() ? column : to_text(column, {.zone = zone_}));
         }

@@ -46,7 +46,7 @@ TEST_CASE("a mapped file is followed by padding, and outlives its name") {
         files.create(path)->write_at(0, std::string(size, 'x'));
         const MappedFile mapped = files.map(path);
         files.remove(path);
-        CHECK(std::string_view(mapped.bytes.data(), size + padding_bytes) ==
+        CHECK(std::string_view(mapped.bytes.begin(), size + padding_bytes) ==
               std::string(size, 'x') + std::string(padding_bytes, '\0'));
     }
 }
