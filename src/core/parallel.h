@@ -26,8 +26,13 @@ public:
     /// Throws query_canceled after `cancel` or past the timeout. Cheap enough for every chunk.
     void check() const;
 
+    /// How long the statement may wait for a lock. Zero is no limit.
+    std::chrono::milliseconds lock_timeout() const { return lock_timeout_; }
+    void set_lock_timeout(std::chrono::milliseconds timeout) { lock_timeout_ = timeout; }
+
 private:
     std::atomic<bool> cancelled_ = false;
+    std::atomic<std::chrono::milliseconds> lock_timeout_{};
     std::atomic<std::chrono::steady_clock::time_point> deadline_ = std::chrono::steady_clock::time_point::max();
 };
 
