@@ -4,6 +4,13 @@
 
 namespace howdah {
 
+const QueryContext& CallSite::context() const {
+    if (context_ == nullptr) {
+        throw Error(SqlState::feature_not_supported, "function {} cannot be used in a stored expression", name());
+    }
+    return *context_;
+}
+
 const Argument& CallSite::argument(std::size_t index) const {
     require(index < size());
     return arguments_[index];

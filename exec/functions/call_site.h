@@ -13,11 +13,14 @@ namespace howdah {
 /// asked for, throws an error that names the function and what it takes.
 class CallSite {
 public:
-    CallSite(const FunctionEntry& entry, std::span<const Argument> arguments, const Settings& settings)
-        : entry_(entry), arguments_(arguments), settings_(settings) {}
+    CallSite(const FunctionEntry& entry, std::span<const Argument> arguments, const Settings& settings,
+             const QueryContext* context)
+        : entry_(entry), arguments_(arguments), settings_(settings), context_(context) {}
 
     const std::string& name() const { return entry_.name; }
     const Settings& settings() const { return settings_; }
+    /// Throws in a stored expression, such as a key, which has no statement.
+    const QueryContext& context() const;
     std::size_t size() const { return arguments_.size(); }
     std::span<const Argument> arguments() const { return arguments_; }
     const Argument& argument(std::size_t index) const;
@@ -48,6 +51,7 @@ private:
     const FunctionEntry& entry_;
     std::span<const Argument> arguments_;
     const Settings& settings_;
+    const QueryContext* context_;
 };
 
 /// A function that another one's kernel calls, with the casts that its arguments need.

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "core/vector_builder.h"
 #include "exec/functions/kernel.h"
+#include "exec/query_context.h"
 
 namespace howdah {
 namespace {
@@ -23,7 +24,7 @@ bool is_bare_null(const Argument& argument) {
 
 /// Binds to the arguments' types without Nullable, then puts it back.
 BoundFunction bind_passing_nulls(const FunctionEntry& entry, std::span<const Argument> arguments,
-                                 const Settings& settings) {
+                                 const Settings& settings, const QueryContext* context) {
     if (std::ranges::any_of(arguments, is_bare_null)) {
         return always(Type(TypeId::nothing).nullable(), Value());
     }
@@ -31,7 +32,7 @@ BoundFunction bind_passing_nulls(const FunctionEntry& entry, std::span<const Arg
     for (Argument& argument : bare) {
         argument.type = argument.type.bare();
     }
-    BoundFunction function = entry.bind(CallSite(entry, bare, settings));
+    BoundFunction function = entry.bind(CallSite(entry, bare, settings, context));
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const Type& given = arguments[i].type;
         if (i < function.parameters.size()) {
@@ -118,12 +119,11 @@ Vector run(const BoundFunction& function, Arguments arguments, std::size_t rows)
                                   : run_passing_nulls(function, std::move(prepared), rows);
 }
 
-}  // namespace
-
-FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const Settings& settings) {
+FunctionPointer bind_entry(std::string_view name, std::span<const Argument> arguments, const Settings& settings,
+                           const QueryContext* context) {
     const FunctionEntry& entry = entry_named(name);
-    BoundFunction function = entry.handles_nulls ? entry.bind(CallSite(entry, arguments, settings))
-                                                 : bind_passing_nulls(entry, arguments, settings);
+    BoundFunction function = entry.handles_nulls ? entry.bind(CallSite(entry, arguments, settings, context))
+                                                 : bind_passing_nulls(entry, arguments, settings, context);
     function.handles_nulls = entry.handles_nulls;
     if (function.name.empty()) {
         function.name = entry.name;
@@ -135,6 +135,21 @@ FunctionPointer bind_function(std::string_view name, std::span<const Argument> a
         function.result = function.result.low_cardinality();
     }
     return std::make_shared<const BoundFunction>(std::move(function));
+}
+
+}  // namespace
+
+FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const Settings& settings) {
+    return bind_entry(name, arguments, settings, nullptr);
+}
+
+FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const QueryContext& context) {
+    return bind_entry(name, arguments, context.settings, &context);
+}
+
+std::string_view postgres_meaning(std::string_view name) {
+    const FunctionEntry* entry = function_registry().find(name);
+    return entry != nullptr && !entry->in_postgres.empty() ? entry->in_postgres : name;
 }
 
 Vector call_function(const BoundFunction& function, std::span<const Vector> arguments, std::size_t rows) {

@@ -13,6 +13,7 @@
 #include "core/vector.h"
 
 namespace howdah {
+struct QueryContext;
 
 /// What is known of an argument when a call is bound.
 struct Argument {
@@ -51,6 +52,13 @@ using FunctionPointer = std::shared_ptr<const BoundFunction>;
 /// Throws if there is no such function (suggesting the nearest) or if it takes no such arguments.
 /// `and`, `or` and `multiIf` take any number of arguments.
 FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const Settings& settings);
+
+/// The same within a statement, whose catalog, user and cancellation functions such as `format_type` and `pg_sleep`
+/// need. The result must not outlive `context`.
+FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const QueryContext& context);
+
+/// The function that `name` stands for under PostgreSQL's meaning: `pg_divide` for `divide`, and mostly `name` itself.
+std::string_view postgres_meaning(std::string_view name);
 
 enum class CastMode : std::uint8_t {
     /// CAST and the casts that calls need: numbers wrap as in ClickHouse, and NULL stays NULL.

@@ -62,6 +62,11 @@ void FunctionRegistry::add(FunctionEntry entry) {
     entries_.push_back(std::move(entry));
 }
 
+void FunctionRegistry::add_postgres_meaning(std::string_view name, FunctionEntry entry) {
+    entries_[positions_.at(ascii_lower(name))].in_postgres = entry.name;
+    add(std::move(entry));
+}
+
 const FunctionEntry* FunctionRegistry::find(std::string_view name) const {
     const auto found = positions_.find(ascii_lower(name));
     return found == positions_.end() ? nullptr : &entries_[found->second];

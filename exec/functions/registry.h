@@ -31,6 +31,8 @@ struct FunctionEntry {
     BindFunction bind;
     /// If false, `bind` sees no Nullable argument, and a NULL argument gives NULL.
     bool handles_nulls = false;
+    /// The function that is called in its place under PostgreSQL's meaning, if any.
+    std::string in_postgres;
     /// The heading that it has in the manual. The registry fills it in.
     std::string category;
 };
@@ -41,6 +43,9 @@ public:
     void begin_category(std::string category) { category_ = std::move(category); }
     /// Requires: no name or alias is taken, in any case.
     void add(FunctionEntry entry);
+
+    /// Adds `entry` as what the function `name`, which is there already, stands for under PostgreSQL's meaning.
+    void add_postgres_meaning(std::string_view name, FunctionEntry entry);
 
     /// By name or alias, in any case. Null if there is none.
     const FunctionEntry* find(std::string_view name) const;
