@@ -49,13 +49,22 @@ std::vector<std::string> names_of(const Pointers<T>& objects) {
     return names;
 }
 
+/// The database that `name` means: the schema `public` is the current one.
+ast::Name holder_name(const ast::TableName& name, std::string_view current) {
+    if (name.database && !differ_only_by_case(name.database->text, "public")) {
+        return *name.database;
+    }
+    return {std::string(current), true, name.table.offset};
+}
+
 }  // namespace
 
 DatabasePtr Snapshot::find_database(const ast::Name& name) const {
     if (auto exact = std::dynamic_pointer_cast<const Database>(definitions_.find(no_object, name.text))) {
         return exact;
     }
-    return match(name, databases());
+    const DatabasePtr alike = match(name, databases());
+    return alike ? alike : match(name, system_->schemas());
 }
 
 DatabasePtr Snapshot::database(const ast::Name& name) const {
@@ -68,21 +77,22 @@ DatabasePtr Snapshot::database(const ast::Name& name) const {
 }
 
 DatabasePtr Snapshot::find_database_of(const ast::TableName& name, std::string_view current) const {
-    return find_database(name.database.value_or(ast::Name{std::string(current), true}));
+    return find_database(holder_name(name, current));
 }
 
 DatabasePtr Snapshot::database_of(const ast::TableName& name, std::string_view current) const {
-    return database(name.database.value_or(ast::Name{std::string(current), true, name.table.offset}));
+    return database(holder_name(name, current));
 }
 
 DatabasePtr Snapshot::database_of(const Table& table) const {
-    return table.system ? system_->database()
+    return table.system ? system_->find_schema(table.parent)
                         : std::static_pointer_cast<const Database>(definitions_.find(table.parent));
 }
 
 std::vector<DatabasePtr> Snapshot::databases() const {
     std::vector<DatabasePtr> all = only<Database>(definitions_.children(no_object));
-    all.insert(std::ranges::lower_bound(all, system_->database()->name, {}, &Database::name), system_->database());
+    const DatabasePtr system = system_->find_schema(system_schema);
+    all.insert(std::ranges::lower_bound(all, system->name, {}, &Database::name), system);
     return all;
 }
 
@@ -94,7 +104,8 @@ TablePtr Snapshot::find_table(const ast::TableName& name, std::string_view curre
     if (auto exact = std::dynamic_pointer_cast<const Table>(definitions_.find(database->id, name.table.text))) {
         return exact;
     }
-    return match(name.table, tables(*database));
+    const TablePtr alike = match(name.table, tables(*database));
+    return alike || name.database ? alike : match(name.table, system_->tables(pg_catalog_schema));
 }
 
 TablePtr Snapshot::table(const ast::TableName& name, std::string_view current) const {
@@ -112,12 +123,18 @@ TablePtr Snapshot::find_table(ObjectId id) const {
     if (id >= first_user_object) {
         return std::dynamic_pointer_cast<const Table>(definitions_.find(id));
     }
-    const auto found = std::ranges::find(system_->tables(), id, &Table::id);
-    return found == system_->tables().end() ? nullptr : *found;
+    for (const DatabasePtr& schema : system_->schemas()) {
+        const std::vector<TablePtr>& tables = system_->tables(schema->id);
+        if (const auto found = std::ranges::find(tables, id, &Table::id); found != tables.end()) {
+            return *found;
+        }
+    }
+    return nullptr;
 }
 
 std::vector<TablePtr> Snapshot::tables(const Database& database) const {
-    return database.id == system_->database()->id ? system_->tables() : only<Table>(definitions_.children(database.id));
+    return system_->find_schema(database.id) ? system_->tables(database.id)
+                                             : only<Table>(definitions_.children(database.id));
 }
 
 std::vector<TablePtr> Snapshot::dependents(const Table& table) const {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,13 +11,30 @@
 
 namespace howdah {
 class Transaction;
+struct Settings;
 
-/// A table in the database `system`, whose rows are computed when it is read.
+/// The built-in schemas. `system` is also a database; the other two are found by name, and not listed as databases.
+inline constexpr ObjectId pg_catalog_schema = 11;
+inline constexpr ObjectId information_schema = 13'207;
+inline constexpr ObjectId system_schema = 15'000;
+
+/// The session that reads a system table.
+struct Viewer {
+    std::string database;
+    const Settings* settings = nullptr;
+};
+
+/// A table in a built-in schema, whose rows are computed when it is read.
 struct SystemTable {
     std::string name;
     std::string comment;
     std::vector<ColumnDefinition> columns;
-    std::function<Chunk(Transaction& transaction)> read;
+    std::function<Chunk(Transaction& transaction, const Viewer& viewer)> read;
+    ObjectId schema = system_schema;
+    /// If none is given, it gets the next one after `system_schema`.
+    ObjectId oid = no_object;
+    /// How pg_class shows it.
+    bool is_view = true;
 };
 
 /// A system table's column: all that is said about it, in one place.
@@ -36,7 +54,7 @@ SystemTable make_system_table(std::string name, std::string comment, std::functi
     for (const SystemColumn<Row>& column : columns) {
         table.columns.push_back({.name = column.name, .type = column.type, .comment = column.comment});
     }
-    table.read = [rows = std::move(rows), columns = std::move(columns)](Transaction& transaction) {
+    table.read = [rows = std::move(rows), columns = std::move(columns)](Transaction& transaction, const Viewer&) {
         const std::vector<Row> all = rows(transaction);
         Chunk chunk{.rows = all.size()};
         std::vector<Value> values(all.size());
@@ -49,7 +67,7 @@ SystemTable make_system_table(std::string name, std::string comment, std::functi
     return table;
 }
 
-/// The database `system`. Tables are added while the server starts, before any transaction.
+/// The built-in schemas. Tables are added while the server starts, before any transaction.
 class SystemTables {
 public:
     /// With the catalog's own tables.
@@ -57,14 +75,17 @@ public:
 
     void add(SystemTable table);
 
-    const DatabasePtr& database() const { return database_; }
-    /// By name.
-    const std::vector<TablePtr>& tables() const { return tables_; }
+    const std::vector<DatabasePtr>& schemas() const { return schemas_; }
+    /// Null unless `id` is a built-in schema.
+    DatabasePtr find_schema(ObjectId id) const;
+    /// By name. Requires: a built-in schema.
+    const std::vector<TablePtr>& tables(ObjectId schema) const { return tables_.at(schema); }
 
 private:
-    DatabasePtr database_;
+    std::vector<DatabasePtr> schemas_;
+    ObjectId last_oid_ = system_schema;
     std::deque<SystemTable> sources_;
-    std::vector<TablePtr> tables_;
+    std::map<ObjectId, std::vector<TablePtr>> tables_;
 };
 
 }  // namespace howdah

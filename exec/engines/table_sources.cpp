@@ -19,7 +19,7 @@ TablePtr holder_of(const Snapshot& snapshot, const TablePtr& table) {
 }
 
 std::shared_ptr<const TableSource> open_source(Transaction& transaction, const Snapshot& snapshot,
-                                               const TablePtr& table) {
+                                               const TablePtr& table, const Viewer& viewer) {
     const TablePtr holder = holder_of(snapshot, table);
     auto source = std::make_shared<TableSource>();
     source->database = snapshot.database_of(*table)->name;
@@ -27,8 +27,8 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
     source->engine = holder->definition.engine();
     source->columns = holder->definition.schema();
     if (holder->system != nullptr) {
-        source->parts = [&transaction, holder] {
-            return parts_holding(holder->definition.schema(), holder->system->read(transaction));
+        source->parts = [&transaction, holder, viewer] {
+            return parts_holding(holder->definition.schema(), holder->system->read(transaction, viewer));
         };
     } else if (holder->format) {
         source->parts = [snapshot, holder] { return views_of(snapshot.parts(*holder)); };

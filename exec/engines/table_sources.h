@@ -2,6 +2,7 @@
 #pragma once
 #include <memory>
 
+#include "catalog/system_table.h"
 #include "catalog/transaction.h"
 #include "exec/table_source.h"
 
@@ -10,9 +11,9 @@ namespace howdah {
 /// The table that holds the rows of `table`: the target of a materialized view with TO, or else itself.
 TablePtr holder_of(const Snapshot& snapshot, const TablePtr& table);
 
-/// A table or view as it is in `snapshot`. A system table is read through `transaction`.
+/// A table or view as it is in `snapshot`. A system table is read through `transaction`, for `viewer`.
 std::shared_ptr<const TableSource> open_source(Transaction& transaction, const Snapshot& snapshot,
-                                               const TablePtr& table);
+                                               const TablePtr& table, const Viewer& viewer = {});
 
 /// Rows in memory as a table's only part; or no part, if there are none.
 std::vector<PartView> parts_holding(const Schema& schema, Chunk rows);
