@@ -159,6 +159,10 @@ Interval Interval::unpack(Int128 packed) {
     return {months, days, static_cast<std::int64_t>((packed >> 64) - Sum{months, days}.length())};
 }
 
+std::optional<Interval> parse_interval(std::string_view text) {
+    return IntervalReader(text).read();
+}
+
 std::string interval_text(Interval interval) {
     std::string text;
     bool follows_negative = false;

@@ -33,6 +33,10 @@ inline std::vector<Type> sample_types() {
             TypeId::date32,
             TypeId::date_time,
             Type::date_time64(3),
+            Type::timestamp(),
+            TypeId::time,
+            Type::varchar(200),
+            Type(TypeId::uint32).with_simple_aggregate("max"),
             Type::array(text.nullable()),
             Type::array(Type::array(TypeId::date)),
             Type::tuple({TypeId::float64, text}, {"a", "b"}),
@@ -121,6 +125,7 @@ private:
             case TypeId::enum8: return type.enum_entries()[below(type.enum_entries().size())].number;
             case TypeId::date32: return number % 25'000;
             case TypeId::date_time64: return number % 2'000'000'000'000;
+            case TypeId::time: return number & 0xF'FFFF'FFFF;
             default: return number;
         }
     }
