@@ -1,0 +1,113 @@
+#include "exec/statements/buffering.h"
+
+#include <algorithm>
+
+#include "exec/engines/columns.h"
+#include "exec/engines/table_sources.h"
+#include "exec/planner/builder.h"
+#include "exec/statements/insertion.h"
+
+namespace howdah {
+
+/// An insert of the buffer's columns into its target, which must have them all: dropping one would lose its values.
+static std::unique_ptr<Insertion> insertion_into_target(StatementContext& context, const Table& buffer,
+                                                        std::vector<ObjectId> upstream) {
+    const Snapshot snapshot = context.transaction.snapshot();
+    const TablePtr named = buffer_target(buffer, snapshot);
+    const TablePtr target = context.transaction.lock_table(holder_of(snapshot, named)->id, LockMode::insert);
+    if (!target || !target->format) {
+        throw Error(SqlState::wrong_object_type, "buffer \"{}\" cannot flush into \"{}\", which stores no rows",
+                    buffer.name, named->name);
+    }
+    std::vector<std::size_t> listed;
+    for (const NamedType& column : buffer.definition.schema()) {
+        listed.push_back(column_position(target->definition, {.text = column.name, .quoted = true}));
+    }
+    return std::make_unique<Insertion>(context, target, std::move(listed), std::move(upstream));
+}
+
+/// All rows of `parts`, which have the table's columns.
+static BoundQuery query_of(const Table& table, std::vector<PartView> parts) {
+    auto source = std::make_shared<const TableSource>(
+        TableSource{.name = table.name, .columns = table.definition.schema(), .parts = [parts = std::move(parts)] {
+                        return parts;
+                    }});
+    ScanNode scan{.table = source};
+    BoundQuery query;
+    for (ColumnId id = 0; id < source->columns.size(); ++id) {
+        query.results.push_back(column_of(*source, scan.columns.emplace_back(ScanColumn{id, id})));
+        query.names.push_back(source->columns[id].name);
+    }
+    query.plan.node = std::move(scan);
+    return query;
+}
+
+void flush_buffer(StatementContext& context, const Table& buffer) {
+    const TablePtr locked = context.transaction.lock_table(buffer.id, LockMode::rewrite);
+    const StoredParts parts = locked ? context.transaction.snapshot().parts(*locked) : StoredParts();
+    if (parts.empty()) {
+        return;
+    }
+    const std::unique_ptr<Insertion> insertion = insertion_into_target(context, *locked, {locked->id});
+    insertion->add_query(query_of(*locked, views_of(parts)), context.query);
+    insertion->finish();
+    context.transaction.drop_parts(*locked, parts);
+}
+
+BufferBypass::BufferBypass(StatementContext& context, TablePtr buffer, std::vector<ObjectId> upstream)
+    : context_(context),
+      buffer_(std::move(buffer)),
+      upstream_(std::move(upstream)),
+      most_(BufferLimits::of(buffer_->definition.storage).most) {}
+
+BufferBypass::~BufferBypass() = default;
+
+void BufferBypass::add(PartitionRows rows) {
+    level_.rows += rows.rows.rows;
+    level_.bytes += rows.rows.byte_size();
+    held_.push_back(std::move(rows));
+    if (level_.rows <= most_.rows && level_.bytes <= std::min(most_.bytes, insert_buffer_bytes())) {
+        return;
+    }
+    if (!direct_) {
+        direct_ = insertion_into_target(context_, *buffer_, upstream_);
+    }
+    for (PartitionRows& held : std::exchange(held_, {})) {
+        direct_->add_chunk(std::move(held.rows));
+    }
+}
+
+std::vector<PartitionRows> BufferBypass::finish() {
+    if (direct_) {
+        direct_->finish();
+    }
+    return std::move(held_);
+}
+
+std::vector<TablePtr> BufferWatch::due(const Snapshot& snapshot) {
+    const auto now = std::chrono::steady_clock::now();
+    const auto known = std::exchange(filled_since_, {});
+    std::vector<TablePtr> buffers;
+    for (const DatabasePtr& database : snapshot.databases()) {
+        for (const TablePtr& table : snapshot.tables(*database)) {
+            const StoredParts parts = is_buffer(*table) ? snapshot.parts(*table) : StoredParts();
+            if (parts.empty()) {
+                continue;
+            }
+            const auto since = known.contains(table->id) ? known.at(table->id) : now;
+            BufferLevel level{static_cast<std::uint64_t>((now - since) / std::chrono::seconds(1))};
+            for (const StoredPartPtr& part : parts) {
+                level.rows += part->row_count;
+                level.bytes += part->on_disk() != nullptr ? part->on_disk()->sizes().uncompressed : part->bytes;
+            }
+            if (BufferLimits::of(table->definition.storage).calls_for_flush(level)) {
+                buffers.push_back(table);
+            } else {
+                filled_since_[table->id] = since;
+            }
+        }
+    }
+    return buffers;
+}
+
+}  // namespace howdah
