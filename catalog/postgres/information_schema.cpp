@@ -27,7 +27,9 @@ Value numeric_precision(const Type& type) {
 
 void schemata(const Scene& scene, Rows& rows) {
     for (const auto& [id, name] : scene.schemas()) {
-        rows.add({{"catalog_name", scene.viewer.database}, {"schema_name", name}, {"schema_owner", owner_name}});
+        rows.add({{"catalog_name", scene.viewer.database},
+                  {"schema_name", name},
+                  {"schema_owner", scene.owner(default_user)->name}});
     }
 }
 

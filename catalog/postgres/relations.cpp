@@ -92,6 +92,11 @@ std::vector<std::pair<ObjectId, std::string_view>> Scene::schemas() const {
     return all;
 }
 
+RolePtr Scene::owner(ObjectId role) const {
+    const RolePtr found = role == no_object ? nullptr : snapshot.find_role(role);
+    return found ? found : snapshot.find_role(default_user);
+}
+
 std::vector<Relation> Scene::relations() const {
     std::vector<Relation> all;
     for (const auto& [id, name] : schemas()) {
@@ -100,8 +105,10 @@ std::vector<Relation> Scene::relations() const {
         if (!database || (id == public_schema && database->id == system_schema)) {
             continue;
         }
-        for (TablePtr& table : snapshot.tables(*database)) {
-            all.push_back({id, name, std::move(table)});
+        for (const TablePtr& table : snapshot.tables(*database)) {
+            if (transaction.rights().can_see(*database, *table)) {
+                all.push_back({id, name, table, owner(table->definition.owner)});
+            }
         }
     }
     return all;

@@ -17,9 +17,6 @@
 namespace howdah::postgres {
 
 inline constexpr ObjectId public_schema = 2200;
-/// The role `default`, which is shown as the owner of everything.
-inline constexpr ObjectId owner_role = 10;
-inline constexpr std::string_view owner_name = "default";
 inline constexpr ObjectId default_collation = 100;
 inline constexpr ObjectId default_tablespace = 1663;
 
@@ -55,6 +52,7 @@ struct Relation {
     ObjectId schema;
     std::string_view schema_name;
     TablePtr table;
+    RolePtr owner;
 
     /// `r` for a table, `v` for a view and `m` for a materialized view.
     std::string_view kind() const;
@@ -66,8 +64,11 @@ struct Scene {
     const Viewer& viewer;
     Snapshot snapshot;
 
+    /// Those on which the session's user has any privilege.
     std::vector<Relation> relations() const;
     std::vector<std::pair<ObjectId, std::string_view>> schemas() const;
+    /// `default` stands in for an owner who has been dropped, and owns what is built in.
+    RolePtr owner(ObjectId role) const;
 };
 
 struct Filler {

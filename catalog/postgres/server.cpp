@@ -5,12 +5,15 @@
 namespace howdah::postgres {
 namespace {
 
+/// The same whether or not there is a password.
+constexpr std::string_view hidden_password = "********";
+
 void pg_database(const Scene& scene, Rows& rows) {
     constexpr int utf8 = 6;
     for (const DatabasePtr& database : scene.snapshot.databases()) {
         rows.add({{"oid", database->id},
                   {"datname", database->name},
-                  {"datdba", owner_role},
+                  {"datdba", scene.owner(database->owner)->id},
                   {"encoding", utf8},
                   {"datlocprovider", "c"},
                   {"datallowconn", true},
@@ -23,12 +26,12 @@ void pg_database(const Scene& scene, Rows& rows) {
 
 void pg_namespace(const Scene& scene, Rows& rows) {
     for (const auto& [id, name] : scene.schemas()) {
-        rows.add({{"oid", id}, {"nspname", name}, {"nspowner", owner_role}});
+        rows.add({{"oid", id}, {"nspname", name}, {"nspowner", default_user}});
     }
 }
 
 void pg_tablespace(const Scene& /*scene*/, Rows& rows) {
-    rows.add({{"oid", default_tablespace}, {"spcname", "pg_default"}, {"spcowner", owner_role}});
+    rows.add({{"oid", default_tablespace}, {"spcname", "pg_default"}, {"spcowner", default_user}});
 }
 
 void pg_collation(const Scene& /*scene*/, Rows& rows) {
@@ -38,7 +41,7 @@ void pg_collation(const Scene& /*scene*/, Rows& rows) {
         rows.add({{"oid", oid},
                   {"collname", name},
                   {"collnamespace", pg_catalog_schema},
-                  {"collowner", owner_role},
+                  {"collowner", default_user},
                   {"collprovider", is_default ? "d" : "c"},
                   {"collisdeterministic", true},
                   {"collencoding", -1},
@@ -47,18 +50,52 @@ void pg_collation(const Scene& /*scene*/, Rows& rows) {
     }
 }
 
-void pg_roles(const Scene& /*scene*/, Rows& rows) {
-    rows.add({{"oid", owner_role},
-              {"rolname", owner_name},
-              {"rolsuper", true},
-              {"rolinherit", true},
-              {"rolcreaterole", true},
-              {"rolcreatedb", true},
-              {"rolcanlogin", true},
-              {"rolreplication", false},
-              {"rolconnlimit", -1},
-              {"rolpassword", "********"},
-              {"rolbypassrls", false}});
+/// Without `public`, which PostgreSQL does not list.
+std::vector<RolePtr> listed_roles(const Scene& scene) {
+    std::vector<RolePtr> roles = scene.snapshot.roles();
+    std::erase_if(roles, [](const RolePtr& role) { return role->id == public_role; });
+    return roles;
+}
+
+void pg_roles(const Scene& scene, Rows& rows) {
+    for (const RolePtr& role : listed_roles(scene)) {
+        const RoleDefinition& definition = role->definition;
+        rows.add({{"oid", role->id},
+                  {"rolname", role->name},
+                  {"rolsuper", definition.is_superuser},
+                  {"rolinherit", true},
+                  {"rolcreaterole", definition.is_superuser},
+                  {"rolcreatedb", definition.is_superuser || definition.can_create_databases},
+                  {"rolcanlogin", definition.can_login},
+                  {"rolreplication", false},
+                  {"rolconnlimit", -1},
+                  {"rolpassword", hidden_password},
+                  {"rolbypassrls", false}});
+    }
+}
+
+void pg_user(const Scene& scene, Rows& rows) {
+    for (const RolePtr& role : listed_roles(scene)) {
+        if (const RoleDefinition& definition = role->definition; definition.can_login) {
+            rows.add({{"usename", role->name},
+                      {"usesysid", role->id},
+                      {"usecreatedb", definition.is_superuser || definition.can_create_databases},
+                      {"usesuper", definition.is_superuser},
+                      {"userepl", false},
+                      {"usebypassrls", false},
+                      {"passwd", hidden_password}});
+        }
+    }
+}
+
+void pg_auth_members(const Scene& scene, Rows& rows) {
+    for (const RolePtr& role : listed_roles(scene)) {
+        for (const ObjectId group : role->definition.member_of) {
+            if (scene.snapshot.find_role(group)) {
+                rows.add({{"roleid", group}, {"member", role->id}, {"grantor", default_user}});
+            }
+        }
+    }
 }
 
 void pg_settings(const Scene& scene, Rows& rows) {
@@ -80,8 +117,10 @@ void pg_settings(const Scene& scene, Rows& rows) {
 }  // namespace
 
 std::vector<Filler> server_fillers() {
-    return {{"pg_collation", pg_collation}, {"pg_database", pg_database}, {"pg_namespace", pg_namespace},
-            {"pg_roles", pg_roles},         {"pg_settings", pg_settings}, {"pg_tablespace", pg_tablespace}};
+    return {{"pg_auth_members", pg_auth_members}, {"pg_user", pg_user},
+            {"pg_collation", pg_collation},       {"pg_database", pg_database},
+            {"pg_namespace", pg_namespace},       {"pg_roles", pg_roles},
+            {"pg_settings", pg_settings},         {"pg_tablespace", pg_tablespace}};
 }
 
 }  // namespace howdah::postgres

@@ -71,7 +71,7 @@ void pg_class(const Scene& scene, Rows& rows) {
         rows.add({{"oid", table.id},
                   {"relname", table.name},
                   {"relnamespace", relation.schema},
-                  {"relowner", owner_role},
+                  {"relowner", relation.owner->id},
                   {"relam", engine_oid(definition)},
                   {"relfilenode", table.format ? table.id : no_object},
                   {"relpages", (extent.bytes + page_bytes - 1) / page_bytes},
@@ -212,7 +212,7 @@ void pg_tables(const Scene& scene, Rows& rows) {
     for (const Relation& relation : of_kind(scene, "r")) {
         rows.add({{"schemaname", relation.schema_name},
                   {"tablename", relation.table->name},
-                  {"tableowner", owner_name},
+                  {"tableowner", relation.owner->name},
                   {"hasindexes", false},
                   {"hasrules", false},
                   {"hastriggers", false},
@@ -224,7 +224,7 @@ void pg_views(const Scene& scene, Rows& rows) {
     for (const Relation& relation : of_kind(scene, "v")) {
         rows.add({{"schemaname", relation.schema_name},
                   {"viewname", relation.table->name},
-                  {"viewowner", owner_name},
+                  {"viewowner", relation.owner->name},
                   {"definition", relation.table->definition.view_query}});
     }
 }
@@ -233,7 +233,7 @@ void pg_matviews(const Scene& scene, Rows& rows) {
     for (const Relation& relation : of_kind(scene, "m")) {
         rows.add({{"schemaname", relation.schema_name},
                   {"matviewname", relation.table->name},
-                  {"matviewowner", owner_name},
+                  {"matviewowner", relation.owner->name},
                   {"hasindexes", false},
                   {"ispopulated", true},
                   {"definition", relation.table->definition.view_query}});

@@ -75,7 +75,7 @@ void add_type(Rows& rows, Oid oid, char category, Oid element, Oid array) {
     rows.add({{"oid", oid},
               {"typname", type_name(oid)},
               {"typnamespace", pg_catalog_schema},
-              {"typowner", owner_role},
+              {"typowner", default_user},
               {"typlen", type_size(oid)},
               {"typbyval", storage.by_value},
               {"typtype", category == 'P' || category == 'X' ? "p" : "b"},
@@ -112,7 +112,7 @@ void add_function(Rows& rows, ObjectId oid, std::string_view name, bool is_aggre
     rows.add({{"oid", oid},
               {"proname", name},
               {"pronamespace", pg_catalog_schema},
-              {"proowner", owner_role},
+              {"proowner", default_user},
               {"prolang", internal_language},
               {"procost", 1},
               {"prokind", is_aggregate ? "a" : "f"},
@@ -139,7 +139,7 @@ void pg_proc(const Scene& scene, Rows& rows) {
 }
 
 void pg_language(const Scene& /*scene*/, Rows& rows) {
-    rows.add({{"oid", internal_language}, {"lanname", "internal"}, {"lanowner", owner_role}});
+    rows.add({{"oid", internal_language}, {"lanname", "internal"}, {"lanowner", default_user}});
 }
 
 }  // namespace
