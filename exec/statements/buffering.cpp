@@ -84,30 +84,33 @@ std::vector<PartitionRows> BufferBypass::finish() {
     return std::move(held_);
 }
 
-std::vector<TablePtr> BufferWatch::due(const Snapshot& snapshot) {
-    const auto now = std::chrono::steady_clock::now();
-    const auto known = std::exchange(filled_since_, {});
-    std::vector<TablePtr> buffers;
-    for (const DatabasePtr& database : snapshot.databases()) {
-        for (const TablePtr& table : snapshot.tables(*database)) {
-            const StoredParts parts = is_buffer(*table) ? snapshot.parts(*table) : StoredParts();
-            if (parts.empty()) {
-                continue;
-            }
-            const auto since = known.contains(table->id) ? known.at(table->id) : now;
-            BufferLevel level{static_cast<std::uint64_t>((now - since) / std::chrono::seconds(1))};
-            for (const StoredPartPtr& part : parts) {
-                level.rows += part->row_count;
-                level.bytes += part->on_disk() != nullptr ? part->on_disk()->sizes().uncompressed : part->bytes;
-            }
-            if (BufferLimits::of(table->definition.storage).calls_for_flush(level)) {
-                buffers.push_back(table);
-            } else {
-                filled_since_[table->id] = since;
-            }
-        }
+BufferFlusher::BufferFlusher(Catalog& catalog, TableKeysCache& keys)
+    : keys_(keys),
+      chore_(catalog, "flush a buffer", std::chrono::milliseconds(100), is_buffer,
+             [this](Transaction& transaction, const TablePtr& buffer) { return tend(transaction, *buffer); }) {}
+
+Clock::time_point BufferFlusher::tend(Transaction& transaction, const Table& buffer) {
+    const StoredParts parts = transaction.latest_snapshot().parts(buffer);
+    if (parts.empty()) {
+        filled_since_.erase(buffer.id);
+        return never;
     }
-    return buffers;
+    const Clock::time_point now = Clock::now();
+    const Clock::time_point since = filled_since_.try_emplace(buffer.id, now).first->second;
+    BufferLevel level{static_cast<std::uint64_t>((now - since) / std::chrono::seconds(1))};
+    for (const StoredPartPtr& part : parts) {
+        level.rows += part->row_count;
+        level.bytes += part->on_disk() != nullptr ? part->on_disk()->sizes().uncompressed : part->bytes;
+    }
+    if (!BufferLimits::of(buffer.definition.storage).calls_for_flush(level)) {
+        return since + std::chrono::seconds(level.seconds + 1);
+    }
+    Cancellation none;
+    StatementContext context(transaction, keys_, none);
+    context.query.cancellation = &transaction.cancellation();
+    flush_buffer(context, buffer);
+    filled_since_.erase(buffer.id);
+    return never;
 }
 
 }  // namespace howdah

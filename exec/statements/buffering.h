@@ -1,10 +1,10 @@
 // The way of rows through Buffer tables.
 #pragma once
-#include <chrono>
 #include <map>
 #include <memory>
 #include <vector>
 
+#include "catalog/chore.h"
 #include "exec/engines/buffer.h"
 #include "exec/engines/table_keys.h"
 #include "exec/statements/statement_context.h"
@@ -36,16 +36,17 @@ private:
     std::unique_ptr<Insertion> direct_;
 };
 
-/// Knows how long each buffer has held rows. For one thread.
-class BufferWatch {
+/// Flushes each buffer in the background when its thresholds call for it.
+class BufferFlusher {
 public:
-    /// The buffers that are due for a flush.
-    std::vector<TablePtr> due(const Snapshot& snapshot);
-    /// Whether any held rows when `due` looked.
-    bool is_waiting() const { return !filled_since_.empty(); }
+    BufferFlusher(Catalog& catalog, TableKeysCache& keys);
 
 private:
-    std::map<ObjectId, std::chrono::steady_clock::time_point> filled_since_;
+    Clock::time_point tend(Transaction& transaction, const Table& buffer);
+
+    TableKeysCache& keys_;
+    std::map<ObjectId, Clock::time_point> filled_since_;  // Of the buffers that hold rows.
+    Chore chore_;                                         // Last, since its thread uses the others.
 };
 
 }  // namespace howdah
