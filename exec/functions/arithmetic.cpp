@@ -6,7 +6,7 @@
 namespace howdah {
 namespace {
 
-enum class Operator : std::uint8_t { plus, minus, multiply };
+enum class Operator : char { plus = '+', minus = '-', multiply = '*' };
 
 template <Operator Operation, typename T>
 T apply(T left, T right) {
@@ -62,6 +62,11 @@ BoundFunction bind_decimals(const CallSite& call) {
 template <Operator Operation>
 BoundFunction bind_operator(const CallSite& call) {
     call.require_count(2);
+    if (needs_interval_arithmetic(call)) {
+        if (auto function = bind_interval_arithmetic(call, static_cast<char>(Operation))) {
+            return *function;
+        }
+    }
     if (Operation != Operator::multiply && (is_date_or_time(call.type(0)) || is_date_or_time(call.type(1)))) {
         return bind_time_sum(call, Operation == Operator::minus);
     }
@@ -110,6 +115,14 @@ Kernel keeping_representation(Operation operation) {
 
 BoundFunction bind_negate(const CallSite& call) {
     const Type& type = call.type(0);
+    if (call.size() == 1 && type.id() == TypeId::postgres_interval) {
+        return {.result = type,
+                .kernel = on_first([](const Vector& intervals) {
+                    return map_values<Int128, Int128>(
+                        intervals, [](Int128 packed) { return scale_interval(Interval::unpack(packed), -1).pack(); });
+                }),
+                .may_throw = true};
+    }
     call.require(call.size() == 1 && (type.is_number() || type.id() == TypeId::interval));
     const bool is_unsigned = type.is_integer() && !type.is_signed();
     const Type result = is_unsigned ? Type::integer(true, std::min<std::size_t>(2 * width_of(type), 8)) : type;
@@ -161,6 +174,10 @@ Type decimal_operand(const CallSite& call, std::size_t index, const Type& result
     const Type& given = call.type(index);
     const bool is_ready = given.physical() == result.physical() && given.scale() == scale;
     return is_ready ? given : Type::decimal(std::max(result.precision(), 18U), scale);
+}
+
+void fail_division_by_zero() {
+    throw Error(SqlState::division_by_zero, "division by zero");
 }
 
 void fail_decimal_overflow() {

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstddef>
 
+#include "core/interval.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {
@@ -24,6 +25,7 @@ Type decimal_result(const CallSite& call, unsigned scale);
 /// What argument `index` is cast to, so that it is stored as `result` is and has that scale.
 Type decimal_operand(const CallSite& call, std::size_t index, const Type& result, unsigned scale);
 [[noreturn]] void fail_decimal_overflow();
+[[noreturn]] void fail_division_by_zero();
 
 /// Requires: a Decimal.
 template <typename Visitor>
@@ -34,5 +36,12 @@ decltype(auto) visit_decimal(const Type& type, Visitor&& visitor) {
 
 /// `plus` and `minus`, where an argument is a date or a time.
 BoundFunction bind_time_sum(const CallSite& call, bool subtracts);
+
+/// Fractions of months spill into days, and those of days into time. Throws if it does not fit.
+Interval scale_interval(Interval interval, long double factor);
+/// Whether `+`, `-` or `*` on these arguments is left to the function below in both dialects.
+bool needs_interval_arithmetic(const CallSite& call);
+/// PostgreSQL's `+`, `-`, `*` or `/` on times and intervals. Nothing if the arguments are not for it.
+std::optional<BoundFunction> bind_interval_arithmetic(const CallSite& call, char operation);
 
 }  // namespace howdah

@@ -1,5 +1,6 @@
 #include "exec/functions/array_writer.h"
 
+#include "exec/functions/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {
@@ -53,6 +54,28 @@ Vector arrays_of(const Type& element, std::span<const Vector> columns, std::size
         writer.end_row();
     }
     return writer.finish(columns.empty() ? Vector::from_values(element, {}) : concatenate(element, columns));
+}
+
+Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
+    CountedVector<Int128> values;
+    SliceWriter slices;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const auto argument = [&](std::size_t index) { return Rows<Int128>(arguments[index])[row]; };
+        const Int128 begin = arguments.size() > 1 ? argument(0) : 0;
+        const Int128 end = argument(arguments.size() > 1 ? 1 : 0);
+        const Int128 step = arguments.size() > 2 ? argument(2) : 1;
+        if (step == 0) {
+            throw Error(SqlState::invalid_parameter_value, "the step of a range must not be 0");
+        }
+        check_element_count(values.size() + std::max<Int128>((end - begin) / step, 0));
+        for (Int128 value = begin; step > 0 ? value < end : value > end; value += step) {
+            values.push_back(value);
+        }
+        slices.end_row(values.size());
+    }
+    const std::size_t size = values.size();
+    const Vector wide = Vector::from_buffer(type_storing<Int128>(), size, Buffer::adopt(std::move(values)));
+    return slices.finish(convert_numbers(wide, element));
 }
 
 Vector take_or_default(const Vector& values, Selection rows) {

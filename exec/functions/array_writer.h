@@ -43,6 +43,9 @@ Vector with_elements(const Vector& arrays, const Vector& elements);
 /// For each row, the array of that row of each column. Requires: every column has the shape of `element`.
 Vector arrays_of(const Type& element, std::span<const Vector> columns, std::size_t rows);
 
+/// For each row of the 128-bit arguments `[start, ]end[, step]`, the array of the integers before `end`.
+Vector integer_ranges(std::span<const Vector> arguments, std::size_t rows, Physical element);
+
 /// `take`, where the position `missing_row` gives the type's default.
 inline constexpr std::uint32_t missing_row = UINT32_MAX;
 Vector take_or_default(const Vector& values, Selection rows);

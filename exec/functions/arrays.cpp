@@ -95,35 +95,14 @@ BoundFunction bind_has_several(const CallSite& call) {
     return {.result = predicate_type(), .parameters = {common, common}, .kernel = on_pair(test)};
 }
 
-Vector ranges(Arguments arguments, std::size_t rows, const Type& element) {
-    CountedVector<Int128> values;
-    SliceWriter slices;
-    for (std::size_t row = 0; row < rows; ++row) {
-        const auto argument = [&](std::size_t index) { return Rows<Int128>(arguments[index])[row]; };
-        const Int128 begin = arguments.size() > 1 ? argument(0) : 0;
-        const Int128 end = argument(arguments.size() > 1 ? 1 : 0);
-        const Int128 step = arguments.size() > 2 ? argument(2) : 1;
-        if (step == 0) {
-            throw Error(SqlState::invalid_parameter_value, "the step of range must not be 0");
-        }
-        check_element_count(values.size() + std::max<Int128>((end - begin) / step, 0));
-        for (Int128 value = begin; step > 0 ? value < end : value > end; value += step) {
-            values.push_back(value);
-        }
-        slices.end_row(values.size());
-    }
-    const std::size_t size = values.size();
-    const Vector wide = Vector::from_buffer(type_storing<Int128>(), size, Buffer::adopt(std::move(values)));
-    return slices.finish(convert_numbers(wide, element.physical()));
-}
-
 BoundFunction bind_range(const CallSite& call) {
     call.require_count(1, 3);
     const Type element = call.common_type_of(call.types()).bare();
     call.require(element.is_integer());
     return {.result = Type::array(element),
             .parameters = std::vector(call.size(), type_storing<Int128>()),
-            .kernel = [element](Arguments arguments, std::size_t rows) { return ranges(arguments, rows, element); },
+            .kernel = [element](Arguments arguments,
+                                std::size_t rows) { return integer_ranges(arguments, rows, element.physical()); },
             .may_throw = true};
 }
 

@@ -69,6 +69,20 @@ const TimeZone& CallSite::zone(std::size_t index) const {
     return named != nullptr ? *named : *settings_.time_zone;
 }
 
+BoundFunction CallSite::bind_as(std::string_view name) const {
+    return *bind_function(name, arguments_, settings_);
+}
+
+BoundFunction CallSite::bind_as(std::string_view name, const std::vector<Type>& types) const {
+    std::vector<Argument> arguments(arguments_.begin(), arguments_.end());
+    for (std::size_t i = 0; i < std::min(types.size(), size()); ++i) {
+        if (arguments[i].type != types[i]) {
+            arguments[i] = {types[i]};
+        }
+    }
+    return *bind_function(name, arguments, settings_);
+}
+
 Type CallSite::common_type_of(std::span<const Type> types) const {
     Type result = types.empty() ? Type() : types.front();
     for (const Type& type : types) {

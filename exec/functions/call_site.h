@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/text.h"
 #include "exec/functions/registry.h"
 
 namespace howdah {
@@ -41,6 +42,12 @@ public:
     const TimeZone* named_zone(std::size_t index) const;
     /// `named_zone`, or else the session's.
     const TimeZone& zone(std::size_t index) const;
+
+    TextOptions postgres_text() const { return {.style = TextStyle::postgres, .zone = settings_.time_zone}; }
+
+    /// The function `name`, bound to these arguments or to arguments of these types, in place of this one.
+    BoundFunction bind_as(std::string_view name) const;
+    BoundFunction bind_as(std::string_view name, const std::vector<Type>& types) const;
 
     /// The type that holds every value of all `types`. Throws if there is none.
     Type common_type_of(std::span<const Type> types) const;

@@ -1,5 +1,7 @@
 // `bind_cast`: which conversion joins two types, and what happens to NULL.
+#include "exec/aggregates/aggregate.h"
 #include "exec/functions/array_writer.h"
+#include "exec/functions/characters.h"
 #include "exec/functions/conversion.h"
 #include "exec/functions/local_time.h"
 #include "exec/functions/row_kernel.h"
@@ -37,10 +39,27 @@ Conversion pad_with_zeros(const Type& to) {
     return {.apply = pad, .may_throw = true};
 }
 
-Conversion to_string(const Type& from, const Type& to, const Settings& settings) {
+Conversion keep_characters(std::size_t count) {
+    return {.apply = [count](const Vector& values) {
+        Vector result = map_values<std::string_view, std::string_view>(
+            values, [count](std::string_view text) { return cut<CodePoints>(text, 0, count); });
+        result.keep_alive(values);
+        return result;
+    }};
+}
+
+Conversion parse_as(const Type& to, OnBadText on_bad, const Settings& settings) {
+    const auto parse = [=, options = TextOptions{.zone = settings.time_zone}](const Vector& texts) {
+        return from_text(texts, to, options, on_bad);
+    };
+    return {.apply = parse, .may_throw = true};
+}
+
+Conversion to_string(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
     Conversion text;
     if (!from.is_string()) {
-        text.apply = [options = TextOptions{.zone = settings.time_zone}](const Vector& values) {
+        const TextStyle style = from.has_flavour() ? TextStyle::postgres : TextStyle::clickhouse;
+        text.apply = [options = TextOptions{style, settings.time_zone}](const Vector& values) {
             return to_text(values, options);
         };
         text.may_throw = from.is_enum();  // What lies under a NULL need not have a name.
@@ -49,19 +68,26 @@ Conversion to_string(const Type& from, const Type& to, const Settings& settings)
     } else {
         text.is_monotonic = true;
     }
+    if (to.has_flavour() && from.flavour() == to.flavour() && to.max_length() == 0) {
+        return text;
+    }
+    if (to.max_length() > 0 && mode == CastMode::convert) {
+        return chain(text, keep_characters(to.max_length()));
+    }
+    if (to.has_flavour()) {
+        return chain(text, parse_as(to, OnBadText::fail, settings));
+    }
     return to.id() == TypeId::fixed_string ? chain(text, pad_with_zeros(to)) : text;
 }
 
 Conversion from_string(const Type& from, const Type& to, CastMode mode, OnBadText on_bad, const Settings& settings) {
-    if (mode == CastMode::convert && on_bad == OnBadText::fail && to.is_integer() && to.id() != TypeId::boolean) {
+    if (mode == CastMode::convert && on_bad == OnBadText::fail && to.is_integer() && to.id() != TypeId::boolean &&
+        !to.has_flavour()) {
         const Type wide = Type::integer(to.is_signed(), 8);  // As in ClickHouse, '300' wraps as 300 does.
         return chain(from_string(from, wide, CastMode::assign, on_bad, settings),
                      number_conversion(wide, to, mode, to));
     }
-    const auto parse = [=, options = TextOptions{.zone = settings.time_zone}](const Vector& values) {
-        return from_text(values, to, options, on_bad);
-    };
-    return chain(to_string(from, TypeId::string, settings), {.apply = parse, .may_throw = true});
+    return chain(to_string(from, TypeId::string, mode, settings), parse_as(to, on_bad, settings));
 }
 
 Conversion number_to_enum(const Type& from, const Type& to) {
@@ -95,8 +121,12 @@ Vector ipv6_to_ipv4(const Vector& values) {
 }
 
 std::optional<Conversion> scalar_conversion(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
+    if (to.id() == TypeId::postgres_interval) {
+        return interval_conversion(from);
+    }
     if (is_date_or_time(from) || is_date_or_time(to)) {
-        return time_conversion(from, to, mode, zone_of(from.is_date_time() ? from : to, settings));
+        const bool uses_own_zone = from.is_date_time() && !(from.is_timestamp() && to.is_date_time());
+        return time_conversion(from, to, mode, zone_of(uses_own_zone ? from : to, settings));
     }
     if (from.id() == TypeId::ipv4 && to.id() == TypeId::ipv6) {
         return Conversion{.apply = ipv4_to_ipv6, .is_monotonic = true};
@@ -105,7 +135,7 @@ std::optional<Conversion> scalar_conversion(const Type& from, const Type& to, Ca
         return Conversion{.apply = ipv6_to_ipv4, .may_throw = true};
     }
     if (from.is_enum() && to.is_enum()) {
-        return chain(to_string(from, TypeId::string, settings),
+        return chain(to_string(from, TypeId::string, mode, settings),
                      from_string(TypeId::string, to, mode, OnBadText::fail, settings));
     }
     const std::optional<Type> from_number = number_behind(from);
@@ -129,10 +159,10 @@ BoundFunction cast_arrays(const Type& from, const Type& to, CastMode mode, const
         }
     };
     const Type& element = cast->result;
-    return {
-        .result = to.id() == TypeId::map ? Type::map(element.fields()[0], element.fields()[1]) : Type::array(element),
-        .kernel = on_first(convert),
-        .may_throw = cast->may_throw};
+    return {.result = to.id() == TypeId::map ? Type::map(element.fields()[0], element.fields()[1])
+                                             : Type::array(element).flavoured(to.flavour()),
+            .kernel = on_first(convert),
+            .may_throw = cast->may_throw};
 }
 
 BoundFunction cast_tuples(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
@@ -163,8 +193,10 @@ BoundFunction cast_values(const Type& from, const Type& to, CastMode mode, OnBad
         conversion = Conversion{.is_monotonic = true};
     } else if (from.id() == TypeId::nothing) {
         conversion = Conversion{.apply = [to](const Vector& values) { return Vector::defaults(to, values.size()); }};
+    } else if (from.id() == TypeId::aggregate_function && to.id() == TypeId::aggregate_function) {
+        conversion = states_are_compatible(from, to) ? std::optional(Conversion()) : std::nullopt;
     } else if (to.is_string()) {
-        conversion = to_string(from, to, settings);
+        conversion = to_string(from, to, mode, settings);
     } else if (from.is_string()) {
         conversion = from_string(from, to, mode, on_bad, settings);
     } else if (from.physical() == Physical::array && to.physical() == Physical::array) {

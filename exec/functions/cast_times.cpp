@@ -1,4 +1,5 @@
 // Conversions from and to dates and times. Each works out Int64 days, seconds or ticks, and then narrows them.
+#include "core/interval.h"
 #include "exec/functions/conversion.h"
 #include "exec/functions/kernel.h"
 #include "exec/functions/local_time.h"
@@ -24,12 +25,25 @@ Vector rescale(const Vector& ticks, std::int64_t from_per_second, std::int64_t t
                                                   [=](std::int64_t time) { return saturating_multiply(time, factor); });
 }
 
+/// From instants to what the zone's clocks show, or back.
+Vector change_clocks(const Vector& ticks, std::int64_t per_second, const TimeZone& zone, bool to_local) {
+    return map_values<std::int64_t, std::int64_t>(ticks, [&](std::int64_t time) {
+        const std::int64_t second =
+            std::clamp(floor_divide(time, per_second), first_day * seconds_per_day, last_day * seconds_per_day);
+        const std::int64_t shift = (to_local ? zone.to_local(second) : zone.from_local(second)) - second;
+        return static_cast<std::uint64_t>(time) + shift * per_second;
+    });
+}
+
 Step from_time(const Type& from, const Type& to, const TimeZone* zone) {
     if (to.is_date()) {
         return [zone](const Vector& values) { return convert_numbers(local_days(values, *zone), Physical::i64); };
     }
     return [=](const Vector& values) {
-        const Vector ticks = from.id() == TypeId::date_time64 ? values : instants(values, *zone);
+        Vector ticks = from.id() == TypeId::date_time64 ? values : instants(values, *zone);
+        if (from.is_date_time() && from.is_timestamp() != to.is_timestamp() && !zone->is_utc()) {
+            ticks = change_clocks(ticks, ticks_per_second(from), *zone, to.is_timestamp());
+        }
         return rescale(ticks, ticks_per_second(from), ticks_per_second(to));
     };
 }
@@ -71,10 +85,20 @@ std::optional<Conversion> time_conversion(const Type& from, const Type& to, Cast
     if (to.is_number()) {
         return number_conversion(*number_behind(from), to, mode, to);
     }
+    if (to.id() == TypeId::time && from.is_date_time()) {
+        const auto time_of_day = [](const Vector& local) {
+            return map_values<std::int64_t, std::int64_t>(local, [](std::int64_t time) {
+                return (time % microseconds_per_day + microseconds_per_day) % microseconds_per_day;
+            });
+        };
+        return chain({.apply = from_time(from, Type::timestamp(), &zone)}, {.apply = time_of_day});
+    }
     if (!is_date_or_time(to) || !(is_date_or_time(from) || from.is_number())) {
         return std::nullopt;
     }
-    if (from.id() == to.id() && from.scale() == to.scale()) {
+    const bool changes_clocks =
+        from.is_date_time() && to.is_date_time() && from.is_timestamp() != to.is_timestamp() && !zone.is_utc();
+    if (from.id() == to.id() && from.scale() == to.scale() && !changes_clocks) {
         return Conversion{.is_monotonic = true};
     }
     if (to.is_date() && (from.id() == TypeId::date || from.id() == TypeId::date_time) && zone.is_utc()) {
@@ -84,13 +108,27 @@ std::optional<Conversion> time_conversion(const Type& from, const Type& to, Cast
         return Conversion{.apply = days, .is_monotonic = true};
     }
     const bool is_narrow = to.id() == TypeId::date || to.id() == TypeId::date_time;
-    const OutOfRange out_of_range = mode == CastMode::assign         ? OutOfRange::fail
-                                    : is_narrow && !from.is_number() ? OutOfRange::wrap
-                                                                     : OutOfRange::clamp;
+    const bool may_wrap = is_narrow && !from.is_number() && !(to.is_date() && from.id() == TypeId::date_time);
+    const OutOfRange out_of_range = mode == CastMode::assign ? OutOfRange::fail
+                                    : may_wrap               ? OutOfRange::wrap
+                                                             : OutOfRange::clamp;
     const Step widen = from.is_number() ? from_number(from, to, &zone) : from_time(from, to, &zone);
     return Conversion{.apply = [=](const Vector& values) { return narrow(values, widen(values), to, out_of_range); },
                       .may_throw = mode == CastMode::assign || from.is_number(),
-                      .is_monotonic = !from.is_number() && !is_narrow && (!to.is_date() || keeps_order(from, zone))};
+                      .is_monotonic = !from.is_number() && out_of_range != OutOfRange::wrap && !changes_clocks &&
+                                      (!to.is_date() || keeps_order_of_days(from, zone))};
+}
+
+std::optional<Conversion> interval_conversion(const Type& from) {
+    if (from.id() != TypeId::interval && from.id() != TypeId::time) {
+        return std::nullopt;
+    }
+    const auto pack = [from](std::int64_t count) {
+        return (from.id() == TypeId::time ? Interval{.microseconds = count} : Interval::of(count, from.interval_unit()))
+            .pack();
+    };
+    return Conversion{.apply = [pack](const Vector& counts) { return map_values<Int128, std::int64_t>(counts, pack); },
+                      .may_throw = true};
 }
 
 }  // namespace howdah

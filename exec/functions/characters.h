@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/numeric.h"
+
 namespace howdah {
 
 constexpr char ascii_lower(char byte) {
@@ -18,6 +20,18 @@ inline std::string ascii_lower(std::string_view text) {
     std::string result(text);
     std::ranges::transform(result, result.begin(), [](char byte) { return ascii_lower(byte); });
     return result;
+}
+
+/// Drops `prefix` from `rest`, if that starts with it.
+inline bool take(std::string_view& rest, std::string_view prefix) {
+    const bool is_there = rest.starts_with(prefix);
+    rest.remove_prefix(is_there ? prefix.size() : 0);
+    return is_there;
+}
+
+/// Tokens are the longest runs of these: ASCII letters and digits, and all bytes outside ASCII.
+constexpr bool is_token_byte(char byte) {
+    return (byte & 0x80) != 0 || (byte >= '0' && byte <= '9') || (ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z');
 }
 
 /// Each code point has exactly one byte that is not a continuation byte (10xxxxxx).
@@ -52,5 +66,15 @@ struct CodePoints {
         return code_point_bytes(text, count);
     }
 };
+
+/// The units from `begin` up to `end`, counted from 0, that the text has.
+template <typename Unit>
+std::string_view cut(std::string_view text, Int128 begin, Int128 end) {
+    const auto bounded = [&](Int128 count) {
+        return static_cast<std::size_t>(std::clamp<Int128>(count, 0, text.size()));
+    };
+    const std::string_view rest = text.substr(Unit::bytes_of_first(text, bounded(begin)));
+    return rest.substr(0, Unit::bytes_of_first(rest, bounded(end - std::max<Int128>(begin, 0))));
+}
 
 }  // namespace howdah

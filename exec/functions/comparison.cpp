@@ -82,6 +82,12 @@ Vector compare_unlike_numbers(const Vector& left, const Vector& right, Compariso
     });
 }
 
+/// By length, so that a day equals 24 hours.
+Vector compare_intervals(const Vector& left, const Vector& right, Comparison comparison) {
+    return map_pairs<bool, Int128>(left, right,
+                                   [=](Int128 x, Int128 y) { return comparison.holds(x >> 64 <=> y >> 64); });
+}
+
 Vector compare_nested(const Vector& left, const Vector& right, Comparison comparison) {
     return generate<bool>(left.size(),
                           [&](std::size_t row) { return comparison.holds(compare_rows(left, row, right, row) <=> 0); });
@@ -134,10 +140,14 @@ BoundFunction bind_comparison(const CallSite& call, Comparison comparison) {
                       Value::integer(comparison.holds((comparison.swaps ? -*order : *order) <=> 0) ? 1 : 0));
     }
     const std::vector<Type> types = comparison_types(call);
-    const auto compare = types[0] != types[1]   ? compare_unlike_numbers
+    const bool are_intervals = types[0].id() == TypeId::postgres_interval;
+    const auto compare = are_intervals          ? compare_intervals
+                         : types[0] != types[1] ? compare_unlike_numbers
                          : types[0].is_nested() ? compare_nested
                                                 : compare_scalars;
-    return {.result = predicate_type(),
+    // Under its own name, the planner would take it for a comparison of the stored values.
+    return {.name = are_intervals ? call.name() + "ByLength" : "",
+            .result = predicate_type(),
             .parameters = types,
             .kernel = on_pair([=](const Vector& left, const Vector& right) {
                 return comparison.swaps ? compare(right, left, comparison) : compare(left, right, comparison);

@@ -29,10 +29,13 @@ Type common_time(const Type& left, const Type& right) {
     if (left.is_date() && right.is_date()) {
         return TypeId::date32;
     }
-    if (left.id() == right.id() && left.scale() == right.scale()) {
-        return left;
+    const auto is_instant = [](const Type& type) { return type.is_date_time() && !type.is_timestamp(); };
+    if (!is_instant(left) && !is_instant(right)) {
+        return Type::timestamp();
     }
-    return Type::date_time64(std::max(left.scale(), right.scale()), (left.is_date_time() ? left : right).zone());
+    const Type& instant = is_instant(left) ? left : right;
+    const bool are_alike = left.id() == right.id() && left.scale() == right.scale();
+    return are_alike ? instant : Type::date_time64(std::max(left.scale(), right.scale()), instant.zone());
 }
 
 /// Enums, instants and IPv4 addresses compare with numbers as the numbers that they are stored as.
@@ -53,6 +56,9 @@ std::vector<Type> common_types(const CallSite& call, const Type& left, const Typ
     if (is_text(left) && is_text(right)) {
         return both(left.is_enum() && right.is_enum() ? TypeId::int16 : TypeId::string);
     }
+    if (is_interval(left) && is_interval(right)) {
+        return both(TypeId::postgres_interval);
+    }
     if (is_address(left) && is_address(right)) {
         return both(TypeId::ipv6);
     }
@@ -70,6 +76,9 @@ Type type_for_text(const CallSite& call, std::string_view text, const Type& othe
     const std::size_t point = std::min(text.find('.'), text.size());
     const std::size_t fraction_digits = std::min(text.find_first_not_of("0123456789", point + 1), text.size()) - point;
     const unsigned scale = std::max<std::size_t>(fraction_digits, 1) - 1;
+    if (other.has_flavour() || other.is_date()) {
+        return other.is_date() ? Type::timestamp() : other;  // A zone in the text must not move the day.
+    }
     if (other.id() == TypeId::decimal || (other.is_integer() && other.id() != TypeId::boolean)) {
         return Type::decimal(max_decimal_digits, other.is_integer()
                                                      ? std::min(scale, 18U)
@@ -88,7 +97,7 @@ bool converts_exactly(const CallSite& call, const Vector& constant, const Vector
     if (type.is_integer() && constant.type().is_integer() && type.id() != TypeId::boolean) {
         return range_of(type.physical())->contains(constant.value_at(0).as_integer());
     }
-    if (type.id() == TypeId::string || type.is_nested()) {
+    if (type == TypeId::string || type.is_nested() || is_interval(type)) {
         return false;
     }
     try {

@@ -27,6 +27,9 @@ Conversion number_conversion(const Type& from, const Type& to, CastMode mode, co
 /// From or to a date or a time; nothing if the other type is neither that nor a number. Days begin in `zone`.
 std::optional<Conversion> time_conversion(const Type& from, const Type& to, CastMode mode, const TimeZone& zone);
 
+/// To PostgreSQL's interval, from ClickHouse's or from a time of day.
+std::optional<Conversion> interval_conversion(const Type& from);
+
 /// The number type whose values are stored as those of `type` are: UInt16 for Date, a Decimal for DateTime64.
 /// Nothing for strings, nested types and 128-bit identifiers.
 std::optional<Type> number_behind(const Type& type);

@@ -10,14 +10,6 @@ namespace {
 
 using Number = std::int64_t;
 
-/// A day that the new month does not have becomes its last.
-Number add_months(Number day, Number months) {
-    const CivilDate date =
-        civil_from_days(static_cast<std::int32_t>(std::clamp<Number>(day, first_day - 1, last_day + 1)));
-    const auto month = static_cast<int>(std::clamp<Number>(month_number(date) + months, 0, 9999 * 12));
-    return days_from_civil({month / 12, month % 12 + 1, std::min(date.day, days_in_month(month / 12, month % 12 + 1))});
-}
-
 Number move_day(Number day, Number count, const TimeUnit& unit) {
     return unit.months > 0 ? add_months(day, count * unit.months) : day + count * (unit.seconds / seconds_per_day);
 }

@@ -7,11 +7,6 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr std::array<Text, 12> month_names = {"January", "February", "March",     "April",   "May",      "June",
-                                              "July",    "August",   "September", "October", "November", "December"};
-constexpr std::array<Text, 7> day_names = {"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                           "Friday", "Saturday", "Sunday"};
-
 struct Moment {
     std::int32_t day = 0;
     CivilDate date;

@@ -65,7 +65,7 @@ BoundFunction date_part(const CallSite& call) {
             .kernel = on_first([zone](const Vector& values) {
                 return map_values<Result, Day>(local_days(values, *zone), [](Day day) { return Part(day); });
             }),
-            .is_monotonic = Rises && keeps_order(call.type(0), *zone)};
+            .is_monotonic = Rises && keeps_order_of_days(call.type(0), *zone)};
 }
 
 template <auto Part>
@@ -150,7 +150,44 @@ BoundFunction bind_recent_day(const CallSite& call) {
     return always(TypeId::date, Value::integer(call.zone(0).to_local(current_ticks(0)) / seconds_per_day - DaysAgo));
 }
 
+/// `AT TIME ZONE`: an instant becomes what the zone's clocks show, and the other way round.
+BoundFunction bind_at_time_zone(const CallSite& call) {
+    const Type& given = call.type(1);
+    call.require(is_date_or_time(given));
+    const Type in_zone = Type::date_time64(6, &call.zone(0));
+    const Type from = given.is_timestamp() ? given : in_zone;
+    const FunctionPointer cast =
+        bind_cast(from, given.is_timestamp() ? in_zone : Type::timestamp(), CastMode::convert, call.settings());
+    const auto convert = [cast, from](const Vector& /*zone*/, const Vector& times) {
+        return call_function(*cast, std::array{times.with_type(from)}, times.size());
+    };
+    return {.result = given.is_timestamp() ? Type::date_time64(6) : Type::timestamp(),
+            .parameters = {call.type(0), given.is_timestamp() ? given : Type::date_time64(6)},
+            .kernel = on_pair(convert),
+            .is_monotonic = cast->is_monotonic};
+}
+
+BoundFunction bind_postgres_now(const CallSite& call) {
+    call.require_count(0);
+    return always(Type::date_time64(6), Value::integer(current_ticks(6)));
+}
+
+BoundFunction bind_clock_timestamp(const CallSite& call) {
+    call.require_count(0);
+    const auto read_clock = [](Arguments /*arguments*/, std::size_t rows) {
+        return generate<std::int64_t>(rows, [](std::size_t /*row*/) { return current_ticks(6); });
+    };
+    return {.result = Type::date_time64(6), .kernel = read_clock, .is_deterministic = false};
+}
+
+BoundFunction bind_local_timestamp(const CallSite& call) {
+    return followed_by_cast(bind_postgres_now(call), Type::timestamp(), call.settings());
+}
+
 BoundFunction bind_time_zone(const CallSite& call) {
+    if (call.size() == 2) {
+        return bind_at_time_zone(call);
+    }
     call.require_count(0);
     return always(TypeId::string, Value::string(call.zone(0).name()));
 }
@@ -164,6 +201,18 @@ void register_date_part_functions(FunctionRegistry& registry) {
                   .summary = "The time at which the statement began.",
                   .example = {"now() > '2024-01-01'", "1"},
                   .bind = bind_now});
+    registry.add_postgres_meaning("now", {.name = "statement_timestamp",
+                                          .summary = "As now, to the microsecond.",
+                                          .example = {"toTypeName(statement_timestamp())", "DateTime64(6)"},
+                                          .bind = bind_postgres_now});
+    registry.add({.name = "localtimestamp",
+                  .summary = "What the session's clocks showed when the statement began.",
+                  .example = {"localtimestamp() > '2024-01-01'", "1"},
+                  .bind = bind_local_timestamp});
+    registry.add({.name = "clock_timestamp",
+                  .summary = "The time at which the row is computed.",
+                  .example = {"clock_timestamp() >= now()", "1"},
+                  .bind = bind_clock_timestamp});
     registry.add({.name = "now64",
                   .takes = "[scale[, zone]]",
                   .summary = "As now, with fractions of a second.",
@@ -181,8 +230,8 @@ void register_date_part_functions(FunctionRegistry& registry) {
                   .example = {"yesterday() < today()", "1"},
                   .bind = bind_recent_day<1>});
     registry.add({.name = "timezone",
-                  .takes = "",
-                  .summary = "The name of the session's time zone.",
+                  .takes = "[zone, time]",
+                  .summary = "The name of the session's time zone. With arguments, `time AT TIME ZONE zone`.",
                   .example = {"timezone()", "UTC"},
                   .bind = bind_time_zone});
     registry.add({.name = "toTimeZone",

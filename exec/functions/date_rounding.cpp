@@ -67,7 +67,9 @@ Vector clamp_to(const Vector& numbers, const Type& type) {
 /// Requires: the result has whole days or whole seconds.
 BoundFunction bind_start(const Type& given, const Period& period, const Type& result, const TimeZone& zone) {
     const Seconds length = period.count * period.unit.seconds;
-    BoundFunction function = {.result = result, .is_monotonic = keeps_order(given, zone)};
+    BoundFunction function = {
+        .result = result,
+        .is_monotonic = period.unit.is_part_of_day() ? zone.is_utc() : keeps_order_of_days(given, zone)};
     if (result.is_date()) {
         function.kernel = on_first([=, &zone](const Vector& values) {
             return clamp_to(first_days(local_days(values, zone), period), result);
@@ -129,7 +131,7 @@ BoundFunction bind_date_trunc(const CallSite& call) {
     function.kernel = [start = function.kernel](Arguments arguments, std::size_t rows) {
         return start(arguments.subspan(1), rows);
     };
-    return function;
+    return given.is_timestamp() ? followed_by_cast(function, given, call.settings()) : function;
 }
 
 BoundFunction bind_last_day_of_month(const CallSite& call) {

@@ -10,10 +10,6 @@ namespace {
 
 enum class Wanted : std::uint8_t { quotient, remainder };
 
-[[noreturn]] void fail_division_by_zero() {
-    throw Error(SqlState::division_by_zero, "division by zero");
-}
-
 template <typename T>
 T divide_exactly(T dividend, T divisor, Wanted wanted) {
     if (divisor == 0) [[unlikely]] {
@@ -115,6 +111,9 @@ BoundFunction on_floats(Operation operation) {
 }
 
 BoundFunction bind_divide(const CallSite& call) {
+    if (auto function = bind_interval_arithmetic(call, '/')) {
+        return *function;
+    }
     require_two_numbers(call);
     if (has_float(call) || !has_decimal(call)) {
         return on_floats(std::divides<double>());

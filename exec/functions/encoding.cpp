@@ -40,6 +40,9 @@ Vector hex_of_numbers(const Vector& numbers) {
 
 BoundFunction bind_hex(const CallSite& call) {
     call.require(call.size() == 1 && !call.type(0).is_nested());
+    if (call.type(0).id() == TypeId::aggregate_function) {
+        return {.result = TypeId::string, .kernel = write_rows<hex, Text>};
+    }
     return call.type(0).is_string() ? row_kernel<hex>(call)
                                     : BoundFunction{.result = TypeId::string, .kernel = on_first(hex_of_numbers)};
 }

@@ -27,5 +27,15 @@ class FunctionRegistry;
 [[gnu::cold]] void register_tuple_functions(FunctionRegistry& registry);
 [[gnu::cold]] void register_hash_functions(FunctionRegistry& registry);
 [[gnu::cold]] void register_inspection_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_aggregate_state_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_arithmetic_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_string_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_formatting_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_date_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_to_char_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_array_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_catalog_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_privilege_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_session_functions(FunctionRegistry& registry);
 
 }  // namespace howdah

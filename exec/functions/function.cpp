@@ -147,6 +147,11 @@ FunctionPointer bind_function(std::string_view name, std::span<const Argument> a
     return bind_entry(name, arguments, context.settings, &context);
 }
 
+FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const Settings& settings,
+                              const QueryContext& context) {
+    return bind_entry(name, arguments, settings, &context);
+}
+
 std::string_view postgres_meaning(std::string_view name) {
     const FunctionEntry* entry = function_registry().find(name);
     return entry != nullptr && !entry->in_postgres.empty() ? entry->in_postgres : name;

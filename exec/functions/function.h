@@ -57,6 +57,10 @@ FunctionPointer bind_function(std::string_view name, std::span<const Argument> a
 /// need. The result must not outlive `context`.
 FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const QueryContext& context);
 
+/// The same under settings other than the statement's, as in a subquery that has its own.
+FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const Settings& settings,
+                              const QueryContext& context);
+
 /// The function that `name` stands for under PostgreSQL's meaning: `pg_divide` for `divide`, and mostly `name` itself.
 std::string_view postgres_meaning(std::string_view name);
 

@@ -153,13 +153,14 @@ void register_hash_functions(FunctionRegistry& registry) {
                   .bind = random_kernel(TypeId::uint64, random64),
                   .handles_nulls = true});
     registry.add({.name = "randCanonical",
+                  .aliases = {"random"},
                   .takes = "[ignored]",
                   .summary = "A random Float64 from 0 up to but without 1.",
                   .example = {"randCanonical() < 1", "1"},
                   .bind = random_kernel(TypeId::float64, random_fractions),
                   .handles_nulls = true});
     registry.add({.name = "generateUUIDv4",
-                  .aliases = {"gen_random_uuid"},
+                  .aliases = {"gen_random_uuid", "uuid_generate_v4"},
                   .takes = "[ignored]",
                   .summary = "A random UUID of version 4.",
                   .example = {"substring(toString(generateUUIDv4()), 15, 1)", "4"},

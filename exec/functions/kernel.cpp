@@ -1,5 +1,7 @@
 #include "exec/functions/kernel.h"
 
+#include "core/vector_builder.h"
+
 namespace howdah {
 namespace {
 
@@ -22,7 +24,7 @@ Vector blend(const std::uint8_t* flags, const Vector& then, const Vector& otherw
 }
 
 Vector choose_scalars(const std::uint8_t* flags, const Vector& then, const Vector& otherwise) {
-    if (!then.type().is_string()) {
+    if (then.type().physical() != Physical::string) {
         return visit_width(width_of(then.type()), [&]<typename T>() { return blend<T>(flags, then, otherwise); });
     }
     Vector result = blend<std::string_view>(flags, then, otherwise);
@@ -53,6 +55,41 @@ BoundFunction relabel(const Type& parameter, const Type& result) {
             .kernel = on_first(std::identity()),
             .is_monotonic = true,
             .takes_dictionaries = true};
+}
+
+BoundFunction value_kernel(const Type& result, std::vector<Type> parameters,
+                           std::function<Value(const Value::List& row)> compute) {
+    const auto kernel = [result, compute = std::move(compute)](Arguments arguments, std::size_t rows) {
+        VectorBuilder builder(result);
+        Value::List values(arguments.size());
+        for (std::size_t row = 0; row < rows; ++row) {
+            std::ranges::transform(arguments, values.begin(), [row](const Vector& each) { return each.value_at(row); });
+            builder.append_value(compute(values));
+        }
+        return builder.finish();
+    };
+    return {.result = result, .parameters = std::move(parameters), .kernel = kernel, .may_throw = true};
+}
+
+BoundFunction followed_by(BoundFunction function, const Type& result, std::function<Vector(const Vector&)> finish) {
+    function.kernel = [first = function.kernel, type = function.result, finish = std::move(finish)](Arguments arguments,
+                                                                                                    std::size_t rows) {
+        return finish(first(arguments, rows).with_type(type));
+    };
+    function.name.clear();
+    function.result = result;
+    function.is_monotonic = false;
+    return function;
+}
+
+BoundFunction followed_by_cast(BoundFunction function, const Type& result, const Settings& settings) {
+    const FunctionPointer cast = bind_cast(function.result, result, CastMode::assign, settings);
+    const bool is_monotonic = function.is_monotonic && cast->is_monotonic;
+    function = followed_by(std::move(function), result,
+                           [cast](const Vector& values) { return call_function(*cast, {&values, 1}, values.size()); });
+    function.may_throw = function.may_throw || cast->may_throw;
+    function.is_monotonic = is_monotonic;
+    return function;
 }
 
 Buffer either_flag(const Buffer& left, const Buffer& right, std::size_t rows) {

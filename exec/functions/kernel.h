@@ -111,6 +111,15 @@ BoundFunction always(const Type& type, const Value& value);
 /// A function that gives its first argument, cast to `parameter`, under another type of the same shape.
 BoundFunction relabel(const Type& parameter, const Type& result);
 
+/// A function that is computed row by row on Values, for those that are never hot. It may give NULL if `result` is
+/// Nullable.
+BoundFunction value_kernel(const Type& result, std::vector<Type> parameters,
+                           std::function<Value(const Value::List& row)> compute);
+
+/// `function`, and then `finish` on its result.
+BoundFunction followed_by(BoundFunction function, const Type& result, std::function<Vector(const Vector&)> finish);
+BoundFunction followed_by_cast(BoundFunction function, const Type& result, const Settings& settings);
+
 /// 1 where either has one. No buffer stands for all zeros.
 Buffer either_flag(const Buffer& left, const Buffer& right, std::size_t rows);
 

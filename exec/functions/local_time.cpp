@@ -1,5 +1,9 @@
 #include "exec/functions/local_time.h"
 
+#include <map>
+#include <mutex>
+#include <ranges>
+
 #include "exec/functions/conversion.h"
 #include "exec/functions/kernel.h"
 
@@ -17,7 +21,37 @@ std::int32_t thursday_of_week(std::int32_t day) {
     return day - weekday_of(day) + 3;
 }
 
+bool is_set_back_past_midnight(const TimeZone& zone) {
+    for (std::int64_t end = first_day * seconds_per_day; end <= last_day * seconds_per_day; end += seconds_per_day) {
+        const auto has_old_offset = [&, old = zone.offset_at(end - seconds_per_day)](std::int64_t instant) {
+            return zone.offset_at(instant) == old;
+        };
+        if (!has_old_offset(end)) {
+            const std::int64_t change =
+                *std::ranges::partition_point(std::views::iota(end - seconds_per_day, end + 1), has_old_offset);
+            if (floor_divide(zone.to_local(change), seconds_per_day) <
+                floor_divide(zone.to_local(change - 1), seconds_per_day)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 }  // namespace
+
+bool keeps_order_of_days(const Type& type, const TimeZone& zone) {
+    if (type.is_date() || zone.is_utc()) {
+        return true;
+    }
+    static std::mutex mutex;
+    static std::map<const TimeZone*, bool> verdicts;
+    const std::scoped_lock lock(mutex);
+    if (!verdicts.contains(&zone)) {
+        verdicts[&zone] = !is_set_back_past_midnight(zone);
+    }
+    return verdicts[&zone];
+}
 
 IntegerRange range_of_time(const Type& type) {
     if (type.id() == TypeId::date32) {
@@ -28,6 +62,13 @@ IntegerRange range_of_time(const Type& type) {
     }
     const Int128 ticks_per_day = Int128{seconds_per_day} * ticks_per_second(type);
     return {first_day * ticks_per_day, std::min<Int128>((last_day + 1) * ticks_per_day - 1, INT64_MAX - 1)};
+}
+
+std::int64_t add_months(std::int64_t day, std::int64_t months) {
+    const CivilDate date =
+        civil_from_days(static_cast<std::int32_t>(std::clamp<std::int64_t>(day, first_day - 1, last_day + 1)));
+    const auto month = static_cast<int>(std::clamp<std::int64_t>(month_number(date) + months, 0, 9999 * 12));
+    return days_from_civil({month / 12, month % 12 + 1, std::min(date.day, days_in_month(month / 12, month % 12 + 1))});
 }
 
 int day_of_year(std::int32_t day) {

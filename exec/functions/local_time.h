@@ -1,7 +1,9 @@
 // Dates and times as a zone's calendar and clocks show them. Each function takes flat or constant values of any of the
 // four types, and a date stands for its midnight.
 #pragma once
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "core/calendar.h"
 #include "core/vector.h"
@@ -12,8 +14,19 @@ namespace howdah {
 inline constexpr std::int32_t first_day = -25'567;
 inline constexpr std::int32_t last_day = 120'529;
 
+inline constexpr std::array<std::string_view, 12> month_names = {"January",   "February", "March",    "April",
+                                                                 "May",       "June",     "July",     "August",
+                                                                 "September", "October",  "November", "December"};
+inline constexpr std::array<std::string_view, 7> day_names = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                              "Friday", "Saturday", "Sunday"};
+
 inline bool is_date_or_time(const Type& type) {
     return type.is_date() || type.is_date_time();
+}
+
+/// Of ClickHouse's kind or of PostgreSQL's.
+inline bool is_interval(const Type& type) {
+    return type.id() == TypeId::interval || type.id() == TypeId::postgres_interval;
 }
 
 /// 1 for every type but DateTime64.
@@ -34,6 +47,9 @@ inline std::int32_t month_number(const CivilDate& date) {
     return date.year * 12 + date.month - 1;
 }
 
+/// A day that the new month does not have becomes its last. Results far out of range stay out of range.
+std::int64_t add_months(std::int64_t day, std::int64_t months);
+
 int day_of_year(std::int32_t day);
 /// ISO 8601's weeks begin on Monday and belong to the year of their Thursday.
 int iso_year(std::int32_t day);
@@ -48,9 +64,7 @@ Vector local_seconds(const Vector& values, const TimeZone& zone);
 /// Int64 seconds since 1970 in UTC, rounded down.
 Vector instants(const Vector& values, const TimeZone& zone);
 
-/// Whether later values of the type never show an earlier local time. Clocks that are set back break that.
-inline bool keeps_order(const Type& type, const TimeZone& zone) {
-    return type.is_date() || zone.is_utc();
-}
+/// Whether later values of the type never show an earlier date. Clocks that are set back past midnight break that.
+bool keeps_order_of_days(const Type& type, const TimeZone& zone);
 
 }  // namespace howdah

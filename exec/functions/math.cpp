@@ -13,7 +13,6 @@ struct RealFunction {
     const char* summary;
     const char* sample;
     const char* result;
-    const char* alias = nullptr;
 };
 
 constexpr double radians_per_degree = std::numbers::pi / 180;
@@ -22,7 +21,8 @@ constexpr auto real_functions = std::to_array<RealFunction>({
     {"exp", std::exp, "e to the power of x.", "0", "1"},
     {"exp2", std::exp2, "2 to the power of x.", "10", "1024"},
     {"exp10", [](double x) { return std::pow(10, x); }, "10 to the power of x.", "3", "1000"},
-    {"log", std::log, "The natural logarithm.", "1", "0", "ln"},
+    {"log", std::log, "The natural logarithm.", "1", "0"},
+    {"ln", std::log, "The natural logarithm, in both dialects.", "1", "0"},
     {"log2", std::log2, "The logarithm to base 2.", "1024", "10"},
     {"log10", std::log10, "The logarithm to base 10.", "1000", "3"},
     {"log1p", std::log1p, "The natural logarithm of 1 + x.", "0", "0"},
@@ -89,8 +89,6 @@ bool is_infinite(double x) noexcept {
 void register_math_functions(FunctionRegistry& registry) {
     for (const RealFunction& function : real_functions) {
         registry.add({.name = function.name,
-                      .aliases = std::vector<std::string>(&function.alias,
-                                                          &function.alias + (function.alias != nullptr ? 1 : 0)),
                       .takes = "number",
                       .summary = function.summary,
                       .example = {fmt::format("{}({})", function.name, function.sample), function.result},

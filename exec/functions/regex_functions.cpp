@@ -146,10 +146,78 @@ Vector replace(const Regex& regex, Arguments arguments, std::size_t rows) {
     return out.finish(arguments.first(1));
 }
 
-BindFunction with_regex(Vector (*apply)(const Regex&, Arguments, std::size_t), std::size_t count, const Type& result) {
+/// The groups of the first match, or all of it if the pattern has none. NULL if there is no match.
+Vector first_groups(const Regex& regex, Arguments arguments, std::size_t rows) {
+    Regex::Groups groups;
+    if (regex.group_count() >= groups.size()) {
+        throw Error(SqlState::program_limit_exceeded, "regexp_match gives at most {} groups", groups.size() - 1);
+    }
+    CountedVector<Text> parts;
+    SliceWriter slices;
+    const Vector misses = generate<bool>(rows, [&](std::size_t row) {
+        const bool is_found = regex.find(arguments[0].string_at(row), 0, groups, regex.group_count() + 1);
+        for (std::size_t i = extracted_group(regex); is_found && i <= regex.group_count(); ++i) {
+            parts.push_back(groups[i]);
+        }
+        slices.end_row(parts.size());
+        return !is_found;
+    });
+    return slices.finish(parts_of(arguments[0], std::move(parts))).with_nulls(misses.buffer());
+}
+
+/// Empty matches at the ends, or right after another match, do not split.
+Vector split_at_matches(const Regex& regex, Arguments arguments, std::size_t rows) {
+    Regex::Groups groups;
+    CountedVector<Text> parts;
+    SliceWriter slices;
+    for (std::size_t row = 0; row < rows; ++row) {
+        Text rest = arguments[0].string_at(row);
+        for_each_match(regex, rest, groups, 1, [&] {
+            const std::size_t offset = groups[0].data() - rest.data();
+            if (!groups[0].empty() || (offset > 0 && offset < rest.size())) {
+                parts.push_back(rest.substr(0, offset));
+                rest.remove_prefix(offset + groups[0].size());
+            }
+            return true;
+        });
+        parts.push_back(rest);
+        slices.end_row(parts.size());
+    }
+    return slices.finish(parts_of(arguments[0], std::move(parts)));
+}
+
+using ApplyRegex = Vector (*)(const Regex&, Arguments, std::size_t);
+
+BoundFunction regex_kernel(const CallSite& call, ApplyRegex apply, const Type& result, bool ignores_case) {
+    const auto compile = [=](Text pattern) {
+        return std::make_shared<Regex>((ignores_case ? "(?i)" : "") + std::string(pattern));
+    };
+    return pattern_kernel(call, result, compile, apply);
+}
+
+/// PostgreSQL's flags are an optional argument after the other `count`: `i` ignores case, and `g` chooses `global`.
+BindFunction with_flags(ApplyRegex apply, std::size_t count, const Type& result, ApplyRegex global = nullptr) {
+    return [=](const CallSite& call) {
+        call.require_count(count, count + 1);
+        const std::string flags = call.size() > count ? call.constant_string(count) : "";
+        if (flags.find_first_not_of(global != nullptr ? "icg" : "ic") != Text::npos) {
+            throw Error(SqlState::feature_not_supported, "function {} does not support the flags \"{}\"", call.name(),
+                        flags);
+        }
+        return regex_kernel(call, flags.find('g') != Text::npos ? global : apply, result,
+                            flags.find('i') != Text::npos);
+    };
+}
+
+/// With flags it is PostgreSQL's, in both dialects.
+BoundFunction bind_regexp_replace(const CallSite& call) {
+    return call.bind_as(call.size() > 3 ? "pg_regexp_replace" : "replaceRegexpAll");
+}
+
+BindFunction with_regex(ApplyRegex apply, std::size_t count, const Type& result, bool ignores_case = false) {
     return [=](const CallSite& call) {
         call.require_count(count);
-        return pattern_kernel(call, result, [](Text pattern) { return std::make_shared<Regex>(pattern); }, apply);
+        return regex_kernel(call, apply, result, ignores_case);
     };
 }
 
@@ -157,7 +225,7 @@ BindFunction with_regex(Vector (*apply)(const Regex&, Arguments, std::size_t), s
 
 void register_regex_functions(FunctionRegistry& registry) {
     registry.add({.name = "match",
-                  .aliases = {"regexp_matches", "regexp_like"},
+                  .aliases = {"regexp_matches"},
                   .takes = "string, pattern",
                   .summary = "Whether a regular expression, in re2's syntax, matches anywhere.",
                   .example = {"match('howdah', 'w.a')", "1"},
@@ -178,11 +246,42 @@ void register_regex_functions(FunctionRegistry& registry) {
                   .example = {"replaceRegexpOne('a1b2', '[0-9]', '#')", "a#b2"},
                   .bind = with_regex(replace<false>, 3, TypeId::string)});
     registry.add({.name = "replaceRegexpAll",
-                  .aliases = {"regexp_replace"},
+
                   .takes = "string, pattern, replacement",
                   .summary = "As replaceRegexpOne, for every match.",
                   .example = {"replaceRegexpAll('a1b2', '[0-9]', '#')", "a#b#"},
                   .bind = with_regex(replace<true>, 3, TypeId::string)});
+    registry.add({.name = "matchCaseInsensitive",
+                  .takes = "string, pattern",
+                  .summary = "`a ~* b`: as match, in any case.",
+                  .example = {"matchCaseInsensitive('Howdah', '^h')", "1"},
+                  .bind = with_regex(match, 2, predicate_type(), true)});
+    registry.add({.name = "regexp_replace",
+                  .takes = "string, pattern, replacement[, flags]",
+                  .summary = "replaceRegexpAll; with flags, pg_regexp_replace.",
+                  .example = {"regexp_replace('aa', 'a', 'b')", "bb"},
+                  .bind = bind_regexp_replace});
+    registry.add_postgres_meaning(
+        "regexp_replace", {.name = "pg_regexp_replace",
+                           .takes = "string, pattern, replacement[, flags]",
+                           .summary = "Replaces the first match; with the flag `g`, all. The flag `i` ignores case.",
+                           .example = {"pg_regexp_replace('aa', 'A', 'b', 'i')", "ba"},
+                           .bind = with_flags(replace<false>, 3, TypeId::string, replace<true>)});
+    registry.add({.name = "regexp_like",
+                  .takes = "string, pattern[, flags]",
+                  .summary = "As match. The flag `i` ignores case.",
+                  .example = {"regexp_like('Howdah', '^h', 'i')", "1"},
+                  .bind = with_flags(match, 2, predicate_type())});
+    registry.add({.name = "regexp_match",
+                  .takes = "string, pattern[, flags]",
+                  .summary = "The groups of the first match, or NULL.",
+                  .example = {"regexp_match('a=1', '(.)=(.)')", "['a','1']"},
+                  .bind = with_flags(first_groups, 2, Type::array(TypeId::string).nullable())});
+    registry.add({.name = "regexp_split_to_array",
+                  .takes = "string, pattern[, flags]",
+                  .summary = "Splits at each match.",
+                  .example = {"regexp_split_to_array('a, b,c', ', *')", "['a','b','c']"},
+                  .bind = with_flags(split_at_matches, 2, Type::array(TypeId::string))});
 }
 
 }  // namespace howdah

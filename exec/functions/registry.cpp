@@ -46,6 +46,22 @@ FunctionRegistry make_registry() {
     register_hash_functions(registry);
     registry.begin_category("Inspection");
     register_inspection_functions(registry);
+    registry.begin_category("Aggregate states");
+    register_aggregate_state_functions(registry);
+    registry.begin_category("PostgreSQL's numbers");
+    register_postgres_arithmetic_functions(registry);
+    registry.begin_category("PostgreSQL's strings");
+    register_postgres_string_functions(registry);
+    register_postgres_formatting_functions(registry);
+    registry.begin_category("PostgreSQL's dates and times");
+    register_postgres_date_functions(registry);
+    register_to_char_functions(registry);
+    registry.begin_category("PostgreSQL's arrays");
+    register_postgres_array_functions(registry);
+    registry.begin_category("PostgreSQL's catalog and session");
+    register_catalog_functions(registry);
+    register_privilege_functions(registry);
+    register_session_functions(registry);
     return registry;
 }
 

@@ -72,6 +72,36 @@ void replace(StringWriter& out, Text text, Text needle, Text replacement) {
     out.append(text);
 }
 
+bool has_token(Text text, Text token) {
+    if (!std::ranges::all_of(token, is_token_byte)) {
+        throw Error(SqlState::invalid_parameter_value, "a token must not contain spaces or punctuation");
+    }
+    for (std::size_t from = 0, offset = 0;
+         !token.empty() && (offset = find_substring(text.substr(from), token)) != Text::npos;) {
+        const std::size_t begin = from + offset;
+        from = begin + token.size();
+        if ((begin == 0 || !is_token_byte(text[begin - 1])) && (from == text.size() || !is_token_byte(text[from]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+BoundFunction bind_multi_search_any(const CallSite& call) {
+    call.require(call.size() == 2 && call.type(0).is_string() && call.type(1).id() == TypeId::array);
+    const auto search = [](const Vector& texts, const Vector& needles) {
+        return generate<bool>(texts.size(), [&](std::size_t row) {
+            const Slice slice = Rows<Slice>(needles)[row];
+            return std::ranges::any_of(
+                std::span(needles.elements().values<Text>() + slice.begin, slice.size),
+                [&](Text needle) { return find_substring(texts.string_at(row), needle) != Text::npos; });
+        });
+    };
+    return {.result = predicate_type(),
+            .parameters = {call.type(0), Type::array(TypeId::string)},
+            .kernel = on_pair(search)};
+}
+
 struct LikeOptions {
     bool ignores_case = false;
     bool negates = false;
@@ -125,6 +155,16 @@ void register_search_functions(FunctionRegistry& registry) {
                   .summary = "Counts the occurrences that do not overlap.",
                   .example = {"countSubstrings('aaaa', 'aa')", "2"},
                   .bind = row_kernel<count_substrings>});
+    registry.add({.name = "hasToken",
+                  .takes = "string, token",
+                  .summary = "Whether it has the token between ASCII bytes that are not letters or digits.",
+                  .example = {"hasToken('disk is full', 'ful')", "0"},
+                  .bind = row_kernel<has_token>});
+    registry.add({.name = "multiSearchAny",
+                  .takes = "string, array of needles",
+                  .summary = "Whether it contains any of the needles.",
+                  .example = {"multiSearchAny('howdah', ['x', 'ow'])", "1"},
+                  .bind = bind_multi_search_any});
     registry.add({.name = "replaceOne",
                   .takes = "string, needle, replacement",
                   .summary = "Replaces the first occurrence.",

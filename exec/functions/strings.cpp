@@ -45,15 +45,6 @@ BoundFunction bind_emptiness(const CallSite& call) {
 }
 
 template <typename Unit>
-Text cut(Text text, Int128 begin, Int128 end) {
-    const auto bounded = [&](Int128 count) {
-        return static_cast<std::size_t>(std::clamp<Int128>(count, 0, text.size()));
-    };
-    const Text rest = text.substr(Unit::bytes_of_first(text, bounded(begin)));
-    return rest.substr(0, Unit::bytes_of_first(rest, bounded(end - std::max<Int128>(begin, 0))));
-}
-
-template <typename Unit>
 Text substring(Text text, std::int64_t offset, std::optional<std::int64_t> length) noexcept {
     if (offset == 0) {
         return text.substr(0, 0);
@@ -131,7 +122,7 @@ template <bool Separated>
 BoundFunction bind_concat(const CallSite& call) {
     if (!Separated && call.size() > 0 &&
         std::ranges::all_of(call.types(), [](const Type& type) { return type.id() == TypeId::array; })) {
-        return *bind_function("arrayConcat", call.arguments(), call.settings());
+        return call.bind_as("arrayConcat");
     }
     call.require(!Separated || call.type(0).is_string());
     BoundFunction function = {.result = TypeId::string, .kernel = join_strings<Separated>};
@@ -146,8 +137,7 @@ void reverse_bytes(StringWriter& out, Text text) {
 }
 
 BoundFunction bind_reverse(const CallSite& call) {
-    return call.type(0).id() == TypeId::array ? *bind_function("arrayReverse", call.arguments(), call.settings())
-                                              : row_kernel<reverse_bytes>(call);
+    return call.type(0).id() == TypeId::array ? call.bind_as("arrayReverse") : row_kernel<reverse_bytes>(call);
 }
 
 std::int32_t first_byte(Text text) noexcept {
@@ -158,7 +148,7 @@ std::int32_t first_byte(Text text) noexcept {
 
 void register_string_functions(FunctionRegistry& registry) {
     registry.add({.name = "length",
-                  .aliases = {"octet_length"},
+
                   .takes = "string or array or map",
                   .summary = "Counts bytes, or elements.",
                   .example = {"length('café')", "5"},

@@ -1,0 +1,362 @@
+// PostgreSQL's functions about its catalog. Each reads pg_catalog once, when it is bound.
+#include <map>
+
+#include "exec/functions/characters.h"
+#include "exec/functions/kernel.h"
+#include "exec/functions/postgres_names.h"
+#include "exec/query_context.h"
+#include "sql/lexer.h"
+
+namespace howdah {
+namespace {
+
+using List = Value::List;
+using Text = std::string_view;
+
+constexpr Int128 page_bytes = 8192;
+
+Type nullable_text() {
+    return Type(TypeId::string).nullable();
+}
+
+/// The first argument is an object's number, or the name of a relation.
+Type object_parameter(const CallSite& call) {
+    call.require(call.type(0).is_integer() || call.type(0).is_string());
+    return call.type(0).is_string() ? object_id_type(Oid::regclass, call.context()) : call.type(0);
+}
+
+/// Gives `answer` the row whose first column is the first argument, or gives NULL.
+BindFunction looking_up(Text table, const std::vector<Text>& columns, const Type& result,
+                        const std::function<Value(const List&)>& answer) {
+    return [=](const CallSite& call) {
+        call.require_count(1, 3);
+        std::map<Int128, Value> answers;
+        for (const List& row : catalog_rows(call.context(), table, columns)) {
+            answers.emplace(row[0].as_integer(), answer(row));
+        }
+        return value_kernel(result.nullable(), {object_parameter(call)},
+                            [answers = std::move(answers)](const List& row) {
+                                const auto found = answers.find(row[0].as_integer());
+                                return found == answers.end() ? Value() : found->second;
+                            });
+    };
+}
+
+BindFunction column_of(Text table, Text key, Text column) {
+    return looking_up(table, {key, column}, TypeId::string, [](const List& row) { return row[1]; });
+}
+
+BindFunction same_for_all(Text table, const Type& type, const Value& value) {
+    return looking_up(table, {"oid"}, type, [value](const List& /*row*/) { return value; });
+}
+
+BindFunction visibility(Text table, Text schema_column) {
+    return looking_up(table, {"oid", schema_column}, TypeId::boolean, [](const List& row) {
+        constexpr Int128 pg_catalog_schema = 11;
+        constexpr Int128 public_schema = 2200;
+        return Value::integer(row[1].as_integer() == pg_catalog_schema || row[1].as_integer() == public_schema ? 1 : 0);
+    });
+}
+
+/// For kinds of object that Howdah does not have, so that no number names one.
+BindFunction no_such_object(TypeId result) {
+    return [result](const CallSite& call) {
+        call.require_count(1, 3);
+        return always(Type(result).nullable(), Value());
+    };
+}
+
+BindFunction description(bool of_column) {
+    return [of_column](const CallSite& call) {
+        call.require(of_column ? call.size() == 2 && call.type(1).is_integer() : call.size() <= 2);
+        std::map<std::pair<Int128, Int128>, Value> comments;
+        for (const List& row : catalog_rows(call.context(), "pg_description", {"objoid", "objsubid", "description"})) {
+            comments[{row[0].as_integer(), row[1].as_integer()}] = row[2];
+        }
+        return value_kernel(nullable_text(), {object_parameter(call)}, [=](const List& row) {
+            const auto found = comments.find({row[0].as_integer(), of_column ? row[1].as_integer() : 0});
+            return found == comments.end() ? Value() : found->second;
+        });
+    };
+}
+
+BoundFunction bind_format_type(const CallSite& call) {
+    const auto is_integer_or_null = [](const Type& type) { return type.is_integer() || type.id() == TypeId::nothing; };
+    call.require(call.size() == 2 && std::ranges::all_of(call.types(), is_integer_or_null));
+    return value_kernel(nullable_text(), {}, [](const List& row) {
+        const auto modifier = static_cast<std::int32_t>(row[1].is_null() ? -1 : row[1].as_integer());
+        return row[0].is_null() ? Value() : Value::string(format_type(static_cast<Oid>(row[0].as_integer()), modifier));
+    });
+}
+
+/// The catalog keeps expressions as SQL text already.
+BoundFunction bind_get_expression(const CallSite& call) {
+    call.require_count(2, 3);
+    return relabel(TypeId::string, TypeId::string);
+}
+
+BoundFunction bind_database_size(const CallSite& call) {
+    call.require(call.size() == 1 && (call.type(0).is_integer() || call.type(0).is_string()));
+    const std::vector<List> databases = catalog_rows(call.context(), "pg_database", {"oid", "datname"});
+    const std::vector<List> tables = catalog_rows(call.context(), "tables", {"database", "total_bytes"}, "system");
+    return value_kernel(Type(TypeId::int64).nullable(), {}, [=](const List& row) {
+        const auto database =
+            std::ranges::find_if(databases, [&](const List& each) { return each[0] == row[0] || each[1] == row[0]; });
+        if (database == databases.end()) {
+            return Value();
+        }
+        Int128 bytes = 0;
+        for (const List& table : tables) {
+            bytes += table[0] == (*database)[1] && !table[1].is_null() ? table[1].as_integer() : 0;
+        }
+        return Value::integer(bytes);
+    });
+}
+
+BoundFunction bind_encoding_name(const CallSite& call) {
+    constexpr Int128 utf8 = 6;
+    call.require(call.size() == 1 && call.type(0).is_integer());
+    return value_kernel(TypeId::string, {},
+                        [](const List& row) { return Value::string(row[0].as_integer() == utf8 ? "UTF8" : ""); });
+}
+
+BoundFunction bind_keywords(const CallSite& call) {
+    call.require_count(0);
+    List rows;
+    for (const Text word : keywords()) {
+        rows.push_back(Value::list({Value::string(ascii_lower(word)), Value::string("R"), Value::integer(0),
+                                    Value::string("reserved"), Value::string("requires AS")}));
+    }
+    const Type text = TypeId::string;
+    return always(Type::array(Type::tuple({text, type_of_oid(Oid::character), TypeId::boolean, text, text},
+                                          {"word", "catcode", "barelabel", "catdesc", "baredesc"})),
+                  Value::list(std::move(rows)));
+}
+
+BoundFunction bind_expand_array(const CallSite& call) {
+    call.require(call.size() == 1 && call.type(0).id() == TypeId::array);
+    return value_kernel(Type::array(Type::tuple({call.type(0).element(), TypeId::int32}, {"x", "n"})), {},
+                        [](const List& row) {
+                            List pairs;
+                            for (const Value& element : row[0].as_list()) {
+                                pairs.push_back(Value::list({element, Value::integer(pairs.size() + 1)}));
+                            }
+                            return Value::list(std::move(pairs));
+                        });
+}
+
+BoundFunction bind_object_id(const CallSite& call) {
+    const PostgresType* flavour = find_postgres_type(call.constant_string(1));
+    call.require(call.size() == 2 && flavour != nullptr && flavour->name.starts_with("reg"));
+    const Type result = object_id_type(flavour->oid, call.context());
+    const FunctionPointer cast = bind_cast(call.type(0), result, CastMode::convert, call.settings());
+    return {
+        .result = result,
+        .kernel = on_first([cast](const Vector& values) { return call_function(*cast, {&values, 1}, values.size()); }),
+        .may_throw = true};
+}
+
+BoundFunction bind_object_name(const CallSite& call) {
+    call.require(call.size() == 1 && call.type(0).id() == TypeId::uint32 && call.type(0).has_flavour());
+    const Type named =
+        call.type(0).object_names() != nullptr ? call.type(0) : object_id_type(call.type(0).flavour(), call.context());
+    return {.result = TypeId::string,
+            .kernel = on_first([named](const Vector& oids) { return to_text(oids.with_type(named), {}); })};
+}
+
+BindFunction finding(Oid flavour) {
+    return [flavour](const CallSite& call) {
+        call.require(call.size() == 1 && call.type(0).is_string());
+        const Type result = object_id_type(flavour, call.context());
+        return value_kernel(result.nullable(), {}, [result](const List& row) {
+            try {
+                return Value::integer(result.object_names()->oid_of(row[0].as_string()));
+            } catch (const Error&) {
+                return Value();
+            }
+        });
+    };
+}
+
+BindFunction relation_size() {
+    return looking_up("pg_class", {"oid", "relpages"}, TypeId::int64,
+                      [](const List& row) { return Value::integer(row[1].as_integer() * page_bytes); });
+}
+
+BindFunction rule_definition() {
+    return looking_up("pg_rewrite", {"oid", "ev_action"}, TypeId::string, [](const List& row) {
+        return Value::string("CREATE RULE \"_RETURN\" AS ON SELECT DO INSTEAD " + row[1].as_string());
+    });
+}
+
+}  // namespace
+
+void register_catalog_functions(FunctionRegistry& registry) {
+    registry.add({.name = "format_type",
+                  .takes = "type oid, modifier",
+                  .summary = "The SQL name of a type.",
+                  .example = {"format_type(1043, 14)", "character varying(10)"},
+                  .bind = bind_format_type,
+                  .handles_nulls = true});
+    registry.add({.name = "pg_get_expr",
+                  .takes = "expression, relation[, pretty]",
+                  .summary = "The text of a default or another stored expression.",
+                  .example = {"pg_get_expr('1', 0)", "1"},
+                  .bind = bind_get_expression});
+    registry.add({.name = "pg_get_viewdef",
+                  .takes = "view[, pretty]",
+                  .summary = "The SELECT of a view.",
+                  .example = {"pg_get_viewdef(0)", "NULL"},
+                  .bind = column_of("pg_rewrite", "ev_class", "ev_action")});
+    registry.add({.name = "pg_get_ruledef",
+                  .takes = "rule oid[, pretty]",
+                  .summary = "The rule that stands for a view.",
+                  .example = {"pg_get_ruledef(0)", "NULL"},
+                  .bind = rule_definition()});
+    registry.add({.name = "pg_get_constraintdef",
+                  .takes = "constraint oid[, pretty]",
+                  .summary = "The text of a constraint.",
+                  .example = {"pg_get_constraintdef(0)", "NULL"},
+                  .bind = column_of("pg_constraint", "oid", "conbin")});
+    registry.add({.name = "pg_get_userbyid",
+                  .takes = "role oid",
+                  .summary = "The name of a user or role.",
+                  .example = {"pg_get_userbyid(10)", "default"},
+                  .bind = column_of("pg_roles", "oid", "rolname")});
+    registry.add({.name = "pg_get_function_arguments",
+                  .aliases = {"pg_get_function_identity_arguments"},
+                  .takes = "function oid",
+                  .summary = "Empty, since functions take whatever types suit them.",
+                  .example = {"pg_get_function_arguments(0)", "NULL"},
+                  .bind = same_for_all("pg_proc", TypeId::string, Value::string(""))});
+    registry.add({.name = "pg_get_function_result",
+                  .takes = "function oid",
+                  .summary = "The type that the catalog lists for a function's result.",
+                  .example = {"pg_get_function_result(0)", "NULL"},
+                  .bind = looking_up("pg_proc", {"oid", "prorettype"}, TypeId::string, [](const List& row) {
+                      return Value::string(format_type(static_cast<Oid>(row[1].as_integer())));
+                  })});
+    registry.add(
+        {.name = "pg_get_indexdef",
+         .aliases = {"pg_get_triggerdef", "pg_get_partkeydef", "pg_get_statisticsobjdef_columns",
+                     "pg_get_serial_sequence"},
+         .takes = "object[, ...]",
+         .summary =
+             "NULL: the catalog lists no indexes, triggers, partitioned tables, statistics objects or sequences.",
+         .example = {"pg_get_indexdef(0)", "NULL"},
+         .bind = no_such_object(TypeId::string)});
+    registry.add({.name = "pg_stat_get_numscans",
+                  .takes = "index oid",
+                  .summary = "NULL: the catalog lists no indexes.",
+                  .example = {"pg_stat_get_numscans(0)", "NULL"},
+                  .bind = no_such_object(TypeId::int64)});
+    registry.add({.name = "obj_description",
+                  .aliases = {"shobj_description"},
+                  .takes = "object[, catalog]",
+                  .summary = "The comment on a table or another object.",
+                  .example = {"obj_description(0)", "NULL"},
+                  .bind = description(false)});
+    registry.add({.name = "col_description",
+                  .takes = "table, column number",
+                  .summary = "The comment on a column.",
+                  .example = {"col_description(0, 1)", "NULL"},
+                  .bind = description(true)});
+    registry.add({.name = "pg_table_is_visible",
+                  .takes = "table oid",
+                  .summary = "Whether its name needs no schema.",
+                  .example = {"pg_table_is_visible(to_regclass('pg_class'))", "true"},
+                  .bind = visibility("pg_class", "relnamespace")});
+    registry.add({.name = "pg_type_is_visible",
+                  .takes = "type oid",
+                  .summary = "Whether its name needs no schema.",
+                  .example = {"pg_type_is_visible(23)", "true"},
+                  .bind = visibility("pg_type", "typnamespace")});
+    registry.add({.name = "pg_function_is_visible",
+                  .takes = "function oid",
+                  .summary = "Whether its name needs no schema.",
+                  .example = {"pg_function_is_visible(0)", "NULL"},
+                  .bind = visibility("pg_proc", "pronamespace")});
+    registry.add({.name = "pg_collation_is_visible",
+                  .takes = "collation oid",
+                  .summary = "Whether its name needs no schema.",
+                  .example = {"pg_collation_is_visible(100)", "true"},
+                  .bind = visibility("pg_collation", "collnamespace")});
+    registry.add({.name = "pg_relation_is_publishable",
+                  .takes = "table",
+                  .summary = "False, since Howdah has no publications.",
+                  .example = {"pg_relation_is_publishable('pg_class')", "false"},
+                  .bind = same_for_all("pg_class", TypeId::boolean, Value::integer(0))});
+    registry.add({.name = "pg_tablespace_location",
+                  .takes = "tablespace oid",
+                  .summary = "Empty, since all data lies in the data folder.",
+                  .example = {"length(pg_tablespace_location(1663))", "0"},
+                  .bind = same_for_all("pg_tablespace", TypeId::string, Value::string(""))});
+    registry.add({.name = "pg_table_size",
+                  .aliases = {"pg_relation_size", "pg_total_relation_size"},
+                  .takes = "table",
+                  .summary = "Its bytes on disk, rounded up to 8 kB.",
+                  .example = {"pg_table_size('pg_class')", "0"},
+                  .bind = relation_size()});
+    registry.add({.name = "pg_indexes_size",
+                  .takes = "table",
+                  .summary = "0: a table's indexes lie in its parts, and count toward its size.",
+                  .example = {"pg_indexes_size('pg_class')", "0"},
+                  .bind = same_for_all("pg_class", TypeId::int64, Value::integer(0))});
+    registry.add({.name = "pg_database_size",
+                  .takes = "database name or oid",
+                  .summary = "The bytes of its tables.",
+                  .example = {"pg_database_size('default')", "0"},
+                  .bind = bind_database_size});
+    registry.add({.name = "pg_encoding_to_char",
+                  .takes = "integer",
+                  .summary = "The name of the encoding, which for every database is UTF8.",
+                  .example = {"pg_encoding_to_char(6)", "UTF8"},
+                  .bind = bind_encoding_name});
+    registry.add({.name = "pg_get_keywords",
+                  .takes = "",
+                  .summary = "The words that are an alias only after AS, as an array of tuples.",
+                  .example = {"pg_get_keywords()[1].1", "and"},
+                  .bind = bind_keywords});
+    registry.add({.name = "_pg_expandarray",
+                  .takes = "array",
+                  .summary = "Each element `x` with its position `n`, as an array of tuples.",
+                  .example = {"_pg_expandarray([7])", "[(7,1)]"},
+                  .bind = bind_expand_array});
+    registry.add({.name = "to_regclass",
+                  .takes = "string",
+                  .summary = "The relation of that name, or NULL.",
+                  .example = {"to_regclass('pg_catalog.pg_class')", "pg_class"},
+                  .bind = finding(Oid::regclass)});
+    registry.add({.name = "to_regtype",
+                  .takes = "string",
+                  .summary = "The type of that name, or NULL.",
+                  .example = {"to_regtype('int4')", "integer"},
+                  .bind = finding(Oid::regtype)});
+    registry.add({.name = "to_regproc",
+                  .takes = "string",
+                  .summary = "The function of that name, or NULL.",
+                  .example = {"to_regproc('no_such')", "NULL"},
+                  .bind = finding(Oid::regproc)});
+    registry.add({.name = "to_regnamespace",
+                  .takes = "string",
+                  .summary = "The schema of that name, or NULL.",
+                  .example = {"to_regnamespace('public')", "public"},
+                  .bind = finding(Oid::regnamespace)});
+    registry.add({.name = "to_regrole",
+                  .takes = "string",
+                  .summary = "The role of that name, or NULL.",
+                  .example = {"to_regrole('no_such')", "NULL"},
+                  .bind = finding(Oid::regrole)});
+    registry.add({.name = "pg_reg_input",
+                  .takes = "name or oid, type name",
+                  .summary = "The cast to `regclass` or another such type.",
+                  .example = {"pg_reg_input(23, 'regtype')", "integer"},
+                  .bind = bind_object_id});
+    registry.add({.name = "pg_reg_output",
+                  .takes = "regclass or another such value",
+                  .summary = "The object's name.",
+                  .example = {"pg_reg_output(to_regtype('bool'))", "boolean"},
+                  .bind = bind_object_name});
+}
+
+}  // namespace howdah
