@@ -1,11 +1,18 @@
 #include "exec/session.h"
 
 #include "catalog/catalog.h"
+#include "catalog/login.h"
 #include "core/ascii.h"
+#include "core/text.h"
+#include "exec/backend.h"
 #include "exec/binder/binder.h"
 #include "exec/engines/table_keys.h"
 #include "exec/operators/cursor.h"
+#include "exec/prepared_statements.h"
+#include "exec/session_cursors.h"
 #include "exec/session_transaction.h"
+#include "exec/statements/buffering.h"
+#include "exec/statements/expiry.h"
 #include "exec/statements/statements.h"
 #include "sql/parser.h"
 
@@ -15,6 +22,8 @@ struct ParsedStatement {
     ast::Statement syntax;
     /// The text that it was parsed from. It is kept only for INSERT ... FORMAT, whose data lies in it.
     std::string sql;
+    /// What pg_stat_activity shows of it.
+    std::string shown;
 
     std::string format() const { return syntax.format ? syntax.format->text : ""; }
 };
@@ -31,12 +40,14 @@ public:
     }
 
     const std::optional<Schema>& columns() const override { return outcome_.columns; }
+    std::span<const TableColumn> origins() const override { return outcome_.origins; }
     const std::string& format() const override { return format_; }
     const Settings& settings() const override { return context_->query.settings; }
     std::string tag() const override { return outcome_.tag; }
 
     std::optional<Chunk> next() override {
         if (cursor_) {
+            const MemoryBudgetScope budget(&context_->memory);
             return cursor_->next();
         }
         std::optional<Chunk> rows = std::exchange(outcome_.rows, std::nullopt);
@@ -55,43 +66,112 @@ const ast::FormattedData* formatted_data(const ast::Statement& statement) {
     return insert != nullptr ? std::get_if<ast::FormattedData>(&insert->source) : nullptr;
 }
 
+Settings with_settings_of(const Login& login, Settings settings) {
+    apply_settings(login.settings(), settings);
+    return settings;
+}
+
+void drop_temporary_tables(Transaction& transaction) {
+    if (const DatabasePtr& temporary = transaction.login().temporary_database()) {
+        for (const TablePtr& table : transaction.snapshot().tables(*temporary)) {
+            transaction.drop_table(*table);
+        }
+    }
+}
+
+std::string shown_text(const ast::Statement& statement, std::string_view sql) {
+    constexpr std::size_t max_bytes = 1024;
+    if (statement.as<ast::CreateRole>() != nullptr || statement.as<ast::AlterRole>() != nullptr) {
+        return "<a statement that may hold a password>";
+    }
+    std::string text(sql.substr(statement.offset, std::min(statement.length, max_bytes)));
+    while (!is_valid_utf8(text)) {
+        text.pop_back();
+    }
+    return text;
+}
+
 }  // namespace
 
 struct Engine::State {
     State(const Path& folder, FileSystem& files) : catalog(folder, files) {}
 
     Catalog catalog;
+    Backends backends{catalog};
     TableKeysCache table_keys;
+    BufferFlusher buffers{catalog, table_keys};
+    Expirer expirer{catalog, table_keys};
 };
 
-Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<State>(folder, files)) {}
+Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<State>(folder, files)) {
+    state_->catalog.system_tables().add(make_activity_table(state_->backends));
+}
 Engine::~Engine() = default;
+
+RolePtr Engine::find_role(std::string_view name) const {
+    return state_->catalog.find_role(name);
+}
+
+std::vector<RolePtr> Engine::roles() const {
+    return state_->catalog.roles();
+}
 
 struct Session::State {
     State(Engine::State& its_engine, std::string_view its_user, Settings its_defaults)
         : engine(its_engine),
+          login(engine.catalog, its_user),
+          limits(limits_of(login)),
           user(its_user),
-          defaults(std::move(its_defaults)),
-          transaction(engine.catalog, cancellation, defaults) {}
+          defaults(with_settings_of(login, std::move(its_defaults))),
+          transaction(engine.catalog, login, cancellation, defaults) {}
 
     Engine::State& engine;
+    Login login;
+    UserLimits limits;
     std::string user;
     std::string database;
     Settings defaults;
     Cancellation cancellation;
     SessionTransaction transaction;
+    Backend backend{engine.backends, user, cancellation};
+    PreparedStatements prepared;
     std::function<void(const std::optional<std::string>&)> forget_prepared = [](const auto& /*name*/) {};
 
-    std::unique_ptr<StatementContext> begin_statement(const ParsedStatement& statement) {
+    void start_clock(const ParsedStatement& statement) {
         cancellation.restart(transaction.settings().statement_timeout);
+        cancellation.set_lock_timeout(transaction.settings().lock_timeout);
+        backend.report_statement(statement.shown);
+    }
+
+    void report_idle() {
+        constexpr std::array states = {"idle", "idle in transaction", "idle in transaction (aborted)"};
+        const TransactionStatus status = transaction.status();
+        backend.report_idle(states.at(static_cast<std::size_t>(status)), status != TransactionStatus::idle, database,
+                            transaction.settings().show("application_name"));
+    }
+
+    std::unique_ptr<StatementContext> begin_statement(const ParsedStatement& statement) {
+        start_clock(statement);
         transaction.current().begin_statement();
         auto context = std::make_unique<StatementContext>(transaction.current(), engine.table_keys, cancellation);
         context->sql = statement.sql;
         context->query.settings = transaction.settings();
         context->query.database = database;
+        context->query.change_setting = [this](std::string_view name, std::string_view value, bool local) {
+            change_settings(local, [&](Settings& settings) { settings.set(name, value); });
+            return transaction.settings().show(name);
+        };
         context->query.user = user;
+        context->query.backend = &backend;
+        context->limits = limits;
         context->apply(statement.syntax.settings);
         return context;
+    }
+
+    void enter_database(Transaction& reader, const ast::Name& name) {
+        const DatabasePtr entered = reader.snapshot().database(name);
+        reader.rights().require(Privilege::connect, *entered);
+        database = entered->name;
     }
 
     void require_allowed(const ast::Statement& statement) {
@@ -105,13 +185,17 @@ struct Session::State {
         }
     }
 
+    static bool has_description(const ast::Statement& statement) {
+        return statement.as<ast::ShowSetting>() != nullptr || statement.as<ast::Execute>() != nullptr ||
+               statement.as<ast::DeclareCursor>() != nullptr || statement.as<ast::Fetch>() != nullptr;
+    }
+
     /// Runs the statements that act on the session, and passes on the others.
     Outcome run(const ast::Statement& statement, StatementContext& context) {
         return std::visit(
             [&](const auto& node) {
                 if constexpr (requires { this->run_own(node, context); }) {
-                    return context.describe_only() && !statement.as<ast::ShowSetting>() ? Outcome()
-                                                                                        : run_own(node, context);
+                    return context.describe_only() && !has_description(statement) ? Outcome() : run_own(node, context);
                 } else {
                     return run_statement(statement, context);
                 }
@@ -124,7 +208,7 @@ struct Session::State {
     }
 
     Outcome run_own(const ast::Use& use, StatementContext& context) {
-        database = context.transaction.snapshot().database(use.database)->name;
+        enter_database(context.transaction, use.database);
         return {.tag = "SET"};
     }
 
@@ -158,10 +242,75 @@ struct Session::State {
         return outcome;
     }
 
-    Outcome run_own(const ast::Deallocate& deallocate, StatementContext& /*context*/) const {
-        const std::optional<ast::Name>& name = deallocate.name;
-        forget_prepared(name ? std::optional(name->quoted ? name->text : ascii_lower(name->text)) : std::nullopt);
-        return {.tag = name ? "DEALLOCATE" : "DEALLOCATE ALL"};
+    Outcome run_own(const ast::Prepare& prepare, StatementContext& context) {
+        prepared.prepare(prepare, context, [&](const ast::Statement& statement) { return run(statement, context); });
+        return {.tag = "PREPARE"};
+    }
+
+    Outcome run_own(const ast::Execute& execute, StatementContext& context) {
+        return prepared.execute(execute, context, [&](const ast::Statement& statement) {
+            if (!context.describe_only()) {
+                require_allowed(statement);
+            }
+            return run(statement, context);
+        });
+    }
+
+    Outcome run_own(const ast::Deallocate& deallocate, StatementContext& /*context*/) {
+        if (!deallocate.name) {
+            prepared.forget_all();
+            forget_prepared(std::nullopt);
+        } else if (const std::string name = folded_name(*deallocate.name); !prepared.forget(name)) {
+            forget_prepared(name);
+        }
+        return {.tag = deallocate.name ? "DEALLOCATE" : "DEALLOCATE ALL"};
+    }
+
+    Outcome run_own(const ast::DeclareCursor& declare, StatementContext& context) {
+        if (context.describe_only()) {
+            run(*declare.statement, context);  // For the types of its parameters.
+            return {};
+        }
+        if (!declare.with_hold) {
+            transaction.require_block("DECLARE CURSOR");
+        }
+        transaction.cursors().declare(declare, [&] {
+            auto own = begin_statement({.syntax = *declare.statement, .shown = "DECLARE " + declare.name.text});
+            own->query.parameter_types = context.query.parameter_types;
+            own->query.parameters = context.query.parameters;
+            Outcome outcome = run(*declare.statement, *own);
+            return std::make_unique<StatementResult>(std::move(own), std::move(outcome), "");
+        });
+        return {.tag = "DECLARE CURSOR"};
+    }
+
+    Outcome run_own(const ast::Fetch& fetch, StatementContext& context) {
+        return transaction.cursors().fetch(fetch, context.describe_only());
+    }
+
+    Outcome run_own(const ast::CloseCursor& close, StatementContext& /*context*/) {
+        transaction.cursors().close(close.name);
+        return {.tag = close.name ? "CLOSE CURSOR" : "CLOSE CURSOR ALL"};
+    }
+
+    /// No plan is cached and there are no sequences, so those leave nothing to discard.
+    Outcome run_own(const ast::Discard& discard, StatementContext& context) {
+        using Target = ast::Discard::Target;
+        if (discard.target == Target::all) {
+            transaction.discard_state();
+            run_own(ast::Reset(), context);
+            run_own(ast::Deallocate(), context);
+        }
+        if (discard.target == Target::all || discard.target == Target::temporary) {
+            drop_temporary_tables(context.transaction);
+        }
+        constexpr std::array targets = {"ALL", "PLANS", "SEQUENCES", "TEMP"};
+        return {.tag = fmt::format("DISCARD {}", targets.at(static_cast<std::size_t>(discard.target)))};
+    }
+
+    /// LISTEN is refused, so there is never a channel to leave.
+    static Outcome run_own(const ast::Unlisten& /*unlisten*/, StatementContext& /*context*/) {
+        return {.tag = "UNLISTEN"};
     }
 
     void change_settings(bool local, const std::function<void(Settings&)>& change) {
@@ -177,22 +326,30 @@ struct Session::State {
 
 Session::Session(Engine& engine, std::string_view user, std::string_view database, Settings defaults)
     : state_(std::make_unique<State>(*engine.state_, user, std::move(defaults))) {
-    if (user != "default") {
-        throw Error(SqlState::invalid_authorization_specification, "user \"{}\" does not exist", user)
-            .with_hint("Connect as the user \"default\".");
-    }
     Transaction lookup(state_->engine.catalog, state_->cancellation);
-    state_->database = lookup.snapshot().database({.text = std::string(database)})->name;
+    lookup.act_for(state_->login);
+    state_->enter_database(lookup, {.text = std::string(database)});
 }
 
 Session::~Session() = default;
+
+void Session::connect(const Peer& peer, std::function<void()> disconnect) {
+    state_->backend.connect(peer, std::move(disconnect));
+    state_->report_idle();
+}
+
+std::int32_t Session::process_id() const {
+    return state_->backend.process_id();
+}
 
 std::vector<StatementPointer> Session::parse(std::string_view sql) const {
     const ParserOptions options{state_->transaction.settings().standard_conforming_strings};
     std::vector<StatementPointer> statements;
     for (ast::Statement& syntax : parse_statements(sql, options)) {
         std::string text(formatted_data(syntax) != nullptr ? sql : "");
-        statements.push_back(std::make_shared<ParsedStatement>(ParsedStatement{std::move(syntax), std::move(text)}));
+        std::string shown = shown_text(syntax, sql);
+        statements.push_back(
+            std::make_shared<ParsedStatement>(ParsedStatement{std::move(syntax), std::move(text), std::move(shown)}));
     }
     return statements;
 }
@@ -216,7 +373,8 @@ Description Session::describe(const StatementPointer& statement, std::span<const
     for (Type& type : query.parameter_types) {
         type = type.id() == TypeId::nothing ? TypeId::string : type;
     }
-    return {std::move(query.parameter_types), std::move(outcome.columns), statement->format()};
+    return {std::move(query.parameter_types), std::move(outcome.columns), statement->format(),
+            std::move(outcome.origins)};
 }
 
 std::unique_ptr<Result> Session::execute(const StatementPointer& statement, std::span<const Vector> parameters,
@@ -233,11 +391,22 @@ std::unique_ptr<Result> Session::execute(const StatementPointer& statement, std:
     return std::make_unique<StatementResult>(std::move(context), std::move(outcome), statement->format());
 }
 
+void Session::resume(const StatementPointer& statement) {
+    state_->transaction.require_usable(statement->syntax);
+    state_->start_clock(*statement);
+}
+
+const Schema* Session::cursor_columns(std::string_view name) const {
+    return state_->transaction.cursors().columns_of(name);
+}
+
 void Session::finish_batch() {
     state_->transaction.finish_batch();
+    state_->report_idle();
 }
 void Session::fail() {
     state_->transaction.fail();
+    state_->report_idle();
 }
 void Session::cancel() {
     state_->cancellation.cancel();

@@ -16,6 +16,8 @@
 #include "core/settings.h"
 
 namespace howdah {
+struct Peer;
+struct Role;
 
 /// A data folder in use, with its background work. Thread-safe. It outlives its sessions.
 class Engine {
@@ -23,6 +25,10 @@ public:
     /// Creates the folder or recovers it. Throws object_in_use if another server has it.
     explicit Engine(const Path& folder, FileSystem& files = FileSystem::real());
     ~Engine();
+
+    /// The committed user or role of exactly this name, or null.
+    std::shared_ptr<const Role> find_role(std::string_view name) const;
+    std::vector<std::shared_ptr<const Role>> roles() const;
 
 private:
     friend class Session;
@@ -34,6 +40,12 @@ private:
 struct ParsedStatement;
 using StatementPointer = std::shared_ptr<const ParsedStatement>;
 
+/// The column of a table that a result column passes on, as pg_attribute numbers it. Zeros if there is none.
+struct TableColumn {
+    std::uint32_t table = 0;
+    std::int16_t number = 0;
+};
+
 /// What a statement takes and gives, found without running it.
 struct Description {
     std::vector<Type> parameters;
@@ -41,6 +53,8 @@ struct Description {
     std::optional<Schema> columns;
     /// The name after FORMAT, or empty.
     std::string format;
+    /// One for each column, or none.
+    std::vector<TableColumn> origins;
 };
 
 /// A statement that has started. It must be dropped before its session's transaction ends.
@@ -50,6 +64,8 @@ public:
 
     /// Nothing if the statement gives no rows.
     virtual const std::optional<Schema>& columns() const = 0;
+    /// One for each column, or none.
+    virtual std::span<const TableColumn> origins() const = 0;
     /// The name after FORMAT, or empty. The protocol applies it.
     virtual const std::string& format() const = 0;
     /// The settings that the statement runs under, which give the zone of its text.
@@ -67,6 +83,9 @@ public:
     virtual ~Client() = default;
 
     virtual void notice(const Error& notice) = 0;
+
+    /// Comes before the data of a COPY, in either direction.
+    virtual void choose_copy_format(bool /*is_binary*/) {}
 
     /// Asks for the data of `COPY ... FROM STDIN`, or of an `INSERT ... FORMAT` whose text carries none.
     virtual void begin_input(std::size_t columns) = 0;
@@ -91,6 +110,10 @@ public:
     Session(Engine& engine, std::string_view user, std::string_view database, Settings defaults);
     ~Session();
 
+    /// For pg_stat_activity. pg_terminate_backend calls `disconnect`, if there is one, from any thread.
+    void connect(const Peer& peer, std::function<void()> disconnect);
+    std::int32_t process_id() const;
+
     /// The statements in `sql`; none if it is only comments. Offsets in errors count from the start of `sql`.
     std::vector<StatementPointer> parse(std::string_view sql) const;
 
@@ -103,6 +126,11 @@ public:
     /// Runs a statement, but for computing its rows. `parameters` are one row each, of the described types.
     std::unique_ptr<Result> execute(const StatementPointer& statement, std::span<const Vector> parameters,
                                     Client& client);
+
+    /// Call it before more rows are taken from a Result that was set aside: its timeout starts anew.
+    void resume(const StatementPointer& statement);
+    /// The columns of the open cursor of exactly this name, or null.
+    const Schema* cursor_columns(std::string_view name) const;
 
     /// Ends a Query message, a Sync or a request: commits durably, unless inside BEGIN.
     void finish_batch();

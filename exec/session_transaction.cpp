@@ -8,15 +8,15 @@ namespace howdah {
 
 using Action = ast::TransactionControl::Action;
 
-static std::string folded(const ast::Name& name) {
-    return name.quoted ? name.text : ascii_lower(name.text);
-}
-
-SessionTransaction::SessionTransaction(Catalog& catalog, const Cancellation& cancellation, Settings settings)
-    : catalog_(catalog), cancellation_(cancellation), settings_{.effective = std::move(settings)} {}
+SessionTransaction::SessionTransaction(Catalog& catalog, Login& login, const Cancellation& cancellation,
+                                       Settings settings)
+    : catalog_(catalog), login_(login), cancellation_(cancellation), settings_{.effective = std::move(settings)} {}
 
 Transaction& SessionTransaction::current() {
-    return transaction_ ? *transaction_ : transaction_.emplace(catalog_, cancellation_, modes_.isolation);
+    if (!transaction_) {
+        transaction_.emplace(catalog_, cancellation_, modes_.isolation).act_for(login_);
+    }
+    return *transaction_;
 }
 
 void SessionTransaction::change_settings(bool local, const std::function<void(Settings&)>& change) {
@@ -42,7 +42,7 @@ std::optional<std::string> SessionTransaction::show_mode(std::string_view name) 
         return modes.isolation == Isolation::read_committed ? "read committed" : "repeatable read";
     }
     if (name == "transaction_read_only") {
-        return modes.read_only ? "on" : "off";
+        return is_read_only(modes) ? "on" : "off";
     }
     return std::nullopt;
 }
@@ -71,7 +71,7 @@ std::string SessionTransaction::control(const ast::TransactionControl& command, 
         case Action::rollback: return end_block(command.action == Action::commit, client);
         case Action::savepoint:
             require_block("SAVEPOINT");
-            savepoints_.push_back({folded(command.savepoint), current().savepoint(), settings_});
+            savepoints_.push_back({folded_name(command.savepoint), current().savepoint(), settings_});
             return "SAVEPOINT";
         case Action::release_savepoint:
             require_block("RELEASE SAVEPOINT");
@@ -99,7 +99,7 @@ void SessionTransaction::change_modes(const ast::TransactionControl& command, Mo
         const bool repeatable = command.isolation == ast::IsolationLevel::repeatable_read;
         modes.isolation = repeatable ? Isolation::repeatable_read : Isolation::read_committed;
     }
-    modes.read_only = command.read_only.value_or(modes.read_only);
+    modes.read_only = command.read_only ? command.read_only : modes.read_only;
 }
 
 void SessionTransaction::set_modes(const ast::TransactionControl& command) {
@@ -126,7 +126,7 @@ std::string SessionTransaction::end_block(bool wants_commit, Client& client) {
 }
 
 std::vector<SessionTransaction::Savepoint>::iterator SessionTransaction::find_savepoint(const ast::Name& name) {
-    const auto found = std::ranges::find(savepoints_.rbegin(), savepoints_.rend(), folded(name), &Savepoint::name);
+    const auto found = std::ranges::find(savepoints_.rbegin(), savepoints_.rend(), folded_name(name), &Savepoint::name);
     if (found == savepoints_.rend()) {
         throw Error(SqlState::invalid_savepoint_specification, "savepoint \"{}\" does not exist", name.text)
             .at(name.offset);
@@ -154,6 +154,14 @@ void SessionTransaction::prepare_irrevocable() {
     }
 }
 
+void SessionTransaction::discard_state() {
+    if (status_ != TransactionStatus::idle) {
+        throw Error(SqlState::active_sql_transaction, "DISCARD ALL cannot run inside a transaction block");
+    }
+    cursors_.close(std::nullopt);
+    default_modes_ = {};
+}
+
 void SessionTransaction::finish_batch() {
     if (status_ == TransactionStatus::idle) {
         commit();
@@ -174,6 +182,7 @@ void SessionTransaction::fail() {
 void SessionTransaction::commit() {
     on_end_();
     status_ = TransactionStatus::idle;  // If it throws, `fail` ends the transaction.
+    cursors_.before_commit();
     if (transaction_) {
         transaction_->commit();
     }
@@ -182,6 +191,7 @@ void SessionTransaction::commit() {
 }
 
 void SessionTransaction::reset() {
+    cursors_.before_rollback();  // After a commit, none is left for it.
     transaction_.reset();
     if (settings_before_) {
         settings_.effective = std::move(*settings_before_);

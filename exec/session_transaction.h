@@ -6,13 +6,14 @@
 
 #include "catalog/transaction.h"
 #include "exec/session.h"
+#include "exec/session_cursors.h"
 
 namespace howdah {
 
 /// A session's way through its transactions, by PostgreSQL's rules, and its settings, which roll back with them.
 class SessionTransaction {
 public:
-    SessionTransaction(Catalog& catalog, const Cancellation& cancellation, Settings settings);
+    SessionTransaction(Catalog& catalog, Login& login, const Cancellation& cancellation, Settings settings);
 
     TransactionStatus status() const { return status_; }
     /// The transaction under way, which begins when it is first asked for.
@@ -22,7 +23,7 @@ public:
     /// A change that is `local` lasts until the transaction ends.
     void change_settings(bool local, const std::function<void(Settings&)>& change);
 
-    bool is_read_only() const { return modes_.read_only; }
+    bool is_read_only() const { return is_read_only(modes_); }
     /// The value of `transaction_isolation` and its like, for SHOW; nothing for other names.
     std::optional<std::string> show_mode(std::string_view name) const;
 
@@ -33,6 +34,13 @@ public:
     /// Makes way for a statement that no rollback undoes, or throws.
     void prepare_irrevocable();
 
+    /// Throws unless inside BEGIN.
+    void require_block(std::string_view command) const;
+
+    SessionCursors& cursors() { return cursors_; }
+    /// For DISCARD ALL: closes the cursors and forgets SET SESSION CHARACTERISTICS. Throws inside BEGIN.
+    void discard_state();
+
     void finish_batch();
     void fail();
     void on_end(std::function<void()> callback) { on_end_ = std::move(callback); }
@@ -40,7 +48,7 @@ public:
 private:
     struct Modes {
         Isolation isolation = Isolation::read_committed;
-        bool read_only = false;
+        std::optional<bool> read_only;  // If not said, `default_transaction_read_only` decides.
     };
     struct SettingsState {
         Settings effective;
@@ -53,17 +61,21 @@ private:
         SettingsState settings;
     };
 
+    bool is_read_only(const Modes& modes) const {
+        return modes.read_only.value_or(settings_.effective.default_transaction_read_only);
+    }
     static void change_modes(const ast::TransactionControl& command, Modes& modes);
     void set_modes(const ast::TransactionControl& command);
     std::string end_block(bool wants_commit, Client& client);
     std::vector<Savepoint>::iterator find_savepoint(const ast::Name& name);
-    void require_block(std::string_view command) const;
     void commit();
     void reset();
 
     Catalog& catalog_;
+    Login& login_;
     const Cancellation& cancellation_;
     std::optional<Transaction> transaction_;
+    SessionCursors cursors_;
     TransactionStatus status_ = TransactionStatus::idle;
     Modes default_modes_;
     Modes modes_;

@@ -1,7 +1,6 @@
 #include "pgwire/cancel_keys.h"
 
 #include <cstdlib>
-#include <limits>
 
 #include "exec/session.h"
 
@@ -13,7 +12,7 @@ CancelKeys::Entry::Entry(CancelKeys& keys, Session& session) : keys_(keys), key_
         throw Error(SqlState::too_many_connections, "the server has its limit of {} connections", keys_.max_sessions_)
             .with_hint("Close some, or raise max_connections in the configuration file.");
     }
-    key_.process_id = keys_.issued_++ % std::numeric_limits<std::int32_t>::max() + 1;
+    key_.process_id = session.process_id();
     keys_.sessions_.emplace(key_, &session);
 }
 

@@ -44,7 +44,6 @@ private:
     const std::size_t max_sessions_;
     std::mutex mutex_;
     std::map<CancelKey, Session*> sessions_;  // Guarded by mutex_.
-    std::uint32_t issued_ = 0;                // Guarded by mutex_.
 };
 
 }  // namespace howdah::pgwire

@@ -30,8 +30,13 @@ bool ends_batch(Request type) {
 
 }  // namespace
 
-Connection::Connection(Session& session, MessageReader& input, MessageWriter& output)
-    : session_(session), input_(input), output_(output), client_(input, output), extended_(session, client_, output) {
+Connection::Connection(Session& session, Socket& socket, MessageReader& input, MessageWriter& output)
+    : session_(session),
+      socket_(socket),
+      input_(input),
+      output_(output),
+      client_(input, output),
+      extended_(session, client_, output) {
     for (const char* name : constant_settings) {
         send_parameter_status(output_, name, session_.settings().show(name));
     }
@@ -42,11 +47,28 @@ Connection::Connection(Session& session, MessageReader& input, MessageWriter& ou
 
 void Connection::run() {
     send_ready();
-    for (Message message = input_.read(); message.type != Request::terminate; message = input_.read()) {
+    for (Message message = next_message(); message.type != Request::terminate; message = next_message()) {
+        is_between_batches_ = ends_batch(message.type);
         is_skipping_to_sync_ &= message.type != Request::sync;
         if (!is_skipping_to_sync_) {
             handle(message);
         }
+    }
+}
+
+Message Connection::next_message() {
+    const std::chrono::milliseconds patience = session_.settings().idle_in_transaction_session_timeout;
+    if (!is_between_batches_ || patience.count() == 0 || session_.status() == TransactionStatus::idle) {
+        return input_.read();
+    }
+    socket_.set_read_timeout(patience);
+    try {
+        const Message message = input_.read();
+        socket_.set_read_timeout({});
+        return message;
+    } catch (const TimedOut&) {
+        throw FatalError(Error(SqlState::idle_in_transaction_session_timeout,
+                               "terminating connection due to idle-in-transaction timeout"));
     }
 }
 
@@ -61,6 +83,9 @@ void Connection::handle(Message& message) {
         const Error error = current_error();
         if (error.state() == SqlState::internal_error) {
             spdlog::error("{}", error.message());
+        }
+        if (socket_.is_dismissed()) {
+            throw Disconnected();  // The statement was cancelled to end the connection, which is what the client hears.
         }
         send_error(output_, error, message.type == Request::query ? simple_sql_ : extended_.sql_in_hand());
         extended_.close_portals();
@@ -114,7 +139,7 @@ void Connection::run_simple_query(FieldReader& body) {
 std::string Connection::run_statement(const StatementPointer& statement) {
     RowSender rows(client_.execute(session_, statement, {}), {}, session_.settings());
     if (rows.columns()) {
-        send_row_description(output_, *rows.columns(), {});
+        send_row_description(output_, *rows.columns(), rows.origins(), {});
     }
     return *rows.send(output_, RowSender::no_limit);
 }

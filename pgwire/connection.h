@@ -12,7 +12,7 @@ namespace howdah::pgwire {
 /// A client that has logged in: the loop over its messages, simple queries, and recovery from errors.
 class Connection {
 public:
-    Connection(Session& session, MessageReader& input, MessageWriter& output);
+    Connection(Session& session, Socket& socket, MessageReader& input, MessageWriter& output);
 
     /// Returns when the client says that it is done. Throws Disconnected or FatalError.
     void run();
@@ -23,6 +23,7 @@ private:
         std::optional<std::string> value;  // As the client last heard it.
     };
 
+    Message next_message();
     void handle(Message& message);
     void dispatch(Message& message);
     void run_simple_query(FieldReader& body);
@@ -30,12 +31,14 @@ private:
     void send_ready();
 
     Session& session_;
+    Socket& socket_;
     MessageReader& input_;
     MessageWriter& output_;
     CopyClient client_;
     ExtendedQuery extended_;
     std::vector<ReportedSetting> reported_;
     std::string simple_sql_;  // Of the Query in hand. COPY data would overwrite it in the input buffer.
+    bool is_between_batches_ = true;
     bool is_skipping_to_sync_ = false;
 };
 

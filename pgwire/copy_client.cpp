@@ -8,6 +8,7 @@ namespace howdah::pgwire {
 std::unique_ptr<Result> CopyClient::execute(Session& session, const StatementPointer& statement,
                                             std::span<const Vector> parameters) {
     is_receiving_ = false;
+    format_ = ValueFormat::text;
     auto result = session.execute(statement, parameters, *this);
     while (read_input()) {
     }
@@ -56,9 +57,9 @@ void CopyClient::end_output() {
 }
 
 void CopyClient::announce_copy(Reply direction, std::size_t columns) {
-    output_.begin(direction).add(static_cast<std::int8_t>(ValueFormat::text)).add<std::int16_t>(columns);
+    output_.begin(direction).add(static_cast<std::int8_t>(format_)).add<std::int16_t>(columns);
     for (std::size_t column = 0; column < columns; ++column) {
-        output_.add(static_cast<std::int16_t>(ValueFormat::text));
+        output_.add(static_cast<std::int16_t>(format_));
     }
     output_.end();
 }

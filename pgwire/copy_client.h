@@ -1,5 +1,6 @@
 #pragma once
 #include "exec/session.h"
+#include "formats/postgres/values.h"
 #include "pgwire/message.h"
 
 namespace howdah::pgwire {
@@ -14,6 +15,7 @@ public:
                                     std::span<const Vector> parameters);
 
     void notice(const Error& notice) override;
+    void choose_copy_format(bool is_binary) override { format_ = is_binary ? ValueFormat::binary : ValueFormat::text; }
     void begin_input(std::size_t columns) override;
     std::optional<std::string_view> read_input() override;
     void begin_output(std::size_t columns) override;
@@ -25,6 +27,7 @@ private:
 
     MessageReader& input_;
     MessageWriter& output_;
+    ValueFormat format_ = ValueFormat::text;
     bool is_receiving_ = false;
 };
 

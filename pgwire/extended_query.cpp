@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "pgwire/parameter.h"
 #include "pgwire/replies.h"
 #include "pgwire/row_sender.h"
-#include "pgwire/value_input.h"
 
 namespace howdah::pgwire {
 
@@ -14,6 +14,7 @@ struct ExtendedQuery::Statement {
     StatementPointer parsed;  // Null if the text is empty.
     std::vector<Parameter> parameters;
     std::optional<Schema> columns;
+    std::vector<TableColumn> origins;
 };
 
 struct ExtendedQuery::Portal {
@@ -144,6 +145,9 @@ void ExtendedQuery::prepare(Statement& statement, std::span<const std::uint32_t>
         statement.parameters[index].type = type.id() == TypeId::nothing ? TypeId::string : type;
     }
     statement.columns = columns_as_sent(description.columns, description.format, session_.settings());
+    if (description.format.empty()) {
+        statement.origins = description.origins;
+    }
 }
 
 void ExtendedQuery::bind(FieldReader& body) {
@@ -165,6 +169,11 @@ void ExtendedQuery::bind(FieldReader& body) {
 
 void ExtendedQuery::describe(FieldReader& body) {
     const Target target = read_target(body);
+    // In PostgreSQL a cursor is a portal, and drivers describe it as one.
+    if (const Schema* columns = target.is_portal ? session_.cursor_columns(target.name) : nullptr) {
+        send_row_description(output_, *columns_as_sent(*columns, "", session_.settings()), {}, {});
+        return;
+    }
     const Portal* portal = target.is_portal ? find_portal(target.name).get() : nullptr;
     const Statement& statement = portal != nullptr ? *portal->statement : *find_statement(target.name);
     if (portal == nullptr) {
@@ -175,7 +184,7 @@ void ExtendedQuery::describe(FieldReader& body) {
         output_.end();
     }
     if (statement.columns) {
-        send_row_description(output_, *statement.columns,
+        send_row_description(output_, *statement.columns, statement.origins,
                              portal != nullptr ? portal->formats : std::span<const ValueFormat>());
     } else {
         output_.send(Reply::no_data);
@@ -197,6 +206,8 @@ void ExtendedQuery::execute(FieldReader& body) {
         start(*portal);
     } else if (!portal->rows->columns()) {
         throw Error(SqlState::object_not_in_prerequisite_state, "the portal has already been run");
+    } else {
+        session_.resume(portal->statement->parsed);
     }
     if (const auto tag = portal->rows->send(output_, max_rows > 0 ? max_rows : RowSender::no_limit)) {
         send_command_complete(output_, *tag);

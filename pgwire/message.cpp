@@ -39,33 +39,14 @@ std::size_t max_body_bytes(Request type) {
 
 }  // namespace
 
-std::string_view FieldReader::read_bytes(std::size_t size) {
-    if (size > rest_.size()) {
-        throw Error(malformed_, "insufficient data left in message");
-    }
-    const std::string_view bytes = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return bytes;
-}
-
-std::string_view FieldReader::read_string() {
-    const std::string_view text = read_bytes(rest_.find('\0'));
-    rest_.remove_prefix(1);
-    return text;
-}
-
-std::optional<std::string_view> FieldReader::read_value() {
-    const auto size = read<std::int32_t>();
-    return size == -1 ? std::nullopt : std::optional(read_bytes(static_cast<std::uint32_t>(size)));
-}
-
-void FieldReader::expect_end() const {
-    if (!rest_.empty()) {
-        throw Error(malformed_, "{} unexpected bytes at the end of a message", rest_.size());
-    }
-}
-
 FieldReader MessageReader::read_startup_packet() {
+    return FieldReader(read_body(max_small_message_bytes));
+}
+
+FieldReader MessageReader::read_password_message() {
+    if (take(1) != "p") {
+        throw FatalError(Error(SqlState::protocol_violation, "expected an answer to the request for a password"));
+    }
     return FieldReader(read_body(max_small_message_bytes));
 }
 

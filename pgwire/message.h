@@ -1,10 +1,8 @@
 // The framing of PostgreSQL's protocol. A message is a type byte, a big-endian 32-bit length that counts itself, and a
 // body. The first packet of a connection has no type byte.
 #pragma once
-#include <boost/endian/conversion.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +10,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "formats/postgres/binary_layout.h"
 
 namespace howdah {
 class Socket;
@@ -67,45 +66,6 @@ public:
     explicit FatalError(Error error) : Error(std::move(error)) {}
 };
 
-/// Returns the place after the value.
-template <typename Integer>
-char* store_big_endian(char* place, Integer value) {
-    boost::endian::native_to_big_inplace(value);
-    std::memcpy(place, &value, sizeof(value));
-    return place + sizeof(value);
-}
-
-template <typename Integer>
-void append_big_endian(std::string& bytes, Integer value) {
-    boost::endian::native_to_big_inplace(value);
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
-}
-
-/// Takes apart a message's body, or a value in binary format. Throws `malformed` rather than read past the end.
-class FieldReader {
-public:
-    explicit FieldReader(std::string_view bytes, SqlState malformed = SqlState::protocol_violation)
-        : rest_(bytes), malformed_(malformed) {}
-
-    template <typename Integer>
-    Integer read() {
-        Integer value;
-        read_bytes(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
-        return boost::endian::big_to_native(value);
-    }
-    std::string_view read_bytes(std::size_t size);
-    std::string_view read_rest() { return read_bytes(rest_.size()); }
-    /// Text that ends with a zero byte.
-    std::string_view read_string();
-    /// A 32-bit length and that many bytes. A length of -1 is NULL.
-    std::optional<std::string_view> read_value();
-    void expect_end() const;
-
-private:
-    std::string_view rest_;
-    SqlState malformed_;
-};
-
 struct Message {
     Request type;
     FieldReader body;
@@ -117,7 +77,11 @@ public:
     explicit MessageReader(Socket& socket) : socket_(socket) {}
 
     FieldReader read_startup_packet();
+    /// The body of a client's answer to an authentication request.
+    FieldReader read_password_message();
     Message read();
+    /// Whether bytes have been received beyond what was read.
+    bool has_more() const { return begin_ != end_; }
 
 private:
     std::string_view read_body(std::size_t max_bytes);

@@ -50,7 +50,8 @@ ValueFormat format_at(std::span<const ValueFormat> formats, std::size_t index) {
     return formats.empty() ? ValueFormat::text : formats[formats.size() == 1 ? 0 : index];
 }
 
-void send_row_description(MessageWriter& output, const Schema& columns, std::span<const ValueFormat> formats) {
+void send_row_description(MessageWriter& output, const Schema& columns, std::span<const TableColumn> origins,
+                          std::span<const ValueFormat> formats) {
     constexpr std::size_t max_columns = std::numeric_limits<std::int16_t>::max();
     if (columns.size() > max_columns) {
         throw Error(SqlState::program_limit_exceeded, "a result may have up to {} columns", max_columns);
@@ -59,9 +60,10 @@ void send_row_description(MessageWriter& output, const Schema& columns, std::spa
     for (std::size_t index = 0; index < columns.size(); ++index) {
         const auto& [name, type] = columns[index];
         const Oid oid = travels_as(type);
+        const TableColumn origin = origins.size() == columns.size() ? origins[index] : TableColumn();
         output.add_string(name)
-            .add<std::uint32_t>(0)  // No table
-            .add<std::int16_t>(0)   // and no column of one.
+            .add(origin.table)
+            .add(origin.number)
             .add(static_cast<std::uint32_t>(oid))
             .add(type_size(oid))
             .add(type_modifier(type))

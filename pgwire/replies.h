@@ -4,9 +4,9 @@
 #include <span>
 #include <string_view>
 
-#include "core/type.h"
+#include "exec/session.h"
+#include "formats/postgres/values.h"
 #include "pgwire/message.h"
-#include "pgwire/types.h"
 
 namespace howdah::pgwire {
 
@@ -18,7 +18,8 @@ void send_notice(MessageWriter& output, const Error& notice);
 /// Bind gives no formats for all text, one for all values, or one for each.
 ValueFormat format_at(std::span<const ValueFormat> formats, std::size_t index);
 
-void send_row_description(MessageWriter& output, const Schema& columns, std::span<const ValueFormat> formats);
+void send_row_description(MessageWriter& output, const Schema& columns, std::span<const TableColumn> origins,
+                          std::span<const ValueFormat> formats);
 void send_command_complete(MessageWriter& output, std::string_view tag);
 
 }  // namespace howdah::pgwire

@@ -5,7 +5,6 @@
 #include "core/vector_builder.h"
 #include "formats/formats.h"
 #include "pgwire/replies.h"
-#include "pgwire/value_output.h"
 
 namespace howdah::pgwire {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "exec/session.h"
 #include "formats/output_format.h"
+#include "formats/postgres/values.h"
 #include "pgwire/message.h"
-#include "pgwire/types.h"
 
 namespace howdah::pgwire {
 
@@ -27,6 +27,9 @@ public:
     RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> formats, const Settings& session);
 
     const std::optional<Schema>& columns() const { return columns_; }
+    std::span<const TableColumn> origins() const {
+        return line_format_ ? std::span<const TableColumn>() : result_->origins();
+    }
 
     /// Sends up to `max_rows` more rows. Returns the command tag if the result has ended.
     std::optional<std::string> send(MessageWriter& output, std::uint64_t max_rows);

@@ -1,9 +1,11 @@
 #include "pgwire/service.h"
 
 #include "core/socket.h"
+#include "exec/gate.h"
 #include "exec/session.h"
 #include "pgwire/connection.h"
 #include "pgwire/replies.h"
+#include "pgwire/scram.h"
 #include "pgwire/startup.h"
 
 namespace howdah::pgwire {
@@ -24,7 +26,8 @@ void Service::serve(Socket& socket) {
         if (!socket.is_dismissed()) {
             throw;
         }
-        send_fatal_error(output, Error(SqlState::admin_shutdown, "terminating connection: the server is stopping"));
+        send_fatal_error(output,
+                         Error(SqlState::admin_shutdown, "terminating connection due to administrator command"));
     } catch (...) {
         send_fatal_error(output, current_error());
     }
@@ -32,23 +35,34 @@ void Service::serve(Socket& socket) {
     socket.linger();
 }
 
+void Service::admit(std::string_view user, Socket& socket, MessageReader& input, MessageWriter& output) const {
+    gate_.require_encryption(socket);
+    const std::string channel = socket.is_encrypted() ? gate_.tls()->end_point_hash() : "";
+    if (const auto verifier = gate_.verifier_for(user); verifier && !authenticate(input, output, *verifier, channel)) {
+        throw wrong_password(user);
+    }
+}
+
 void Service::converse(Socket& socket, MessageReader& input, MessageWriter& output) {
     socket.set_read_timeout(startup_timeout);
-    auto startup = read_startup(input, output, defaults_);
+    auto startup = read_startup(socket, input, output, gate_.tls(), defaults_);
     if (const auto* key = std::get_if<CancelKey>(&startup)) {
         cancel_keys_.cancel(*key);
         return;
     }
+
+    auto& login = std::get<LoginRequest>(startup);
+    admit(login.user, socket, input, output);
     socket.set_read_timeout({});
 
-    auto& login = std::get<Login>(startup);
     Session session(engine_, login.user, login.database, std::move(login.settings));
+    session.connect(socket.peer(), [&] { socket.dismiss(); });
     const CancelKeys::Entry entry(cancel_keys_, session);
     const Socket::InterruptHandler interrupt_handler(socket, [&] { session.cancel(); });
     output.begin(Reply::authentication).add(authentication_ok).end();
     output.begin(Reply::parameter_status).add_string("session_authorization").add_string(login.user).end();
     output.begin(Reply::backend_key_data).add(entry.key().process_id).add(entry.key().secret).end();
-    Connection(session, input, output).run();
+    Connection(session, socket, input, output).run();
 }
 
 }  // namespace howdah::pgwire

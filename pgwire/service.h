@@ -7,6 +7,7 @@
 
 namespace howdah {
 class Engine;
+class Gate;
 class Socket;
 }  // namespace howdah
 
@@ -18,16 +19,18 @@ class MessageWriter;
 /// Speaks PostgreSQL's protocol to clients. Thread-safe.
 class Service {
 public:
-    Service(Engine& engine, Settings defaults, std::size_t max_connections)
-        : engine_(engine), defaults_(std::move(defaults)), cancel_keys_(max_connections) {}
+    Service(Engine& engine, const Gate& gate, Settings defaults, std::size_t max_connections)
+        : engine_(engine), gate_(gate), defaults_(std::move(defaults)), cancel_keys_(max_connections) {}
 
     /// Serves one connection to its end, on this thread. Throws Disconnected if the client goes first.
     void serve(Socket& socket);
 
 private:
+    void admit(std::string_view user, Socket& socket, MessageReader& input, MessageWriter& output) const;
     void converse(Socket& socket, MessageReader& input, MessageWriter& output);
 
     Engine& engine_;
+    const Gate& gate_;
     const Settings defaults_;
     CancelKeys cancel_keys_;
 };

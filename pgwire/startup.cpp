@@ -54,12 +54,12 @@ void negotiate_version(MessageWriter& output, std::span<const std::string_view> 
     output.end();
 }
 
-Login read_login(std::uint32_t version, FieldReader& packet, MessageWriter& output, const Settings& defaults) {
+LoginRequest read_login(std::uint32_t version, FieldReader& packet, MessageWriter& output, const Settings& defaults) {
     if (version >> 16 != protocol_3_0 >> 16) {
         throw Error(SqlState::feature_not_supported, "unsupported frontend protocol {}.{}: the server speaks 3.0",
                     version >> 16, version & 0xFFFF);
     }
-    Login login{.settings = defaults};
+    LoginRequest login{.settings = defaults};
     std::vector<std::string_view> extensions;
     for (auto name = packet.read_string(); !name.empty(); name = packet.read_string()) {
         const std::string_view value = packet.read_string();
@@ -93,18 +93,28 @@ Login read_login(std::uint32_t version, FieldReader& packet, MessageWriter& outp
 
 }  // namespace
 
-std::variant<Login, CancelKey> read_startup(MessageReader& input, MessageWriter& output, const Settings& defaults) {
-    std::set<std::uint32_t> still_to_decline = {ssl_request, gss_request};
+std::variant<LoginRequest, CancelKey> read_startup(Socket& socket, MessageReader& input, MessageWriter& output,
+                                                   const TlsIdentity* tls, const Settings& defaults) {
+    std::set<std::uint32_t> still_to_answer = {ssl_request, gss_request};
     while (true) {
         FieldReader packet = input.read_startup_packet();
         const auto code = packet.read<std::uint32_t>();
         if (code == cancel_request) {
             return CancelKey{.process_id = packet.read<std::uint32_t>(), .secret = packet.read<std::uint32_t>()};
         }
-        if (still_to_decline.erase(code) == 0) {
+        if (still_to_answer.erase(code) == 0) {
             return read_login(code, packet, output, defaults);
         }
-        output.send_unframed("N");
+        const bool starts_tls = code == ssl_request && tls != nullptr;
+        if (starts_tls && input.has_more()) {
+            // It would be taken for something that had come through the encrypted channel.
+            throw Error(SqlState::protocol_violation, "received unencrypted data after the request for TLS");
+        }
+        output.send_unframed(starts_tls ? "S" : "N");
+        if (starts_tls) {
+            socket.start_tls(*tls);
+            still_to_answer.clear();
+        }
     }
 }
 

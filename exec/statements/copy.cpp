@@ -5,6 +5,7 @@
 #include "core/ascii.h"
 #include "exec/operators/cursor.h"
 #include "exec/planner/planner.h"
+#include "exec/statements/deduplication.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/statements.h"
 #include "formats/formats.h"
@@ -36,7 +37,9 @@ bool choose(const ast::Setting& option, std::initializer_list<std::string_view> 
 void apply_option(const ast::Setting& option, CopyFormat& format) {
     const std::string& name = option.name.text;
     if (name == "format") {
-        format.name = choose(option, {"csv"}, {"text"}) ? copy_csv_format : copy_text_format;
+        const std::string_view textual =
+            choose(option, {"csv"}, {"text", "binary"}) ? copy_csv_format : copy_text_format;
+        format.name = choose(option, {"binary"}, {"text", "csv"}) ? copy_binary_format : textual;
     } else if (name == "header") {
         format.options.header = choose(option, {"true", "on", "1"}, {"false", "off", "0"});
     } else if (name == "delimiter") {
@@ -69,12 +72,16 @@ CopyFormat format_of(const ast::Copy& copy, const Settings& settings) {
 
 std::uint64_t copy_from_client(const ast::Copy& copy, StatementContext& context) {
     const TablePtr table = context.lock_rows(std::get<ast::TableName>(copy.subject), LockMode::insert);
-    Insertion insertion(context, table, listed_columns(table->definition, copy.columns));
-    const auto [name, options] = format_of(copy, context.query.settings);
-    const auto format = open_input_format(name, insertion.schema(), options);
-    context.client->begin_input(insertion.schema().size());
-    insertion.add_formatted(*format, [&] { return context.client->read_input(); });
-    return insertion.finish();
+    return insert_once(
+        context, table,
+        listed_columns(table->definition, copy.columns, context.query.settings.insert_allow_materialized_columns),
+        [&](Insertion& insertion) {
+            const auto [name, options] = format_of(copy, context.query.settings);
+            const auto format = open_input_format(name, insertion.schema(), options);
+            context.client->choose_copy_format(name == copy_binary_format);
+            context.client->begin_input(insertion.schema().size());
+            insertion.add_formatted(*format, [&] { return context.client->read_input(); });
+        });
 }
 
 ast::QueryPtr query_of(const ast::Copy& copy) {
@@ -104,6 +111,7 @@ std::uint64_t copy_to_client(const ast::Copy& copy, StatementContext& context) {
         }
         text.clear();
     };
+    context.client->choose_copy_format(name == copy_binary_format);
     context.client->begin_output(columns.size());
     format->begin(text);
     std::uint64_t rows = 0;

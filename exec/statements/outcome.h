@@ -5,6 +5,7 @@
 
 #include "core/chunk.h"
 #include "exec/operators/operator.h"
+#include "exec/session.h"
 
 namespace howdah {
 
@@ -14,6 +15,7 @@ struct Outcome {
     std::optional<Schema> columns;
     std::optional<Chunk> rows;
     OperatorPointer query;
+    std::vector<TableColumn> origins;
 };
 
 /// A few rows, given as values.

@@ -1,5 +1,6 @@
 #include "core/socket.h"
 
+#include <arpa/inet.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -24,12 +25,46 @@ Socket::~Socket() {
     ::close(descriptor_);
 }
 
+Peer Socket::peer() const {
+    union {
+        sockaddr_in6 v6;
+        sockaddr_in v4;
+        sockaddr any;
+    } address{};
+    socklen_t size = sizeof(address);
+    ::getpeername(descriptor_, &address.any, &size);
+    std::array<char, INET6_ADDRSTRLEN> text{};
+    switch (address.any.sa_family) {
+        case AF_INET:
+            return {::inet_ntop(AF_INET, &address.v4.sin_addr, text.data(), text.size()), ntohs(address.v4.sin_port),
+                    ntohl(address.v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET};
+        case AF_INET6:
+            return {::inet_ntop(AF_INET6, &address.v6.sin6_addr, text.data(), text.size()), ntohs(address.v6.sin6_port),
+                    IN6_IS_ADDR_LOOPBACK(&address.v6.sin6_addr)};
+        default: return {.is_local = address.any.sa_family == AF_UNIX};
+    }
+}
+
+bool Socket::peer_starts_tls() const {
+    constexpr char handshake_record = 22;
+    char first = 0;
+    while (::recv(descriptor_, &first, 1, MSG_PEEK) < 0) {
+        if (errno != EINTR) {
+            throw Disconnected();
+        }
+    }
+    return first == handshake_record;
+}
+
 std::size_t Socket::read_some(std::span<char> buffer) {
     // Linux goes on delivering what arrives after a shutdown, so a busy peer would never see the end.
     while (!dismissed_) {
-        const ssize_t count = ::recv(descriptor_, buffer.data(), buffer.size(), 0);
+        const ssize_t count = tls_ ? tls_->read_some(buffer) : ::recv(descriptor_, buffer.data(), buffer.size(), 0);
         if (count > 0) {
             return count;
+        }
+        if (count < 0 && errno == EAGAIN) {
+            throw TimedOut();
         }
         if (count == 0 || errno != EINTR) {
             break;
@@ -40,7 +75,8 @@ std::size_t Socket::read_some(std::span<char> buffer) {
 
 void Socket::write(std::string_view bytes) {
     while (!bytes.empty()) {
-        const ssize_t count = ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        const ssize_t count =
+            tls_ ? tls_->write_some(bytes) : ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
         if (count >= 0) {
             bytes.remove_prefix(count);
         } else if (errno != EINTR) {
@@ -49,13 +85,16 @@ void Socket::write(std::string_view bytes) {
     }
 }
 
-void Socket::set_read_timeout(std::chrono::seconds timeout) {
-    const timeval limit{.tv_sec = timeout.count()};
+void Socket::set_read_timeout(std::chrono::milliseconds timeout) {
+    const timeval limit{.tv_sec = timeout.count() / 1000, .tv_usec = timeout.count() % 1000 * 1000};
     ::setsockopt(descriptor_, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
 }
 
 void Socket::linger() {
     constexpr std::chrono::seconds patience{1};
+    if (tls_) {
+        tls_->finish();
+    }
     ::shutdown(descriptor_, SHUT_WR);
     set_read_timeout(patience);
     const auto deadline = std::chrono::steady_clock::now() + patience;

@@ -5,15 +5,31 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+
+#include "core/tls.h"
 
 namespace howdah {
 
-/// The peer has gone or timed out. It is no Error, as there is nobody left to tell.
+/// The peer has gone. It is no Error, as there is nobody left to tell.
 class Disconnected : public std::exception {
 public:
     const char* what() const noexcept override { return "the client has disconnected"; }
+};
+
+/// The peer has sent nothing for as long as a read may wait.
+class TimedOut : public Disconnected {};
+
+/// Where a connection comes from.
+struct Peer {
+    /// Empty, with port -1, on a Unix socket.
+    std::string address;
+    int port = -1;
+    /// Whether it is on this machine.
+    bool is_local = true;
 };
 
 /// A connected, blocking stream socket. One thread reads and writes it; any thread may interrupt or shut it.
@@ -39,18 +55,27 @@ public:
 
     int descriptor() const { return descriptor_; }
 
+    Peer peer() const;
+
+    /// Waits for the first byte, and tells whether it starts a TLS handshake. It stays unread.
+    bool peer_starts_tls() const;
+    /// Encrypts all that follows.
+    void start_tls(const TlsIdentity& identity) { tls_.emplace(identity, descriptor_); }
+    bool is_encrypted() const { return tls_.has_value(); }
+
     /// Waits for at least one byte. Throws Disconnected at the end of the stream.
     std::size_t read_some(std::span<char> buffer);
     void write(std::string_view bytes);
-    /// How long one read may wait before it throws Disconnected. Zero is for ever.
-    void set_read_timeout(std::chrono::seconds timeout);
+    /// How long one read may wait before it throws TimedOut. Zero is for ever.
+    void set_read_timeout(std::chrono::milliseconds timeout);
     /// Ends the output and briefly discards input. Closing with input unread would reset the connection, and the peer
     /// could lose the last reply.
     void linger();
 
     /// Asks the work that is being done for this peer to stop.
     void interrupt();
-    /// Ends the input because the server is stopping. A farewell can still be written.
+    /// Ends the input because the server is stopping or the session is being terminated. A farewell can still be
+    /// written.
     void dismiss();
     bool is_dismissed() const { return dismissed_; }
     /// Makes reads and writes fail, those that are waiting too.
@@ -58,6 +83,7 @@ public:
 
 private:
     int descriptor_;
+    std::optional<TlsStream> tls_;
     std::atomic<bool> dismissed_ = false;
     std::mutex mutex_;
     std::function<void()> stop_work_;  // Guarded by mutex_.

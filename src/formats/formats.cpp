@@ -6,6 +6,7 @@
 
 #include "core/ascii.h"
 #include "formats/delimited.h"
+#include "formats/postgres/copy_binary.h"
 
 namespace howdah {
 
@@ -41,6 +42,7 @@ const std::vector<Format>& all_formats() {
     static const std::vector<Format> formats = {
         delimited(copy_text_format, DelimitedSyntax::copy_text),
         delimited(copy_csv_format, DelimitedSyntax::copy_csv),
+        {copy_binary_format, open_copy_binary_output, open_copy_binary_input},
         delimited("CSV", DelimitedSyntax::csv, Header::none),
         delimited("CSVWithNames", DelimitedSyntax::csv, Header::names),
         delimited("CSVWithNamesAndTypes", DelimitedSyntax::csv, Header::names_and_types),

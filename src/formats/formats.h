@@ -9,9 +9,10 @@
 
 namespace howdah {
 
-/// The names of the two formats of PostgreSQL's COPY. Every other format has ClickHouse's name.
+/// The names of the formats of PostgreSQL's COPY. Every other format has ClickHouse's name.
 inline constexpr std::string_view copy_text_format = "PostgreSQLText";
 inline constexpr std::string_view copy_csv_format = "PostgreSQLCSV";
+inline constexpr std::string_view copy_binary_format = "PostgreSQLBinary";
 
 /// Names match in any case. Both throw on an unknown name, and on options that the format does not allow.
 std::unique_ptr<OutputFormat> open_output_format(std::string_view name, const Schema& schema,

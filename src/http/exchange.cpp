@@ -19,7 +19,6 @@ constexpr std::size_t max_header_bytes = 60'000;  // Beast holds a field's size 
 constexpr std::size_t input_bytes = std::size_t{128} << 10;
 constexpr std::size_t held_back_bytes = std::size_t{1} << 20;
 constexpr std::size_t streamed_bytes = std::size_t{64} << 10;
-constexpr std::chrono::seconds read_timeout{300};
 constexpr std::string_view plain_text = "text/plain; charset=UTF-8";
 
 class BeastExchange : public Exchange {
@@ -61,7 +60,7 @@ public:
         return found == parser_.get().end() ? std::nullopt : std::optional<std::string_view>(found->value());
     }
 
-    std::optional<std::string> basic_user() const override {
+    std::optional<std::string> basic_credentials() const override {
         constexpr std::string_view scheme = "Basic ";
         const std::string_view value = parser_.get()[Field::authorization];
         if (!beast::iequals(value.substr(0, scheme.size()), scheme)) {
@@ -70,7 +69,7 @@ public:
         const std::string_view encoded = value.substr(scheme.size());
         std::string decoded(encoded.size(), '\0');
         decoded.resize(beast::detail::base64::decode(decoded.data(), encoded.data(), encoded.size()).first);
-        return decoded.substr(0, decoded.find(':'));
+        return decoded;
     }
 
     std::optional<std::string_view> read_body() override {
@@ -180,7 +179,6 @@ private:
 }  // namespace
 
 void serve_exchanges(Socket& socket, const std::function<void(Exchange&)>& answer) {
-    socket.set_read_timeout(read_timeout);
     beast::flat_buffer input;
     while (BeastExchange(socket, input).run(answer)) {
     }

@@ -14,6 +14,7 @@ namespace howdah::http {
 enum class Status : unsigned {
     ok = 200,
     bad_request = 400,
+    unauthorized = 401,
     forbidden = 403,
     not_found = 404,
     method_not_allowed = 405,
@@ -35,8 +36,8 @@ public:
     /// The path and the query string, still encoded.
     virtual std::string_view target() const = 0;
     virtual std::optional<std::string_view> header(std::string_view name) const = 0;
-    /// The user of an `Authorization: Basic` header.
-    virtual std::optional<std::string> basic_user() const = 0;
+    /// The `user:password` of an `Authorization: Basic` header.
+    virtual std::optional<std::string> basic_credentials() const = 0;
     /// The next bytes of the body, valid until the next call. Nothing at its end.
     virtual std::optional<std::string_view> read_body() = 0;
 

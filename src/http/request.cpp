@@ -8,14 +8,16 @@
 #include <charconv>
 
 #include "core/error.h"
+#include "core/socket.h"
+#include "exec/gate.h"
 
 namespace howdah::http {
 namespace {
 
 constexpr unsigned max_session_seconds = 3600;
 
-/// Parameters that clients send and that change nothing here. No user has a password, so any password will do.
-constexpr std::array inert_parameters = {"password", "query_id", "quota_key", "buffer_size", "stacktrace"};
+/// Parameters that clients send and that change nothing here.
+constexpr std::array inert_parameters = {"query_id", "quota_key", "buffer_size", "stacktrace"};
 
 std::string percent_decode(std::string_view text) {
     std::string decoded;
@@ -27,7 +29,7 @@ std::string percent_decode(std::string_view text) {
         const std::string_view digits = text.substr(index + 1, 2);
         std::uint8_t byte = 0;
         if (digits.size() != 2 || std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end()) {
-            throw Error(SqlState::protocol_violation, "invalid escape \"%{}\" in the URL", digits)
+            throw Error(SqlState::protocol_violation, "the URL has a malformed % escape")
                 .with_hint("Write a percent sign as %25.");
         }
         decoded += static_cast<char>(byte);
@@ -51,6 +53,8 @@ void apply_parameter(Request& request, std::string name, std::string value) {
         request.query = std::move(value);
     } else if (name == "user") {
         request.user = std::move(value);
+    } else if (name == "password") {
+        request.password = std::move(value);
     } else if (name == "database") {
         request.database = std::move(value);
     } else if (name == "default_format") {
@@ -92,7 +96,13 @@ Request read_request(const Exchange& exchange) {
         throw Error(SqlState::feature_not_supported, "Content-Encoding \"{}\" is not supported", *encoding);
     }
     Request request{.is_read_only = exchange.method() != "POST"};
-    request.user = exchange.header("X-ClickHouse-User").value_or(exchange.basic_user().value_or(request.user));
+    if (const auto credentials = exchange.basic_credentials()) {
+        std::string_view password = *credentials;
+        request.user = take_until(password, ':');
+        request.password = password;
+    }
+    request.user = exchange.header("X-ClickHouse-User").value_or(request.user);
+    request.password = exchange.header("X-ClickHouse-Key").value_or(request.password);
     request.database = exchange.header("X-ClickHouse-Database").value_or("");
     request.default_format = exchange.header("X-ClickHouse-Format").value_or(request.default_format);
 
@@ -106,15 +116,15 @@ Request read_request(const Exchange& exchange) {
     return request;
 }
 
-void refuse_foreign_pages(const Exchange& exchange) {
+void refuse_foreign_pages(const Exchange& exchange, const Socket& socket, const Gate& gate) {
     // A page can point its own domain at 127.0.0.1, and then has the same origin. Its Host gives it away.
     const auto host = exchange.header("Host");
-    if (host && !names_loopback(*host)) {
+    if (host && !gate.is_public() && !names_loopback(*host)) {
         throw Error(SqlState::insufficient_privilege, "requests for the host \"{}\" are refused", *host)
             .with_hint("Address the server as localhost or 127.0.0.1.");
     }
     const auto origin = exchange.header("Origin");
-    if (origin && (!host || *origin != fmt::format("http://{}", *host))) {
+    if (origin && (!host || *origin != fmt::format("{}://{}", socket.is_encrypted() ? "https" : "http", *host))) {
         throw Error(SqlState::insufficient_privilege, "requests from the origin \"{}\" are refused", *origin);
     }
     // Browsers send no Origin for links, images and scripts.

@@ -7,11 +7,16 @@
 
 #include "http/exchange.h"
 
+namespace howdah {
+class Gate;
+}
+
 namespace howdah::http {
 
 struct Request {
     std::string query;
     std::string user = "default";
+    std::string password;
     /// Empty for the session's current one, which starts as `default`.
     std::string database;
     std::string default_format = "TabSeparated";
@@ -28,6 +33,6 @@ struct Request {
 Request read_request(const Exchange& exchange);
 
 /// Throws insufficient_privilege if a web page could have made its visitor's browser send the request.
-void refuse_foreign_pages(const Exchange& exchange);
+void refuse_foreign_pages(const Exchange& exchange, const Socket& socket, const Gate& gate);
 
 }  // namespace howdah::http

@@ -3,14 +3,18 @@
 #include <spdlog/spdlog.h>
 
 #include "core/socket.h"
+#include "exec/gate.h"
 #include "http/request.h"
 #include "http/statement.h"
 
 namespace howdah::http {
 namespace {
 
+constexpr std::chrono::seconds read_timeout{300};
+
 Status status_of(SqlState state) {
     switch (state) {
+        case SqlState::invalid_password: return Status::unauthorized;
         case SqlState::insufficient_privilege:
         case SqlState::invalid_authorization_specification:
         case SqlState::read_only_sql_transaction: return Status::forbidden;
@@ -46,6 +50,9 @@ void report(Exchange& exchange, const Error& error) {
     if (!error.hint().empty()) {
         text += fmt::format("HINT: {}\n", error.hint());
     }
+    if (error.state() == SqlState::invalid_password) {
+        exchange.set_header("WWW-Authenticate", "Basic realm=\"Howdah\"");
+    }
     exchange.set_header("X-Howdah-SQLSTATE", sqlstate_code(error.state()));
     exchange.fail(status_of(error.state()), text);
 }
@@ -53,6 +60,10 @@ void report(Exchange& exchange, const Error& error) {
 }  // namespace
 
 void Service::serve(Socket& socket) {
+    socket.set_read_timeout(read_timeout);
+    if (gate_.tls() != nullptr && socket.peer_starts_tls()) {
+        socket.start_tls(*gate_.tls());
+    }
     serve_exchanges(socket, [&](Exchange& exchange) {
         try {
             answer(socket, exchange);
@@ -65,7 +76,7 @@ void Service::serve(Socket& socket) {
 }
 
 void Service::answer(Socket& socket, Exchange& exchange) {
-    refuse_foreign_pages(exchange);
+    refuse_foreign_pages(exchange, socket, gate_);
     const std::string_view method = exchange.method();
     const std::string_view path = exchange.target().substr(0, exchange.target().find('?'));
     const bool is_ping = path == "/ping" || (exchange.target() == "/" && method != "POST");
@@ -78,8 +89,11 @@ void Service::answer(Socket& socket, Exchange& exchange) {
     } else if (path != "/") {
         exchange.fail(Status::not_found, "There is nothing here. Send statements to /, and health checks to /ping.\n");
     } else {
+        gate_.require_encryption(socket);
         const Request request = read_request(exchange);
+        gate_.check_password(request.user, request.password);
         const SessionPool::Lease lease(sessions_, request);
+        lease.session().connect(socket.peer(), nullptr);
         const Socket::InterruptHandler interrupt_handler(socket, [&] { lease.session().cancel(); });
         run_statement(lease.session(), request, exchange);
     }

@@ -9,7 +9,8 @@ namespace howdah::http {
 /// ClickHouse's HTTP interface. Thread-safe.
 class Service {
 public:
-    Service(Engine& engine, Settings defaults) : sessions_(engine, std::move(defaults)) {}
+    Service(Engine& engine, const Gate& gate, Settings defaults)
+        : gate_(gate), sessions_(engine, std::move(defaults)) {}
 
     /// Serves one connection to its end, on this thread. Throws Disconnected if the client goes first.
     void serve(Socket& socket);
@@ -17,6 +18,7 @@ public:
 private:
     void answer(Socket& socket, Exchange& exchange);
 
+    const Gate& gate_;
     SessionPool sessions_;
 };
 

@@ -49,7 +49,12 @@ std::unique_ptr<Session> SessionPool::take(const Request& request) {
 }
 
 void SessionPool::put_back(const Request& request, std::unique_ptr<Session> session) {
-    const Clock::time_point expiry = Clock::now() + request.session_timeout;
+    std::chrono::milliseconds patience = request.session_timeout;
+    if (const auto limit = session->settings().idle_in_transaction_session_timeout;
+        limit.count() != 0 && session->status() != TransactionStatus::idle) {
+        patience = std::min(patience, limit);
+    }
+    const Clock::time_point expiry = Clock::now() + patience;
     const std::lock_guard lock(mutex_);
     entries_[{request.user, request.session_id}] = {std::move(session), expiry};
     if (expiry < next_expiry_) {

@@ -58,6 +58,9 @@ void set(Configuration& configuration, std::string_view key, const toml::node& v
         {"http_port", [&] { configuration.http_port = integer_of(value, 0, max_port); }},
         {"memory_limit", [&] { configuration.memory_limit = parse_memory_limit(text_of(value)); }},
         {"time_zone", [&] { configuration.time_zone = &TimeZone::named(text_of(value)); }},
+        {"unix_socket_directory", [&] { configuration.unix_socket_directory = text_of(value); }},
+        {"tls_certificate", [&] { configuration.tls_certificate = text_of(value); }},
+        {"tls_key", [&] { configuration.tls_key = text_of(value); }},
         {"max_connections", [&] { configuration.max_connections = integer_of(value, 1, 100'000); }},
     };
     if (const auto found = setters.find(key); found != setters.end()) {
@@ -92,6 +95,9 @@ Configuration read_configuration(const Path& file) {
             throw error.within(
                 fmt::format("{}, line {}, key \"{}\"", file.string(), key.source().begin.line, key.str()));
         }
+    }
+    if (configuration.tls_certificate.empty() != configuration.tls_key.empty()) {
+        throw Error(SqlState::config_file_error, "{}: TLS needs both tls_certificate and tls_key", file.string());
     }
     return configuration;
 }

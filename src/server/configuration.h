@@ -21,6 +21,11 @@ struct Configuration {
     std::optional<std::size_t> memory_limit;
     const TimeZone* time_zone = &TimeZone::utc();
     std::size_t max_connections = 4096;
+    /// Empty for no Unix socket.
+    Path unix_socket_directory;
+    /// Both are empty for no TLS.
+    Path tls_certificate;
+    Path tls_key;
 };
 
 /// Reads a TOML file over the defaults. Throws config_file_error for an unknown key or a bad value.

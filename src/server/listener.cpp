@@ -25,11 +25,12 @@ constexpr std::chrono::milliseconds interrupt_interval{100};
 
 }  // namespace
 
-Listener::Listener(Port port, std::function<void(Socket&)> serve)
-    : port_(std::move(port)),
+Listener::Listener(const Port& port, std::function<void(Socket&)> serve)
+    : port_(port),
       serve_(std::move(serve)),
       events_(::epoll_create1(EPOLL_CLOEXEC)),
       stop_event_(::eventfd(0, EFD_CLOEXEC)) {
+    port_.listen();
     subscribe(port_.descriptor(), EPOLLIN, port_id);
     subscribe(stop_event_, EPOLLIN, stop_id);
     watcher_ = std::thread(&Listener::watch_sockets, this);
@@ -104,7 +105,11 @@ void Listener::interrupt_abandoned() {
     const std::lock_guard lock(mutex_);
     std::erase_if(abandoned_, [&](ConnectionId id) { return !connections_.contains(id); });
     for (const ConnectionId id : abandoned_) {
-        connections_[id]->interrupt();
+        Socket& socket = *connections_[id];
+        socket.interrupt();
+        if (socket.is_dismissed()) {
+            socket.sever();  // It has had time for its farewell, and may be stuck in a write.
+        }
     }
 }
 

@@ -18,7 +18,7 @@ namespace howdah {
 /// any client that has gone.
 class Listener {
 public:
-    Listener(Port port, std::function<void(Socket&)> serve);
+    Listener(const Port& port, std::function<void(Socket&)> serve);
     Listener(const Listener&) = delete;
     Listener& operator=(const Listener&) = delete;
     /// Ends every connection, and waits for its thread.
@@ -34,7 +34,7 @@ private:
     void interrupt_abandoned();
     void end_connections();
 
-    Port port_;
+    const Port& port_;
     const std::function<void(Socket&)> serve_;
     const int events_;
     const int stop_event_;

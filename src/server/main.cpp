@@ -10,7 +10,7 @@ namespace {
 
 /// The options of `howdah serve`. Those that are given override the configuration file.
 struct ServeOptions {
-    std::optional<std::string> config, data, listen, memory_limit;
+    std::optional<std::string> config, data, listen, socket_directory, memory_limit;
     std::optional<std::uint16_t> port, http_port;
 
     explicit ServeOptions(CLI::App& command) {
@@ -18,7 +18,9 @@ struct ServeOptions {
         command.add_option("--data", data, "The data folder, created if missing (howdah-data)")->type_name("DIR");
         command.add_option("--port", port, "The Postgres port (5433); 0 takes a free one")->check(ports);
         command.add_option("--http-port", http_port, "The HTTP port (8123); 0 takes a free one")->check(ports);
-        command.add_option("--listen", listen, "A loopback address (127.0.0.1)")->type_name("ADDRESS");
+        command.add_option("--listen", listen, "An IP address (127.0.0.1)")->type_name("ADDRESS");
+        command.add_option("--unix-socket-directory", socket_directory, "Also listen on a socket there")
+            ->type_name("DIR");
         command.add_option("--config", config, "A TOML configuration file")->type_name("FILE");
         command.add_option("--memory-limit", memory_limit, "Such as 4GiB (most of the machine's)")->type_name("SIZE");
     }
@@ -27,6 +29,7 @@ struct ServeOptions {
         Configuration result = config ? read_configuration(*config) : Configuration();
         result.data = data.value_or(result.data);
         result.listen = listen.value_or(result.listen);
+        result.unix_socket_directory = socket_directory.value_or(result.unix_socket_directory);
         result.port = port.value_or(result.port);
         result.http_port = http_port.value_or(result.http_port);
         if (memory_limit) {

@@ -5,12 +5,15 @@
 
 #include <csignal>
 #include <cstddef>
+#include <cstdint>
 
 /// jemalloc reads this before main. A query's large buffers go back to the arena that they came from and stay mapped,
 /// in huge pages, so that the next query takes no page faults. After ten idle seconds they go back to the system.
 extern "C" {
 const char* malloc_conf =
     "oversize_threshold:0,narenas:1,thp:always,dirty_decay_ms:10000,muzzy_decay_ms:0,background_thread:true";
+/// Null where another allocator is linked, as under the sanitizers.
+[[gnu::weak]] int mallctl(const char* name, void* old_value, std::size_t* old_size, void* value, std::size_t size);
 }
 
 namespace howdah {
@@ -30,6 +33,11 @@ sigset_t stop_signals() {
 }  // namespace
 
 void prepare_process() {
+    // jemalloc 5.3 does not apply oversize_threshold to its first arena, which would unmap each large buffer at once.
+    if (std::size_t never = SIZE_MAX; mallctl != nullptr) {
+        mallctl("arena.0.oversize_threshold", nullptr, nullptr, &never, sizeof(never));
+    }
+
     if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         ::setrlimit(RLIMIT_NOFILE, &files);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "core/memory.h"
+#include "exec/gate.h"
 #include "exec/session.h"
 #include "http/service.h"
 #include "pgwire/service.h"
@@ -53,18 +54,35 @@ void run_server(const Configuration& configuration) {
         set_memory_limit(*configuration.memory_limit);
     }
 
-    // The ports come first, so that a server which cannot have them leaves no data folder behind.
-    Port postgres_port(configuration.listen, configuration.port, "--port");
-    Port http_port(configuration.listen, configuration.http_port, "--http-port");
-    const std::string ready = ready_message(configuration, postgres_port, http_port);
+    // These come first, so that a server which cannot have them leaves no data folder behind.
+    const Port postgres_port(configuration.listen, configuration.port, "--port");
+    const Port http_port(configuration.listen, configuration.http_port, "--http-port");
+    std::optional<Port> unix_socket;
+    if (!configuration.unix_socket_directory.empty()) {
+        unix_socket.emplace(configuration.unix_socket_directory / fmt::format(".s.PGSQL.{}", postgres_port.number()));
+    }
+    std::optional<TlsIdentity> tls;
+    if (!configuration.tls_key.empty()) {
+        tls.emplace(configuration.tls_certificate, configuration.tls_key);
+    }
 
     Engine engine(std::filesystem::absolute(configuration.data).lexically_normal());
-    pgwire::Service postgres(engine, in_zone(Settings::for_postgres_port(), configuration.time_zone),
+    const Gate gate(engine, !postgres_port.is_loopback(), tls ? &*tls : nullptr);
+    if (gate.is_public() && !tls) {
+        spdlog::warn("other machines can connect, and there is no TLS: data and HTTP passwords travel unencrypted");
+    }
+    pgwire::Service postgres(engine, gate, in_zone(Settings::for_postgres_port(), configuration.time_zone),
                              configuration.max_connections);
-    http::Service http(engine, in_zone({}, configuration.time_zone));
-    const Listener postgres_listener(std::move(postgres_port), [&](Socket& socket) { postgres.serve(socket); });
-    const Listener http_listener(std::move(http_port), [&](Socket& socket) { http.serve(socket); });
-    std::fputs(ready.c_str(), stdout);
+    http::Service http(engine, gate, in_zone({}, configuration.time_zone));
+
+    const auto serve_postgres = [&](Socket& socket) { postgres.serve(socket); };
+    const Listener postgres_listener(postgres_port, serve_postgres);
+    const Listener http_listener(http_port, [&](Socket& socket) { http.serve(socket); });
+    std::optional<Listener> unix_listener;
+    if (unix_socket) {
+        unix_listener.emplace(*unix_socket, serve_postgres);
+    }
+    std::fputs(ready_message(configuration, postgres_port, http_port).c_str(), stdout);
     std::fflush(stdout);
 
     wait_for_stop_signal();

@@ -40,6 +40,11 @@ constexpr Sample samples[] = {
     {"[toInt32(7), NULL]", 1007, "00000001000000010000001700000002000000010000000400000007ffffffff"},
     {"['\"']", 1009, "00000001000000000000001900000001000000010000000122"},
     {"CAST([] AS Array(Int64))", 1016, "000000000000000000000014"},
+    {"'2000-01-01 00:00:01'::timestamp", 1114, "00000000000f4240"},
+    {"'00:00:01'::time", 1083, "00000000000f4240"},
+    {"'1 mon 2 days 00:00:01'::interval", 1186, "00000000000f42400000000200000001"},
+    {"7::oid", 26, "00000007"},
+    {"'a'::name", 19, "61"},
     {"[[1]]", 114, "5b5b315d5d"},
 };
 
@@ -64,6 +69,37 @@ TEST_CASE_FIXTURE(Connected, "an interval keeps its unit in both formats") {
     CHECK(driver.run("SELECT INTERVAL 3 DAY").value() == "3 days");
     CHECK(driver.run("SELECT INTERVAL -5 MINUTE").value() == "-00:05:00");
     CHECK(hex_of(driver.run("SELECT INTERVAL 2 QUARTER", {}, true).value()) == "00000000000000000000000000000006");
+}
+
+TEST_CASE_FIXTURE(Connected, "binary COPY reads what it writes, cut anywhere, and refuses damage") {
+    driver.run("CREATE TABLE t (n UInt64, s Nullable(String), a Array(Date), d Decimal(9, 2)) ENGINE = Memory");
+    const std::string rows =
+        "SELECT number, if(number = 1, NULL, '茶'), [toDate(number)], toDecimal32(number, 2) / 4 FROM numbers(3)";
+    REQUIRE(driver.run("COPY (" + rows + ") TO STDOUT (FORMAT binary)").status() == PGRES_COPY_OUT);
+    std::string data;
+    char* piece = nullptr;
+    for (int size = 0; (size = PQgetCopyData(driver.get(), &piece, 0)) > 0; PQfreemem(piece)) {
+        data.append(piece, size);
+    }
+    CHECK(hex_of(data).starts_with("5047434f50590aff0d0a0000000000000000000004"));
+
+    const auto load = [&](std::string_view bytes) {
+        REQUIRE(PQbinaryTuples(driver.run("COPY t FROM STDIN (FORMAT binary)").get()) == 1);
+        for (const char& byte : bytes) {
+            PQputCopyData(driver.get(), &byte, 1);
+        }
+        PQputCopyEnd(driver.get(), nullptr);
+        return driver.next();
+    };
+    CHECK(load(data).tag() == "COPY 3");
+    for (const std::string& damaged : {data.substr(1), data.substr(0, data.size() - 3), data + 'x'}) {
+        CHECK(load(damaged).state() == "22P04");
+    }
+    const auto all_of = [&](const std::string& query) {
+        return driver.run("SELECT toString(groupArray(tuple(*))) FROM (" + query + ")").value();
+    };
+    CHECK(all_of("SELECT * FROM t").starts_with("[(0,"));
+    CHECK(all_of("SELECT * FROM t") == all_of(rows));
 }
 
 TEST_CASE_FIXTURE(Connected, "a malformed binary parameter is refused") {

@@ -1,7 +1,7 @@
 // What libpq never sends: portals with row limits, newer protocols and broken messages.
 #include <doctest/doctest.h>
 
-#include "pgwire/message.h"
+#include "formats/postgres/binary_layout.h"
 #include "tests/runner/raw_client.h"
 #include "tests/runner/test_server.h"
 
@@ -12,7 +12,7 @@ using namespace std::string_literals;
 
 std::string int32(std::uint32_t value) {
     std::string bytes;
-    pgwire::append_big_endian(bytes, value);
+    append_big_endian(bytes, value);
     return bytes;
 }
 
@@ -40,7 +40,7 @@ std::string execute(const std::string& portal, std::uint32_t max_rows) {
 std::string summary(std::string_view replies) {
     std::string text;
     while (!replies.empty()) {
-        pgwire::FieldReader fields(replies);
+        FieldReader fields(replies);
         const auto type = fields.read<char>();
         const std::string_view body = fields.read_bytes(fields.read<std::uint32_t>() - 4);
         replies = fields.read_rest();

@@ -25,12 +25,16 @@ TEST_CASE("a server that cannot start says why") {
 
     check_refusal({"--port=0", "--data", running.data_folder()}, running.data_folder());
     check_refusal({data, "--port", port}, "port " + port + " is already in use");
-    check_refusal({data, "--port=0", "--listen=not-loopback"}, "not a loopback address");
+    check_refusal({data, "--port=0", "--listen=nowhere"}, "not an IP address");
+    check_refusal({data, "--port=0", "--config",
+                   folder.write("tls.toml", "tls_certificate = 'absent.pem'\ntls_key = 'absent.pem'")},
+                  "absent.pem");
     check_refusal({data, "--memory-limit=plenty"}, "plenty");
     check_refusal({data, "--config", folder.write("key.toml", "prot = 1")}, "line 1, key \"prot\"");
     check_refusal({data, "--config", folder.write("value.toml", "port = 70000")}, "from 0 to 65535");
     check_refusal({data, "--config", folder.write("syntax.toml", "\nport =")}, "line 2");
     CHECK(!exists(folder.path() / "data"));
+    check_refusal({data, "--port=0", "--listen=0.0.0.0"}, "user \"default\" has no password");
 }
 
 TEST_CASE("the configuration file sets the zone and the limit on connections") {
@@ -39,6 +43,15 @@ TEST_CASE("the configuration file sets the zone and the limit on connections") {
     const Driver first(server);
     CHECK(first.run("SELECT toDateTime(0)").value() == "1970-01-01 09:00:00+09");
     CHECK(std::string(PQerrorMessage(Driver(server).get())).find("max_connections") != std::string::npos);
+}
+
+TEST_CASE("a Unix socket serves clients, and goes with its server") {
+    const ScratchFolder folder;
+    TestServer server({"--unix-socket-directory", folder.path()});
+    const Driver driver(server, "host=" + folder.path().string());
+    CHECK(driver.run("SELECT client_port FROM pg_stat_activity").value() == "-1");
+    server.stop(SIGINT);
+    CHECK(is_empty(folder.path()));
 }
 
 TEST_CASE("a signal stops the server cleanly, whatever its clients are doing") {
@@ -53,7 +66,7 @@ TEST_CASE("a signal stops the server cleanly, whatever its clients are doing") {
 
         CHECK(server.stop(signal) == 0);
         idle.run("SELECT 1");
-        CHECK(std::string(PQerrorMessage(idle.get())).find("the server is stopping") != std::string::npos);
+        CHECK(std::string(PQerrorMessage(idle.get())).find("administrator command") != std::string::npos);
     }
 }
 

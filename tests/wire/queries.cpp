@@ -98,6 +98,38 @@ TEST_CASE_FIXTURE(WithTable, "Describe gives the types of parameters and columns
     CHECK(count() == "0");
 }
 
+TEST_CASE_FIXTURE(WithTable, "a result column names the table column that it passes on") {
+    const Reply result = driver.run("SELECT name, id + 1 FROM t", {});
+    CHECK(std::to_string(PQftable(result.get(), 0)) ==
+          driver.run("SELECT oid FROM pg_class WHERE relname = 't'").value());
+    CHECK(PQftablecol(result.get(), 0) == 2);
+    CHECK(PQftable(result.get(), 1) == 0);
+}
+
+TEST_CASE_FIXTURE(WithTable, "a cursor takes parameters, and is described as a portal") {
+    driver.run("INSERT INTO t VALUES (1, 'a'), (2, 'b'); BEGIN");
+    CHECK(driver.run("DECLARE names CURSOR FOR SELECT name FROM t WHERE id > $1", {{"1"}}).tag() == "DECLARE CURSOR");
+    CHECK(PQftype(Reply(PQdescribePortal(driver.get(), "names")).get(), 0) == text_oid);
+    CHECK(driver.run("FETCH 5 FROM names", {}).value() == "b");
+}
+
+TEST_CASE_FIXTURE(WithTable, "a session that idles in a transaction is ended, and its locks freed") {
+    const Driver idler(server, "options='-c idle_in_transaction_session_timeout=20'");
+    REQUIRE(idler.run("BEGIN; DROP TABLE t").state().empty());
+    CHECK(driver.run("DROP TABLE t").tag() == "DROP TABLE");
+    idler.run("SELECT 1");
+    CHECK(std::string(PQerrorMessage(idler.get())).find("idle-in-transaction") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(WithTable, "pg_terminate_backend ends a session that does not read its result") {
+    const Driver stalled(server);
+    REQUIRE(stalled.run("BEGIN; DROP TABLE t").state().empty());
+    PQsendQuery(stalled.get(), "SELECT number FROM numbers(1000000000000000)");
+    CHECK(driver.run("SELECT pg_terminate_backend($1)", {{std::to_string(PQbackendPID(stalled.get()))}}).value() ==
+          "t");
+    CHECK(driver.run("DROP TABLE t").tag() == "DROP TABLE");
+}
+
 TEST_CASE_FIXTURE(WithTable, "parameters are values, never SQL") {
     const std::string name = R"('); DROP TABLE t; -- \)";
     CHECK(driver.run("INSERT INTO t VALUES ($1, $2), (2, $3)", {{"1"}, {name}, {std::nullopt}}).tag() == "INSERT 0 2");

@@ -1,21 +1,16 @@
-// A binary value is first put in its text form, so that one parser checks and converts both formats.
-#include "pgwire/value_input.h"
-
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 
-#include "core/text.h"
-#include "pgwire/message.h"
+#include "core/interval.h"
+#include "formats/postgres/binary_layout.h"
+#include "formats/postgres/values.h"
 
-namespace howdah::pgwire {
+namespace howdah {
 namespace {
-
-std::string binary_to_text(std::string_view bytes, Oid oid);
 
 std::string read_numeric(FieldReader& fields) {
     const int count = fields.read<std::uint16_t>();
@@ -53,14 +48,25 @@ std::string date_text(std::int64_t days_since_2000) {
     return fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
 }
 
+std::string time_text(std::int64_t microseconds) {
+    const auto [second, fraction] = std::div(microseconds, std::int64_t{1'000'000});
+    return fmt::format("{:02}:{:02}:{:02}{}", second / 3600, second / 60 % 60, second % 60,
+                       fraction == 0 ? "" : fmt::format(".{:06}", fraction));
+}
+
 std::string read_timestamp(FieldReader& fields) {
-    constexpr std::int64_t microseconds_per_day = seconds_per_day * microseconds_per_second;
     const auto instant = fields.read<std::int64_t>();
     const std::int64_t day = floor_divide(instant, microseconds_per_day);
     const std::string date = date_text(day);
-    const auto [second, fraction] = std::div(instant - day * microseconds_per_day, microseconds_per_second);
-    return fmt::format("{} {:02}:{:02}:{:02}{}", date, second / 3600, second / 60 % 60, second % 60,
-                       fraction == 0 ? "" : fmt::format(".{:06}", fraction));
+    return fmt::format("{} {}", date, time_text(instant - day * microseconds_per_day));
+}
+
+std::string read_interval(FieldReader& fields) {
+    Interval interval;
+    interval.microseconds = fields.read<std::int64_t>();
+    interval.days = fields.read<std::int32_t>();
+    interval.months = fields.read<std::int32_t>();
+    return interval_text(interval);
 }
 
 std::string read_uuid(FieldReader& fields) {
@@ -129,28 +135,31 @@ std::string read_as_text(FieldReader& fields, Oid oid) {
         case Oid::int2: return fmt::to_string(fields.read<std::int16_t>());
         case Oid::int4: return fmt::to_string(fields.read<std::int32_t>());
         case Oid::int8: return fmt::to_string(fields.read<std::int64_t>());
-        case Oid::oid: return fmt::to_string(fields.read<std::uint32_t>());
         case Oid::float4: return fmt::to_string(std::bit_cast<float>(fields.read<std::uint32_t>()));
         case Oid::float8: return fmt::to_string(std::bit_cast<double>(fields.read<std::uint64_t>()));
         case Oid::numeric: return read_numeric(fields);
         case Oid::date: return date_text(fields.read<std::int32_t>());
+        case Oid::time: return time_text(fields.read<std::int64_t>());
+        case Oid::interval: return read_interval(fields);
         case Oid::timestamp: return read_timestamp(fields);
         case Oid::timestamptz: return read_timestamp(fields) + "+00";
         case Oid::uuid: return read_uuid(fields);
         case Oid::inet: return read_inet(fields);
         case Oid::bytea: return read_bytea(fields);
-        case Oid::jsonb: fields.read<std::uint8_t>(); [[fallthrough]];  // A version comes before the text.
-        case Oid::bpchar:
-        case Oid::json:
-        case Oid::name:
-        case Oid::text:
-        case Oid::varchar: return std::string(fields.read_rest());
+        case Oid::jsonb: fields.read_bytes(sizeof(jsonb_version)); break;
+        default: break;
+    }
+    switch (type_of_oid(oid).id()) {
+        case TypeId::uint32: return fmt::to_string(fields.read<std::uint32_t>());
+        case TypeId::string: return std::string(fields.read_rest());
         default:
             throw Error(SqlState::feature_not_supported, "binary values of type {} are not supported",
                         static_cast<std::uint32_t>(oid))
                 .with_hint("Send the value in text format.");
     }
 }
+
+}  // namespace
 
 std::string binary_to_text(std::string_view bytes, Oid oid) {
     FieldReader fields(bytes, SqlState::invalid_binary_representation);
@@ -159,50 +168,4 @@ std::string binary_to_text(std::string_view bytes, Oid oid) {
     return text;
 }
 
-/// The most decimal places of any number in `text`, such as 3 for `{1.5,2.25E-1}`.
-unsigned decimal_places(std::string_view text) {
-    constexpr std::string_view number_characters = "0123456789.eE+-";
-    std::int64_t most = 0;
-    while (!text.empty()) {
-        const std::string_view number = text.substr(0, text.find_first_not_of(number_characters));
-        const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
-        std::string_view exponent_text = number.substr(mantissa.size());
-        exponent_text.remove_prefix(std::min(exponent_text.find_first_not_of("eE+"), exponent_text.size()));
-        int exponent = 0;
-        std::from_chars(exponent_text.begin(), exponent_text.end(), exponent);
-        const std::size_t point = mantissa.find('.');
-        const std::int64_t written = point == std::string_view::npos ? 0 : mantissa.size() - point - 1;
-        most = std::max(most, written - exponent);
-        text.remove_prefix(std::min(number.size() + 1, text.size()));
-    }
-    return std::min<std::int64_t>(most, max_decimal_digits);
-}
-
-/// A declared numeric has the scale of its value, and a declared array may hold NULLs: neither is known before Bind.
-Type type_of_value(const Parameter& parameter, std::string_view text) {
-    const auto element_oid = element_of(parameter.declared);
-    const Oid scalar_oid = element_oid.value_or(parameter.declared);
-    Type scalar = declared_type(scalar_oid);
-    if (scalar.id() == TypeId::nothing) {
-        return parameter.type;
-    }
-    if (scalar_oid == Oid::numeric) {
-        scalar = Type::decimal(max_decimal_digits, decimal_places(text));
-    }
-    return element_oid ? Type::array(scalar.nullable(text.find("NULL") != std::string_view::npos)) : scalar;
-}
-
-}  // namespace
-
-Vector decode_parameter(const Parameter& parameter, std::optional<std::string_view> bytes, ValueFormat format,
-                        const TimeZone& zone) {
-    if (!bytes) {
-        return Vector::defaults(parameter.type.nullable(), 1);
-    }
-    std::string text = format == ValueFormat::binary ? binary_to_text(*bytes, parameter.oid()) : std::string(*bytes);
-    const Type type = type_of_value(parameter, text);
-    return from_text(Vector::constant(TypeId::string, Value::string(std::move(text)), 1), type,
-                     {.style = TextStyle::postgres, .zone = &zone});
-}
-
-}  // namespace howdah::pgwire
+}  // namespace howdah

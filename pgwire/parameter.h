@@ -4,7 +4,7 @@
 
 #include "core/calendar.h"
 #include "core/vector.h"
-#include "pgwire/types.h"
+#include "formats/postgres/values.h"
 
 namespace howdah::pgwire {
 
@@ -17,6 +17,9 @@ struct Parameter {
     /// What the client is told, and what its binary values are read as.
     Oid oid() const { return declared == Oid::unspecified ? travels_as(type) : declared; }
 };
+
+/// The type of a parameter that the client declared as `oid`, or `nothing` if its place in the statement decides.
+Type declared_type(Oid oid);
 
 /// One row with the value that a client bound to `parameter`. No `bytes` are NULL.
 Vector decode_parameter(const Parameter& parameter, std::optional<std::string_view> bytes, ValueFormat format,

@@ -1,15 +1,15 @@
-#include "pgwire/value_output.h"
-
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <bit>
 
+#include "core/interval.h"
 #include "core/physical.h"
 #include "core/text.h"
 #include "core/vector_builder.h"
-#include "pgwire/message.h"
+#include "formats/postgres/binary_layout.h"
+#include "formats/postgres/values.h"
 
-namespace howdah::pgwire {
+namespace howdah {
 namespace {
 
 bool holds_strings(const Type& type) {
@@ -97,28 +97,15 @@ void append_timestamp(std::string& bytes, std::int64_t ticks, unsigned scale) {
     const Int128 microseconds = scale <= microsecond_scale
                                     ? ticks * power_of_ten(microsecond_scale - scale)
                                     : floor_divide(ticks, power_of_ten(scale - microsecond_scale));
-    append_big_endian<std::int64_t>(bytes,
-                                    microseconds - postgres_epoch_days * seconds_per_day * microseconds_per_second);
+    append_big_endian<std::int64_t>(bytes, microseconds - postgres_epoch_days * microseconds_per_day);
 }
 
-template <typename Integer>
-void append_interval_field(std::string& bytes, Int128 value) {
-    if (value < std::numeric_limits<Integer>::min() || value > std::numeric_limits<Integer>::max()) {
-        throw Error(SqlState::datetime_field_overflow, "the interval is out of PostgreSQL's range");
-    }
-    append_big_endian<Integer>(bytes, value);
-}
-
-void append_interval(std::string& bytes, Int128 count, IntervalUnit unit) {
-    struct Length {
-        int seconds, days, months;
-    };
-    constexpr std::array<Length, 8> unit_lengths = {
-        {{1, 0, 0}, {60, 0, 0}, {3600, 0, 0}, {0, 1, 0}, {0, 7, 0}, {0, 0, 1}, {0, 0, 3}, {0, 0, 12}}};
-    const Length& length = unit_lengths.at(static_cast<std::size_t>(unit));
-    append_interval_field<std::int64_t>(bytes, count * length.seconds * microseconds_per_second);
-    append_interval_field<std::int32_t>(bytes, count * length.days);
-    append_interval_field<std::int32_t>(bytes, count * length.months);
+void append_interval(std::string& bytes, Int128 value, const Type& type) {
+    const Interval interval =
+        type.id() == TypeId::interval ? Interval::of(value, type.interval_unit()) : Interval::unpack(value);
+    append_big_endian(bytes, interval.microseconds);
+    append_big_endian(bytes, interval.days);
+    append_big_endian(bytes, interval.months);
 }
 
 /// The lowest `size` bytes of `value`, highest first.
@@ -144,8 +131,9 @@ Vector encode_scalars(const Vector& values, Oid oid) {
         switch (oid) {
             case Oid::numeric: return append_numeric(bytes, value, type.scale());
             case Oid::date: return append_big_endian<std::int32_t>(bytes, value - postgres_epoch_days);
+            case Oid::timestamp:
             case Oid::timestamptz: return append_timestamp(bytes, value, type.scale());
-            case Oid::interval: return append_interval(bytes, value, type.interval_unit());
+            case Oid::interval: return append_interval(bytes, value, type);
             case Oid::inet: return append_inet(bytes, value, type.id() == TypeId::ipv4);
             default: return append_low_bytes(bytes, value, size);
         }
@@ -164,16 +152,13 @@ Vector encode_arrays(const Vector& arrays, Oid element_oid, const TimeZone& zone
         append_big_endian(bytes, static_cast<std::uint32_t>(element_oid));
         if (slice.size != 0) {
             append_big_endian(bytes, slice.size);
-            append_big_endian<std::int32_t>(bytes, 1);
+            append_big_endian<std::int32_t>(bytes, arrays.type().has_flavour() ? 0 : 1);  // oidvector counts from 0.
         }
         for (std::size_t index = slice.begin; index < slice.begin + slice.size; ++index) {
             if (elements.is_null(index)) {
                 store_big_endian<std::int32_t>(&bytes[has_nulls_at], 1);
-                append_big_endian<std::int32_t>(bytes, -1);
-            } else {
-                append_big_endian<std::int32_t>(bytes, elements.string_at(index).size());
-                bytes += elements.string_at(index);
             }
+            append_value(bytes, elements, index);
         }
     });
 }
@@ -182,17 +167,23 @@ Vector encode_arrays(const Vector& arrays, Oid element_oid, const TimeZone& zone
 
 Vector encode_values(const Vector& values, ValueFormat format, const TimeZone& zone) {
     const Oid oid = travels_as(values.type());
-    if (format == ValueFormat::text || oid == Oid::text || oid == Oid::json) {
+    const Physical physical = values.type().physical();
+    if (format == ValueFormat::binary && oid == Oid::bytea) {
+        return values.with_type(Type(TypeId::string).nullable(values.type().is_nullable())).flatten();
+    }
+    if (format == ValueFormat::binary && oid == Oid::jsonb) {
+        const Vector texts = encode_text(values, zone);
+        return encode_each(
+            texts, [&](std::string& bytes, std::size_t row) { (bytes += jsonb_version) += texts.string_at(row); });
+    }
+    if (format == ValueFormat::text || oid == Oid::text || oid == Oid::json || physical == Physical::string) {
         return encode_text(values, zone);
     }
-    if (oid == Oid::bytea) {
-        return values.flatten();
-    }
-    if (const auto element_oid = element_of(oid)) {
+    if (physical == Physical::array) {
         // Elements that no row refers to must not be checked.
-        return encode_arrays(values.compact(), *element_oid, zone);
+        return encode_arrays(values.compact(), element_of(oid).value_or(travels_as(values.type().element())), zone);
     }
     return encode_scalars(values.flatten(), oid);
 }
 
-}  // namespace howdah::pgwire
+}  // namespace howdah

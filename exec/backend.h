@@ -1,0 +1,88 @@
+// Sessions as other sessions see them: in pg_stat_activity, and to cancel or terminate.
+#pragma once
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace howdah {
+class Backends;
+class Cancellation;
+class Catalog;
+struct Peer;
+struct SystemTable;
+
+/// What a session is doing.
+struct Activity {
+    using Time = std::chrono::system_clock::time_point;
+
+    std::int32_t process_id = 0;
+    std::string user;
+    std::string database;
+    std::string application;
+    std::string client_address;
+    int client_port = -1;
+    Time started;
+    std::optional<Time> transaction_started;
+    std::optional<Time> query_started;
+    Time state_changed;
+    std::string_view state = "idle";
+    /// The latest statement.
+    std::string query;
+};
+
+enum class Signal : std::uint8_t { cancel, terminate };
+
+/// One session's entry in Backends, for as long as it lives. Thread-safe.
+class Backend {
+public:
+    Backend(Backends& all, std::string_view user, Cancellation& cancellation);
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+    ~Backend();
+
+    std::int32_t process_id() const { return activity_.process_id; }
+    Backends& all() const { return all_; }
+
+    /// `disconnect` may be called from any thread, and must not block.
+    void connect(const Peer& peer, std::function<void()> disconnect);
+    void report_statement(std::string_view query);
+    void report_idle(std::string_view state, bool is_in_transaction, std::string_view database,
+                     std::string application);
+
+private:
+    friend class Backends;
+
+    Backends& all_;
+    Cancellation& cancellation_;
+    std::mutex mutex_;
+    Activity activity_;                 // Guarded by mutex_, but for its process_id and user, which never change.
+    std::function<void()> disconnect_;  // Guarded by mutex_.
+};
+
+/// All of an engine's sessions. Thread-safe.
+class Backends {
+public:
+    explicit Backends(const Catalog& catalog) : catalog_(catalog) {}
+
+    std::vector<Activity> list() const;
+    /// Whether the signal could be given. Throws unless `sender` is of the same user or of a superuser.
+    bool signal(const Backend& sender, std::int64_t process_id, Signal signal);
+
+private:
+    friend class Backend;
+
+    const Catalog& catalog_;
+    mutable std::mutex mutex_;
+    std::map<std::int64_t, Backend*> backends_;  // Guarded by mutex_.
+    std::int32_t last_process_id_ = 0;           // Guarded by mutex_.
+};
+
+SystemTable make_activity_table(const Backends& backends);
+
+}  // namespace howdah

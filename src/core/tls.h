@@ -1,0 +1,49 @@
+// TLS for a server, by OpenSSL.
+#pragma once
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+struct ssl_ctx_st;
+struct ssl_st;
+
+namespace howdah {
+
+/// A server's certificate and key. Thread-safe.
+class TlsIdentity {
+public:
+    /// Reads PEM files: the certificate, followed by its chain, and a key with no passphrase.
+    /// Throws config_file_error.
+    TlsIdentity(const std::filesystem::path& certificate, const std::filesystem::path& key);
+
+    /// The certificate's hash by RFC 5929's tls-server-end-point, or empty if its signature has no hash of its own.
+    const std::string& end_point_hash() const { return end_point_hash_; }
+
+private:
+    friend class TlsStream;
+
+    std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> context_;
+    std::string end_point_hash_;
+};
+
+/// The server's side of TLS over a blocking socket. The first read or write shakes hands.
+class TlsStream {
+public:
+    TlsStream(const TlsIdentity& identity, int descriptor);
+
+    /// Both return what `recv` and `send` would, and set `errno` alike.
+    std::ptrdiff_t read_some(std::span<char> buffer);
+    std::ptrdiff_t write_some(std::string_view bytes);
+    /// Tells the peer that the stream ends here, and has not been cut.
+    void finish();
+
+private:
+    std::ptrdiff_t outcome(int status, std::size_t count) const;
+
+    std::unique_ptr<ssl_st, void (*)(ssl_st*)> stream_;
+};
+
+}  // namespace howdah
