@@ -26,8 +26,24 @@ using AggregatePointer = std::shared_ptr<const BoundAggregate>;
 bool is_aggregate_function(std::string_view name);
 
 /// `constants` are the first list in `quantile(0.9)(x)`, one row each. `count(DISTINCT x)` binds as `uniqExact`.
+/// `f(p) WITHIN GROUP (ORDER BY x)` binds as `f(p)(x)`, with a last constant 1 if the order is descending.
+/// With `postgres_meaning`, no rows give NULL, `array_agg` keeps NULLs, and a sum of 64-bit integers does not wrap.
 AggregatePointer bind_aggregate(std::string_view name, std::span<const Type> arguments,
-                                std::span<const Vector> constants, bool distinct, const Settings& settings);
+                                std::span<const Vector> constants, bool distinct, const Settings& settings,
+                                bool postgres_meaning = false);
+
+/// The -Merge, or the -MergeState, of the function whose states a type holds, with that type's constants.
+AggregatePointer bind_merge_of(const Type& states, bool gives_states);
+
+/// `AggregateFunction(name(constants), arguments)`, under the function's canonical name. Throws if there is no such
+/// call.
+Type aggregate_state_type(std::string_view name, std::span<const Type> arguments, std::span<const Vector> constants);
+
+/// `SimpleAggregateFunction(name, type)`. Throws unless the function's results over parts can be fed to it again.
+Type simple_aggregate_type(std::string_view name, const Type& type);
+
+/// Whether values of one AggregateFunction type are, as they are, values of another.
+bool states_are_compatible(const Type& from, const Type& to);
 
 /// What the manual and `system.functions` say of an aggregate function.
 struct AggregateDescription {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 
-#include "core/bytes.h"
 #include "core/vector.h"
 
 namespace howdah {
@@ -62,9 +62,10 @@ public:
     virtual void merge(const States& other, Selection from, Selection to) = 0;
     virtual Vector results(Selection groups) const = 0;
 
-    virtual void write(std::uint32_t group, ByteWriter& writer) const = 0;
-    /// Merges a state that `write` wrote into `group`.
-    virtual void merge_written(std::uint32_t group, ByteReader& reader) = 0;
+    /// A String for each group. Tables store these bytes, so a function's format never changes.
+    virtual Vector serialize(Selection groups) const = 0;
+    /// Merges `states[i]`, which `serialize` made, into `groups[i]`. Throws if it is malformed.
+    virtual void merge_serialized(std::span<const std::string_view> states, Selection groups) = 0;
 };
 
 struct Aggregator {
@@ -75,6 +76,8 @@ struct Aggregator {
     bool reads_arguments = true;
     /// If true, the result shows the order of the rows.
     bool shows_order = false;
+    /// If true, a state grows with the rows that it sees.
+    bool keeps_values = false;
     /// If set, it gives the same results from rows among which no group has the same arguments twice. Removing
     /// repeats for all groups at once is much faster than the set in each of this aggregator's own states.
     std::shared_ptr<const Aggregator> without_repeats;

@@ -1,57 +1,102 @@
 #include "exec/aggregates/combinators.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
-#include <set>
-#include <string>
 
+#include "core/error.h"
 #include "exec/aggregates/row_bytes.h"
 
 namespace howdah {
 namespace {
 
-class NullIfNoRows final : public States {
+/// Passes everything on to the states of another aggregator. Subclasses change a part of that.
+class Forwarding : public States {
 public:
-    explicit NullIfNoRows(const Aggregator& inner) : inner_(inner.make_states()) {}
+    explicit Forwarding(const Aggregator& inner) : inner_(inner.make_states()) {}
 
-    void resize(std::size_t groups) override {
-        is_empty_.resize(groups, 1);
-        inner_->resize(groups);
-    }
-
-    void add(std::span<const Vector> arguments, const Groups& groups) override {
-        for (const std::uint32_t group : groups.ids) {
-            is_empty_[group] = 0;
-        }
-        inner_->add(arguments, groups);
-    }
-
+    void resize(std::size_t groups) override { inner_->resize(groups); }
+    void add(std::span<const Vector> arguments, const Groups& groups) override { inner_->add(arguments, groups); }
     void merge(const States& other, Selection from, Selection to) override {
-        const auto& source = static_cast<const NullIfNoRows&>(other);
-        for (std::size_t index = 0; index < from.size(); ++index) {
-            is_empty_[to[index]] &= source.is_empty_[from[index]];
-        }
-        inner_->merge(*source.inner_, from, to);
+        inner_->merge(*static_cast<const Forwarding&>(other).inner_, from, to);
+    }
+    Vector results(Selection groups) const override { return inner_->results(groups); }
+    Vector serialize(Selection groups) const override { return inner_->serialize(groups); }
+    void merge_serialized(std::span<const std::string_view> states, Selection groups) override {
+        inner_->merge_serialized(states, groups);
     }
 
-    Vector results(Selection groups) const override {
-        Buffer nulls(groups.size());
-        std::ranges::transform(groups, nulls.as<std::uint8_t>(), [&](std::uint32_t group) { return is_empty_[group]; });
-        return inner_->results(groups).with_nulls(std::move(nulls));
-    }
-
-    void write(std::uint32_t group, ByteWriter& writer) const override {
-        writer.write_fixed(is_empty_[group]);
-        inner_->write(group, writer);
-    }
-
-    void merge_written(std::uint32_t group, ByteReader& reader) override {
-        is_empty_[group] &= reader.read_fixed<std::uint8_t>();
-        inner_->merge_written(group, reader);
-    }
+protected:
+    States& inner() const { return *inner_; }
 
 private:
     std::unique_ptr<States> inner_;
+};
+
+template <typename Wrapper, typename... Arguments>
+Aggregator wrapping(const Aggregator& inner, const Type& result, const Arguments&... arguments) {
+    Aggregator outer = aggregator_of<Wrapper>(result, inner, arguments...);
+    outer.shows_order = inner.shows_order;
+    outer.keeps_values = inner.keeps_values;
+    return outer;
+}
+
+class NullIfNoRows final : public Forwarding {
+public:
+    using Forwarding::Forwarding;
+
+    void resize(std::size_t groups) override {
+        is_empty_.resize(groups, 1);
+        inner().resize(groups);
+    }
+
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        std::uint8_t* is_empty = is_empty_.data();
+        for (const std::uint32_t group : groups.ids) {
+            is_empty[group] = 0;
+        }
+        inner().add(arguments, groups);
+    }
+
+    void merge(const States& other, Selection from, Selection to) override {
+        for (std::size_t index = 0; index < from.size(); ++index) {
+            is_empty_[to[index]] &= static_cast<const NullIfNoRows&>(other).is_empty_[from[index]];
+        }
+        Forwarding::merge(other, from, to);
+    }
+
+    Vector results(Selection groups) const override {
+        const Vector results = inner().results(groups);
+        const Buffer nulls = flags_of(groups);
+        for (std::size_t row = 0; results.nulls() != nullptr && row < groups.size(); ++row) {
+            nulls.as<std::uint8_t>()[row] |= results.nulls()[row];
+        }
+        return results.with_nulls(nulls);
+    }
+
+    Vector serialize(Selection groups) const override {
+        const std::array columns{Vector::from_buffer(TypeId::uint8, groups.size(), flags_of(groups)),
+                                 inner().serialize(groups)};
+        return encode_rows(columns, stored_types());
+    }
+
+    void merge_serialized(std::span<const std::string_view> states, Selection groups) override {
+        const std::vector<Vector> columns = decode_rows(states, stored_types());
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            is_empty_[groups[row]] &= columns[0].values<std::uint8_t>()[row];
+        }
+        inner().merge_serialized({columns[1].values<std::string_view>(), states.size()}, groups);
+    }
+
+private:
+    static std::array<Type, 2> stored_types() { return {TypeId::uint8, TypeId::string}; }
+
+    Buffer flags_of(Selection groups) const {
+        Buffer flags(groups.size());
+        std::ranges::transform(groups, flags.as<std::uint8_t>(), [&](std::uint32_t group) { return is_empty_[group]; });
+        return flags;
+    }
+
     CountedVector<std::uint8_t> is_empty_;
 };
 
@@ -66,10 +111,10 @@ void keep_where(const Vector& column, const std::uint8_t* flags, bool wanted, st
     }
 }
 
-class SkippingRows final : public States {
+class SkippingRows final : public Forwarding {
 public:
-    SkippingRows(const Aggregator& inner, bool has_condition)
-        : inner_(inner.make_states()), has_condition_(has_condition), passes_arguments_(inner.reads_arguments) {}
+    SkippingRows(const Aggregator& inner, RowFilter filter)
+        : Forwarding(inner), filter_(filter), passes_arguments_(inner.reads_arguments) {}
 
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         const Selection rows = rows_to_keep(arguments, groups.rows());
@@ -79,30 +124,23 @@ public:
         const bool keeps_all = rows.size() == groups.rows();
         std::vector<Vector> kept;
         if (passes_arguments_) {
-            for (const Vector& argument : arguments.first(arguments.size() - (has_condition_ ? 1 : 0))) {
-                kept.push_back(keeps_all ? argument.without_nulls() : argument.without_nulls().take(rows));
+            for (const Vector& argument : arguments.first(arguments.size() - (filter_.has_condition ? 1 : 0))) {
+                const Vector values = filter_.skips_nulls ? argument.without_nulls() : argument;
+                kept.push_back(keeps_all ? values : values.take(rows));
             }
         }
-        inner_->add(kept, keeps_all ? groups : groups_of(rows, groups));
+        inner().add(kept, keeps_all ? groups : groups_of(rows, groups));
     }
-
-    void resize(std::size_t groups) override { inner_->resize(groups); }
-    void merge(const States& other, Selection from, Selection to) override {
-        inner_->merge(*static_cast<const SkippingRows&>(other).inner_, from, to);
-    }
-    Vector results(Selection groups) const override { return inner_->results(groups); }
-    void write(std::uint32_t group, ByteWriter& writer) const override { inner_->write(group, writer); }
-    void merge_written(std::uint32_t group, ByteReader& reader) override { inner_->merge_written(group, reader); }
 
 private:
     Selection rows_to_keep(std::span<const Vector> arguments, std::size_t rows) {
         keep_.assign(rows, 1);
         for (const Vector& argument : arguments) {
-            if (argument.nulls() != nullptr) {
+            if (argument.nulls() != nullptr && (filter_.skips_nulls || &argument == &arguments.back())) {
                 keep_where(argument, argument.nulls(), false, keep_);
             }
         }
-        if (has_condition_) {
+        if (filter_.has_condition) {
             keep_where(arguments.back(), arguments.back().values<std::uint8_t>(), true, keep_);
         }
         rows_.resize(rows);
@@ -128,8 +166,7 @@ private:
         return {.ids = ids_, .run_ends = run_ends_.data()};
     }
 
-    std::unique_ptr<States> inner_;
-    bool has_condition_;
+    RowFilter filter_;
     bool passes_arguments_;
     CountedVector<std::uint8_t> keep_;
     CountedVector<std::uint32_t> rows_;
@@ -137,87 +174,117 @@ private:
     CountedVector<std::uint32_t> run_ends_;
 };
 
-/// Keeps each group's distinct rows, and runs the inner function only when results are asked for.
-class SkippingRepeats final : public States {
+class OverElements final : public Forwarding {
 public:
-    SkippingRepeats(Aggregator inner, std::vector<Type> parameters)
-        : inner_(std::move(inner)), parameters_(std::move(parameters)) {}
-
-    void resize(std::size_t groups) override { sets_.resize(groups); }
+    using Forwarding::Forwarding;
 
     void add(std::span<const Vector> arguments, const Groups& groups) override {
-        const Vector rows = encode_rows(arguments);
-        groups.for_each_row([&](std::uint32_t group, std::size_t row) { sets_[group].emplace(rows.string_at(row)); });
-    }
-
-    void merge(const States& other, Selection from, Selection to) override {
-        for (std::size_t index = 0; index < from.size(); ++index) {
-            const RowSet& rows = static_cast<const SkippingRepeats&>(other).sets_[from[index]];
-            sets_[to[index]].insert(rows.begin(), rows.end());
-        }
-    }
-
-    Vector results(Selection groups) const override {
-        std::vector<VectorBuilder> builders(parameters_.begin(), parameters_.end());
+        std::vector<Vector> arrays(arguments.size());
+        std::ranges::transform(arguments, arrays.begin(), &Vector::flatten);
         CountedVector<std::uint32_t> ids;
-        for (std::uint32_t position = 0; position < groups.size(); ++position) {
-            for (const std::string& row : sets_[groups[position]]) {
-                ByteReader reader(row);
-                std::ranges::for_each(builders, [&](VectorBuilder& builder) { decode_value(reader, builder); });
-                ids.push_back(position);
+        const std::vector<Vector> elements = elements_side_by_side(arrays, groups, ids);
+        inner().add(elements, {.ids = ids});
+    }
+};
+
+class ChangingResults final : public Forwarding {
+public:
+    ChangingResults(const Aggregator& inner, ResultChange change) : Forwarding(inner), change_(std::move(change)) {}
+
+    Vector results(Selection groups) const override { return change_(inner().results(groups)); }
+
+private:
+    ResultChange change_;
+};
+
+class GivingStates final : public Forwarding {
+public:
+    GivingStates(const Aggregator& inner, Type type) : Forwarding(inner), type_(std::move(type)) {}
+
+    Vector results(Selection groups) const override { return inner().serialize(groups).with_type(type_); }
+
+private:
+    Type type_;
+};
+
+class TakingStates final : public Forwarding {
+public:
+    using Forwarding::Forwarding;
+
+    /// A column's default, the empty string, is the state of no rows.
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        states_.clear();
+        ids_.clear();
+        groups.for_each_row([&](std::uint32_t group, std::size_t row) {
+            if (const std::string_view state = arguments[0].string_at(row); !state.empty()) {
+                states_.push_back(state);
+                ids_.push_back(group);
             }
-        }
-        std::vector<Vector> arguments(builders.size());
-        std::ranges::transform(builders, arguments.begin(), &VectorBuilder::finish);
-
-        const std::unique_ptr<States> states = inner_.make_states();
-        states->resize(groups.size());
-        states->add(arguments, {.ids = ids});
-        ids.resize(groups.size());
-        std::iota(ids.begin(), ids.end(), 0);
-        return states->results(ids);
-    }
-
-    void write(std::uint32_t group, ByteWriter& writer) const override {
-        writer.write_varint(sets_[group].size());
-        for (const std::string& row : sets_[group]) {
-            writer.write_string(row);
-        }
-    }
-
-    void merge_written(std::uint32_t group, ByteReader& reader) override {
-        for (std::uint64_t left = reader.read_varint(); left > 0; --left) {
-            sets_[group].emplace(reader.read_string());
+        });
+        try {
+            inner().merge_serialized(states_, ids_);
+        } catch (const Error& error) {
+            if (error.state() != SqlState::data_corrupted) {
+                throw;
+            }
+            throw Error(SqlState::invalid_binary_representation, "a value is not a state of type {}",
+                        arguments[0].type().name());
         }
     }
 
 private:
-    using RowSet = std::set<std::string, std::less<>, CountedAllocator<std::string>>;
-
-    Aggregator inner_;
-    std::vector<Type> parameters_;
-    CountedVector<RowSet> sets_;
+    CountedVector<std::string_view> states_;
+    CountedVector<std::uint32_t> ids_;
 };
 
 }  // namespace
 
+std::vector<Vector> elements_side_by_side(std::span<const Vector> arrays, const Groups& groups,
+                                          CountedVector<std::uint32_t>& ids) {
+    std::vector<CountedVector<std::uint32_t>> positions(arrays.size());
+    groups.for_each_row([&](std::uint32_t group, std::size_t row) {
+        const std::uint32_t size = arrays[0].values<Slice>()[row].size;
+        for (std::size_t array = 0; array < arrays.size(); ++array) {
+            const Slice slice = arrays[array].values<Slice>()[row];
+            if (slice.size != size) {
+                throw Error(SqlState::invalid_parameter_value,
+                            "the arrays given to an aggregate function differ in size: {} and {}", size, slice.size);
+            }
+            positions[array].resize(ids.size() + size);
+            std::iota(positions[array].end() - size, positions[array].end(), slice.begin);
+        }
+        ids.insert(ids.end(), size, group);
+    });
+    std::vector<Vector> elements(arrays.size());
+    std::ranges::transform(arrays, positions, elements.begin(),
+                           [](const Vector& array, Selection rows) { return array.elements().take(rows); });
+    return elements;
+}
+
 Aggregator null_if_no_rows(const Aggregator& inner) {
-    Aggregator outer = inner;
-    outer.result = inner.result.nullable();
-    outer.make_states = [inner] { return std::make_unique<NullIfNoRows>(inner); };
+    Aggregator outer = wrapping<NullIfNoRows>(inner, inner.result.nullable());
+    outer.reads_arguments = inner.reads_arguments;
     return outer;
 }
 
-Aggregator skipping_rows(const Aggregator& inner, bool has_condition) {
-    Aggregator outer = aggregator_of<SkippingRows>(inner.result, inner, has_condition);
-    outer.shows_order = inner.shows_order;
-    return outer;
+Aggregator skipping_rows(const Aggregator& inner, RowFilter filter) {
+    return wrapping<SkippingRows>(inner, inner.result, filter);
 }
 
-Aggregator skipping_repeats(const Aggregator& inner, const std::vector<Type>& parameters) {
-    Aggregator outer = aggregator_of<SkippingRepeats>(inner.result, inner, parameters);
-    outer.without_repeats = std::make_shared<Aggregator>(inner);
-    return outer;
+Aggregator over_elements(const Aggregator& inner) {
+    return wrapping<OverElements>(inner, inner.result);
+}
+
+Aggregator changing_results(const Aggregator& inner, const Type& result, const ResultChange& change) {
+    return wrapping<ChangingResults>(inner, result, change);
+}
+
+Aggregator giving_states(const Aggregator& inner, const Type& type) {
+    return wrapping<GivingStates>(inner, type, type);
+}
+
+Aggregator taking_states(const Aggregator& inner) {
+    return wrapping<TakingStates>(inner, inner.result);
 }
 
 }  // namespace howdah

@@ -1,5 +1,7 @@
 // What every aggregate function has in common, each as one aggregator around another.
 #pragma once
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "exec/aggregates/aggregator.h"
@@ -9,11 +11,32 @@ namespace howdah {
 /// -OrNull: a group that has seen no row gives NULL.
 Aggregator null_if_no_rows(const Aggregator& inner);
 
-/// Leaves out the rows in which an argument is NULL. With `has_condition`, which is -If, the last argument is not
-/// passed on, and the rows in which it is zero are left out too.
-Aggregator skipping_rows(const Aggregator& inner, bool has_condition);
+/// At least one is true.
+struct RowFilter {
+    /// -If: the last argument is not passed on, and rows in which it is zero or NULL are left out.
+    bool has_condition = false;
+    /// Rows in which any argument is NULL are left out.
+    bool skips_nulls = false;
+};
+Aggregator skipping_rows(const Aggregator& inner, RowFilter filter);
 
 /// -Distinct: leaves out the rows whose arguments, of these types, the group has seen before.
 Aggregator skipping_repeats(const Aggregator& inner, const std::vector<Type>& parameters);
+
+/// -Array: takes arrays, and passes on their elements as rows.
+Aggregator over_elements(const Aggregator& inner);
+
+/// -State: gives the serialised states, as values of `type`.
+Aggregator giving_states(const Aggregator& inner, const Type& type);
+
+/// -Merge: takes serialised states in place of rows.
+Aggregator taking_states(const Aggregator& inner);
+
+using ResultChange = std::function<Vector(const Vector& results)>;
+Aggregator changing_results(const Aggregator& inner, const Type& result, const ResultChange& change);
+
+/// The elements of flat `arrays` as rows, whose groups it puts in the empty `ids`. Throws if a row's sizes differ.
+std::vector<Vector> elements_side_by_side(std::span<const Vector> arrays, const Groups& groups,
+                                          CountedVector<std::uint32_t>& ids);
 
 }  // namespace howdah

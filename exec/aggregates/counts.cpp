@@ -10,41 +10,27 @@ Type count_type() {
     return Type(TypeId::uint64).marked(TypeMark::count);
 }
 
-class Counts final : public States {
+struct Count {
+    using State = std::uint64_t;
+
+    static void merge(State& count, State other) { count += other; }
+    static std::uint64_t result(State count) { return count; }
+};
+
+class Counts final : public FixedStates<Count> {
 public:
-    void resize(std::size_t groups) override { counts_.resize(groups, 0); }
+    Counts() : FixedStates(count_type(), {}) {}
 
     void add(std::span<const Vector> /*arguments*/, const Groups& groups) override {
         if (!groups.has_runs()) {
             add_each_row<std::uint64_t>(
-                counts_, groups.ids, [](std::uint64_t& count, std::size_t /*row*/) { ++count; },
-                [](std::uint64_t& count, std::uint64_t other) { count += other; });
+                states_, groups.ids, [](std::uint64_t& count, std::size_t /*row*/) { ++count; }, Count::merge);
             return;
         }
-        groups.for_each_run([counts = counts_.data()](std::uint32_t group, std::size_t begin, std::size_t end) {
+        groups.for_each_run([counts = states_.data()](std::uint32_t group, std::size_t begin, std::size_t end) {
             counts[group] += end - begin;
         });
     }
-
-    void merge(const States& other, Selection from, Selection to) override {
-        const std::uint64_t* sources = static_cast<const Counts&>(other).counts_.data();
-        for (std::size_t index = 0; index < from.size(); ++index) {
-            counts_[to[index]] += sources[from[index]];
-        }
-    }
-
-    Vector results(Selection groups) const override {
-        Vector results = Vector::allocate(count_type(), groups.size());
-        std::ranges::transform(groups, results.mutable_values<std::uint64_t>(),
-                               [&](std::uint32_t group) { return counts_[group]; });
-        return results;
-    }
-
-    void write(std::uint32_t group, ByteWriter& writer) const override { writer.write_varint(counts_[group]); }
-    void merge_written(std::uint32_t group, ByteReader& reader) override { counts_[group] += reader.read_varint(); }
-
-private:
-    CountedVector<std::uint64_t> counts_;
 };
 
 Aggregator bind_count(UnboundCall& /*call*/) {

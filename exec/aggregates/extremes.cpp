@@ -3,6 +3,7 @@
 #include <limits>
 #include <optional>
 
+#include "core/chunk.h"
 #include "core/physical.h"
 #include "exec/aggregates/fold.h"
 #include "exec/aggregates/held_values.h"
@@ -68,27 +69,29 @@ public:
 
     Vector results(Selection groups) const override { return columns_[0]->get(groups); }
 
-    void write(std::uint32_t group, ByteWriter& writer) const override {
-        writer.write_fixed(is_empty_[group]);
-        if (is_empty_[group] == 0) {
-            for (const auto& column : columns_) {
-                writer.write_vector(column->get({&group, 1}));
-            }
-        }
+    /// The row's values, and a flag that is 1 if there is no row.
+    Vector serialize(Selection groups) const override {
+        std::vector<Vector> rows(columns_.size());
+        std::ranges::transform(columns_, rows.begin(), [&](const auto& column) { return column->get(groups); });
+        Buffer is_empty(groups.size());
+        std::ranges::transform(groups, is_empty.as<std::uint8_t>(),
+                               [&](std::uint32_t group) { return is_empty_[group]; });
+        rows.push_back(Vector::from_buffer(TypeId::uint8, groups.size(), std::move(is_empty)));
+        return encode_rows(rows, stored_types());
     }
 
-    void merge_written(std::uint32_t group, ByteReader& reader) override {
-        if (reader.read_fixed<std::uint8_t>() != 0) {
-            return;
-        }
-        std::vector<Vector> row;
-        for (const Type& type : types_) {
-            row.push_back(reader.read_vector(type));
-            if (row.back().size() != 1) {
-                throw Error(SqlState::data_corrupted, "an aggregate state holds {} values, not one", row.back().size());
+    void merge_serialized(std::span<const std::string_view> states, Selection groups) override {
+        Chunk rows{.columns = decode_rows(states, stored_types()), .rows = states.size()};
+        CountedVector<std::uint32_t> chosen;
+        CountedVector<std::uint32_t> targets;
+        for (std::uint32_t row = 0; row < rows.rows; ++row) {
+            if (rows.columns.back().values<std::uint8_t>()[row] == 0) {
+                chosen.push_back(row);
+                targets.push_back(groups[row]);
             }
         }
-        add(row, {.ids = {&group, 1}});
+        rows.columns.pop_back();
+        add((chosen.size() == rows.rows ? rows : rows.take(chosen)).columns, {.ids = targets});
     }
 
 protected:
@@ -102,6 +105,12 @@ protected:
     HeldValues& last_column() { return *columns_.back(); }
 
 private:
+    std::vector<Type> stored_types() const {
+        std::vector<Type> types = types_;
+        types.emplace_back(TypeId::uint8);
+        return types;
+    }
+
     std::vector<Type> types_;
     std::vector<std::unique_ptr<HeldValues>> columns_;
     CountedVector<std::uint8_t> is_empty_;
@@ -182,9 +191,23 @@ Aggregator bind_extreme(UnboundCall& call) {
     });
 }
 
+template <Extreme extreme>
+Aggregator bind_logical(UnboundCall& call) {
+    if (!call.arguments[0].is_integer()) {
+        throw call.wrong_argument("a condition");
+    }
+    call.arguments[0] = TypeId::boolean;
+    return fold_aggregator(TypeId::boolean, ExtremeInteger<std::uint8_t, extreme>{extreme == Extreme::least});
+}
+
 }  // namespace
 
 void register_extremes(AggregateRegistry& registry) {
+    registry.push_back({.description = {"bool_and", "Whether every value is true.", "bool_and(number < 3)", "false"},
+                        .aliases = {"every"},
+                        .bind = bind_logical<Extreme::least>});
+    registry.push_back({.description = {"bool_or", "Whether any value is true.", "bool_or(number < 3)", "true"},
+                        .bind = bind_logical<Extreme::greatest>});
     registry.push_back(
         {.description = {"min", "The least value.", "min(number)", "0"}, .bind = bind_extreme<Extreme::least>});
     registry.push_back(

@@ -11,9 +11,11 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <span>
 
 #include "exec/aggregates/aggregator.h"
+#include "exec/aggregates/row_bytes.h"
 
 namespace howdah {
 
@@ -45,15 +47,58 @@ void add_each_row(std::span<State> states, Selection ids, Add add, Merge merge) 
     }
 }
 
+/// All of a fold's states but how they take rows.
 template <typename Fold>
-class FoldStates final : public States {
-    using Input = typename Fold::Input;
+class FixedStates : public States {
     using State = typename Fold::State;
 
 public:
-    FoldStates(Type result, Fold fold) : result_(std::move(result)), fold_(fold) {}
+    FixedStates(Type result, Fold fold) : fold_(fold), result_(std::move(result)) {}
 
-    void resize(std::size_t groups) override { states_.resize(groups, State{}); }
+    void resize(std::size_t groups) final { states_.resize(groups, State{}); }
+
+    void merge(const States& other, Selection from, Selection to) final {
+        const State* sources = static_cast<const FixedStates&>(other).states_.data();
+        for (std::size_t index = 0; index < from.size(); ++index) {
+            fold_.merge(states_[to[index]], sources[from[index]]);
+        }
+    }
+
+    Vector results(Selection groups) const final {
+        Vector results = Vector::allocate(result_, groups.size());
+        std::ranges::transform(groups, results.mutable_values<decltype(fold_.result(State{}))>(),
+                               [&](std::uint32_t group) { return fold_.result(states_[group]); });
+        return results;
+    }
+
+    Vector serialize(Selection groups) const final { return copy_records(states_.data(), sizeof(State), groups); }
+
+    void merge_serialized(std::span<const std::string_view> states, Selection groups) final {
+        check_widths(states, sizeof(State));
+        for (std::size_t index = 0; index < states.size(); ++index) {
+            State state;
+            std::memcpy(&state, &states[index].front(), sizeof(State));
+            fold_.merge(states_[groups[index]], state);
+        }
+    }
+
+protected:
+    Fold fold_;
+    CountedVector<State> states_;
+
+private:
+    Type result_;
+};
+
+template <typename Fold>
+class FoldStates final : public FixedStates<Fold> {
+    using Input = typename Fold::Input;
+    using State = typename Fold::State;
+    using FixedStates<Fold>::fold_;
+    using FixedStates<Fold>::states_;
+
+public:
+    using FixedStates<Fold>::FixedStates;
 
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         const Input* values = arguments[0].values<Input>();
@@ -71,25 +116,6 @@ public:
                 states_, groups.ids, [&](State& state, std::size_t row) { fold_.add(state, values[row]); },
                 [&](State& state, const State& other) { fold_.merge(state, other); });
         }
-    }
-
-    void merge(const States& other, Selection from, Selection to) override {
-        const State* sources = static_cast<const FoldStates&>(other).states_.data();
-        for (std::size_t index = 0; index < from.size(); ++index) {
-            fold_.merge(states_[to[index]], sources[from[index]]);
-        }
-    }
-
-    Vector results(Selection groups) const override {
-        Vector results = Vector::allocate(result_, groups.size());
-        std::ranges::transform(groups, results.mutable_values<decltype(fold_.result(State{}))>(),
-                               [&](std::uint32_t group) { return fold_.result(states_[group]); });
-        return results;
-    }
-
-    void write(std::uint32_t group, ByteWriter& writer) const override { writer.write_fixed(states_[group]); }
-    void merge_written(std::uint32_t group, ByteReader& reader) override {
-        fold_.merge(states_[group], reader.read_fixed<State>());
     }
 
 private:
@@ -114,10 +140,6 @@ private:
             }
         }
     }
-
-    Type result_;
-    Fold fold_;
-    CountedVector<State> states_;
 };
 
 template <typename Fold>

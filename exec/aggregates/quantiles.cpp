@@ -3,7 +3,9 @@
 #include <concepts>
 #include <numeric>
 
+#include "core/bytes.h"
 #include "core/physical.h"
+#include "core/vector_builder.h"
 #include "exec/aggregates/registry.h"
 
 namespace howdah {
@@ -29,12 +31,7 @@ public:
 
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         const Vector flat = arguments[0].flatten();
-        groups.for_each_row([&](std::uint32_t group, std::size_t row) {
-            const T value = flat.values<T>()[row];
-            if (!std::floating_point<T> || !std::isnan(static_cast<double>(value))) {
-                values_[group].push_back(value);
-            }
-        });
+        groups.for_each_row([&](std::uint32_t group, std::size_t row) { keep(group, flat.values<T>()[row]); });
     }
 
     void merge(const States& other, Selection from, Selection to) override {
@@ -66,20 +63,30 @@ public:
         return Vector::from_slices(options_.result, groups.size(), std::move(slices), quantiles);
     }
 
-    void write(std::uint32_t group, ByteWriter& writer) const override {
-        writer.write_varint(values_[group].size());
-        for (const T value : values_[group]) {
-            writer.write_fixed(value);
+    Vector serialize(Selection groups) const override {
+        VectorBuilder states(TypeId::string);
+        for (const std::uint32_t group : groups) {
+            states.append_string(
+                {reinterpret_cast<const char*>(values_[group].data()), values_[group].size() * sizeof(T)});
         }
+        return states.finish();
     }
 
-    void merge_written(std::uint32_t group, ByteReader& reader) override {
-        for (std::uint64_t left = reader.read_varint(); left > 0; --left) {
-            values_[group].push_back(reader.read_fixed<T>());
+    void merge_serialized(std::span<const std::string_view> states, Selection groups) override {
+        for (std::size_t index = 0; index < states.size(); ++index) {
+            for (ByteReader reader(states[index]); !reader.at_end();) {
+                keep(groups[index], reader.read_fixed<T>());
+            }
         }
     }
 
 private:
+    void keep(std::uint32_t group, T value) {
+        if (!std::floating_point<T> || !std::isnan(static_cast<double>(value))) {
+            values_[group].push_back(value);
+        }
+    }
+
     /// Reorders `values`.
     T quantile(std::span<T> values, double level) const {
         if (values.empty()) {
@@ -115,11 +122,7 @@ std::vector<double> levels_of(const UnboundCall& call, Levels wanted) {
     }
     std::vector<double> levels;
     for (std::size_t index = 0; index < call.constants.size(); ++index) {
-        levels.push_back(call.number_constant(index));
-        if (!(levels.back() >= 0 && levels.back() <= 1)) {
-            throw Error(SqlState::invalid_parameter_value, "the level for {} must be from 0 to 1, not {}", call.name,
-                        levels.back());
-        }
+        levels.push_back(call.level_constant(index));
     }
     return levels.empty() ? std::vector{0.5} : levels;
 }
@@ -137,8 +140,10 @@ Aggregator bind_quantile(UnboundCall& call) {
                                   .result = levels == Levels::one ? type : Type::array(type),
                                   .levels = levels_of(call, levels),
                                   .between = between};
-    return visit_number(type.physical(),
-                        [&]<typename T>() { return aggregator_of<Quantiles<T>>(options.result, options); });
+    Aggregator aggregator = visit_number(
+        type.physical(), [&]<typename T>() { return aggregator_of<Quantiles<T>>(options.result, options); });
+    aggregator.keeps_values = true;
+    return aggregator;
 }
 
 }  // namespace

@@ -61,7 +61,8 @@ struct Sum {
         total += static_cast<Total>(total_of(values));
     }
     static void add_repeated(State& total, Input value, std::size_t times) {
-        total += static_cast<Total>(value) * static_cast<Total>(times);
+        total +=
+            static_cast<Total>(static_cast<Total>(value) * static_cast<std::common_type_t<Total, std::size_t>>(times));
     }
     static void merge(State& total, State other) { total += other; }
     static Total result(State total) { return total; }
@@ -133,6 +134,9 @@ Aggregator bind_sum(UnboundCall& call) {
         return type.physical() == Physical::i64 ? fold_aggregator<Sum<std::int64_t, Int128>>(result)
                                                 : fold_aggregator<CheckedSum>(result);
     }
+    if (call.postgres_meaning && type.id() == TypeId::int64) {
+        return fold_aggregator<Sum<std::int64_t, Int128>>(Type::decimal(max_decimal_digits, 0));
+    }
     if (type.is_float()) {
         return type.physical() == Physical::f32 ? fold_aggregator<Sum<float, double>>(TypeId::float64)
                                                 : fold_aggregator<Sum<double, double>>(TypeId::float64);
@@ -140,6 +144,14 @@ Aggregator bind_sum(UnboundCall& call) {
     return visit_integer(type.physical(), [&]<typename T>() {
         return fold_aggregator<Sum<T, std::uint64_t>>(Type::integer(type.is_signed(), 8));
     });
+}
+
+Aggregator bind_wrapping_sum(UnboundCall& call) {
+    const Type type = call.arguments[0].bare();
+    if (!type.is_integer() || type.id() == TypeId::boolean) {
+        return bind_sum(call);
+    }
+    return visit_width(width_of(type.physical()), [&]<typename T>() { return fold_aggregator<Sum<T, T>>(type); });
 }
 
 Aggregator bind_average(UnboundCall& call) {
@@ -155,6 +167,9 @@ Aggregator bind_average(UnboundCall& call) {
 }  // namespace
 
 void register_sums(AggregateRegistry& registry) {
+    registry.push_back({.description = {"sumWithOverflow", "Adds up integers in their own type, wrapping around.",
+                                        "sumWithOverflow(toUInt8(100))", "144"},
+                        .bind = bind_wrapping_sum});
     registry.push_back(
         {.description = {"sum", "Adds up numbers. A sum of integers wraps around at 64 bits.", "sum(number)", "6"},
          .bind = bind_sum});

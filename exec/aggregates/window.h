@@ -10,7 +10,7 @@
 #include "core/vector.h"
 
 namespace howdah {
-class WindowFunction;
+struct WindowFunction;
 
 struct FrameBound {
     enum class Kind : std::uint8_t { unbounded_preceding, preceding, current_row, following, unbounded_following };
@@ -38,8 +38,11 @@ struct BoundWindow {
 };
 using WindowPointer = std::shared_ptr<const BoundWindow>;
 
+/// Whether `name` is a function that needs OVER.
+bool is_window_function(std::string_view name);
+
 /// Takes the names of window functions, and all that `bind_aggregate` takes.
 WindowPointer bind_window(std::string_view name, std::span<const Type> arguments, std::span<const Vector> constants,
-                          bool distinct, const Settings& settings);
+                          bool distinct, const Settings& settings, bool postgres_meaning = false);
 
 }  // namespace howdah

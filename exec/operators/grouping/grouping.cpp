@@ -91,8 +91,10 @@ private:
         Feed plain;
         for (const GroupingCall& call : spec_.calls) {
             const Aggregator& whole = *call.function->aggregator;
-            const Aggregator& aggregator = whole.without_repeats ? *whole.without_repeats : whole;
-            if (whole.without_repeats) {
+            // Removing repeats by partition loses the rows' order, which a sorted input asks to keep.
+            const bool is_split = whole.without_repeats && !(whole.shows_order && spec_.is_input_sorted);
+            const Aggregator& aggregator = is_split ? *whole.without_repeats : whole;
+            if (is_split) {
                 DistinctCalls& distinct = distinct_calls_for(call.arguments);
                 add_call(distinct.feed, main.aggregators.size(), aggregator, call.arguments, distinct.arguments);
             } else {

@@ -28,8 +28,7 @@ Vector KeyCoder::encode(std::size_t lane, const Vector& values) {
     Vector coded = Vector::allocate(TypeId::uint32, values.size());
     auto* ids = coded.mutable_values<std::uint32_t>();
     if (type_.is_nested()) {
-        const Vector typed = values.with_type(type_);
-        encode_flat(lanes_[lane], encode_rows({&typed, 1}), ids);
+        encode_flat(lanes_[lane], encode_rows({&values, 1}, {&type_, 1}), ids);
         return coded;
     }
     encode_strings(lanes_[lane], values, ids);
@@ -138,12 +137,9 @@ std::shared_ptr<KeyCoder::CodeMap> KeyCoder::map_for(const Vector& strings) {
 Vector KeyCoder::decode(const Vector& ids) const {
     const std::span numbers(ids.values<std::uint32_t>(), ids.size());
     if (type_.is_nested()) {
-        VectorBuilder builder(type_);
-        for (const std::uint32_t id : numbers) {
-            ByteReader reader(ids_.text(id));
-            decode_value(reader, builder);
-        }
-        return builder.finish();
+        CountedVector<std::string_view> rows(numbers.size());
+        std::ranges::transform(numbers, rows.begin(), [&](std::uint32_t id) { return ids_.text(id); });
+        return decode_rows(rows, {&type_, 1})[0];
     }
     // Every NULL came with a string, which was added, so id 1 is there to stand under them.
     Vector strings = Vector::allocate(type_, numbers.size());

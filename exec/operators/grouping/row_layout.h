@@ -17,7 +17,7 @@ namespace howdah {
 /// with the same keys; the other columns may use the bits that the keys' last word has left.
 class RowLayout {
 public:
-    static bool can_pack(const Type& type) { return !type.is_string() && !type.is_nested(); }
+    static bool can_pack(const Type& type) { return type.physical() != Physical::string && !type.is_nested(); }
 
     /// Its columns are `keys` and then `others`. Requires: at least one key.
     RowLayout(std::span<const GroupingInput> keys, std::span<const GroupingInput> others);

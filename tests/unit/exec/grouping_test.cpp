@@ -313,16 +313,11 @@ TEST_CASE("states that are written and merged give what one state would") {
         for (const GroupingCall& call : example.spec.calls) {
             CAPTURE(seed);
             CAPTURE(call.function->name);
-            ByteWriter writer;
-            states_after(call, std::span(chunks).first(half))->write(group, writer);
-            states_after(call, std::span(chunks).subspan(half))->write(group, writer);
-
             const std::unique_ptr<States> merged = states_after(call, {});
-            ByteReader reader(writer.bytes());
-            merged->merge_written(group, reader);
-            merged->merge_written(group, reader);
-
-            CHECK(reader.at_end());
+            for (const auto part : {std::span(chunks).first(half), std::span(chunks).subspan(half)}) {
+                const Vector state = states_after(call, part)->serialize({&group, 1});
+                merged->merge_serialized({state.values<std::string_view>(), 1}, {&group, 1});
+            }
             CHECK(to_literal(merged->results({&group, 1}), 0) ==
                   to_literal(states_after(call, chunks)->results({&group, 1}), 0));
         }
