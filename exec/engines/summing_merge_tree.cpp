@@ -21,6 +21,17 @@ static std::size_t summed_column(const TableDefinition& definition, const ast::E
     return position;
 }
 
+/// The first array of the nested map that `argument` names, if it names one.
+static std::optional<std::size_t> first_of_map(const TableDefinition& definition, const ast::Expression& argument) {
+    const auto* identifier = argument.as<ast::Identifier>();
+    const std::string prefix = identifier != nullptr ? identifier->parts.front().text + "." : "";
+    const auto first = std::ranges::find_if(definition.columns, [&](const ColumnDefinition& column) {
+        return prefix.ends_with("Map.") && column.name.starts_with(prefix);
+    });
+    return first == definition.columns.end() ? std::nullopt
+                                             : std::optional<std::size_t>(first - definition.columns.begin());
+}
+
 static void define(TableDefinition& definition) {
     limit_arguments(definition.storage, 1);
     define_merge_tree(definition);
@@ -28,10 +39,8 @@ static void define(TableDefinition& definition) {
     merge.kind = MergeDefinition::Kind::summing;
     for (const ast::ExpressionPtr& list : definition.storage.engine_arguments) {
         for (const ast::ExpressionPtr& name : ast::key_elements(list)) {
-            const std::size_t position = summed_column(definition, *name);
-            if (std::ranges::find(merge.columns, position) == merge.columns.end()) {
-                merge.columns.push_back(position);
-            }
+            const std::optional<std::size_t> map = first_of_map(definition, *name);
+            merge.columns.push_back(map ? *map : summed_column(definition, *name));
         }
     }
     for (std::size_t position = 0; position < definition.columns.size(); ++position) {

@@ -46,15 +46,15 @@ struct Member {
 /// Plans the parts that may share keys.
 class GroupPlanner {
 public:
-    GroupPlanner(const PartLayoutPtr& layout, const MergeRulePtr& rule, const std::vector<PartView>& parts,
+    GroupPlanner(const PartLayout& layout, const MergeRule& rule, std::span<const PartView> parts,
                  const std::vector<std::size_t>& group)
-        : layout_(layout), rule_(rule), parts_(parts) {
-        for (std::size_t column = 0; column < layout->primary_key.size(); ++column) {
+        : layout_(layout), parts_(parts) {
+        for (std::size_t column = 0; column < layout.primary_key.size(); ++column) {
             keys_.push_back({.column = column});
         }
         for (const std::size_t part : group) {
             const Part& rows = *parts[part].part;
-            members_.push_back({.part = part, .is_reduced = rows.has_unique_keys() && rule->keeps_lone_rows(rows)});
+            members_.push_back({.part = part, .is_reduced = rows.has_unique_keys() && rule.keeps_lone_rows(rows)});
         }
     }
 
@@ -181,37 +181,26 @@ private:
         const Chunk& index = part.primary_index();
         const std::size_t begin = (count_below(index, index.rows - 1) - 1) * granule_rows;
         const std::size_t count = std::min(granule_rows, part.rows() - begin);
-        return begin + count_below(read_rows(part, layout_->primary_key, begin, count), count);
+        return begin + count_below(read_rows(part, layout_.primary_key, begin, count), count);
     }
 
     void add_shares(std::vector<FinalShare>& shares) const {
-        std::vector<std::vector<PartRange>> ranges(slabs_.size());
+        const std::size_t first = shares.size();
+        for (const Slab& slab : slabs_) {
+            shares.push_back({.needs_merge = !slab.is_final});
+        }
         for (const Member& member : members_) {
             for (std::size_t i = 0; i + 1 < member.cuts.size(); ++i) {
-                if (member.cuts[i] == member.cuts[i + 1]) {
-                    continue;
-                }
-                if (slabs_[member.first_slab + i].is_final) {
-                    shares.push_back({member.part, member.cuts[i], member.cuts[i + 1]});
-                } else {
-                    ranges[member.first_slab + i].push_back({parts_[member.part], member.cuts[i], member.cuts[i + 1]});
+                if (member.cuts[i] < member.cuts[i + 1]) {
+                    shares[first + member.first_slab + i].rows.push_back(
+                        {member.part, member.cuts[i], member.cuts[i + 1]});
                 }
             }
-        }
-        for (std::vector<PartRange>& merged : ranges) {
-            if (merged.empty()) {
-                continue;
-            }
-            shares.push_back(
-                {.open_merge = [layout = layout_, rule = rule_, merged = std::move(merged)](const auto& columns) {
-                    return open_merge(layout, rule, merged, columns);
-                }});
         }
     }
 
-    const PartLayoutPtr& layout_;
-    const MergeRulePtr& rule_;
-    const std::vector<PartView>& parts_;
+    const PartLayout& layout_;
+    std::span<const PartView> parts_;
     std::vector<SortKey> keys_;
     std::vector<Member> members_;
     Chunk samples_;
@@ -221,16 +210,25 @@ private:
 
 }  // namespace
 
-std::vector<FinalShare> plan_final(const PartLayoutPtr& layout, const MergeRulePtr& rule,
-                                   const std::vector<PartView>& parts, bool across_partitions) {
+std::vector<PartRange> FinalShare::ranges(std::span<const PartView> parts) const {
+    std::vector<PartRange> result;
+    result.reserve(rows.size());
+    for (const auto& [part, begin, end] : rows) {
+        result.push_back({parts[part], begin, end});
+    }
+    return result;
+}
+
+std::vector<FinalShare> plan_final(const PartLayout& layout, const MergeRule& rule, std::span<const PartView> parts,
+                                   bool across_partitions) {
     std::vector<FinalShare> shares;
     std::map<std::string_view, std::vector<std::size_t>> groups;
     for (std::size_t part = 0; part < parts.size(); ++part) {
         if (parts[part].part->rows() == 0) {
             continue;
         }
-        if (rule->keeps_all_rows()) {
-            shares.push_back({part, 0, parts[part].part->rows()});
+        if (rule.keeps_all_rows()) {
+            shares.push_back({.rows = {{part, 0, parts[part].part->rows()}}});
         } else {
             groups[across_partitions ? std::string_view() : parts[part].partition_id].push_back(part);
         }
@@ -238,6 +236,7 @@ std::vector<FinalShare> plan_final(const PartLayoutPtr& layout, const MergeRuleP
     for (const auto& [partition, group] : groups) {
         GroupPlanner(layout, rule, parts, group).plan(shares);
     }
+    std::erase_if(shares, [](const FinalShare& share) { return share.rows.empty(); });
     return shares;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "storage/part/key_index.h"
+#include "storage/merge/runs.h"
 
 namespace howdah {
 
@@ -27,42 +27,33 @@ std::optional<std::size_t> KeyReducer::find(std::size_t position) const {
     return found == columns_.end() ? std::nullopt : std::optional<std::size_t>(found - columns_.begin());
 }
 
-KeyReducer::Outcome KeyReducer::decide(const Chunk& deciding, bool is_sorted) const {
+KeyReducer::Outcome KeyReducer::decide(const Chunk& deciding, Hints hints) const {
     Outcome outcome;
-    if (is_sorted || keys_.empty()) {
+    if (hints.is_sorted || keys_.empty()) {
         outcome.rows.resize(deciding.rows);
         std::iota(outcome.rows.begin(), outcome.rows.end(), 0);
     } else {
         outcome.rows = sorted_order(deciding, keys_);
     }
-    outcome.values = is_sorted || std::ranges::is_sorted(outcome.rows) ? deciding : deciding.take(outcome.rows);
+    outcome.values = hints.is_sorted || std::ranges::is_sorted(outcome.rows) ? deciding : deciding.take(outcome.rows);
     outcome.before_last_run = deciding.rows;
     if (!rule_.keeps_all_rows()) {
-        reduce(outcome);
+        reduce(outcome, hints.last_run_is_open && !rule_.reduces_in_stages());
     }
     return outcome;
 }
 
-CountedVector<std::uint32_t> KeyReducer::find_run_bounds(const Chunk& sorted) const {
-    CountedVector<std::uint8_t> flags(sorted.rows + 1, 1);
-    for (const SortKey& key : keys_) {
-        keep_repeats(sorted.columns[key.column], flags.data() + 1);
-    }
-    for (std::uint8_t& flag : std::span(flags).subspan(1, sorted.rows - 1)) {
-        flag ^= 1;
-    }
-    CountedVector<std::uint32_t> bounds(flags.size());
-    bounds.resize(select_flagged(flags.data(), flags.size(), bounds.data()));
-    return bounds;
-}
-
-void KeyReducer::reduce(Outcome& outcome) const {
-    const CountedVector<std::uint32_t> bounds = find_run_bounds(outcome.values);
+void KeyReducer::reduce(Outcome& outcome, bool holds_last_run) const {
+    const CountedVector<std::uint32_t> bounds = find_run_bounds(outcome.values, keys_);
     Chunk inputs{.rows = outcome.values.rows};
     for (const std::size_t input : inputs_) {
         inputs.columns.push_back(outcome.values.columns[input]);
     }
-    Reduction reduction = rule_.reduce(inputs, bounds);
+    const Selection reduced = Selection(bounds).first(bounds.size() - (holds_last_run ? 1 : 0));
+    Reduction reduction = rule_.reduce(inputs.slice(0, reduced.back()), reduced);
+    for (std::uint32_t row = reduced.back(); row < bounds.back(); ++row) {
+        reduction.rows.push_back(row);
+    }
 
     outcome.before_last_run = std::ranges::lower_bound(reduction.rows, bounds.end()[-2]) - reduction.rows.begin();
     if (reduction.rows.size() < outcome.rows.size()) {

@@ -14,6 +14,11 @@ namespace howdah {
 /// inputs. Sorting an insert and merging parts both decide here, and then gather the other columns one by one.
 class KeyReducer {
 public:
+    struct Hints {
+        bool is_sorted = false;
+        bool last_run_is_open = false;  // More rows of the greatest key may follow, in another call.
+    };
+
     struct Outcome {
         CountedVector<std::uint32_t> rows;  // The rows that stay, in key order.
         Chunk values;                       // Their deciding columns, with what the rule computed.
@@ -30,12 +35,11 @@ public:
     /// Where a column of the schema is among the deciding ones, if it is.
     std::optional<std::size_t> find(std::size_t position) const;
 
-    /// Sorts stably, unless `is_sorted`, and reduces. Requires: at least one row.
-    Outcome decide(const Chunk& deciding, bool is_sorted) const;
+    /// Sorts stably, and reduces. Requires: at least one row.
+    Outcome decide(const Chunk& deciding, Hints hints) const;
 
 private:
-    CountedVector<std::uint32_t> find_run_bounds(const Chunk& sorted) const;
-    void reduce(Outcome& outcome) const;
+    void reduce(Outcome& outcome, bool holds_last_run) const;
 
     const MergeRule& rule_;
     std::vector<std::size_t> columns_;

@@ -59,7 +59,8 @@ std::optional<MergeStep> MergeCursor::next() {
     }
 
     const KeyReducer::Outcome outcome =
-        reducer_.decide(pieces.size() == 1 ? pieces.front() : concatenate(pieces), pieces.size() - carried_pieces <= 1);
+        reducer_.decide(pieces.size() == 1 ? pieces.front() : concatenate(pieces),
+                        {.is_sorted = pieces.size() - carried_pieces <= 1, .last_run_is_open = !sources_.empty()});
     const auto cut_out = [&](std::size_t begin, std::size_t end) {
         MergeStep step{CountedVector<RowOrigin>(end - begin), outcome.values.slice(begin, end - begin)};
         for (std::size_t i = begin; i < end; ++i) {
@@ -71,6 +72,8 @@ std::optional<MergeStep> MergeCursor::next() {
     if (settled < outcome.rows.size()) {
         carried_ = cut_out(settled, outcome.rows.size());
         carried_.decided = carried_.decided.compact();
+        // A long run that the rule cannot shrink must not be copied once for each small window.
+        window_rows_ = std::max(window_rows_, carried_.origins.size() / sources_.size());
     }
     return cut_out(0, settled);
 }

@@ -26,7 +26,8 @@ struct MergeStep {
 ///
 /// It holds a window of rows of each source. The source whose window ends on the least key sets a bound, below which
 /// no unread row can lie; each step sorts and reduces the rows up to that bound. Rows that share the bound's key may
-/// have more to come, so they are reduced and carried into the next step. Hence memory does not grow with a run.
+/// have more to come, so they are reduced and carried into the next step. Hence memory does not grow with a run,
+/// if the rule reduces in stages.
 class MergeCursor {
 public:
     /// Both must outlive the cursor.

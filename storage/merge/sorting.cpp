@@ -73,7 +73,7 @@ Chunk sort_and_reduce(const PartLayout& layout, const MergeRule& rule, Chunk row
     for (const std::size_t position : reducer.columns()) {
         deciding.columns.push_back(rows.columns[position]);
     }
-    const KeyReducer::Outcome outcome = reducer.decide(deciding, rows.rows == 1);
+    const KeyReducer::Outcome outcome = reducer.decide(deciding, {.is_sorted = rows.rows == 1});
 
     const bool keeps_places = outcome.rows.size() == rows.rows && std::ranges::is_sorted(outcome.rows);
     for (std::size_t position = 0; position < rows.columns.size(); ++position) {
@@ -116,7 +116,7 @@ void sort_and_reduce(std::vector<Chunk> pieces, const MergeRule& rule, PartWrite
     for (const std::size_t position : reducer.columns()) {
         deciding.columns.push_back(concatenate(layout.schema[position].type, extract_column(pieces, position)));
     }
-    const KeyReducer::Outcome outcome = reducer.decide(std::exchange(deciding, {}), false);
+    const KeyReducer::Outcome outcome = reducer.decide(std::exchange(deciding, {}), {});
     const Selection order = outcome.rows;
     const std::optional<std::vector<Stretch>> stretches = find_stretches(pieces, order);
 

@@ -5,6 +5,7 @@
 
 #include "core/parallel.h"
 #include "storage/part/manifest.h"
+#include "storage/part/skip_index.h"
 #include "storage/part/stored_column.h"
 
 namespace howdah {
@@ -35,6 +36,11 @@ private:
 struct OpenColumn {
     OpenColumn(const Type& type, std::size_t blocks, const DataFile& file, ByteReader directory)
         : extents(file, directory), values(open_stored_column(type, extents, directory)) {
+        skip_indexes.resize(directory.read_varint());
+        for (auto& [index, extent] : skip_indexes) {
+            index = read_skip_index(directory);
+            extent = directory.read_varint();
+        }
         for (std::size_t block = 0; block < blocks; ++block) {
             summary.include(values->summary(block));
         }
@@ -43,6 +49,7 @@ struct OpenColumn {
     ExtentTable extents;
     std::unique_ptr<const StoredColumn> values;
     ColumnSummary summary;
+    std::vector<std::pair<SkipIndex, std::size_t>> skip_indexes;  // Each with its extent.
 };
 
 class FolderPart final : public DiskPart {
@@ -70,6 +77,18 @@ public:
     }
     std::unique_ptr<ColumnReader> read_column(std::size_t column) const override {
         return open_column(column).values->reader();
+    }
+
+    std::optional<Vector> stored_skip_index(std::size_t column, const SkipIndex& index) const override {
+        const OpenColumn& open = open_column(column);
+        for (const auto& [stored, extent] : open.skip_indexes) {
+            if (stored == index) {
+                const Buffer bytes = open.extents.load(extent);
+                return ByteReader({bytes.as<char>(), open.extents.unpacked_size(extent)})
+                    .read_vector(skip_entry_type(index, schema()[column].type));
+            }
+        }
+        return std::nullopt;
     }
 
     const Chunk& primary_index() const override {

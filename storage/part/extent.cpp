@@ -1,10 +1,14 @@
 #include "storage/part/extent.h"
 
 #include "core/hash.h"
+#include "storage/part/compression.h"
 
 namespace howdah {
 namespace {
 
+using Method = Compression::Method;
+
+constexpr std::size_t max_compressed_bytes = std::size_t{1} << 30;
 constexpr std::string_view data_file_header{"howdahDT\x01\0\0\0\0\0\0\0", 16};  // The mark, and the format's version.
 
 std::uint64_t padded(std::uint64_t size) {
@@ -88,43 +92,75 @@ std::string_view DataFile::verified(const Extent& extent) const {
     return unverified(extent);
 }
 
-std::size_t ExtentWriter::add(std::string_view bytes) {
-    extents_.push_back(file_.append(bytes));
+std::size_t ExtentWriter::add(std::string_view bytes, Method usual) {
+    const Compression compression = compression_.method == Method::usual ? Compression{usual} : compression_;
+    const bool compresses = compression.method != Method::none && bytes.size() <= max_compressed_bytes;
+    const CountedVector<char> packed = compresses ? compress(bytes, compression) : CountedVector<char>();
+    if (compresses && packed.size() < bytes.size() - bytes.size() / 16) {
+        extents_.push_back({file_.append({packed.data(), packed.size()}), compression.method, bytes.size()});
+    } else {
+        extents_.push_back({file_.append(bytes), Method::none, bytes.size()});
+    }
     return extents_.size() - 1;
 }
 
 std::uint64_t ExtentWriter::bytes() const {
     std::uint64_t total = 0;
-    for (const Extent& extent : extents_) {
-        total += extent.size;
+    for (const ColumnExtent& extent : extents_) {
+        total += extent.place.size;
     }
     return total;
 }
 
 void ExtentWriter::write_table(ByteWriter& directory) const {
     directory.write_varint(extents_.size());
-    for (const Extent& extent : extents_) {
-        extent.write(directory);
+    for (const ColumnExtent& extent : extents_) {
+        extent.place.write(directory);
+        directory.write_fixed(extent.method);
+        directory.write_varint(extent.unpacked_size);
     }
 }
 
 ExtentTable::ExtentTable(const DataFile& file, ByteReader& directory)
-    : file_(file), extents_(directory.read_varint()), verified_(extents_.size()) {
-    for (Extent& extent : extents_) {
-        extent = Extent::read(directory);
+    : file_(file), extents_(directory.read_varint()), verified_(extents_.size()), cached_(extents_.size()) {
+    for (ColumnExtent& extent : extents_) {
+        extent = {Extent::read(directory), directory.read_fixed<Method>(), directory.read_varint()};
     }
 }
 
 void ExtentTable::verify(std::size_t index) const {
     if (!verified_[index].load(std::memory_order_relaxed)) {
-        file_.verified(extents_[index]);
+        file_.verified(extents_[index].place);
         verified_[index].store(true, std::memory_order_relaxed);
     }
 }
 
-std::string_view ExtentTable::operator[](std::size_t index) const {
+const char* ExtentTable::mapped(std::size_t index) const {
     verify(index);
-    return file_.unverified(extents_[index]);
+    return extents_[index].method == Method::none ? file_.unverified(extents_[index].place).data() : nullptr;
+}
+
+Buffer ExtentTable::load(std::size_t index) const {
+    if (const char* bytes = mapped(index)) {
+        return {owner(), bytes};
+    }
+    Owner contents = cached_[index].find();
+    if (!contents) {
+        auto unpacked = std::make_shared<CountedVector<char>>(unpacked_size(index));
+        unpack(index, unpacked->data());
+        contents = Owner(unpacked, unpacked->data());
+        cached_[index].keep(contents, unpacked_size(index));
+    }
+    return {contents, contents.get()};
+}
+
+void ExtentTable::unpack(std::size_t index, char* out) const {
+    const ColumnExtent& extent = extents_[index];
+    if (const char* bytes = mapped(index)) {
+        std::memcpy(out, bytes, extent.unpacked_size);
+    } else {
+        decompress(file_.unverified(extent.place), extent.method, {out, extent.unpacked_size});
+    }
 }
 
 }  // namespace howdah

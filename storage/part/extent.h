@@ -11,6 +11,8 @@
 #include "core/bytes.h"
 #include "core/error.h"
 #include "core/file_system.h"
+#include "storage/part/part_layout.h"
+#include "storage/part/unpacked_cache.h"
 
 namespace howdah {
 
@@ -76,12 +78,21 @@ private:
     MappedFile file_;
 };
 
+/// An extent of a column, which may be compressed.
+struct ColumnExtent {
+    Extent place;
+    Compression::Method method = Compression::Method::none;
+    std::uint64_t unpacked_size = 0;
+};
+
 /// Writes the extents of one column, and numbers them in order.
 class ExtentWriter {
 public:
-    explicit ExtentWriter(DataFileWriter& file) : file_(file) {}
+    explicit ExtentWriter(DataFileWriter& file, Compression compression = {})
+        : file_(file), compression_(compression) {}
 
-    std::size_t add(std::string_view bytes);
+    /// Compresses the bytes by the column's method, or else by `usual`, if that makes them smaller.
+    std::size_t add(std::string_view bytes, Compression::Method usual = Compression::Method::none);
     std::size_t count() const { return extents_.size(); }
     std::uint64_t bytes() const;
     /// Writes what ExtentTable reads.
@@ -89,7 +100,8 @@ public:
 
 private:
     DataFileWriter& file_;
-    std::vector<Extent> extents_;
+    Compression compression_;
+    std::vector<ColumnExtent> extents_;
 };
 
 /// The extents of one column. Each is verified on first use. Thread-safe.
@@ -100,14 +112,20 @@ public:
     std::size_t count() const { return extents_.size(); }
     /// Throws data_corrupted. Free the second time.
     void verify(std::size_t index) const;
-    /// Followed by padding, and valid while `owner` is held.
-    std::string_view operator[](std::size_t index) const;
+    /// The bytes in the mapped file, or null if they are compressed.
+    const char* mapped(std::size_t index) const;
+    /// The bytes, by way of the cache if they are compressed.
+    Buffer load(std::size_t index) const;
+    std::size_t unpacked_size(std::size_t index) const { return extents_[index].unpacked_size; }
+    /// Copies the bytes, past the cache.
+    void unpack(std::size_t index, char* out) const;
     const Owner& owner() const { return file_.owner(); }
 
 private:
     const DataFile& file_;
-    std::vector<Extent> extents_;
+    std::vector<ColumnExtent> extents_;
     mutable std::vector<std::atomic<bool>> verified_;
+    mutable std::vector<CacheEntry> cached_;
 };
 
 }  // namespace howdah

@@ -67,9 +67,12 @@ IntegerStream<T>::IntegerStream(const ExtentTable& extents, ByteReader& director
 }
 
 template <typename T>
-EncodedIntegers<T> IntegerStream<T>::block(std::size_t block) const {
-    const char* bytes = extents_[blocks_[block].extent].data();
-    return EncodedIntegers<T>(bytes);
+typename IntegerStream<T>::Block IntegerStream<T>::block(std::size_t block) const {
+    if (const char* bytes = extents_.mapped(blocks_[block].extent)) {
+        return {EncodedIntegers<T>(bytes)};
+    }
+    const Buffer bytes = extents_.load(blocks_[block].extent);
+    return {EncodedIntegers<T>(bytes.as<char>()), bytes.owner()};
 }
 
 template <typename T>
@@ -89,8 +92,9 @@ void IntegerStream<T>::decode(std::size_t begin, std::size_t count, T* out) cons
 template <typename T>
 Buffer IntegerStream<T>::read(std::size_t begin, std::size_t count) const {
     if (begin % block_rows + count <= block_rows) {
-        if (const T* plain = block(begin / block_rows).plain()) {
-            return {extents_.owner(), plain + begin % block_rows};
+        const Block whole = block(begin / block_rows);
+        if (const T* plain = whole.plain()) {
+            return {whole.unpacked ? whole.unpacked : extents_.owner(), plain + begin % block_rows};
         }
     }
     Buffer values(count * sizeof(T));

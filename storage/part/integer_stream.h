@@ -45,7 +45,11 @@ public:
     IntegerStream(const ExtentTable& extents, ByteReader& directory);
 
     Bounds<T> bounds(std::size_t block) const { return blocks_[block].bounds; }
-    EncodedIntegers<T> block(std::size_t block) const;
+    /// A block, and whatever must be held while it is read.
+    struct Block : EncodedIntegers<T> {
+        Owner unpacked;
+    };
+    Block block(std::size_t block) const;
 
     /// Whether it is plain to see that these rows have one value.
     bool is_constant(std::size_t begin, std::size_t count) const;

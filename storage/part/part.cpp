@@ -13,4 +13,10 @@ void ColumnSummary::include(const ColumnSummary& other) {
     }
 }
 
+Vector Part::skip_index(const std::string& key, const std::function<Vector()>& load) const {
+    const std::lock_guard lock(skip_indexes_mutex_);
+    const auto known = skip_indexes_.find(key);
+    return known != skip_indexes_.end() ? known->second : skip_indexes_.emplace(key, load()).first->second;
+}
+
 }  // namespace howdah

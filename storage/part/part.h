@@ -1,7 +1,10 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +15,7 @@
 
 namespace howdah {
 class ColumnReader;
+struct SkipIndex;
 
 /// Rows are encoded, checksummed and summarised in blocks of this many. Only a part's last block has fewer.
 inline constexpr std::size_t block_rows = 65'536;
@@ -49,7 +53,18 @@ public:
     /// Cheap. The part must outlive the reader; the vectors that it reads need neither.
     virtual std::unique_ptr<ColumnReader> read_column(std::size_t column) const = 0;
 
+    /// The entries of a skip index, if they were stored with the column.
+    virtual std::optional<Vector> stored_skip_index(std::size_t /*column*/, const SkipIndex& /*index*/) const {
+        return std::nullopt;
+    }
+    /// The entries of the skip index that `key` stands for, from `load` the first time.
+    Vector skip_index(const std::string& key, const std::function<Vector()>& load) const;
+
     std::size_t blocks() const { return (rows() + block_rows - 1) / block_rows; }
+
+private:
+    mutable std::mutex skip_indexes_mutex_;
+    mutable std::map<std::string, Vector> skip_indexes_;
 };
 
 /// A part as a table sees it.

@@ -12,6 +12,7 @@
 #include "storage/part/column_writer.h"
 #include "storage/part/key_index.h"
 #include "storage/part/manifest.h"
+#include "storage/part/skip_index.h"
 
 namespace howdah {
 namespace {
@@ -47,10 +48,36 @@ private:
     bool kept_ = false;
 };
 
+/// For each column, the one of the base part that it is taken from, if any.
+using Sources = std::vector<std::optional<std::size_t>>;
+
+Sources all_but(const std::vector<std::size_t>& replaced, std::size_t columns) {
+    Sources sources(columns);
+    std::iota(sources.begin(), sources.end(), std::size_t{0});
+    for (const std::size_t position : replaced) {
+        sources[position].reset();
+    }
+    return sources;
+}
+
+std::vector<std::size_t> without_source(const Sources& sources) {
+    std::vector<std::size_t> positions;
+    for (std::size_t position = 0; position < sources.size(); ++position) {
+        if (!sources[position]) {
+            positions.push_back(position);
+        }
+    }
+    return positions;
+}
+
 /// A column that is being written.
 struct OutputColumn {
-    OutputColumn(std::size_t position, const Type& type, DataFileWriter& file)
-        : position(position), extents(file), writer(make_column_writer(type, extents)) {}
+    OutputColumn(std::size_t position, const Type& type, const ColumnOptions& options, DataFileWriter& file)
+        : position(position), extents(file, options.compression), writer(make_column_writer(type, extents)) {
+        for (const SkipIndex& index : options.skip_indexes) {
+            skip_indexes.emplace_back(index, type);
+        }
+    }
 
     /// Requires: at most a block, so that what is flattened stays small.
     void append(const Vector& values) {
@@ -58,6 +85,9 @@ struct OutputColumn {
             key->append(values, repeats.empty() ? nullptr : repeats.data() + (repeats.size() - rows_due));
         }
         writer->append(values);
+        for (SkipIndexBuilder& index : skip_indexes) {
+            index.append(values);
+        }
         plain_bytes += values.byte_size();
         rows_due -= values.size();
     }
@@ -65,6 +95,7 @@ struct OutputColumn {
     std::size_t position;  // In the layout's schema.
     ExtentWriter extents;
     std::unique_ptr<ColumnWriter> writer;
+    std::vector<SkipIndexBuilder> skip_indexes;
     std::uint64_t plain_bytes = 0;
     std::size_t rows_due = 0;  // Of the rows of the current `write`.
     std::optional<KeyColumnTracker> key;
@@ -75,33 +106,32 @@ struct OutputColumn {
 
 class PartWriter::State {
 public:
-    State(FileSystem& files, Path folder, PartLayoutPtr layout, const Part* base, std::vector<std::size_t> supplied)
+    State(FileSystem& files, Path folder, PartLayoutPtr layout, const Part* base, const Sources& sources,
+          std::vector<std::size_t> written)
         : files_(files),
           folder_(files, std::move(folder)),
           layout_(std::move(layout)),
-          supplied_(supplied.size()),
-          linked_(dynamic_cast<const DiskPart*>(base)) {
+          supplied_(written.size()),
+          linked_(dynamic_cast<const DiskPart*>(base)),
+          base_rows_(base != nullptr ? std::optional(base->rows()) : std::nullopt) {
         if (linked_ != nullptr) {
-            manifest_ = linked_->manifest();
-            file_number_ = manifest_.file_sizes.rbegin()->first + 1;
+            file_number_ = linked_->manifest().file_sizes.rbegin()->first + 1;
+            link_files(sources);
         } else {
-            manifest_ = {.has_unique_keys = true, .columns = std::vector<Manifest::Column>(layout_->schema.size())};
-            for (std::size_t position = 0; position < layout_->schema.size(); ++position) {
-                if (std::ranges::count(supplied, position) == 0) {
-                    supplied.push_back(position);
+            manifest_ = {.has_unique_keys = true, .columns = std::vector<Manifest::Column>(sources.size())};
+            for (std::size_t position = 0; position < sources.size(); ++position) {
+                if (sources[position]) {
+                    written.push_back(position);
                 }
             }
         }
-        if (base != nullptr) {
-            base_rows_ = base->rows();
+        manifest_.sorting_key = layout_->sorting_key;
+        manifest_.primary_key = layout_->primary_key;
+        if (linked_ == nullptr || !written.empty()) {
+            open_columns(written);
         }
-        if (linked_ == nullptr || !supplied.empty()) {
-            open_columns(supplied);
-        }
-        if (linked_ != nullptr) {
-            link_files();
-        } else if (base != nullptr) {
-            copy_columns(*base);
+        if (linked_ == nullptr && base != nullptr) {
+            copy_columns(*base, sources);
         }
     }
 
@@ -148,31 +178,36 @@ private:
     void open_columns(const std::vector<std::size_t>& positions) {
         file_.emplace(files_, folder_.path() / Manifest::data_file_name(file_number_));
         for (const std::size_t position : positions) {
-            columns_.emplace_back(position, layout_->schema[position].type, *file_);
-            if (std::ranges::count(layout_->sorting_key, position) != 0) {
-                HOWDAH_ASSERT(linked_ == nullptr);
+            const ColumnOptions options =
+                position < layout_->options.size() ? layout_->options[position] : ColumnOptions();
+            columns_.emplace_back(position, layout_->schema[position].type, options, *file_);
+            if (linked_ == nullptr && std::ranges::count(layout_->sorting_key, position) != 0) {
                 columns_.back().key.emplace();
             }
         }
     }
 
     /// Links the base's files, but for those that hold only replaced columns.
-    void link_files() {
-        for (const OutputColumn& column : columns_) {
-            manifest_.columns[column.position].directory.file = file_number_;
+    void link_files(const Sources& sources) {
+        manifest_ = linked_->manifest();
+        const std::vector<Manifest::Column> stored = std::exchange(manifest_.columns, {});
+        for (const std::optional<std::size_t>& source : sources) {
+            manifest_.columns.push_back(source ? stored[*source]
+                                               : Manifest::Column{.directory = {.file = file_number_}});
         }
         std::erase_if(manifest_.file_sizes, [&](const auto& file) {
             const auto uses_file = [&](const Manifest::Column& column) { return column.directory.file == file.first; };
-            return std::ranges::none_of(manifest_.columns, uses_file);
+            const bool holds_index = manifest_.primary_index && manifest_.primary_index->file == file.first;
+            return !holds_index && std::ranges::none_of(manifest_.columns, uses_file);
         });
         for (const auto& [number, size] : manifest_.file_sizes) {
             linked_->link_data_file(number, folder_.path());
         }
     }
 
-    void copy_columns(const Part& base) {
+    void copy_columns(const Part& base, const Sources& sources) {
         write_columns(supplied_, columns_.size(), base.rows(), [&](std::size_t index, const ColumnSink& sink) {
-            const std::unique_ptr<ColumnReader> reader = base.read_column(columns_[index].position);
+            const std::unique_ptr<ColumnReader> reader = base.read_column(*sources[columns_[index].position]);
             for (std::size_t row = 0; row < base.rows(); row += block_rows) {
                 sink(reader->read(row, std::min(block_rows, base.rows() - row)));
             }
@@ -203,7 +238,7 @@ private:
             CountedVector<std::uint8_t> own = std::exchange(column.repeats, {});
             if (repeats.empty()) {
                 repeats = std::move(own);
-            } else {
+            } else if (!own.empty()) {
                 std::ranges::transform(own, repeats, repeats.begin(), std::bit_and());
             }
         }
@@ -215,6 +250,13 @@ private:
     void finish_column(OutputColumn& column) {
         ByteWriter description;
         std::exchange(column.writer, nullptr)->finish(description);
+        description.write_varint(column.skip_indexes.size());
+        for (SkipIndexBuilder& builder : column.skip_indexes) {
+            ByteWriter entries;
+            entries.write_vector(builder.finish());
+            write_skip_index(description, builder.index());
+            description.write_varint(column.extents.add(entries.bytes(), Compression::Method::lz4));
+        }
         ByteWriter directory;
         column.extents.write_table(directory);
         directory.write_raw(description.bytes());
@@ -224,8 +266,6 @@ private:
     }
 
     void finish_keys() {
-        manifest_.sorting_key = layout_->sorting_key;
-        manifest_.primary_key = layout_->primary_key;
         if (layout_->sorting_key.empty()) {
             manifest_.has_unique_keys = manifest_.rows <= 1;
         }
@@ -264,14 +304,20 @@ private:
 };
 
 PartWriter::PartWriter(FileSystem& files, Path folder, PartLayoutPtr layout) {
-    std::vector<std::size_t> all(layout->schema.size());
-    std::iota(all.begin(), all.end(), 0);
-    state_ = std::make_unique<State>(files, std::move(folder), std::move(layout), nullptr, std::move(all));
+    const Sources none(layout->schema.size());
+    state_ = std::make_unique<State>(files, std::move(folder), std::move(layout), nullptr, none, without_source(none));
 }
 
 PartWriter::PartWriter(FileSystem& files, Path folder, PartLayoutPtr layout, const Part& base,
-                       std::vector<std::size_t> replaced)
-    : state_(std::make_unique<State>(files, std::move(folder), std::move(layout), &base, std::move(replaced))) {}
+                       std::vector<std::size_t> replaced) {
+    const Sources sources = all_but(replaced, layout->schema.size());
+    state_ = std::make_unique<State>(files, std::move(folder), std::move(layout), &base, sources, std::move(replaced));
+}
+
+PartWriter::PartWriter(FileSystem& files, Path folder, PartLayoutPtr layout, const Part& base,
+                       const ColumnSources& sources)
+    : state_(std::make_unique<State>(files, std::move(folder), std::move(layout), &base, sources.positions,
+                                     without_source(sources.positions))) {}
 
 PartWriter::~PartWriter() = default;
 

@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "storage/part/disk_part.h"
@@ -14,6 +15,10 @@ class PartWriter {
 public:
     /// Takes the next rows of one column.
     using ColumnSink = std::function<void(const Vector& values)>;
+    struct ColumnSources {
+        explicit ColumnSources(std::vector<std::optional<std::size_t>> positions) : positions(std::move(positions)) {}
+        std::vector<std::optional<std::size_t>> positions;
+    };
     using Producer = std::function<void(std::size_t position, const ColumnSink& sink)>;
 
     /// Creates `folder`, and its parents, in place of whatever is there.
@@ -25,6 +30,11 @@ public:
     /// Requires: `layout` has the types and keys of `base`, and no column of the sorting key is replaced.
     PartWriter(FileSystem& files, Path folder, PartLayoutPtr layout, const Part& base,
                std::vector<std::size_t> replaced);
+    /// The same under another layout. Column i is column `sources.positions[i]` of `base`, of the same type under any
+    /// name, or else is written: chunks hold just those, in ascending order. Requires: the primary key has sources, and
+    /// the sorting key is that of `base`, perhaps with columns after it that leave the order as it is. Linked columns
+    /// keep the compression and skip indexes that they have.
+    PartWriter(FileSystem& files, Path folder, PartLayoutPtr layout, const Part& base, const ColumnSources& sources);
     ~PartWriter();
 
     const PartLayoutPtr& layout() const;

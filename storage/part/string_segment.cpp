@@ -1,7 +1,5 @@
 #include "storage/part/string_segment.h"
 
-#include <lz4.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
@@ -32,7 +30,7 @@ public:
           dictionary_(std::make_shared<Dictionary>(Vector::allocate(TypeId::string, segment.entries_))) {
         dictionary_->values.keep_alive(bytes_.owner());
         if (segment.hashes_extent_) {
-            dictionary_->hashes = Buffer(segment.extents_.owner(), segment.extents_[*segment.hashes_extent_].data());
+            dictionary_->hashes = segment.extents_.load(*segment.hashes_extent_);
         }
     }
 
@@ -68,7 +66,7 @@ private:
 
     void unpack_pages(std::size_t first) {
         for (std::size_t page = first; page < std::min(first + pages_per_task, segment_.pages()); ++page) {
-            segment_.unpack_page(page, bytes_.as<char>() + page * page_bytes);
+            segment_.extents_.unpack(segment_.first_page_extent_ + page, bytes_.as<char>() + page * page_bytes);
         }
     }
 
@@ -103,12 +101,8 @@ void StringSegment::write(const StringInterner& strings, bool is_dictionary, Ext
     directory.write_varint(strings.bytes().size());
 
     directory.write_varint(extents.count());
-    CountedVector<char> packed(LZ4_compressBound(page_bytes));
     for (std::size_t start = 0; start < strings.bytes().size(); start += page_bytes) {
-        const std::string_view page = strings.bytes().substr(start, page_bytes);
-        const int size = LZ4_compress_default(page.data(), packed.data(), page.size(), packed.size());
-        HOWDAH_ASSERT(size > 0);
-        extents.add({packed.data(), static_cast<std::size_t>(size)});
+        extents.add(strings.bytes().substr(start, page_bytes), Compression::Method::lz4);
     }
 
     directory.write_varint(is_dictionary ? 1 : 0);
@@ -131,13 +125,6 @@ StringSegment::StringSegment(const ExtentTable& extents, ByteReader& directory)
 
 std::size_t StringSegment::pages() const {
     return groups_of(page_bytes, bytes_);
-}
-
-void StringSegment::unpack_page(std::size_t page, char* out) const {
-    const std::string_view packed = extents_[first_page_extent_ + page];
-    const int size = std::min(page_bytes, bytes_ - page * page_bytes);
-    const int unpacked = LZ4_decompress_safe(packed.data(), out, packed.size(), size);
-    HOWDAH_ASSERT(unpacked == size);
 }
 
 std::shared_ptr<const Dictionary> StringSegment::unpack() const {
@@ -190,7 +177,7 @@ std::optional<Vector> StringSegment::fetch(const Type& type, Selection codes) co
 
     const Buffer pages(wanted.size() * page_bytes + 1);
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-        unpack_page(wanted[i], pages.as<char>() + i * page_bytes);
+        extents_.unpack(first_page_extent_ + wanted[i], pages.as<char>() + i * page_bytes);
     }
     Vector result = Vector::allocate(type, codes.size());
     for (std::size_t row = 0; row < codes.size(); ++row) {

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "exec/operators/scan/part_scanner.h"
 #include "exec/operators/scan/pruning.h"
+#include "exec/operators/scan/skip_filter.h"
 #include "exec/query_context.h"
 
 namespace howdah {
@@ -15,7 +16,7 @@ namespace {
 struct Piece {
     std::size_t part = 0;
     RowRange rows;
-    std::function<ChunkReader(const std::vector<std::size_t>&)> open_merge;
+    std::vector<PartRange> merged;
 };
 
 /// A guess at the work for each row, to put cheap conditions first. Those that can fail keep their order, at the end.
@@ -48,13 +49,29 @@ std::vector<ScanCondition> prepare_conditions(Expressions conditions, std::span<
     return prepared;
 }
 
+std::vector<ScanCondition> conditions_on_key(std::span<const ScanCondition> conditions, const ScanSpec& spec) {
+    const auto is_key = [&](ColumnId id) {
+        return std::ranges::count(spec.table->merge_key, spec.columns[id].position) > 0;
+    };
+    std::vector<ScanCondition> chosen;
+    for (const ScanCondition& condition : conditions) {
+        if (std::ranges::all_of(condition.columns, is_key)) {
+            chosen.emplace_back(condition.expression);
+        }
+    }
+    return chosen;
+}
+
 class Scan final : public Operator {
 public:
     Scan(ScanSpec spec, QueryContext& context)
         : spec_(std::move(spec)),
           context_(context),
           conditions_(prepare_conditions(spec_.conditions, spec_.columns)),
-          pruner_(*spec_.table, spec_.columns, conditions_) {
+          merge_conditions_(spec_.final ? conditions_on_key(conditions_, spec_) : std::vector<ScanCondition>()),
+          pruner_(*spec_.table, spec_.columns, conditions_),
+          merge_pruner_(*spec_.table, spec_.columns, merge_conditions_),
+          skip_filter_(*spec_.table, spec_.columns, conditions_, context) {
         find_pieces();
         if (spec_.bound) {
             std::ranges::stable_sort(pieces_, {}, [&](const Piece& piece) { return promise_of(piece); });
@@ -77,9 +94,14 @@ public:
     std::unique_ptr<Stream> open() override { return std::make_unique<ScanStream>(*this); }
 
     std::string describe() const override {
-        std::set<std::size_t> parts;
+        std::set<const Part*> parts;
         for (const Piece& piece : pieces_) {
-            parts.insert(piece.part);
+            if (piece.merged.empty()) {
+                parts.insert(spec_.parts[piece.part].part.get());
+            }
+            for (const PartRange& range : piece.merged) {
+                parts.insert(range.view.part.get());
+            }
         }
         return fmt::format("Scan {}.{}{}{}{} ({} rows in {} of {} parts)", spec_.table->database, spec_.table->name,
                            spec_.final ? " FINAL" : "", conditions_.empty() ? "" : " where ",
@@ -111,10 +133,10 @@ private:
 
     private:
         void turn_to(const Piece& piece) {
-            if (piece.open_merge) {
+            if (!piece.merged.empty()) {
                 std::vector<std::size_t> positions(spec_.columns.size());
                 std::ranges::transform(spec_.columns, positions.begin(), &ScanColumn::position);
-                merge_ = piece.open_merge(positions);
+                merge_ = spec_.table->open_merge(piece.merged, std::move(positions));
                 return;
             }
             const PartView& view = spec_.parts[piece.part];
@@ -194,23 +216,33 @@ private:
             return;
         }
         const bool across_partitions = !context_.settings.do_not_merge_across_partitions_select_final;
-        std::uint64_t rows_as_they_lie = 0;
-        for (FinalRange& range : spec_.table->plan_final(spec_.parts, across_partitions)) {
-            if (range.open_merge) {
-                pieces_.push_back({.open_merge = std::move(range.open_merge)});
+        for (const FinalShare& share : spec_.table->plan_final(spec_.parts, across_partitions)) {
+            if (share.needs_merge) {
+                add_merge(share);
             } else {
-                add_pieces(range.part, {range.begin, range.end});
-                rows_as_they_lie += range.end - range.begin;
+                add_pieces(share.rows[0].part, {share.rows[0].begin, share.rows[0].end});
             }
         }
-        for (const PartView& view : spec_.parts) {
-            candidate_rows_ += view.part->rows();
+    }
+
+    /// Only conditions on the key may narrow a merge: the others judge its result.
+    void add_merge(const FinalShare& share) {
+        Piece piece;
+        for (const auto& [part, begin, end] : share.rows) {
+            const std::vector<RowRange> rows = merge_pruner_.candidates(*spec_.parts[part].part, {begin, end});
+            if (!rows.empty()) {
+                piece.merged.push_back({spec_.parts[part], rows.front().begin, rows.back().end});
+                candidate_rows_ += rows.back().end - rows.front().begin;
+            }
         }
-        candidate_rows_ -= rows_as_they_lie;
+        if (!piece.merged.empty()) {
+            pieces_.push_back(std::move(piece));
+        }
     }
 
     void add_pieces(std::size_t part, RowRange range) {
-        for (const RowRange& rows : pruner_.candidates(*spec_.parts[part].part, range)) {
+        const Part& stored = *spec_.parts[part].part;
+        for (const RowRange& rows : skip_filter_.narrow(stored, pruner_.candidates(stored, range))) {
             pieces_.push_back({part, rows});
             candidate_rows_ += rows.end - rows.begin;
         }
@@ -225,14 +257,14 @@ private:
                 first_pieces_.push_back(i);
                 rows = 0;
             }
-            rows += pieces_[i].open_merge ? least_morsel_rows : pieces_[i].rows.end - pieces_[i].rows.begin;
+            rows += !pieces_[i].merged.empty() ? least_morsel_rows : pieces_[i].rows.end - pieces_[i].rows.begin;
         }
         first_pieces_.push_back(pieces_.size());
     }
 
     /// The values in a piece's block of the column that a top-N bounds.
     std::optional<IntegerRange> bounded_values(const Piece& piece) const {
-        if (!spec_.bound || piece.open_merge) {
+        if (!spec_.bound || !piece.merged.empty()) {
             return std::nullopt;
         }
         const std::size_t position = spec_.columns[spec_.bound_column].position;
@@ -248,7 +280,10 @@ private:
     ScanSpec spec_;
     QueryContext& context_;
     std::vector<ScanCondition> conditions_;
+    std::vector<ScanCondition> merge_conditions_;
     Pruner pruner_;
+    Pruner merge_pruner_;
+    SkipFilter skip_filter_;
     std::vector<Piece> pieces_;
     std::vector<std::size_t> first_pieces_;  // Of each morsel, and then their total.
     std::uint64_t candidate_rows_ = 0;

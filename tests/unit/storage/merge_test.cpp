@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "storage/merge/final_masks.h"
 #include "storage/merge/final_plan.h"
 #include "storage/merge/sorting.h"
 #include "storage/part/memory_part.h"
@@ -138,19 +139,20 @@ std::vector<PartView> make_parts(Engine engine, const Workload& workload, const 
     return parts;
 }
 
-Rows read_final(const std::vector<PartView>& parts, const std::vector<FinalShare>& shares) {
+Rows read_final(const std::vector<PartView>& parts, const MergeRulePtr& rule) {
     const std::vector<std::size_t> columns = {0, 1, 2, 3};
     Rows rows;
-    for (const FinalShare& share : shares) {
-        if (share.open_merge) {
-            const MergedChunks next = share.open_merge(columns);
+    for (const FinalShare& share : plan_final(*make_layout(), *rule, parts, true)) {
+        if (share.needs_merge) {
+            const MergedChunks next = open_merge(make_layout(), rule, share.ranges(parts), columns);
             while (const std::optional<Chunk> chunk = next()) {
                 append(*chunk, rows);
             }
         } else {
-            const PartView& view = parts[share.part];
-            append(read_rows(*view.part, columns, share.begin, share.end - share.begin), rows,
-                   view.hidden_rows ? view.hidden_rows.as<std::uint8_t>() + share.begin : nullptr);
+            const auto [part, begin, end] = share.rows.front();
+            const PartView& view = parts[part];
+            append(read_rows(*view.part, columns, begin, end - begin), rows,
+                   view.hidden_rows ? view.hidden_rows.as<std::uint8_t>() + begin : nullptr);
         }
     }
     return model(Engine::plain, rows);
@@ -176,7 +178,7 @@ TEST_CASE("merges and FINAL agree with a model of each engine") {
             const MergeRulePtr rule = rule_of(engine);
 
             REQUIRE((to_rows(merge_parts(parts, rule, layout)) == expected));
-            REQUIRE((read_final(parts, plan_final(layout, rule, parts, true)) == expected));
+            REQUIRE((read_final(parts, rule) == expected));
             PartWriter writer(FileSystem::real(), scratch / "merged", layout);
             merge_parts(parts, rule, writer, Cancellation());
             REQUIRE((to_rows(read_part(*writer.finish())) == expected));
@@ -215,16 +217,66 @@ TEST_CASE("FINAL merges only the keys that parts of one partition share") {
         return PartView{.part = std::make_shared<MemoryPart>(layout, to_chunk(rows)), .partition_id = partition};
     };
     const std::vector<PartView> parts = {part(0, 100'000, "a"), part(50'000, 10, "a"), part(0, 30'000, "b")};
+    const MergeRulePtr rule = replacing_rule(std::nullopt);
     const auto final_rows = [&](bool across_partitions) {
         std::size_t rows = 0;
-        for (const FinalShare& share : plan_final(layout, replacing_rule(std::nullopt), parts, across_partitions)) {
-            rows += share.end - share.begin;
+        for (const FinalShare& share : plan_final(*layout, *rule, parts, across_partitions)) {
+            rows += share.needs_merge ? 0 : share.rows[0].end - share.rows[0].begin;
         }
         return rows;
     };
     CHECK(final_rows(false) > 125'000);
     CHECK(final_rows(true) > 60'000);
     CHECK(final_rows(true) <= 70'000);
+}
+
+TEST_CASE("FINAL's masks hide just what a merge drops, as parts come, merge, lose rows and go") {
+    const PartLayoutPtr layout = make_layout();
+    const MergeRulePtr rule = replacing_rule(2);
+    FinalMasks masks(layout, rule);
+    std::mt19937_64 random(6);
+    const auto part_of = [&](const Chunk& rows) {
+        return PartView{.part = std::make_shared<MemoryPart>(layout, rows)};
+    };
+    const auto new_part = [&](std::size_t rows) {
+        return part_of(to_chunk(model(Engine::plain, random_rows(Engine::versioned, {1, rows, 3000, 0}, 0, random))));
+    };
+    std::vector<PartView> parts = {new_part(9000), new_part(1500)};
+    for (int step = 0; step < 150; ++step) {
+        const std::size_t chosen = random() % parts.size();
+        if (const std::size_t action = random() % 12; action == 0 && chosen > 0) {
+            parts.erase(parts.begin() + chosen);
+        } else if (action == 1) {
+            CountedVector<std::uint8_t> hidden(parts[chosen].part->rows());
+            std::ranges::generate(hidden, [&] { return random() % 4 == 0; });
+            parts[chosen].hidden_rows = Buffer::adopt(std::move(hidden));
+        } else if (action == 2) {
+            parts.push_back(new_part(1));
+            parts[chosen] = part_of(merge_parts(std::span(parts).subspan(chosen), rule, layout));
+            parts.resize(chosen + 1);
+        } else {
+            parts.push_back(new_part(1 + random() % 20));
+        }
+        Rows visible;
+        for (const PartView& view : masks.apply(parts, Cancellation())) {
+            append(read_part(*view.part), visible, view.hidden_rows.as<std::uint8_t>());
+        }
+        CAPTURE(step);
+        REQUIRE((model(Engine::plain, visible) == to_rows(merge_parts(parts, rule, layout))));
+    }
+}
+
+TEST_CASE("a rule that needs whole runs gets them, however long they are") {
+    const Chunk signs = {{Vector::constant(TypeId::int8, Value::integer(1), 1)}, 1};
+    const auto signed_layout = std::make_shared<PartLayout>(PartLayout{.schema = {{"sign", TypeId::int8}}});
+    std::vector<PartView> parts;
+    for (const auto& [count, sign] : {std::pair{100'000, 1}, {99'999, -1}}) {
+        const Chunk rows{{Vector::constant(TypeId::int8, Value::integer(sign), count)},
+                         static_cast<std::size_t>(count)};
+        parts.push_back({.part = std::make_shared<MemoryPart>(signed_layout, rows)});
+    }
+    CHECK(same_rows(merge_parts(parts, collapsing_rule(0), signed_layout), signs));
+    CHECK(same_rows(merge_parts(parts, versioned_collapsing_rule(0), signed_layout), signs));
 }
 
 TEST_CASE("a cancelled merge stops") {

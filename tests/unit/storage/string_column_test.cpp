@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "core/hash.h"
-#include "storage/part/dictionary_cache.h"
 #include "storage/part/string_column.h"
 #include "storage/part/string_writer.h"
+#include "storage/part/unpacked_cache.h"
 #include "tests/unit/storage/random_rows.h"
 
 namespace howdah {
@@ -72,15 +72,15 @@ TEST_CASE("threads that read a column at once get one dictionary, in order of fi
 
 TEST_CASE("a few rows are fetched without unpacking the dictionary, until that would have been cheaper") {
     const StoredStrings strings(200'000, 100'000);
-    const std::size_t cached = dictionary_cache_bytes();
+    const std::size_t cached = unpacked_cache_bytes();
     const std::vector<std::uint32_t> rows = {0, 5, 70'000, 199'999};
     CHECK(same_rows(strings.read(rows), strings.expected.take(rows)));
-    CHECK(dictionary_cache_bytes() == cached);
+    CHECK(unpacked_cache_bytes() == cached);
 
     for (int i = 0; i < 50; ++i) {
         REQUIRE(same_rows(strings.read(rows), strings.expected.take(rows)));
     }
-    CHECK(dictionary_cache_bytes() > cached);
+    CHECK(unpacked_cache_bytes() > cached);
 }
 
 TEST_CASE("a dictionary starts anew past its bound, and nearly unique strings get none") {
@@ -96,10 +96,10 @@ TEST_CASE("a dictionary starts anew past its bound, and nearly unique strings ge
 TEST_CASE("the cache keeps to its bound, and a dictionary in use is not unpacked twice") {
     const StoredStrings strings(10'000, 1000);
     const Vector held = strings.read(0, chunk_rows);
-    set_dictionary_cache_limit(100);
+    set_unpacked_cache_limit(100);
     CHECK(strings.read(chunk_rows, chunk_rows).dictionary() == held.dictionary());
-    CHECK(dictionary_cache_bytes() <= 100);
-    set_dictionary_cache_limit(memory_limit() / 4);
+    CHECK(unpacked_cache_bytes() <= 100);
+    set_unpacked_cache_limit(memory_limit() / 4);
 }
 
 }  // namespace howdah
