@@ -4,6 +4,7 @@
 #include "catalog/system_table.h"
 #include "core/file_system.h"
 #include "storage/state/lock_manager.h"
+#include "catalog/role.h"
 
 namespace howdah {
 class Store;
@@ -12,9 +13,9 @@ class Upkeep;
 /// A data folder in use. Everything in it is read and changed through a Transaction, which it outlives. Thread-safe.
 class Catalog {
 public:
-    /// Recovers the folder, or creates it with the database `default`, and starts its background work.
+    /// Recovers the folder, or creates it with the user and the database `default`, and starts its background work.
     /// Throws object_in_use if another server has it.
-    Catalog(const Path& folder, FileSystem& files);
+    Catalog(const Path& folder, FileSystem& files, MergeRuleMaker make_rule = storage_merge_rule);
     /// Cancels background work. What was committed is on disk already.
     ~Catalog();
 
@@ -22,12 +23,21 @@ public:
     Store& store() { return *store_; }
     Upkeep& upkeep() { return *upkeep_; }
     LockManager& locks() { return locks_; }
+    const MergeRuleMaker& rule_maker() const { return make_rule_; }
+
+    /// The committed user or role of exactly this name, or null.
+    RolePtr find_role(std::string_view name) const;
+    /// All that are committed but `public`, by name.
+    std::vector<RolePtr> roles() const;
 
     /// SYSTEM STOP | START MERGES, for one table or, given null, for all that there are now. Stopping cancels running
     /// merges, and holds back OPTIMIZE too. A restart forgets it.
     void allow_merges(const Table* table, bool allowed);
 
 private:
+    void complete_start();
+
+    MergeRuleMaker make_rule_;
     SystemTables system_tables_;
     LockManager locks_;
     std::unique_ptr<Store> store_;

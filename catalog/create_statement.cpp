@@ -6,6 +6,9 @@ namespace howdah {
 namespace {
 
 ast::TableName full_name(const Snapshot& snapshot, const Table& table) {
+    if (table.is_temporary) {
+        return {.table = {table.name}};
+    }
     return {ast::Name{snapshot.database_of(table)->name}, ast::Name{table.name}};
 }
 
@@ -17,7 +20,7 @@ std::vector<ast::ColumnDeclaration> declarations(const TableDefinition& definiti
                            .type = parse_type_name(column.type.name()),
                            .default_kind = column.default_kind,
                            .default_expression = column.default_expression,
-                           .comment = column.comment});
+                           .comment = column.comment, .codecs = column.codecs, .ttl = column.ttl});
     }
     return columns;
 }
@@ -27,7 +30,7 @@ std::vector<ast::ColumnDeclaration> declarations(const TableDefinition& definiti
 std::string create_statement(const Snapshot& snapshot, const Table& table, SqlLayout layout) {
     const TableDefinition& definition = table.definition;
     if (definition.view_query.empty()) {
-        return to_sql(ast::CreateTable{.table = full_name(snapshot, table),
+        return to_sql(ast::CreateTable{.table = full_name(snapshot, table), .temporary = table.is_temporary,
                                        .columns = declarations(definition),
                                        .storage = definition.storage,
                                        .comment = definition.comment},

@@ -4,11 +4,13 @@
 #include "core/error.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
+#include "storage/merge/final_masks.h"
+#include "catalog/role.h"
 
 namespace howdah {
 namespace {
 
-enum class ObjectKind : std::uint8_t { database, table };
+enum class ObjectKind : std::uint8_t { database, table, role };
 
 /// Writes the fields that `stored_fields` lists.
 class FieldWriter {
@@ -104,17 +106,37 @@ void stored_fields(Is<ast::Setting> auto& setting, auto& visit) {
     visit(setting.name, setting.value);
 }
 
+void stored_fields(Is<ast::TtlRule> auto& rule, auto& visit) {
+    visit(rule.expiry, rule.where);
+}
+
+void stored_fields(Is<ast::IndexDeclaration> auto& index, auto& visit) {
+    visit(index.name, index.expression, index.type, index.arguments, index.granularity);
+}
+
+void stored_fields(Is<ast::CheckDeclaration> auto& check, auto& visit) {
+    visit(check.name, check.condition);
+}
+
 void stored_fields(Is<ast::Storage> auto& storage, auto& visit) {
     visit(storage.engine, storage.engine_arguments, storage.partition_by, storage.primary_key, storage.order_by,
-          storage.settings);
+          storage.settings, storage.ttl, storage.indexes, storage.checks);
 }
 
 void stored_fields(Is<NamedType> auto& column, auto& visit) {
     visit(column.name, column.type);
 }
 
+void stored_fields(Is<SkipIndex> auto& index, auto& visit) {
+    visit(index.kind, index.rows_per_entry, index.size, index.hashes, index.ngram_length);
+}
+
+void stored_fields(Is<ColumnOptions> auto& options, auto& visit) {
+    visit(options.compression.method, options.compression.level, options.skip_indexes);
+}
+
 void stored_fields(Is<PartLayout> auto& layout, auto& visit) {
-    visit(layout.schema, layout.sorting_key, layout.primary_key);
+    visit(layout.schema, layout.sorting_key, layout.primary_key, layout.options);
 }
 
 void stored_fields(Is<MergeDefinition> auto& merge, auto& visit) {
@@ -122,13 +144,25 @@ void stored_fields(Is<MergeDefinition> auto& merge, auto& visit) {
 }
 
 void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
-    visit(column.name, column.type, column.default_kind, column.default_expression, column.comment,
+    visit(column.name, column.type, column.default_kind, column.default_expression, column.comment, column.codecs, column.ttl,
           column.in_partition_key, column.in_sorting_key, column.in_primary_key);
 }
 
 void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
     visit(table.kind, table.columns, table.storage, table.comment, table.view_query, table.view_source,
-          table.view_target, table.layout, table.merge, table.durable, table.old_parts_lifetime);
+          table.view_target, table.layout, table.merge, table.durable, table.old_parts_lifetime, table.owner, table.attachment);
+}
+
+void stored_fields(Is<Grant> auto& grant, auto& visit) {
+    visit(grant.scope.database, grant.scope.table, grant.granted, grant.revoked);
+}
+
+void stored_fields(Is<PasswordVerifier> auto& password, auto& visit) {
+    visit(password.salt, password.iterations, password.stored_key, password.server_key);
+}
+
+void stored_fields(Is<RoleDefinition> auto& role, auto& visit) {
+    visit(role.can_login, role.is_superuser, role.can_create_databases, role.password, role.settings, role.member_of, role.grants);
 }
 
 template <typename T>
@@ -150,9 +184,14 @@ void FieldReader::read(T& value) {
 }
 
 MergeRulePtr make_merge_rule(const MergeDefinition& merge, const PartLayout& layout) {
+    const auto column = [&](std::size_t index) {
+        return index < merge.columns.size() ? std::optional(merge.columns[index]) : std::nullopt;
+    };
     switch (merge.kind) {
-        case MergeDefinition::Kind::replacing:
-            return replacing_rule(merge.columns.empty() ? std::nullopt : std::optional(merge.columns.front()));
+        case MergeDefinition::Kind::replacing: return replacing_rule(column(0), column(1));
+        case MergeDefinition::Kind::collapsing: return collapsing_rule(merge.columns.at(0));
+        case MergeDefinition::Kind::versioned_collapsing: return versioned_collapsing_rule(merge.columns.at(0));
+        case MergeDefinition::Kind::aggregating: throw Error(SqlState::internal_error, "the catalog was given no rule for aggregate states");
         case MergeDefinition::Kind::summing: return summing_rule(layout, merge.columns, merge.fixed);
         case MergeDefinition::Kind::first: return first_rule();
         case MergeDefinition::Kind::plain: break;
@@ -161,6 +200,10 @@ MergeRulePtr make_merge_rule(const MergeDefinition& merge, const PartLayout& lay
 }
 
 }  // namespace
+
+MergeRulePtr storage_merge_rule(const TableDefinition& table) {
+    return make_merge_rule(table.merge, *table.layout);
+}
 
 std::string TableDefinition::engine() const {
     switch (kind) {
@@ -184,7 +227,7 @@ Schema TableDefinition::schema() const {
     return result;
 }
 
-Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition)
+Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition, const MergeRuleMaker& make_rule)
     : definition(std::move(table_definition)) {
     id = table;
     parent = database;
@@ -193,9 +236,13 @@ Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDef
     std::erase(depends_on, no_object);
     if (definition.layout) {
         format = {.layout = definition.layout,
-                  .rule = make_merge_rule(definition.merge, *definition.layout),
+                  .rule = make_rule(definition),
                   .durable = definition.durable,
-                  .old_parts_lifetime = definition.old_parts_lifetime};
+                  .old_parts_lifetime = definition.old_parts_lifetime,
+.merges = definition.attachment == Attachment::attached};
+        if (format->rule->only_picks_rows() && !format->rule->keeps_all_rows()) {
+            format->final_masks = std::make_shared<FinalMasks>(format->layout, final_rule(format->rule));
+        }
     }
 }
 
@@ -204,26 +251,34 @@ void Table::encode(ByteWriter& out) const {
 }
 
 void Database::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::database, id, name);
+    FieldWriter{out}(ObjectKind::database, id, name, owner);
 }
 
-DatabasePtr make_database(ObjectId id, std::string name) {
+void Role::encode(ByteWriter& out) const {
+    FieldWriter{out}(ObjectKind::role, id, name, definition);
+}
+
+DatabasePtr make_database(ObjectId id, std::string name, ObjectId owner) {
     auto database = std::make_shared<Database>();
     database->id = id;
+    database->owner = owner;
     database->name = std::move(name);
     return database;
 }
 
-ObjectPtr decode_object(ByteReader& in) {
+ObjectPtr decode_object(ByteReader& in, const MergeRuleMaker& make_rule) {
     FieldReader fields(in);
     const auto kind = fields.next<ObjectKind>();
     const auto id = fields.next<ObjectId>();
     auto name = fields.next<std::string>();
     if (kind == ObjectKind::database) {
-        return make_database(id, std::move(name));
+        return make_database(id, std::move(name), fields.next<ObjectId>());
+    }
+    if (kind == ObjectKind::role) {
+        return std::make_shared<const Role>(id, std::move(name), fields.next<RoleDefinition>());
     }
     const auto database = fields.next<ObjectId>();
-    return std::make_shared<const Table>(id, database, std::move(name), fields.next<TableDefinition>());
+    return std::make_shared<Table>(id, database, std::move(name), fields.next<TableDefinition>(), make_rule);
 }
 
 }  // namespace howdah

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <functional>
 
 #include "sql/statement.h"
 #include "storage/state/object.h"
@@ -15,6 +16,8 @@ struct SystemTable;
 
 struct Database final : Object {
     void encode(ByteWriter& out) const override;
+
+    ObjectId owner = no_object;
 };
 
 struct ColumnDefinition {
@@ -23,6 +26,8 @@ struct ColumnDefinition {
     ast::DefaultKind default_kind = ast::DefaultKind::none;
     ast::ExpressionPtr default_expression;
     std::string comment;
+    ast::Expressions codecs;
+    ast::ExpressionPtr ttl;
     /// Whether an expression of each key reads this column.
     bool in_partition_key = false;
     bool in_sorting_key = false;
@@ -31,13 +36,16 @@ struct ColumnDefinition {
 
 /// The arguments of one of the rules in merge_rule.h, as positions in the table's PartLayout.
 struct MergeDefinition {
-    enum class Kind : std::uint8_t { plain, replacing, summing, first };
+    enum class Kind : std::uint8_t { plain, replacing, summing, first, collapsing, versioned_collapsing, aggregating };
     Kind kind = Kind::plain;
-    std::vector<std::size_t> columns;  // The version, if there is one, or the columns to sum.
+    std::vector<std::size_t> columns;  // The version and perhaps `is_deleted`; the sign; or the columns to sum.
     std::vector<std::size_t> fixed;    // What `summing_rule` must not sum.
 };
 
 enum class TableKind : std::uint8_t { table, view, materialized_view, system };
+
+/// A detached table keeps its name and its files, and is otherwise as if it were not there.
+enum class Attachment : std::uint8_t { attached, detached_until_restart, detached_permanently };
 
 /// All that is stored about a table but its name. Syntax trees are stored as their SQL text.
 ///
@@ -46,7 +54,8 @@ enum class TableKind : std::uint8_t { table, view, materialized_view, system };
 struct TableDefinition {
     TableKind kind = TableKind::table;
     std::vector<ColumnDefinition> columns;
-    /// The engine under its proper name, with its arguments, keys and settings. Views without rows have no engine.
+    /// The engine under its proper name, with its arguments, keys, settings, TTL, indexes and checks.
+    /// Views without rows have no engine.
     ast::Storage storage;
     std::string comment;
 
@@ -62,6 +71,10 @@ struct TableDefinition {
     bool durable = true;  // False for Memory.
     std::chrono::seconds old_parts_lifetime{480};
 
+    /// The transaction sets these.
+    ObjectId owner = no_object;
+    Attachment attachment = Attachment::attached;
+
     /// As `system.tables` shows it: `MergeTree`, `View`, `MaterializedView`.
     std::string engine() const;
     /// Whether its rows lie in an engine of the MergeTree family, whose parts users see.
@@ -69,9 +82,15 @@ struct TableDefinition {
     Schema schema() const;
 };
 
+/// Gives the rule that `table.merge` describes. Requires: `table.layout`.
+using MergeRuleMaker = std::function<MergeRulePtr(const TableDefinition& table)>;
+/// Knows the rules that storage has. One that needs SQL's functions comes from a maker that is given to the Catalog.
+MergeRulePtr storage_merge_rule(const TableDefinition& table);
+
 /// A table or a view. `parent` is its database, and `format` has its layout and merge rule if it holds rows.
 struct Table final : Object {
-    Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition);
+    Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition,
+          const MergeRuleMaker& make_rule = storage_merge_rule);
     void encode(ByteWriter& out) const override;
 
     TableDefinition definition;
@@ -82,9 +101,9 @@ struct Table final : Object {
 using DatabasePtr = std::shared_ptr<const Database>;
 using TablePtr = std::shared_ptr<const Table>;
 
-DatabasePtr make_database(ObjectId id, std::string name);
+DatabasePtr make_database(ObjectId id, std::string name, ObjectId owner = no_object);
 
-/// The ObjectDecoder for databases and tables.
-ObjectPtr decode_object(ByteReader& in);
+/// Reads what the `encode` of a database, a table or a role wrote.
+ObjectPtr decode_object(ByteReader& in, const MergeRuleMaker& make_rule);
 
 }  // namespace howdah

@@ -12,11 +12,18 @@ namespace {
 template <typename T>
 using Pointers = std::vector<std::shared_ptr<const T>>;
 
+/// Null unless the object is a T, and not a detached table.
+template <typename T>
+std::shared_ptr<const T> visible(const ObjectPtr& object) {
+    const auto* table = dynamic_cast<const Table*>(object.get());
+    return table && table->definition.attachment != Attachment::attached ? nullptr : std::dynamic_pointer_cast<const T>(object);
+}
+
 template <typename T>
 Pointers<T> only(const std::vector<ObjectPtr>& objects) {
     Pointers<T> result;
     for (const ObjectPtr& object : objects) {
-        if (auto wanted = std::dynamic_pointer_cast<const T>(object)) {
+        if (auto wanted = visible<T>(object)) {
             result.push_back(std::move(wanted));
         }
     }
@@ -64,6 +71,9 @@ DatabasePtr Snapshot::find_database(const ast::Name& name) const {
         return exact;
     }
     const DatabasePtr alike = match(name, databases());
+    if (!alike && temporary_ && name.text == temporary_->name) {
+        return temporary_;
+    }
     return alike ? alike : match(name, system_->schemas());
 }
 
@@ -85,6 +95,9 @@ DatabasePtr Snapshot::database_of(const ast::TableName& name, std::string_view c
 }
 
 DatabasePtr Snapshot::database_of(const Table& table) const {
+    if (table.is_temporary) {
+        return temporary_;
+    }
     return table.system ? system_->find_schema(table.parent)
                         : std::static_pointer_cast<const Database>(definitions_.find(table.parent));
 }
@@ -96,16 +109,20 @@ std::vector<DatabasePtr> Snapshot::databases() const {
     return all;
 }
 
+TablePtr Snapshot::find_in(const Database& database, const ast::Name& name) const {
+    if (const ObjectPtr exact = definitions_.find(database.id, name.text)) {
+        return visible<Table>(exact);
+    }
+    return match(name, tables(database));
+}
+
 TablePtr Snapshot::find_table(const ast::TableName& name, std::string_view current) const {
+    if (TablePtr temporary = temporary_ && !name.database ? find_in(*temporary_, name.table) : nullptr) {
+        return temporary;
+    }
     const DatabasePtr database = find_database_of(name, current);
-    if (!database) {
-        return nullptr;
-    }
-    if (auto exact = std::dynamic_pointer_cast<const Table>(definitions_.find(database->id, name.table.text))) {
-        return exact;
-    }
-    const TablePtr alike = match(name.table, tables(*database));
-    return alike || name.database ? alike : match(name.table, system_->tables(pg_catalog_schema));
+    const TablePtr found = database ? find_in(*database, name.table) : nullptr;
+    return found || name.database ? found : match(name.table, system_->tables(pg_catalog_schema));
 }
 
 TablePtr Snapshot::table(const ast::TableName& name, std::string_view current) const {
@@ -113,6 +130,11 @@ TablePtr Snapshot::table(const ast::TableName& name, std::string_view current) c
         return found;
     }
     const DatabasePtr database = database_of(name, current);
+    if (definitions_.find(database->id, name.table.text)) {
+        throw Error(SqlState::undefined_table, "table \"{}\" is detached", name.table.text)
+            .with_hint("ATTACH TABLE brings it back.")
+            .at(name.table.offset);
+    }
     throw Error(SqlState::undefined_table, "table \"{}\" does not exist in database \"{}\"", name.table.text,
                 database->name)
         .suggesting(name.table.text, names_of(tables(*database)))
@@ -121,7 +143,9 @@ TablePtr Snapshot::table(const ast::TableName& name, std::string_view current) c
 
 TablePtr Snapshot::find_table(ObjectId id) const {
     if (id >= first_user_object) {
-        return std::dynamic_pointer_cast<const Table>(definitions_.find(id));
+        TablePtr table = visible<Table>(definitions_.find(id));
+        const bool is_foreign = table && table->is_temporary && (!temporary_ || table->parent != temporary_->id);
+        return is_foreign ? nullptr : table;
     }
     for (const DatabasePtr& schema : system_->schemas()) {
         const std::vector<TablePtr>& tables = system_->tables(schema->id);
@@ -135,6 +159,41 @@ TablePtr Snapshot::find_table(ObjectId id) const {
 std::vector<TablePtr> Snapshot::tables(const Database& database) const {
     return system_->find_schema(database.id) ? system_->tables(database.id)
                                              : only<Table>(definitions_.children(database.id));
+}
+
+std::vector<TablePtr> Snapshot::detached_tables(const Database& database) const {
+    std::vector<TablePtr> detached;
+    for (const ObjectPtr& object : definitions_.children(database.id)) {
+        if (!visible<Table>(object)) {
+            detached.push_back(std::static_pointer_cast<const Table>(object));
+        }
+    }
+    return detached;
+}
+
+TablePtr Snapshot::find_detached_table(const Database& database, const ast::Name& name) const {
+    return match(name, detached_tables(database));
+}
+
+RolePtr Snapshot::find_role(const ast::Name& name) const {
+    return match(name, roles());
+}
+
+RolePtr Snapshot::role(const ast::Name& name) const {
+    if (RolePtr found = find_role(name)) {
+        return found;
+    }
+    throw Error(SqlState::undefined_object, "role \"{}\" does not exist", name.text)
+        .suggesting(name.text, names_of(roles()))
+        .at(name.offset);
+}
+
+RolePtr Snapshot::find_role(ObjectId id) const {
+    return visible<Role>(definitions_.find(id));
+}
+
+std::vector<RolePtr> Snapshot::roles() const {
+    return only<Role>(definitions_.children(role_namespace));
 }
 
 std::vector<TablePtr> Snapshot::dependents(const Table& table) const {

@@ -7,6 +7,7 @@
 
 #include "catalog/definitions.h"
 #include "storage/state/root.h"
+#include "catalog/role.h"
 
 namespace howdah {
 class SystemTables;
@@ -31,6 +32,20 @@ public:
     TablePtr find_table(ObjectId id) const;
     /// By name.
     std::vector<TablePtr> tables(const Database& database) const;
+    /// Those that DETACH TABLE has hidden from all the other functions here.
+    std::vector<TablePtr> detached_tables(const Database& database) const;
+    TablePtr find_detached_table(const Database& database, const ast::Name& name) const;
+    /// The session's own, which `databases` leaves out. Null if it has none.
+    const DatabasePtr& temporary_database() const { return temporary_; }
+
+    RolePtr find_role(const ast::Name& name) const;
+    RolePtr role(const ast::Name& name) const;
+    RolePtr find_role(ObjectId id) const;
+    /// Users and roles by name, `public` included.
+    std::vector<RolePtr> roles() const;
+
+    /// Anything that is stored under this id, a detached table too.
+    ObjectPtr find_object(ObjectId id) const { return definitions_.find(id); }
 
     /// The materialized views whose source or target is `table`, oldest first.
     std::vector<TablePtr> dependents(const Table& table) const;
@@ -47,8 +62,10 @@ private:
     Snapshot() = default;
 
     DatabasePtr find_database_of(const ast::TableName& name, std::string_view current) const;
+    TablePtr find_in(const Database& database, const ast::Name& name) const;
 
     const SystemTables* system_ = nullptr;
+    DatabasePtr temporary_;
     Definitions definitions_;
     PersistentMap<ObjectId, TableState> committed_;
     /// By table and position. They are applied only when a table is read, so that many inserts stay cheap.

@@ -13,6 +13,7 @@ SystemTables::SystemTables()
     postgres::add_relations(*this);
     add_definition_tables(*this);
     add_part_tables(*this);
+    add_access_tables(*this);
 }
 
 void SystemTables::add(SystemTable table) {

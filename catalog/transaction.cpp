@@ -9,6 +9,7 @@
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 #include "storage/state/upkeep.h"
+#include "catalog/login.h"
 
 namespace howdah {
 namespace {
@@ -40,6 +41,8 @@ void Transaction::set_isolation(Isolation isolation) {
 }
 
 void Transaction::begin_statement() {
+    rights_.reset();
+    cleared_.clear();
     if (is_snapshot_fixed()) {
         return;
     }
@@ -47,6 +50,38 @@ void Transaction::begin_statement() {
     snapshot_.reset();
     for (Pin& pin : pins_) {
         pin.state.reset();
+    }
+}
+
+const Database& Transaction::open_temporary_database() {
+    snapshot_.reset();
+    return login_->open_temporary_database();
+}
+
+const Rights& Transaction::rights() {
+    if (!rights_) {
+        rights_.emplace(catalog_.store().root()->definitions, login_ ? login_->user().id : default_user);
+    }
+    return *rights_;
+}
+
+void Transaction::run_as(ObjectId user, const std::function<void()>& work) {
+    const Rights own = rights();
+    rights_.emplace(catalog_.store().root()->definitions, user);
+    try {
+        work();
+    } catch (...) {
+        rights_ = own;
+        throw;
+    }
+    rights_ = own;
+}
+
+void Transaction::require(Privilege privilege, const Table& table) {
+    if (!rights().is_superuser()) {
+        const DatabasePtr database = view().database_of(table);
+        rights().require(privilege, database ? *database : *latest_snapshot().database_of(table), table);
+        cleared_.push_back(table.id);
     }
 }
 
@@ -77,6 +112,7 @@ Snapshot Transaction::latest_snapshot() const {
 Snapshot Transaction::make_snapshot(const Root& root) const {
     Snapshot snapshot;
     snapshot.system_ = &catalog_.system_tables();
+    snapshot.temporary_ = login_ ? login_->temporary_database() : nullptr;
     snapshot.definitions_ = root.definitions;
     snapshot.committed_ = root.tables;
     snapshot.pending_ = pending_;
@@ -133,6 +169,7 @@ void Transaction::commit() {
     };
     try {
         if (has_changes()) {
+            require_whole_layouts();
             catalog_.store().commit(changes_, *folders_);
         }
     } catch (...) {
@@ -174,6 +211,9 @@ TablePtr Transaction::lock_table_if_exists(const ast::TableName& name, std::stri
                                            LockMode mode) {
     // During the wait the name may pass to another table.
     while (const TablePtr table = view().find_table(name, current_database)) {
+        if (std::ranges::count(cleared_, table->id) == 0 && !rights().is_superuser()) {
+            require(Privilege::drop, *table);
+        }
         const Savepoint before = savepoint();
         TablePtr locked = lock_table(table->id, mode);
         if (locked && locked == view().find_table(name, current_database)) {
@@ -191,6 +231,9 @@ TablePtr Transaction::lock_table(ObjectId table, LockMode mode) {
             return nullptr;
         }
         throw Error(SqlState::insufficient_privilege, "system table \"{}\" is read-only", system->name);
+    }
+    if (mode == LockMode::define && std::ranges::count(locks_, HeldLock{{table}, mode}) == 0) {
+        unpin(table);  // Inserts could go on until now.
     }
     acquire({table}, mode);
     catch_up([&](const Root& seen, const Root& latest) {
@@ -213,6 +256,15 @@ TablePtr Transaction::lock_existing(const Table& table, LockMode mode) {
 
 bool Transaction::is_pinned(ObjectId table) const {
     return std::ranges::any_of(pins_, [&](const Pin& pin) { return pin.table == table && pin.state; });
+}
+
+void Transaction::unpin(ObjectId table) {
+    for (Pin& pin : pins_) {
+        if (pin.table == table) {
+            pin.state.reset();
+            snapshot_.reset();
+        }
+    }
 }
 
 void Transaction::pin_parts(const Table& table, LockMode mode) {

@@ -12,10 +12,12 @@
 #include "catalog/snapshot.h"
 #include "core/file_system.h"
 #include "storage/state/lock_manager.h"
+#include "catalog/rights.h"
 
 namespace howdah {
 class Cancellation;
 class Catalog;
+class Login;
 class TemporaryFolders;
 
 enum class Isolation : std::uint8_t { read_committed, repeatable_read };
@@ -28,6 +30,8 @@ struct MutatedPart {
     StoredPartPtr source;
     /// As for `Transaction::add_part`; `source->rows` if nothing changes; null if no row is left.
     std::shared_ptr<const Part> result;
+    /// Whether each row is where it was, so that the source's deleted rows stay deleted. If not, `result` lacks them.
+    bool keeps_rows = true;
 };
 
 /// A list of changes that others see all at once, after `commit`, or never. For one thread, unless noted.
@@ -54,6 +58,20 @@ public:
     /// Throws active_sql_transaction if it is a change and a snapshot has been taken.
     void set_isolation(Isolation isolation);
     bool has_changes() const { return !changes_.empty(); }
+
+    /// Makes it the transaction of a session. Without one it may do anything, and has no temporary tables.
+    void act_for(Login& login) { login_ = &login; }
+    /// Requires: `act_for`.
+    Login& login() const { return *login_; }
+    /// Where CREATE TEMPORARY TABLE creates. Requires: `act_for`.
+    const Database& open_temporary_database();
+    /// The user's rights as they are at this statement, whatever the isolation.
+    const Rights& rights();
+    /// Does `work` with another user's rights, as a materialized view is fed with its owner's.
+    void run_as(ObjectId user, const std::function<void()>& work);
+    /// Throws insufficient_privilege, or else clears the table for this statement. To lock any other by name takes
+    /// the right to drop it, so a name that has passed to another table since the check cannot get around it.
+    void require(Privilege privilege, const Table& table);
 
     /// Under READ COMMITTED, the next snapshot will be a new one.
     void begin_statement();
@@ -93,11 +111,22 @@ public:
     TablePtr lock_name(const Database& database, const std::string& name);
     /// Throws duplicate_table. For IF NOT EXISTS and OR REPLACE, call `lock_name` first.
     TablePtr create_table(const Database& database, const std::string& name, TableDefinition definition);
-    /// Requires: the layout stays the same.
+    /// If the layout changes, `mutate` must then replace every part, given the table that this returns.
     TablePtr alter_table(const Table& table, TableDefinition definition);
     TablePtr rename_table(const Table& table, const Database& database, const std::string& name);
+    /// Swaps their names. Materialized views go by name, so they swap tables.
+    void exchange_tables(const Table& first, const Table& second);
+    void detach_table(const Table& table, bool permanently);
+    /// Requires: it is one of `detached_tables`.
+    void attach_table(const Table& table);
     /// Leaves its `dependents` to the caller. Throws serialization_failure if it was renamed while this waited for it.
     void drop_table(const Table& table);
+
+    /// Waits for others who change users, roles or grants. Take it before reading the role that is to change.
+    void lock_roles();
+    /// Creates a role if its id is `no_object`, or replaces it. Throws duplicate_object. Requires: `lock_roles`.
+    void put_role(Role role);
+    void drop_role(const Role& role);
 
     // Rows. Adding requires a lock on the table, and the rest at least `rewrite`, taken in the same statement.
 
@@ -106,13 +135,23 @@ public:
     Path new_part_folder();
 
     /// Adds sorted and reduced rows, which get the table's next block number at commit. They may be a MemoryPart, of
-    /// any size; a part written to a `new_part_folder`; or a part of any table with this layout, which is hard-linked.
+    /// any size, or a part written to a `new_part_folder`.
     /// A table that is not durable takes only MemoryParts. A part without rows is ignored.
     void add_part(const Table& table, const Partition& partition, std::shared_ptr<const Part> rows);
-    /// For TRUNCATE and DROP PARTITION, and with `add_part` for REPLACE and MOVE PARTITION.
+    /// Adds a part of any table with this layout, by hard links, and with its deleted rows still deleted.
+    void link_part(const Table& table, const StoredPart& part);
+    /// Deletes rows by a mask, which a merge applies soon. The part keeps its name, and goes if no row is left.
+    void hide_rows(const Table& table, const StoredPartPtr& part, Selection rows);
+    /// For TRUNCATE and DROP PARTITION, and with `link_part` for REPLACE and MOVE PARTITION.
     void drop_parts(const Table& table, std::span<const StoredPartPtr> parts);
-    /// Takes a block number, which becomes the suffix of these parts, and lists `command` in `system.mutations`.
+    /// Takes a block number, which becomes the suffix of these parts, and lists `command`, unless it is empty,
+    /// in `system.mutations`. To delete rows under a new suffix, call `hide_rows` first and keep the parts as they are.
     void mutate(const Table& table, std::string command, std::span<const MutatedPart> parts);
+
+    /// Whether the table remembers an insert with this token. It waits for others who use the token until they end.
+    bool has_token(const Table& table, const std::string& token);
+    /// Marks the parts added to the table since `start` with a token that it does not have.
+    void add_token(const Table& table, const std::string& token, const Savepoint& start);
 
     /// Moves parts to the folder `detached`.
     void detach_parts(const Table& table, std::span<const StoredPartPtr> parts);
@@ -127,8 +166,8 @@ public:
 
     /// Merges at once, which no rollback undoes. Without `final` or a partition, it merges the one partition that has
     /// the most parts. With `final` it also rewrites a lone part that was never merged. Takes its own lock.
-    /// Requires: no changes so far.
-    void optimize(const Table& table, const std::optional<std::string>& partition_id, bool final);
+    /// A `rule` stands in for the table's, and is applied to every part chosen. Requires: no changes so far.
+    void optimize(const Table& table, const std::optional<std::string>& partition_id, bool final, const MergeRulePtr& rule = nullptr);
 
 private:
     struct HeldLock {
@@ -158,7 +197,9 @@ private:
     TablePtr lock_existing(const Table& table, LockMode mode);
     void pin_parts(const Table& table, LockMode mode);
     bool is_pinned(ObjectId table) const;
+    void unpin(ObjectId table);
     void catch_up(const std::function<bool(const Root& seen, const Root& latest)>& agree);
+    void require_whole_layouts();
     TablePtr put_table(ObjectId id, ObjectId database, const std::string& name, TableDefinition definition);
     void require_detached(const Table& table, const PartName& name);
     StoredPart keep_part(const Table& table, const Partition& partition, std::shared_ptr<const Part> rows);
@@ -166,6 +207,9 @@ private:
 
     Catalog& catalog_;
     const Cancellation& cancellation_;
+    Login* login_ = nullptr;
+    std::optional<Rights> rights_;
+    std::vector<ObjectId> cleared_;
     Isolation isolation_;
     bool has_read_ = false;
     RootPtr base_;                      // Null until the statement needs it.

@@ -1,13 +1,24 @@
 // How a transaction creates, renames and drops databases and tables.
 #include "catalog/catalog.h"
 #include "catalog/transaction.h"
+#include "core/ascii.h"
 #include "core/bytes.h"
 #include "core/error.h"
 #include "storage/state/store.h"
+#include "catalog/login.h"
+#include <algorithm>
+#include <map>
 
 namespace howdah {
 
+static bool is_temporary(const Login* login, ObjectId database) {
+    return login && login->temporary_database() && login->temporary_database()->id == database;
+}
+
 void Transaction::lock_database(const Database& database, LockMode mode) {
+    if (is_temporary(login_, database.id)) {
+        return;
+    }
     if (database.id < first_user_object) {
         throw Error(SqlState::insufficient_privilege, "database \"{}\" is read-only", database.name);
     }
@@ -34,24 +45,32 @@ ObjectPtr Transaction::lock_child_name(ObjectId parent, const std::string& name)
 }
 
 DatabasePtr Transaction::create_database(const std::string& name, bool if_not_exists) {
-    if (name == catalog_.system_tables().database()->name || lock_child_name(no_object, name)) {
+    if (equal_ignoring_case(name, "public")) {
+        throw Error(SqlState::reserved_name, "database name \"{}\" is reserved", name)
+            .with_detail("It is the schema in which each database shows its tables.");
+    }
+    const bool is_built_in = std::ranges::count(catalog_.system_tables().schemas(), name, &Database::name) > 0;
+    if (is_built_in || lock_child_name(no_object, name)) {
         if (if_not_exists) {
             return nullptr;
         }
         throw Error(SqlState::duplicate_database, "database \"{}\" already exists", name);
     }
-    DatabasePtr database = make_database(catalog_.store().new_object_id(), name);
+    DatabasePtr database = make_database(catalog_.store().new_object_id(), name, login_ ? login_->user().id : default_user);
     record({database->id, PutObject{database}});
     return database;
 }
 
 void Transaction::drop_database(const Database& database) {
+    if (is_temporary(login_, database.id)) {
+        throw Error(SqlState::insufficient_privilege, "database \"{}\" goes only when its session ends", database.name);
+    }
     lock_database(database, LockMode::define);
-    for (const TablePtr& table : view().tables(database)) {
+    for (const ObjectPtr& table : view().definitions_.children(database.id)) {
         lock_table(table->id, LockMode::define);
     }
     // Some tables may have left during the waits, but none can have come.
-    for (const TablePtr& table : view().tables(database)) {
+    for (const ObjectPtr& table : view().definitions_.children(database.id)) {
         record({table->id, DropObject{}});
     }
     record({database.id, DropObject{}});
@@ -59,7 +78,12 @@ void Transaction::drop_database(const Database& database) {
 
 TablePtr Transaction::lock_name(const Database& database, const std::string& name) {
     lock_database(database, LockMode::insert);
-    return std::static_pointer_cast<const Table>(lock_child_name(database.id, name));
+    auto table = std::static_pointer_cast<const Table>(lock_child_name(database.id, name));
+    if (table && table->definition.attachment != Attachment::attached) {
+        throw Error(SqlState::duplicate_table, "table \"{}\" already exists, and is detached", name)
+            .with_hint("ATTACH TABLE brings it back.");
+    }
+    return table;
 }
 
 void Transaction::require_free_name(const Database& database, const std::string& name) {
@@ -70,18 +94,78 @@ void Transaction::require_free_name(const Database& database, const std::string&
 
 TablePtr Transaction::create_table(const Database& database, const std::string& name, TableDefinition definition) {
     require_free_name(database, name);
+    definition.owner = login_ ? login_->user().id : default_user;
+    definition.attachment = Attachment::attached;
+    definition.durable = definition.durable && !is_temporary(login_, database.id);
     return put_table(catalog_.store().new_object_id(), database.id, name, std::move(definition));
 }
 
 TablePtr Transaction::alter_table(const Table& table, TableDefinition definition) {
     const TablePtr locked = lock_existing(table, LockMode::define);
+    definition.owner = locked->definition.owner;
+    definition.durable = locked->definition.durable;
     return put_table(locked->id, locked->parent, locked->name, std::move(definition));
 }
 
 TablePtr Transaction::rename_table(const Table& table, const Database& database, const std::string& name) {
+    if (table.is_temporary != is_temporary(login_, database.id)) {
+        throw Error(SqlState::feature_not_supported, "a table cannot move between temporary and lasting databases");
+    }
     require_free_name(database, name);
     const TablePtr locked = lock_existing(table, LockMode::define);
     return put_table(locked->id, database.id, name, locked->definition);
+}
+
+void Transaction::exchange_tables(const Table& first, const Table& second) {
+    const TablePtr one = lock_existing(first, LockMode::define);
+    const TablePtr other = lock_existing(second, LockMode::define);
+    if (one->is_temporary != other->is_temporary) {
+        throw Error(SqlState::feature_not_supported, "a table cannot move between temporary and lasting databases");
+    }
+    put_table(one->id, one->parent, "", one->definition);  // No table can be given this name, so it is free.
+    put_table(other->id, one->parent, one->name, other->definition);
+    put_table(one->id, other->parent, other->name, one->definition);
+
+    std::map<ObjectId, TablePtr> views;
+    for (const TablePtr& table : {one, other}) {
+        for (const TablePtr& dependent : view().dependents(*table)) {
+            views[dependent->id] = dependent;
+        }
+    }
+    const auto swapped = [&](ObjectId id) { return id == one->id ? other->id : (id == other->id ? one->id : id); };
+    for (const auto& [id, dependent] : views) {
+        TableDefinition definition = lock_existing(*dependent, LockMode::define)->definition;
+        definition.view_source = swapped(definition.view_source);
+        definition.view_target = swapped(definition.view_target);
+        if (!one->format || !other->format || definition.view_source == id) {
+            throw Error(SqlState::dependent_objects_still_exist, "materialized view \"{}\" could not follow the exchange", dependent->name)
+                .with_hint("Drop the view first.");
+        }
+        alter_table(*dependent, std::move(definition));
+    }
+}
+
+void Transaction::detach_table(const Table& table, bool permanently) {
+    const TablePtr locked = lock_existing(table, LockMode::define);
+    if (locked->is_temporary) {
+        throw Error(SqlState::feature_not_supported, "temporary table \"{}\" cannot be detached", locked->name);
+    }
+    if (locked->format && !locked->format->durable) {
+        drop_parts(*locked, view().parts(*locked));  // As a restart would.
+    }
+    TableDefinition definition = locked->definition;
+    definition.attachment = permanently ? Attachment::detached_permanently : Attachment::detached_until_restart;
+    put_table(locked->id, locked->parent, locked->name, std::move(definition));
+}
+
+void Transaction::attach_table(const Table& table) {
+    lock_table(table.id, LockMode::define);
+    if (view().definitions_.find(table.id).get() != &table) {
+        throw Error(SqlState::serialization_failure, "table \"{}\" was changed by a concurrent transaction", table.name);
+    }
+    TableDefinition definition = table.definition;
+    definition.attachment = Attachment::attached;
+    put_table(table.id, table.parent, table.name, std::move(definition));
 }
 
 void Transaction::drop_table(const Table& table) {
@@ -93,26 +177,67 @@ void Transaction::drop_table(const Table& table) {
         throw Error(SqlState::serialization_failure, "table \"{}\" was renamed by a concurrent transaction", table.name)
             .with_hint("Retry the transaction.");
     }
-    record({table.id, DropObject{}});
+    record({table.id, DropObject{}, !table.is_temporary});
 }
 
 TablePtr Transaction::put_table(ObjectId id, ObjectId database, const std::string& name, TableDefinition definition) {
     for (const auto& [dependency, mode] :
          {std::pair(definition.view_source, LockMode::define), std::pair(definition.view_target, LockMode::insert)}) {
-        const TablePtr before = view().find_table(id);
+        const ObjectPtr before = view().definitions_.find(id);
         const bool is_new =
             dependency != no_object && (!before || std::ranges::count(before->depends_on, dependency) == 0);
-        if (is_new && !lock_table(dependency, mode)) {
+        const TablePtr needed = is_new ? lock_table(dependency, mode) : nullptr;
+        if (is_new && !needed) {
             throw Error(SqlState::undefined_table, "a table that view \"{}\" depends on has been dropped", name);
+        }
+        if (is_new && (needed->is_temporary || is_temporary(login_, database))) {
+            throw Error(SqlState::feature_not_supported, "a materialized view cannot be temporary or use a temporary table");
         }
     }
     // It is used as recovery will read it, so a definition that cannot be read back fails now and not at a restart.
     ByteWriter stored;
-    Table(id, database, name, std::move(definition)).encode(stored);
+    Table(id, database, name, std::move(definition), catalog_.rule_maker()).encode(stored);
     ByteReader reader(stored.bytes());
-    auto table = std::static_pointer_cast<const Table>(decode_object(reader));
-    record({id, PutObject{table}});
-    return table;
+    const auto table = std::const_pointer_cast<Object>(decode_object(reader, catalog_.rule_maker()));
+    table->is_temporary = is_temporary(login_, database);
+    record({id, PutObject{table}, !table->is_temporary});
+    return std::static_pointer_cast<const Table>(table);
+}
+
+/// Guards against committing parts that recovery could not read under their table's new layout.
+void Transaction::require_whole_layouts() {
+    std::optional<Snapshot> latest;
+    for (const ChangePtr& change : definition_changes_) {
+        if (std::ranges::count(pins_, change->object, &Pin::table) == 0) {
+            continue;
+        }
+        latest = latest ? latest : latest_snapshot();
+        if (const TablePtr table = latest->find_table(change->object)) {
+            for (const StoredPartPtr& part : latest->parts(*table)) {
+                HOWDAH_ASSERT(table->format && part->rows->schema() == table->format->layout->schema);
+            }
+        }
+    }
+}
+
+void Transaction::lock_roles() {
+    acquire({role_namespace}, LockMode::define);
+    catch_up([](const Root& seen, const Root& latest) {
+        return seen.definitions.children(role_namespace) == latest.definitions.children(role_namespace);
+    });
+}
+
+void Transaction::put_role(Role role) {
+    if (const ObjectPtr named = lock_child_name(role_namespace, role.name); named && named->id != role.id) {
+        throw Error(SqlState::duplicate_object, "role \"{}\" already exists", role.name);
+    }
+    const ObjectId id = role.id = role.id == no_object ? catalog_.store().new_object_id() : role.id;
+    record({id, PutObject{std::make_shared<const Role>(std::move(role))}});
+}
+
+void Transaction::drop_role(const Role& role) {
+    HOWDAH_ASSERT(role.id >= first_user_object);
+    record({role.id, DropObject{}});
 }
 
 }  // namespace howdah

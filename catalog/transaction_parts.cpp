@@ -1,6 +1,7 @@
 // How a transaction adds, replaces, detaches and merges parts.
 #include <algorithm>
 #include <set>
+#include <array>
 
 #include "catalog/catalog.h"
 #include "catalog/transaction.h"
@@ -10,6 +11,8 @@
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 #include "storage/state/upkeep.h"
+#include "storage/merge/merger.h"
+#include "storage/part/part_writer.h"
 
 namespace howdah {
 namespace {
@@ -18,14 +21,15 @@ namespace {
 constexpr std::size_t large_record_bytes = 16 << 20;
 constexpr std::size_t tiny_part_bytes = 16 << 10;
 
-MergePlan plan_optimize(const StoredParts& parts, const std::optional<std::string>& partition_id, bool final) {
+MergePlan plan_optimize(const StoredParts& parts, const std::optional<std::string>& partition_id, bool final, bool rewrites_all) {
     std::vector<StoredParts> partitions = by_partition(parts);
     std::erase_if(partitions, [&](const StoredParts& partition) {
         const PartName& name = partition.front()->name;
-        const bool is_merged = partition.size() == 1 && (!final || (name.level > 0 && name.mutation == 0));
+        const bool is_reduced = name.level > 0 && name.mutation == 0;
+        const bool is_merged = partition.size() == 1 && !rewrites_all && partition.front()->deleted.empty() && (!final || is_reduced);
         return is_merged || (partition_id && name.partition_id != *partition_id);
     });
-    if (!final && partitions.size() > 1) {
+    if (!final && !rewrites_all && partitions.size() > 1) {
         return {.groups = {*std::ranges::max_element(partitions, {}, &StoredParts::size)}};
     }
     return {.groups = std::move(partitions)};
@@ -42,7 +46,7 @@ Path Transaction::new_part_folder() {
 }
 
 void Transaction::record_rows(const Table& table, decltype(Change::action) action) {
-    HOWDAH_ASSERT(std::holds_alternative<AddPart>(action) || is_pinned(table.id));
+    HOWDAH_ASSERT(std::holds_alternative<AddPart>(action) || std::holds_alternative<InsertToken>(action) || is_pinned(table.id));
     record({table.id, std::move(action), table.format->durable});
 }
 
@@ -87,6 +91,46 @@ void Transaction::add_part(const Table& table, const Partition& partition, std::
     record_rows(table, AddPart{std::move(part)});
 }
 
+void Transaction::link_part(const Table& table, const StoredPart& part) {
+    std::shared_ptr<const Part> rows = part.rows;
+    if (!part.in_memory && !table.format->durable) {
+        const std::array whole = {PartView{.part = rows}};
+        rows = std::make_shared<const MemoryPart>(table.format->layout, merge_parts(whole, plain_rule(), table.format->layout).compact());
+    }
+    StoredPart linked = keep_part(table, part.partition(), std::move(rows));
+    linked.deleted = part.deleted;
+    linked.first_deleted_at = part.first_deleted_at;
+    record_rows(table, AddPart{std::move(linked)});
+}
+
+void Transaction::hide_rows(const Table& table, const StoredPartPtr& part, Selection rows) {
+    if (!rows.empty()) {
+        HOWDAH_ASSERT(std::ranges::max(rows) < part->row_count);
+        record_rows(table, HideRows{part->id, RowMask(rows), current_time()});
+    }
+}
+
+bool Transaction::has_token(const Table& table, const std::string& token) {
+    acquire({table.id, token}, LockMode::define);
+    const auto adds_it = [&](const ChangePtr& change) {
+        const auto* added = std::get_if<InsertToken>(&change->action);
+        return added && change->object == table.id && added->text == token;
+    };
+    // This transaction's own DROP PARTITION may have made the table forget it.
+    const bool may_have = catalog_.store().root()->table(table.id).tokens.contains(token) || std::ranges::any_of(changes_, adds_it);
+    return may_have && latest_snapshot().state(table).tokens.contains(token);
+}
+
+void Transaction::add_token(const Table& table, const std::string& token, const Savepoint& start) {
+    std::set<std::string> partitions;
+    for (const ChangePtr& change : std::span(changes_).subspan(start.changes)) {
+        if (const auto* added = std::get_if<AddPart>(&change->action); added && change->object == table.id) {
+            partitions.insert(added->part.name.partition_id);
+        }
+    }
+    record_rows(table, InsertToken{token, {partitions.begin(), partitions.end()}});
+}
+
 void Transaction::drop_parts(const Table& table, std::span<const StoredPartPtr> parts) {
     if (!parts.empty()) {
         record_rows(table, DropParts{ids_of(parts)});
@@ -95,8 +139,12 @@ void Transaction::drop_parts(const Table& table, std::span<const StoredPartPtr> 
 
 void Transaction::mutate(const Table& table, std::string command, std::span<const MutatedPart> parts) {
     Mutate mutation{.command = std::move(command), .created_at = current_time()};
-    for (const auto& [source, result] : parts) {
-        mutation.steps.push_back({source->id, keep_part(table, source->partition(), result)});
+    const TableState state = view().state(table);
+    for (const auto& [source, result, keeps_rows] : parts) {
+        if (state.parts.find(source->id)) {  // Or `hide_rows` has taken its last row.
+            HOWDAH_ASSERT(!keeps_rows || !result || source->deleted.empty() || result->rows() == source->row_count);
+            mutation.steps.push_back({source->id, keep_part(table, source->partition(), result), keeps_rows});
+        }
     }
     record_rows(table, std::move(mutation));
 }
@@ -109,9 +157,16 @@ void Transaction::detach_parts(const Table& table, std::span<const StoredPartPtr
                         part->name.text())
                 .with_hint("Attach or drop that part first.");
         }
-        // Readers may still use the part's own folder, so it is a linked copy that moves.
-        const StoredPart copy = copy_to_folder(table, part->partition(), *part->rows);
-        record_rows(table, Errand{Errand::Kind::place, copy.id, part->name.text()});
+        // Readers may still use the part's own folder, so it is a copy that moves. Masks are not in folders.
+        const Path copy = folders_->reserve();
+        if (part->deleted.empty()) {
+            copy_part(files(), copy, table.format->layout, *part->rows);
+        } else {
+            PartWriter writer(files(), copy, table.format->layout);
+            merge_parts(std::array{part->view()}, plain_rule(), writer, cancellation_);
+            writer.finish();
+        }
+        record_rows(table, Errand{Errand::Kind::place, *folders_->claim(copy), part->name.text()});
     }
     drop_parts(table, parts);
 }
@@ -169,26 +224,26 @@ void Transaction::require_detached(const Table& table, const PartName& name) {
     }
 }
 
-void Transaction::optimize(const Table& table, const std::optional<std::string>& partition_id, bool final) {
+void Transaction::optimize(const Table& table, const std::optional<std::string>& partition_id, bool final, const MergeRulePtr& rule) {
     HOWDAH_ASSERT(!has_changes() && table.format);
     if (!catalog_.upkeep().allows_merges(table.id)) {
         throw Error(SqlState::object_not_in_prerequisite_state, "merges of table \"{}\" are stopped", table.name)
             .with_hint("Run SYSTEM START MERGES first.");
     }
-    for (Pin& pin : pins_) {
-        if (pin.table == table.id) {
-            pin.state.reset();  // Its parts are about to go, so the next lock must pin anew.
-        }
-    }
+    unpin(table.id);  // Its parts are about to go.
     // Merging changes no rows, so it works on the latest parts whatever the snapshot shows.
     const Savepoint before = savepoint();
     acquire({table.id}, LockMode::rewrite);
     {
         const Upkeep::Fence fence = catalog_.upkeep().fence(table.id, true, cancellation_);
-        MergePlan plan = plan_optimize(fence.root->table(table.id).active_parts(), partition_id, final);
+        const ObjectPtr latest = fence.root->definitions.find(table.id);
+        if (!latest || (rule && latest.get() != &table)) {
+            throw Error(SqlState::serialization_failure, "table \"{}\" was changed by a concurrent transaction", table.name);
+        }
+        MergePlan plan = plan_optimize(fence.root->table(table.id).active_parts(), partition_id, final, rule != nullptr);
         for (StoredParts& partition : plan.groups) {
-            const MergePlan one{.groups = {std::move(partition)}, .into_memory = !table.format->durable};
-            run_merge_job(catalog_.store(), table, one, cancellation_);
+            const MergePlan one{.groups = {std::move(partition)}, .into_memory = !table.format->durable, .rule = rule};
+            catalog_.upkeep().merge(*latest, one, cancellation_);
         }
     }
     rollback_to(before);

@@ -13,6 +13,8 @@
 #include "exec/table_source.h"
 
 namespace howdah {
+class Backend;
+class Transaction;
 
 /// What the binder, the planner and the operators need from the statement that they serve. It outlives them.
 struct QueryContext {
@@ -21,6 +23,12 @@ struct QueryContext {
     std::string database;
     std::string user;
     const Cancellation* cancellation = nullptr;
+    /// The session as others see it, and its way to them. Null for stored expressions.
+    Backend* backend = nullptr;
+    /// For functions that ask about rights, while they are bound. Null for stored expressions.
+    Transaction* transaction = nullptr;
+    /// SET, or SET LOCAL, for `set_config`. Gives the value as SHOW does. Empty for stored expressions.
+    std::function<std::string(std::string_view name, std::string_view value, bool local)> change_setting;
 
     /// Finds a table in the statement's snapshot, or throws. An empty `database` is the current one.
     /// A name that is not `quoted` may differ by case. A materialized view's insert puts its rows in here.

@@ -1,3 +1,4 @@
+#include "exec/engines/aggregating_merge_tree.h"
 #include "exec/session.h"
 
 #include "catalog/catalog.h"
@@ -94,7 +95,7 @@ std::string shown_text(const ast::Statement& statement, std::string_view sql) {
 }  // namespace
 
 struct Engine::State {
-    State(const Path& folder, FileSystem& files) : catalog(folder, files) {}
+    State(const Path& folder, FileSystem& files) : catalog(folder, files, make_table_rule) {}
 
     Catalog catalog;
     Backends backends{catalog};

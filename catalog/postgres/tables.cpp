@@ -1,5 +1,7 @@
 // The relations about tables, views and their columns. Expressions are kept as SQL text, where PostgreSQL has trees.
 // A sorting key allows duplicates, so it is shown as an option of its table, and never as an index or a constraint.
+#include <fmt/core.h>
+
 #include <set>
 
 #include "catalog/postgres/relations.h"

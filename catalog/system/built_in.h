@@ -6,11 +6,13 @@
 #include "catalog/snapshot.h"
 #include "catalog/system_table.h"
 #include "core/file_system.h"
+#include "catalog/rights.h"
 
 namespace howdah {
 
 void add_definition_tables(SystemTables& tables);
 void add_part_tables(SystemTables& tables);
+void add_access_tables(SystemTables& tables);
 
 /// What a row that is about a table starts with.
 struct TableRow {
@@ -18,8 +20,8 @@ struct TableRow {
     TablePtr table;
 };
 
-/// By database and name.
-std::vector<TableRow> all_tables(const Snapshot& snapshot);
+/// Those that the user can see, by database and name, and then the session's temporary ones.
+std::vector<TableRow> all_tables(const Snapshot& snapshot, const Rights& rights);
 
 template <typename Row>
 SystemColumn<Row> database_column() {

@@ -1,4 +1,6 @@
-// system.one, system.databases, system.tables and system.columns.
+// The system tables about databases, tables and what they are made of.
+#include <fmt/core.h>
+
 #include <array>
 #include <cstring>
 
@@ -7,6 +9,7 @@
 #include "catalog/system/built_in.h"
 #include "catalog/transaction.h"
 #include "storage/state/store.h"
+#include "storage/merge/merger.h"
 
 namespace howdah {
 namespace {
@@ -41,6 +44,21 @@ struct TableDetails : TableRow {
     const TableDefinition& definition() const { return table->definition; }
     const ast::Storage& storage() const { return table->definition.storage; }
 
+    Value total_rows() const {
+        if (definition().merge.kind != MergeDefinition::Kind::first || parts.size() < 2) {
+            return total(&StoredPart::live_rows);
+        }
+        // A Set, or a Join with ANY, has each key once however many parts hold it.
+        std::vector<PartRange> ranges(parts.size());
+        std::ranges::transform(parts, ranges.begin(), [](const StoredPartPtr& part) { return PartRange{part->view(), 0, part->row_count}; });
+        const MergedChunks next = open_merge(table->format->layout, table->format->rule, std::move(ranges), {});
+        std::uint64_t rows = 0;
+        while (const std::optional<Chunk> chunk = next()) {
+            rows += chunk->rows;
+        }
+        return Value::integer(rows);
+    }
+
     /// NULL for a table that holds no rows of its own.
     Value total(const std::function<std::uint64_t(const StoredPart&)>& measure) const {
         std::uint64_t sum = 0;
@@ -55,7 +73,7 @@ std::vector<TableDetails> table_details(Transaction& transaction) {
     const Snapshot snapshot = transaction.snapshot();
     const DataFolder& folder = transaction.catalog().store().folder();
     std::vector<TableDetails> rows;
-    for (const TableRow& row : all_tables(snapshot)) {
+    for (const TableRow& row : all_tables(snapshot, transaction.rights())) {
         rows.push_back({row, snapshot, snapshot.parts(*row.table), folder.table(row.table->id)});
     }
     return rows;
@@ -71,7 +89,7 @@ SystemTable tables_table() {
             table_column<Row>("name"),
             {"engine", TypeId::string, "The engine's name.",
              [](const Row& row) { return Value::string(row.definition().engine()); }},
-            {"is_temporary", TypeId::uint8, "Always 0.", [](const Row&) { return flag(false); }},
+            {"is_temporary", TypeId::uint8, "Whether it goes when its session ends.", [](const Row& row) { return flag(row.table->is_temporary); }},
             {"data_paths", Type::array(TypeId::string), "The folder of its parts, if it has one.",
              [](const Row& row) {
                  return Value::list(Value::List(row.table->has_durable_rows() ? 1 : 0, folder_value(row.folder)));
@@ -101,13 +119,66 @@ SystemTable tables_table() {
                  return key_text(row.storage().primary_key ? row.storage().primary_key : row.storage().order_by);
              }},
             {"total_rows", count, "The rows that it stores.",
-             [](const Row& row) { return row.total(&StoredPart::row_count); }},
+             &Row::total_rows},
             {"total_bytes", count, "The bytes that it stores, on disk or in memory.",
              [](const Row& row) { return row.total(&StoredPart::bytes); }},
             {"active_parts", count, "The parts that queries read.",
              [](const Row& row) { return row.total([](const StoredPart&) { return 1; }); }},
             {"comment", TypeId::string, "Its comment.",
              [](const Row& row) { return Value::string(row.definition().comment); }},
+        });
+}
+
+std::vector<TableRow> detached_table_rows(Transaction& transaction) {
+    const Snapshot snapshot = transaction.snapshot();
+    std::vector<TableRow> rows;
+    for (const DatabasePtr& database : snapshot.databases()) {
+        for (TablePtr& table : snapshot.detached_tables(*database)) {
+            if (transaction.rights().can_see(*database, *table)) {
+                rows.push_back({database, std::move(table)});
+            }
+        }
+    }
+    return rows;
+}
+
+SystemTable detached_tables_table() {
+    using Row = TableRow;
+    return make_system_table<Row>(
+        "detached_tables", "The tables that wait for ATTACH TABLE.", detached_table_rows,
+        {
+            database_column<Row>(),
+            table_column<Row>(),
+            {"is_permanently", TypeId::uint8, "Whether it stays detached through a restart.",
+             [](const Row& row) { return flag(row.table->definition.attachment == Attachment::detached_permanently); }},
+        });
+}
+
+struct IndexRow : TableRow {
+    const ast::IndexDeclaration* index = nullptr;
+};
+
+std::vector<IndexRow> index_rows(Transaction& transaction) {
+    std::vector<IndexRow> rows;
+    for (const TableRow& row : all_tables(transaction.snapshot(), transaction.rights())) {
+        for (const ast::IndexDeclaration& index : row.table->definition.storage.indexes) {
+            rows.push_back({row, &index});
+        }
+    }
+    return rows;
+}
+
+SystemTable skip_indexes_table() {
+    using Row = IndexRow;
+    return make_system_table<Row>(
+        "data_skipping_indices", "The skip indexes of all tables.", index_rows,
+        {
+            database_column<Row>(),
+            table_column<Row>(),
+            {"name", TypeId::string, "The index's name.", [](const Row& row) { return Value::string(row.index->name.text); }},
+            {"type", TypeId::string, "Its kind.", [](const Row& row) { return Value::string(row.index->type.text); }},
+            {"expr", TypeId::string, "What it indexes.", [](const Row& row) { return key_text(row.index->expression); }},
+            {"granularity", TypeId::uint64, "Its GRANULARITY.", [](const Row& row) { return Value::integer(row.index->granularity); }},
         });
 }
 
@@ -137,7 +208,7 @@ PartSizes column_sizes(const StoredParts& parts, const std::string& name) {
 std::vector<ColumnRow> column_rows(Transaction& transaction) {
     const Snapshot snapshot = transaction.snapshot();
     std::vector<ColumnRow> rows;
-    for (const TableRow& row : all_tables(snapshot)) {
+    for (const TableRow& row : all_tables(snapshot, transaction.rights())) {
         const StoredParts parts = snapshot.parts(*row.table);
         std::size_t position = 0;
         for (const ColumnDefinition& column : row.table->definition.columns) {
@@ -181,16 +252,24 @@ SystemTable columns_table() {
              [](const Row& row) { return flag(row.column->in_sorting_key); }},
             {"is_in_primary_key", TypeId::uint8, "Whether the primary key reads it.",
              [](const Row& row) { return flag(row.column->in_primary_key); }},
+            {"compression_codec", TypeId::string, "Its CODEC clause, or empty.",
+             [](const Row& row) { return Value::string(row.column->codecs.empty() ? "" : fmt::format("CODEC({})", to_sql(row.column->codecs))); }},
         });
 }
 
 }  // namespace
 
-std::vector<TableRow> all_tables(const Snapshot& snapshot) {
+std::vector<TableRow> all_tables(const Snapshot& snapshot, const Rights& rights) {
+    std::vector<DatabasePtr> databases = snapshot.databases();
+    if (snapshot.temporary_database()) {
+        databases.push_back(snapshot.temporary_database());
+    }
     std::vector<TableRow> rows;
-    for (const DatabasePtr& database : snapshot.databases()) {
+    for (const DatabasePtr& database : databases) {
         for (TablePtr& table : snapshot.tables(*database)) {
-            rows.push_back({database, std::move(table)});
+            if (rights.can_see(*database, *table)) {
+                rows.push_back({database, std::move(table)});
+            }
         }
     }
     return rows;
@@ -201,6 +280,8 @@ void add_definition_tables(SystemTables& tables) {
     tables.add(databases_table());
     tables.add(tables_table());
     tables.add(columns_table());
+    tables.add(detached_tables_table());
+    tables.add(skip_indexes_table());
 }
 
 }  // namespace howdah

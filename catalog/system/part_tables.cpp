@@ -1,4 +1,4 @@
-// system.parts, system.detached_parts and system.mutations.
+// The system tables about parts, and the merges and mutations that make them.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,8 +13,8 @@
 namespace howdah {
 namespace {
 
-std::vector<TableRow> merge_trees(const Snapshot& snapshot) {
-    std::vector<TableRow> rows = all_tables(snapshot);
+std::vector<TableRow> merge_trees(const Snapshot& snapshot, const Rights& rights) {
+    std::vector<TableRow> rows = all_tables(snapshot, rights);
     std::erase_if(rows, [](const TableRow& row) { return !row.table->definition.is_merge_tree(); });
     return rows;
 }
@@ -48,7 +48,7 @@ struct PartRow : TableRow {
 
 std::vector<PartRow> part_rows(Transaction& transaction) {
     Catalog& catalog = transaction.catalog();
-    for (const TableRow& row : merge_trees(transaction.latest_snapshot())) {
+    for (const TableRow& row : merge_trees(transaction.latest_snapshot(), transaction.rights())) {
         catalog.upkeep().flush(row.table->id, transaction.cancellation());
     }
     const Snapshot snapshot = transaction.latest_snapshot();
@@ -57,7 +57,7 @@ std::vector<PartRow> part_rows(Transaction& transaction) {
         inactive[table].push_back(std::move(part));
     }
     std::vector<PartRow> rows;
-    for (const TableRow& row : merge_trees(snapshot)) {
+    for (const TableRow& row : merge_trees(snapshot, transaction.rights())) {
         const std::size_t first = rows.size();
         const TableState state = snapshot.state(*row.table);
         for (StoredPartPtr& part : state.active_parts()) {
@@ -89,8 +89,8 @@ SystemTable parts_table() {
              [](const Row& row) {
                  return Value::integer((row.part->row_count + granule_rows - 1) / granule_rows + 1);
              }},
-            {"rows", TypeId::uint64, "The rows in it.",
-             [](const Row& row) { return Value::integer(row.part->row_count); }},
+            {"rows", TypeId::uint64, "The rows in it that are not deleted.", [](const Row& row) { return Value::integer(row.part->live_rows()); }},
+            {"has_lightweight_delete", TypeId::uint8, "Whether it holds deleted rows, which a merge will drop.", [](const Row& row) { return flag(!row.part->deleted.empty()); }},
             {"bytes_on_disk", TypeId::uint64, "The size of its files.",
              [](const Row& row) { return Value::integer(row.sizes().on_disk); }},
             {"data_compressed_bytes", TypeId::uint64, "The size of its values.",
@@ -140,7 +140,7 @@ struct DetachedRow : TableRow {
 
 std::vector<DetachedRow> detached_rows(Transaction& transaction) {
     std::vector<DetachedRow> rows;
-    for (const TableRow& row : merge_trees(transaction.snapshot())) {
+    for (const TableRow& row : merge_trees(transaction.snapshot(), transaction.rights())) {
         for (const PartName& name : transaction.detached_parts(*row.table)) {
             rows.push_back({row, name, transaction.detached_folder(*row.table, name)});
         }
@@ -170,6 +170,52 @@ SystemTable detached_parts_table() {
         });
 }
 
+struct MergeRow : TableRow {
+    Upkeep::RunningMerge merge;
+
+    Value source_names() const {
+        Value::List names;
+        for (const StoredPartPtr& source : merge.sources) {
+            names.push_back(Value::string(source->name.text()));
+        }
+        return Value::list(std::move(names));
+    }
+};
+
+std::vector<MergeRow> merge_rows(Transaction& transaction) {
+    const std::vector<TableRow> tables = merge_trees(transaction.latest_snapshot(), transaction.rights());
+    std::vector<MergeRow> rows;
+    for (Upkeep::RunningMerge& merge : transaction.catalog().upkeep().running_merges()) {
+        const auto table = std::ranges::find(tables, merge.table, [](const TableRow& row) { return row.table->id; });
+        if (table != tables.end()) {
+            rows.push_back({*table, std::move(merge)});
+        }
+    }
+    return rows;
+}
+
+SystemTable merges_table() {
+    using Row = MergeRow;
+    return make_system_table<Row>(
+        "merges", "The merges of parts on disk that are running now.", merge_rows,
+        {
+            database_column<Row>(),
+            table_column<Row>(),
+            {"elapsed", TypeId::float64, "The seconds since it began.",
+             [](const Row& row) { return Value::real(std::chrono::duration<double>(Clock::now() - row.merge.started).count()); }},
+            {"num_parts", TypeId::uint64, "The number of its sources.", [](const Row& row) { return Value::integer(row.merge.sources.size()); }},
+            {"source_part_names", Type::array(TypeId::string), "Their names.", &Row::source_names},
+            {"result_part_name", TypeId::string, "The name that its result will have.",
+             [](const Row& row) { return Value::string(merged_name(row.merge.sources).text()); }},
+            {"partition_id", TypeId::string, "The start of that name.",
+             [](const Row& row) { return Value::string(row.merge.sources.front()->name.partition_id); }},
+            {"partition", TypeId::string, "The value of the partition key.",
+             [](const Row& row) { return Value::string(row.merge.sources.front()->partition_value); }},
+            {"is_mutation", TypeId::uint8, "Always 0: a mutation runs within its statement.", [](const Row&) { return flag(false); }},
+            {"total_size_bytes_compressed", TypeId::uint64, "The size of its sources.", [](const Row& row) { return Value::integer(bytes_of(row.merge.sources)); }},
+        });
+}
+
 struct MutationRow : TableRow {
     MutationRecord mutation;
 };
@@ -177,7 +223,7 @@ struct MutationRow : TableRow {
 std::vector<MutationRow> mutation_rows(Transaction& transaction) {
     const Snapshot snapshot = transaction.snapshot();
     std::vector<MutationRow> rows;
-    for (const TableRow& row : merge_trees(snapshot)) {
+    for (const TableRow& row : merge_trees(snapshot, transaction.rights())) {
         snapshot.state(*row.table).mutations.for_each([&](std::uint64_t /*block*/, const MutationRecord& mutation) {
             rows.push_back({row, mutation});
         });
@@ -217,6 +263,7 @@ void add_part_tables(SystemTables& tables) {
     tables.add(parts_table());
     tables.add(detached_parts_table());
     tables.add(mutations_table());
+    tables.add(merges_table());
 }
 
 }  // namespace howdah

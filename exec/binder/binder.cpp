@@ -40,7 +40,11 @@ bool fits_int32(const Expression& value) {
 BoundQuery bind_query(const ast::Query& query, QueryContext& context, std::span<const Type> expected) {
     apply_settings(query.settings, context.settings);
     binder::Binding binding(context);
-    return binder::bind_terms(query, {.binding = binding, .settings = context.settings}, {.expected = expected});
+    BoundQuery bound = binder::bind_whole_query(query, {.binding = binding, .settings = context.settings}, {.expected = expected});
+    for (const ExpressionPointer& result : bound.results) {
+        bound.origins.push_back(binding.origin_of(*result));
+    }
+    return bound;
 }
 
 void adapt_to_drivers(const ast::Query& query, BoundQuery& bound, const Settings& settings) {
@@ -52,10 +56,10 @@ void adapt_to_drivers(const ast::Query& query, BoundQuery& bound, const Settings
         return;
     }
     const ast::Expressions& items = std::get<ast::Select>(query.terms[0].body).columns;
-    for (std::size_t i = 0; i < items.size(); ++i) {
+    for (std::size_t i = 0; i < items.size() && items.size() == bound.results.size(); ++i) {
         const auto* call = items[i]->as<ast::Call>();
         if (call && call->arguments.empty() && !call->is_operator && items[i]->alias.empty()) {
-            bound.names[i] = call->name;
+            bound.names[i] = ast::lower_case(call->name);
         }
         const auto* literal = items[i]->as<ast::Literal>();
         if (literal && literal->kind == ast::LiteralKind::integer && fits_int32(*bound.results[i])) {

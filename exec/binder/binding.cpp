@@ -1,4 +1,5 @@
 #include "exec/binder/binding.h"
+#include "exec/binder/parameters.h"
 
 namespace howdah::binder {
 
@@ -11,6 +12,24 @@ constexpr std::size_t max_repeated_parts = 500'000;
 ExpressionPointer Binding::new_column(Type type, std::string name) {
     count_repeated(open_expansions_ > 0 ? 1 : 0);
     return make_column(next_id_++, std::move(type), std::move(name));
+}
+
+ExpressionPointer Binding::new_outer_column(Type type, std::string name) {
+    outer_columns_.insert(next_id_);
+    return new_column(std::move(type), std::move(name));
+}
+
+bool Binding::is_given(ColumnId id) const {
+    return is_unknown_parameter(id) || outer_columns_.contains(id);
+}
+
+ColumnOrigin Binding::origin_of(const Expression& expression) const {
+    for (const auto& [first, table] : scans_) {
+        if (expression.is_column() && expression.column >= first && expression.column - first < table->columns.size()) {
+            return {table, expression.column - first};
+        }
+    }
+    return {};
 }
 
 ExpressionPointer Binding::repeat(const ExpressionPointer& expression) {

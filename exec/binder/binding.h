@@ -2,6 +2,7 @@
 #pragma once
 #include <cstddef>
 #include <string>
+#include <unordered_set>
 
 #include "core/error.h"
 #include "exec/binder/scope.h"
@@ -10,6 +11,8 @@
 #include "sql/query.h"
 
 namespace howdah::binder {
+
+class ExpressionBinder;
 
 /// Gives out column ids, and keeps the bound statement within its limits.
 ///
@@ -23,6 +26,15 @@ public:
 
     /// A column with an id of its own.
     ExpressionPointer new_column(Type type, std::string name);
+
+    /// A column that stands, within a subquery, for a value of the query around it.
+    ExpressionPointer new_outer_column(Type type, std::string name);
+    /// Whether the column has one value for a whole query and no node makes it: an outer one, or an unknown parameter.
+    bool is_given(ColumnId id) const;
+
+    /// Notes that the ids from `first` on are those of the table's columns.
+    void note_scan(ColumnId first, const std::shared_ptr<const TableSource>& table) { scans_.emplace_back(first, table); }
+    ColumnOrigin origin_of(const Expression& expression) const;
 
     /// Accounts for one more use of what is bound already, and returns it.
     ExpressionPointer repeat(const ExpressionPointer& expression);
@@ -48,10 +60,40 @@ private:
 
     QueryContext& context_;
     ColumnId next_id_;
+    std::unordered_set<ColumnId> outer_columns_;
+    std::vector<std::pair<ColumnId, std::shared_ptr<const TableSource>>> scans_;
     std::size_t depth_ = 0;
     std::size_t open_expansions_ = 0;
     std::size_t repeated_parts_ = 0;
 };
+
+/// What a subquery reads of the query around it.
+struct Correlation {
+    ExpressionBinder* outer = nullptr;
+    Expressions parameters;  ///< Columns of the subquery,
+    Expressions values;      ///< and what each stands for outside it.
+
+    /// What the subquery reads in place of the outer query's `value`.
+    ExpressionPointer parameter_for(const ExpressionPointer& value, Binding& binding);
+};
+
+struct CorrelatedQuery {
+    BoundQuery query;
+    Correlation correlation;
+};
+
+/// A table of WITH RECURSIVE, as its own recursive term sees it.
+struct Recursion {
+    const ast::CommonTable* table = nullptr;
+    Schema columns;
+    std::shared_ptr<Chunk> latest;
+    bool is_read = false;
+};
+
+/// See meaning.h.
+inline bool means_postgres(const Settings& settings) {
+    return settings.dialect == Dialect::postgres;
+}
 
 /// Where a piece of syntax stands: inside which queries, and under which settings.
 struct Environment {
@@ -64,8 +106,11 @@ struct Environment {
     /// What WITH defines at this level.
     std::span<const ast::CommonTable> common_tables;
     std::span<const ast::ExpressionPtr> named_expressions;
-    /// The columns around a subquery, known only so that it can be told that it may not use them.
-    const Scope* outer_columns = nullptr;
+    bool is_recursive = false;
+    Recursion* recursion = nullptr;
+    /// Set at the level where a subquery starts.
+    Correlation* correlation = nullptr;
+    bool hides_outer_columns = false;
 
     /// A level inside this one, which defines nothing yet.
     Environment inner() const {

@@ -8,6 +8,9 @@
 #include "exec/binder/query.h"
 #include "exec/binder/session_functions.h"
 #include "sql/parser.h"
+#include "exec/binder/set_functions.h"
+#include "sql/extract.h"
+#include "core/postgres_types.h"
 
 namespace howdah::binder {
 
@@ -35,13 +38,14 @@ bool takes_expected_type(const ast::Expression& argument) {
                                 [](const auto& child) { return takes_expected_type(*child); }));
 }
 
-std::string aggregate_spelling(const BoundAggregate& function, const Expressions& constants,
-                               const Expressions& arguments, bool distinct) {
-    return fmt::format("{}{}({}{})", function.name, constants.empty() ? "" : "(" + describe(constants) + ")",
-                       distinct ? "DISTINCT " : "", describe(arguments));
-}
-
 }  // namespace
+
+std::optional<Comparison> regex_operator(std::string_view name) {
+    if (name == "regexpMatch" || name == "notRegexpMatch") {
+        return Comparison{"match", name == "notRegexpMatch"};
+    }
+    return name == "notMatchCaseInsensitive" ? std::optional(Comparison{"matchCaseInsensitive", true}) : std::nullopt;
+}
 
 void check_argument_count(std::string_view function, std::size_t given, std::size_t wanted) {
     if (given != wanted) {
@@ -58,16 +62,29 @@ std::string constant_string(const Expression& expression, std::string_view what)
 }
 
 ExpressionPointer ExpressionBinder::call(std::string_view function, Expressions arguments) const {
-    return make_call_with_parameters(function, std::move(arguments), settings());
+    // PostgreSQL's vectors count from 0.
+    if (function == "arrayElement" && arguments.size() == 2 && arguments[0]->type.id() == TypeId::array && arguments[0]->type.has_flavour()) {
+        arguments[1] = call("plus", {arguments[1], make_constant(TypeId::int32, Value::integer(1))});
+    }
+    return make_user_call(means_postgres(settings()) ? postgres_meaning(function) : function, std::move(arguments), environment_);
 }
 
 ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type* expected) {
+    if (call.clauses && call.clauses->over) {
+        return bind_window_call(call);
+    }
     if (!call.is_operator && is_aggregate_function(call.name)) {
         return bind_aggregate_call(call);
     }
-    if (call.distinct || !call.parameters.empty()) {
+    if (call.distinct || !call.parameters.empty() || call.clauses) {
         throw Error(SqlState::undefined_function, "there is no aggregate function {}", call.name)
-            .with_detail("Only an aggregate function takes DISTINCT or two lists of arguments.");
+            .with_detail("Only an aggregate function takes DISTINCT, ORDER BY, FILTER or two lists of arguments.");
+    }
+    if (auto derived = call.is_operator ? bind_derived_operator(call) : nullptr) {
+        return derived;
+    }
+    if (is_set_function(call.name)) {
+        return bind_set_call(call);
     }
     if (auto special = bind_special_call(call)) {
         return special;
@@ -89,7 +106,7 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
     for (const ast::ExpressionPtr& argument : arguments) {
         const Type* type = expected_argument(function, expected, bound.size());
         if (const auto* star = argument->as<ast::Star>()) {
-            for (const ScopeColumn* column : scope_.expand_star(star->qualifier)) {
+            for (const ScopeColumn* column : expand(*star)) {
                 bound.push_back(column->value);
             }
         } else if (!type && is_untyped_parameter(*argument, environment_.context())) {
@@ -100,7 +117,7 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
         }
     }
     for (const auto& [position, parameter] : untyped) {
-        const Type type = type_for_argument(function, bound, position, settings());
+        const Type type = type_for_argument(function, bound, position, environment_);
         bound[position] = bind(*parameter, &type);
     }
     return bound;
@@ -124,9 +141,13 @@ ExpressionPointer ExpressionBinder::bind_special_call(const ast::Call& call) {
     if (name == "joinGet" || name == "joinGetOrNull") {
         return bind_join_get(call);
     }
-    if (name == "exists" && call.arguments.size() == 1 && call.arguments[0]->as<ast::Subquery>()) {
-        return make_subquery(Expression::Kind::exists, predicate_type(),
-                             bind_subquery(*call.arguments[0]->as<ast::Subquery>()->query));
+    if (const auto* subquery = call.arguments.size() == 1 ? call.arguments[0]->as<ast::Subquery>() : nullptr) {
+        if (name == "exists") {
+            return make_subquery(Expression::Kind::exists, predicate_type(), bind_subquery(*subquery->query));
+        }
+        if (name == "arrayOfQuery") {
+            return make_array_subquery(bind_subquery(*subquery->query));
+        }
     }
     if (name == "CAST") {
         takes(2);
@@ -138,39 +159,61 @@ ExpressionPointer ExpressionBinder::bind_special_call(const ast::Call& call) {
         if (!made_) {
             throw Error(SqlState::feature_not_supported, "arrayJoin is not supported here");
         }
-        return made_->element_of(bind(*call.arguments[0]));
+        return made_->element_of(empty_if_null(bind(*call.arguments[0]), settings()));
     }
     return nullptr;
 }
 
-ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
+ExpressionPointer ExpressionBinder::bind_derived_operator(const ast::Call& call) {
+    const std::string& name = call.name;
+    if (name == "anyOf" || name == "allOf") {
+        return bind_quantified(call);
+    }
+    if (name == "extract") {
+        const ast::ExpressionPtr native = means_postgres(settings()) ? nullptr : ast::clickhouse_extract(call);
+        return native ? bind(*native) : this->call("date_part", bind_arguments("date_part", call.arguments, nullptr));
+    }
+    if (name == "isContainedIn") {
+        return this->call("hasAll", bind_arguments("hasAll", {call.arguments[1], call.arguments[0]}, nullptr));
+    }
+    if (const std::optional<Comparison> comparison = regex_operator(name)) {
+        const ExpressionPointer found = this->call(comparison->function, bind_arguments("match", call.arguments, nullptr));
+        return comparison->negated ? this->call("not", {found}) : found;
+    }
+    if (name != "concat" || !settings().postgres_manners) {
+        return nullptr;
+    }
+    // `||` also joins arrays. A constant beside one is an array too.
+    const Expressions operands = bind_arguments(name, call.arguments, nullptr);
+    const auto is_array = [](const ExpressionPointer& operand) { return operand->type.id() == TypeId::array; };
+    if (std::ranges::none_of(operands, is_array) && !means_postgres(settings())) {
+        return this->call("concat", operands);
+    }
+    const Binding::Step step(environment_.binding, call.arguments[0]->offset, operands.size());
+    ExpressionPointer whole = operands[0];
+    for (const ExpressionPointer& operand : std::span(operands).subspan(1)) {
+        whole = this->call("pg_concat_operator", {whole, operand});
+    }
+    return whole;
+}
+
+Expressions ExpressionBinder::bind_set_arguments(std::string_view function, const ast::Expressions& arguments) {
+    return bind_arguments(function == "generate_series" ? "pg_series" : function, arguments, nullptr);
+}
+
+ExpressionPointer ExpressionBinder::bind_set_call(const ast::Call& call) {
     if (!made_) {
-        throw Error(SqlState::grouping_error, "aggregate function {} is not allowed here", call.name);
+        throw Error(SqlState::feature_not_supported, "set-returning function {} is not supported here", call.name);
     }
-    const Expressions constants = bind_arguments("", call.parameters, nullptr);
-    std::vector<Vector> values;
-    for (const ExpressionPointer& constant : constants) {
-        if (!constant->is_constant()) {
-            throw Error(SqlState::datatype_mismatch, "the parameters of {} must be constants", call.name);
-        }
-        values.push_back(constant->constant);
+    const RowArrays rows = bind_set_function(call.name, bind_set_arguments(call.name, call.arguments), environment_);
+    Expressions elements;
+    for (const ExpressionPointer& array : rows.arrays) {
+        elements.push_back(made_->element_of(array, MadeColumns::Kind::parallel_element));
     }
-
-    const bool counts_rows = ast::lower_case(call.name) == "count" && !call.distinct && call.arguments.size() == 1 &&
-                             call.arguments[0]->as<ast::Star>();
-    const bool was_in_aggregate = std::exchange(in_aggregate_, true);
-    Expressions arguments = counts_rows ? Expressions() : bind_arguments("", call.arguments, nullptr);
-    in_aggregate_ = was_in_aggregate;
-    if (std::ranges::any_of(arguments, [&](const auto& argument) { return made_->has_aggregate(*argument); })) {
-        throw Error(SqlState::grouping_error, "aggregate function calls cannot be nested");
+    if (elements.size() == 1) {
+        return elements[0];
     }
-
-    AggregatePointer function = bind_aggregate(call.name, types_of(arguments), values, call.distinct, settings());
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-        arguments[i] = make_cast(arguments[i], function->parameters[i], CastMode::convert, settings());
-    }
-    std::string spelling = aggregate_spelling(*function, constants, arguments, call.distinct);
-    return made_->aggregate(std::move(function), std::move(arguments), std::move(spelling));
+    return make_cast(this->call("tuple", elements), Type::tuple(types_of(elements), rows.names), CastMode::convert, settings());
 }
 
 ExpressionPointer ExpressionBinder::compare(std::string_view function, const ExpressionPointer& left,

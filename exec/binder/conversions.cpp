@@ -1,8 +1,33 @@
 #include "exec/binder/conversions.h"
 
 #include "core/error.h"
+#include "exec/functions/postgres_cast.h"
 
 namespace howdah::binder {
+
+namespace {
+
+/// `value` without Nullable. It fails on a NULL.
+ExpressionPointer reject_nulls(const ExpressionPointer& value, const Settings& settings) {
+    BoundFunction function{.name = "rejectNulls",
+                           .result = value->type.nullable(false),
+                           .parameters = {value->type},
+                           .handles_nulls = true,
+                           .may_throw = true};
+    function.kernel = [](std::span<const Vector> arguments, std::size_t rows) {
+        const Vector& values = arguments[0];
+        for (std::size_t row = 0; row < rows; ++row) {
+            if (values.is_null(row)) {
+                throw Error(SqlState::not_null_violation, "cannot cast NULL to type {}", values.type().bare().name())
+                    .with_hint("Cast to Nullable({}).", values.type().bare().name());
+            }
+        }
+        return values.without_nulls();
+    };
+    return make_call(std::make_shared<const BoundFunction>(std::move(function)), {value}, settings);
+}
+
+}  // namespace
 
 Type predicate_type() {
     return Type(TypeId::uint8).marked(TypeMark::predicate);
@@ -35,23 +60,36 @@ ExpressionPointer cast_keeping_nulls(const ExpressionPointer& value, const Type&
     return value->type.bare() == to ? value : make_cast(value, to, CastMode::convert, settings);
 }
 
-ExpressionPointer reject_nulls(const ExpressionPointer& value, const Settings& settings) {
-    BoundFunction function{.name = "rejectNulls",
-                           .result = value->type.nullable(false),
-                           .parameters = {value->type},
-                           .handles_nulls = true,
-                           .may_throw = true};
-    function.kernel = [](std::span<const Vector> arguments, std::size_t rows) {
-        const Vector& values = arguments[0];
-        for (std::size_t row = 0; row < rows; ++row) {
-            if (values.is_null(row)) {
-                throw Error(SqlState::not_null_violation, "cannot cast NULL to type {}", values.type().bare().name())
-                    .with_hint("Cast to Nullable({}).", values.type().bare().name());
-            }
-        }
-        return values.without_nulls();
-    };
-    return make_call(std::make_shared<const BoundFunction>(std::move(function)), {value}, settings);
+Type union_type(const Type& left, const Type& right, std::string_view column) {
+    if (const auto common = common_type(left, right)) {
+        return *common;
+    }
+    throw Error(SqlState::datatype_mismatch, "UNION types {} and {} of column \"{}\" cannot be matched", left.name(), right.name(), column);
+}
+
+ExpressionPointer as_nullable(const ExpressionPointer& value, const Settings& settings) {
+    return make_cast(value, value->type.nullable(), CastMode::convert, settings);
+}
+
+bool is_untyped_text(const Expression& value) {
+    return value.is_constant() && value.type.id() == TypeId::string;
+}
+
+ExpressionPointer explicit_cast(ExpressionPointer value, const Type& target, const Environment& environment) {
+    const Settings& settings = environment.settings;
+    const Type& source = value->type;
+    if (source.mark() == TypeMark::predicate && target.is_string() && means_postgres(settings)) {
+        return explicit_cast(make_cast(value, TypeId::boolean, CastMode::convert, settings), target, environment);
+    }
+    if (FunctionPointer cast = means_postgres(settings) ? bind_postgres_cast(source, target, settings) : nullptr) {
+        return make_call(std::move(cast), {value}, settings);
+    }
+    // A cast to the type that the value has still takes off its mark.
+    const bool only_relabels = source == target && source.mark() != TypeMark::none;
+    value = only_relabels ? make_call(bind_cast(source, target, CastMode::convert, settings), {value}, settings)
+                          : make_cast(value, target, CastMode::convert, settings);
+    const bool keeps_nulls = target.is_nullable() || settings.postgres_manners;
+    return value->type.is_nullable() && !keeps_nulls ? reject_nulls(value, settings) : value;
 }
 
 }  // namespace howdah::binder

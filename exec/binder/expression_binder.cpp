@@ -11,6 +11,8 @@
 #include "exec/operators/evaluator.h"
 #include "exec/planner/planner.h"
 #include "sql/printer.h"
+#include "core/postgres_types.h"
+#include "exec/functions/postgres_names.h"
 
 namespace howdah::binder {
 
@@ -31,6 +33,7 @@ std::pair<const ScopeColumn*, std::size_t> find_qualified(const Scope& scope, st
     for (std::size_t length = std::min<std::size_t>(parts.size(), 3); length > 1; --length) {
         const ScopeColumn* column = scope.find(parts.first(length - 1), parts[length - 1], match);
         column = column ? column : scope.find({}, dotted_name(parts.first(length)), match);
+        column = column || length < 3 ? column : scope.find(parts.first(1), dotted_name(parts.subspan(1, 2)), match);
         if (column) {
             return {column, length};
         }
@@ -40,8 +43,17 @@ std::pair<const ScopeColumn*, std::size_t> find_qualified(const Scope& scope, st
 
 bool calls_aggregate(const ast::Expression& expression) {
     const auto* call = expression.as<ast::Call>();
-    return (call && is_aggregate_function(call->name)) ||
+    return (call && is_aggregate_function(call->name) && !(call->clauses && call->clauses->over)) ||
            std::ranges::any_of(ast::children(expression), [](const auto& child) { return calls_aggregate(*child); });
+}
+
+/// Gives `regclass` and its like the names that the statement sees.
+Type with_object_names(const Type& type, const QueryContext& context) {
+    if (type.id() == TypeId::array && !type.has_flavour() && type.element().has_flavour()) {
+        return Type::array(with_object_names(type.element(), context));
+    }
+    const PostgresType* flavour = type.has_flavour() ? find_postgres_type(type.flavour()) : nullptr;
+    return flavour && flavour->name.starts_with("reg") ? object_id_type(type.flavour(), context) : type;
 }
 
 }  // namespace
@@ -54,7 +66,7 @@ ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression,
     const Binding::Step step(environment_.binding, expression.offset);
     return pointing_at(expression.offset, [&] {
         if (const auto* literal = expression.as<ast::Literal>()) {
-            return bind_literal(*literal, expected);
+            return bind_literal(*literal, expected, means_postgres(settings()));
         }
         if (const auto* identifier = expression.as<ast::Identifier>()) {
             return bind_identifier(identifier->parts, expected);
@@ -98,7 +110,7 @@ ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expressi
 }
 
 ExpressionBinder::Resolution ExpressionBinder::resolve_first(const ast::Name& name, Match match) const {
-    const ScopeColumn* column = prefers_columns_ ? scope_.find({}, name, match) : nullptr;
+    const ScopeColumn* column = prefers_columns_ || means_postgres(settings()) ? scope_.find({}, name, match) : nullptr;
     const ast::Expression* aliased = column ? nullptr : aliases_.find(name, match);
     if (aliased) {
         const auto open = std::ranges::find(open_aliases_, aliased->alias, &ast::Expression::alias);
@@ -135,13 +147,35 @@ const ScopeColumn* ExpressionBinder::column_named_by(const ast::Expression& expr
     return found.column && found.parts == identifier->parts.size() ? found.column : nullptr;
 }
 
-ExpressionPointer ExpressionBinder::bind_identifier(const ast::Names& parts, const Type* expected) {
-    const Resolution found = resolve(parts);
-    if (found.parts == 0) {
-        if (auto value = parts.size() == 1 ? bind_bare_function(parts[0], environment_) : nullptr) {
-            return value;
+std::vector<const ScopeColumn*> ExpressionBinder::expand(const ast::Star& star) const {
+    std::vector<const ScopeColumn*> columns = scope_.expand_star(star.qualifier);
+    for (const ast::Name& name : star.except) {
+        const auto erase = [&](Match match) {
+            return std::erase_if(columns, [&](const ScopeColumn* column) { return matches(name, column->name, match); }) > 0;
+        };
+        if (!erase(Match::exact) && !erase(Match::any_case)) {
+            throw unknown_name({name}).at(name.offset);
         }
+    }
+    return columns;
+}
+
+ExpressionPointer ExpressionBinder::bind_identifier(const ast::Names& parts, const Type* expected) {
+    ExpressionPointer value = find_name(parts, expected);
+    value = value || parts.size() > 1 ? value : bind_bare_function(parts[0], environment_);
+    if (!value) {
         throw unknown_name(parts);
+    }
+    return value;
+}
+
+ExpressionPointer ExpressionBinder::find_name(const ast::Names& parts, const Type* expected) {
+    const Resolution found = resolve(parts);
+    // To PostgreSQL, a column of the query around this one comes before an alias.
+    if (!found.column && (!found.aliased || means_postgres(settings()))) {
+        if (ExpressionPointer outer = bind_outer_name(parts); outer || !found.aliased) {
+            return outer;
+        }
     }
     ExpressionPointer value;
     if (found.column) {
@@ -152,7 +186,7 @@ ExpressionPointer ExpressionBinder::bind_identifier(const ast::Names& parts, con
     }
     for (const ast::Name& element : std::span(parts).subspan(found.parts)) {
         if (value->type.id() != TypeId::tuple) {
-            throw unknown_name(parts);
+            return bind_outer_name(parts);
         }
         value = call("tupleElement", {value, make_constant(TypeId::string, Value::string(element.text))});
     }
@@ -161,14 +195,6 @@ ExpressionPointer ExpressionBinder::bind_identifier(const ast::Names& parts, con
 
 Error ExpressionBinder::unknown_name(const ast::Names& parts) const {
     const std::string written = dotted_name(parts).text;
-    for (const Environment* level = &environment_; level; level = level->outer) {
-        const Scope* outer = level->outer_columns;
-        if (outer && (outer->find(parts[0]) || find_qualified(*outer, parts, Match::any_case).first)) {
-            return Error(SqlState::feature_not_supported, "correlated subqueries are not supported")
-                .with_detail("Column \"{}\" belongs to an outer query.", written)
-                .with_hint("Use a join, or IN with a subquery that stands alone.");
-        }
-    }
     if (parts.size() > 1 && !scope_.has_table(std::span(parts).first(parts.size() - 1)) && !scope_.find(parts[0])) {
         return scope_.no_such_table(parts[parts.size() - 2]);
     }
@@ -180,35 +206,22 @@ Error ExpressionBinder::unknown_name(const ast::Names& parts) const {
 }
 
 ExpressionPointer ExpressionBinder::bind_cast(const ast::Expression& operand, const ast::TypeName& type) {
-    const Type target = bind_cast_type(type, settings());
-    ExpressionPointer value = bind(operand, &target);
-    // A cast to the type that the value has still takes off its mark.
-    value = value->type == target && value->type.mark() != TypeMark::none
-                ? make_call(howdah::bind_cast(value->type, target, CastMode::convert, settings()), {value}, settings())
-                : make_cast(value, target, CastMode::convert, settings());
-    const bool keeps_nulls = target.is_nullable() || settings().postgres_manners;
-    return value->type.is_nullable() && !keeps_nulls ? reject_nulls(value, settings()) : value;
-}
-
-BoundQuery ExpressionBinder::bind_subquery(const ast::Query& query) {
-    Environment inner = environment_.inner();
-    inner.outer_columns = &scope_;
-    return bind_nested_query(query, inner);
-}
-
-ExpressionPointer ExpressionBinder::bind_scalar_subquery(const ast::Query& query) {
-    BoundQuery bound = bind_subquery(query);
-    if (bound.results.size() > 1) {
-        bound.results = {call("tuple", bound.results)};
-        bound.names.resize(1);
-    }
-    const Type type = bound.results[0]->type.nullable();
-    return make_subquery(Expression::Kind::scalar_subquery, type, std::move(bound));
+    const Type written = bind_cast_type(type, settings());
+    const Type target = with_object_names(written, environment_.context());
+    // The client sends the name of a `regclass`, which only the server can read.
+    const Type expected = target.object_names() ? TypeId::string : written;
+    return explicit_cast(bind(operand, &expected), target, environment_);
 }
 
 ExpressionPointer ExpressionBinder::bind_condition(const ast::Expression& expression, std::string_view clause) {
     const Type boolean = TypeId::boolean;
     ExpressionPointer condition = bind(expression, &boolean);
+    if (is_untyped_text(*condition) && means_postgres(settings())) {
+        condition = make_cast(condition, boolean, CastMode::convert, settings());
+    }
+    if (made_ && made_->has_window(*condition)) {
+        throw Error(SqlState::windowing_error, "window functions are not allowed in {}", clause).at(expression.offset);
+    }
     const Type& type = condition->type;
     if (!type.is_integer() && !type.is_float() && type.id() != TypeId::nothing) {
         throw Error(SqlState::datatype_mismatch, "argument of {} must be a Bool or a number, not {}", clause,

@@ -9,14 +9,14 @@
 
 namespace howdah::binder {
 
-/// Binds expressions over one scope. Its members are spread over expression_binder.cpp (names and aliases), calls.cpp
-/// and membership.cpp (IN).
+/// Binds expressions over one scope. Its members are spread over expression_binder.cpp (names and aliases), calls.cpp,
+/// aggregate_calls.cpp, subqueries.cpp and membership.cpp (IN, ANY and ALL).
 class ExpressionBinder {
 public:
     /// Without `made`, aggregates and arrayJoin are refused.
     ExpressionBinder(const Environment& environment, const Scope& scope, const Aliases& aliases,
-                     MadeColumns* made = nullptr)
-        : environment_(environment), scope_(scope), aliases_(aliases), made_(made) {}
+                     MadeColumns* made = nullptr, std::span<const ast::NamedWindow> windows = {})
+        : environment_(environment), scope_(scope), aliases_(aliases), made_(made), windows_(windows) {}
 
     /// `expected` is as for `bind_expression`.
     ExpressionPointer bind(const ast::Expression& expression, const Type* expected = nullptr);
@@ -31,6 +31,12 @@ public:
     /// what is not known while the statement is only described.
     std::optional<std::uint64_t> bind_count(const ast::Expression& expression, std::string_view clause);
 
+    /// The arguments of a set-returning function.
+    Expressions bind_set_arguments(std::string_view function, const ast::Expressions& arguments);
+
+    /// The columns of `*`, without those of its EXCEPT.
+    std::vector<const ScopeColumn*> expand(const ast::Star& star) const;
+
     /// The column that the whole of `expression` names, if it does.
     const ScopeColumn* column_named_by(const ast::Expression& expression) const;
 
@@ -42,22 +48,33 @@ private:
         std::size_t parts = 0;
     };
 
+    struct AggregateInputs {
+        Expressions constants;
+        Expressions arguments;
+    };
+
     const Settings& settings() const { return environment_.settings; }
 
     ExpressionPointer bind_node(const ast::Expression& expression, const Type* expected);
     ExpressionPointer bind_aliased(const ast::Expression& expression, const Type* expected);
     ExpressionPointer bind_identifier(const ast::Names& parts, const Type* expected);
+    /// Null if neither this query nor one around it knows the name.
+    ExpressionPointer find_name(const ast::Names& parts, const Type* expected);
+    ExpressionPointer bind_outer_name(const ast::Names& parts);
     ExpressionPointer bind_cast(const ast::Expression& operand, const ast::TypeName& type);
     Resolution resolve(const ast::Names& parts) const;
     Resolution resolve_first(const ast::Name& name, Match match) const;
     Error unknown_name(const ast::Names& parts) const;
-    BoundQuery bind_subquery(const ast::Query& query);
+    
+    CorrelatedQuery bind_subquery(const ast::Query& query);
     ExpressionPointer bind_scalar_subquery(const ast::Query& query);
 
     ExpressionPointer bind_call(const ast::Call& call, const Type* expected);
     /// Null unless the call is one that no function can stand for.
     ExpressionPointer bind_special_call(const ast::Call& call);
-    ExpressionPointer bind_aggregate_call(const ast::Call& call);
+    /// Null unless the call is of an operator that stands for other calls.
+    ExpressionPointer bind_derived_operator(const ast::Call& call);
+    ExpressionPointer bind_set_call(const ast::Call& call);
     ExpressionPointer bind_between(const ast::Call& call);
     ExpressionPointer bind_case(const ast::Call& call);
     ExpressionPointer bind_join_get(const ast::Call& call);
@@ -67,13 +84,21 @@ private:
     ExpressionPointer compare(std::string_view function, const ExpressionPointer& left, const ast::Expression& right);
     ExpressionPointer call(std::string_view function, Expressions arguments) const;
 
+    ExpressionPointer bind_aggregate_call(const ast::Call& call);
+    ExpressionPointer bind_window_call(const ast::Call& call);
+    AggregateInputs bind_aggregate_inputs(const ast::Call& call);
+    std::vector<OrderKey> bind_order(const std::vector<ast::OrderItem>& items);
+    FrameBound bind_frame_bound(const ast::FrameBound& bound);
+
     ExpressionPointer bind_in(const ast::Expression& left, const ast::Expression& right);
+    ExpressionPointer bind_quantified(const ast::Call& call);
     std::vector<Expressions> bind_members(const Expressions& values, const ast::Expressions& members);
 
     const Environment& environment_;
     const Scope& scope_;
     const Aliases& aliases_;
     MadeColumns* made_;
+    std::span<const ast::NamedWindow> windows_;
 
     /// Each aliased expression is bound once, so that all who name it share one subquery or one `rand()`.
     std::unordered_map<const ast::Expression*, ExpressionPointer> bound_aliases_;
@@ -84,6 +109,17 @@ private:
     bool prefers_columns_ = false;
     bool in_aggregate_ = false;
 };
+
+OrderKey order_key(ExpressionPointer value, const ast::OrderItem& item, const Settings& settings);
+
+/// A function, or its opposite.
+struct Comparison {
+    std::string_view function;
+    bool negated = false;
+};
+
+/// What `~`, `!~`, `~*` and `!~*` stand for. Nothing for any other operator.
+std::optional<Comparison> regex_operator(std::string_view name);
 
 /// Throws unless `given` is `wanted`.
 void check_argument_count(std::string_view function, std::size_t given, std::size_t wanted);

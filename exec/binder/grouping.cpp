@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/hash.h"
-#include "exec/binder/parameters.h"
 
 namespace howdah::binder {
 
@@ -23,21 +22,21 @@ std::size_t shallow_hash(const Expression& expression, int levels = 3) {
 
 }  // namespace
 
-Grouping::Grouping(const Expressions& keys, MadeColumns& made, Binding& binding) : made_(made) {
+Grouping::Grouping(const Expressions& keys, MadeColumns& made, Binding& binding) : made_(made), binding_(binding) {
     for (const ExpressionPointer& key : keys) {
         if (!key->is_constant() && !find_key(*key)) {
-            add_key(key, binding);
+            add_key(key);
         }
     }
     // With a key, no rows give no groups. Without one, they would give one.
     if (keys_.empty() && !keys.empty()) {
-        add_key(make_constant(TypeId::uint8, Value::integer(0)), binding);
+        add_key(make_constant(TypeId::uint8, Value::integer(0)));
     }
 }
 
-void Grouping::add_key(const ExpressionPointer& key, Binding& binding) {
+void Grouping::add_key(const ExpressionPointer& key) {
     keys_by_hash_.emplace(shallow_hash(*key), keys_.size());
-    key_columns_.push_back(binding.new_column(key->type, describe(*key)));
+    key_columns_.push_back(binding_.new_column(key->type, describe(*key)));
     keys_.push_back({key_columns_.back()->column, key});
 }
 
@@ -58,11 +57,11 @@ ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {
         if (ExpressionPointer key = find_key(*part); key || !part->is_column()) {
             return key;
         }
-        if (ExpressionPointer* input = made_.pending_input(part->column)) {
+        if (Expressions* inputs = made_.pending_inputs(part->column)) {
             if (lifted_.insert(part->column).second) {
-                *input = lift(*input);
+                std::ranges::transform(*inputs, inputs->begin(), [&](const auto& input) { return lift(input); });
             }
-        } else if (!made_.is_aggregate(part->column) && !is_unknown_parameter(part->column)) {
+        } else if (!made_.is_aggregate(part->column) && !binding_.is_given(part->column)) {
             throw Error(SqlState::grouping_error,
                         "column \"{}\" must appear in the GROUP BY clause or be used in an aggregate function",
                         part->name);

@@ -22,11 +22,12 @@ public:
     bool determines(const Expression& expression) const;
 
 private:
-    void add_key(const ExpressionPointer& key, Binding& binding);
+    void add_key(const ExpressionPointer& key);
     /// The key's column, or null if `expression` is no key.
     ExpressionPointer find_key(const Expression& expression) const;
 
     MadeColumns& made_;
+    Binding& binding_;
     std::vector<Computed> keys_;
     Expressions key_columns_;
     /// Positions of keys, by a hash that equal expressions share.

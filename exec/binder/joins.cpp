@@ -5,6 +5,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/query.h"
+#include "exec/binder/set_functions.h"
 
 namespace howdah::binder {
 
@@ -34,10 +35,6 @@ JoinNode join_node(const ast::Join& join) {
             .at(join.offset);
     }
     return node;
-}
-
-ExpressionPointer as_nullable(const ExpressionPointer& value, const Settings& settings) {
-    return make_cast(value, value->type.nullable(), CastMode::convert, settings);
 }
 
 /// Makes a side's columns Nullable, so that its unmatched rows are NULL. ClickHouse has no Nullable arrays.
@@ -102,13 +99,27 @@ std::vector<ScopeColumn> bind_using(const ast::Names& names, JoinNode& node, Rel
     return merged;
 }
 
-void add_join(Relation& left, const ast::Join& join, std::size_t table_number, const Environment& environment,
+std::size_t next_table_number(const Relation& relation) {
+    return std::ranges::max(relation.columns, {}, &ScopeColumn::table_number).table_number + 1;
+}
+
+void add_join(Relation& left, const ast::Join& join, const Environment& environment,
               const Aliases& aliases) {
     JoinNode node = join_node(join);
-    Relation right = bind_table(join.table, environment, aliases);
-    for (ScopeColumn& column : right.columns) {
-        column.table_number = table_number;
+    const std::size_t table_number = next_table_number(left);
+    const auto* function = std::get_if<ast::TableFunction>(&join.table.source);
+    std::optional<Relation> independent = join.table.lateral || (function && !is_numbers(*function))
+                                              ? bind_lateral(left, join, table_number, environment, aliases)
+                                              : bind_table(join.table, environment, aliases);
+    if (!independent) {
+        return;
     }
+    Relation& right = *independent;
+    for (ScopeColumn& column : right.columns) {
+        column.table_number += table_number;
+    }
+    compute_columns(left, environment.binding);
+    compute_columns(right, environment.binding);
     const bool is_join_table = right.table && right.table->join_key && join.kind != ast::JoinKind::cross;
     if (is_join_table) {
         check_join_suits_table(join, *right.table);
@@ -140,14 +151,37 @@ void add_join(Relation& left, const ast::Join& join, std::size_t table_number, c
     left = std::move(joined);
 }
 
+/// `arrays`, with the name of a Nested column replaced by those of its arrays: `n AS m` is `n.a AS m.a` and so on.
+ast::Expressions with_nested_columns(const ast::Expressions& arrays, const Scope& scope) {
+    ast::Expressions all;
+    for (const ast::ExpressionPtr& item : arrays) {
+        const auto* identifier = item->as<ast::Identifier>();
+        const std::size_t count = all.size();
+        if (identifier && !scope.find(identifier->parts.back())) {
+            const std::string& name = identifier->parts.back().text;
+            for (const ScopeColumn& column : scope.columns()) {
+                if (column.name.starts_with(name + ".")) {
+                    const std::string alias = item->alias.empty() ? "" : item->alias + column.name.substr(name.size());
+                    all.push_back(ast::with_alias(ast::make_identifier({column.name, true, item->offset}), alias));
+                }
+            }
+        }
+        if (all.size() == count) {
+            all.push_back(item);
+        }
+    }
+    return all;
+}
+
 /// An element takes the place of the column that it is named after, or else is a new one that `*` leaves out.
 void add_array_join(Relation& relation, const ast::ArrayJoin& join, const Environment& environment,
                     const Aliases& aliases) {
     const Scope scope(relation.columns);
     ExpressionBinder binder(environment, scope, aliases);
     ArrayJoinNode node{.keep_empty = join.left};
-    for (const ast::ExpressionPtr& item : join.arrays) {
-        const ExpressionPointer array = binder.bind(*item);
+    const ast::Expressions items = with_nested_columns(join.arrays, scope);
+    for (const ast::ExpressionPtr& item : items) {
+        const ExpressionPointer array = empty_if_null(binder.bind(*item), environment.settings);
         const ScopeColumn* replaced =
             item->alias.empty() ? binder.column_named_by(*item) : scope.find({item->alias, true});
         if (!replaced && item->alias.empty()) {
@@ -187,10 +221,9 @@ Relation bind_from(const ast::Select& select, const Environment& environment, co
     if (select.prewhere) {
         add_prewhere(relation, *select.prewhere, environment, aliases);
     }
-    std::size_t tables = 1;
     for (const auto& step_of_from : select.joins) {
         if (const auto* join = std::get_if<ast::Join>(&step_of_from)) {
-            add_join(relation, *join, tables++, environment, aliases);
+            add_join(relation, *join,  environment, aliases);
         } else {
             add_array_join(relation, std::get<ast::ArrayJoin>(step_of_from), environment, aliases);
         }

@@ -16,7 +16,7 @@ struct ExactNumber {
 };
 
 /// Nothing for `inf` and `nan`, and past 38 digits.
-std::optional<ExactNumber> read_exactly(std::string_view text) {
+std::optional<ExactNumber> read_exactly(std::string_view text, bool keep_zeros) {
     const bool negative = text.starts_with('-');
     text.remove_prefix(negative ? 1 : 0);
     std::int16_t exponent = 0;
@@ -28,7 +28,7 @@ std::optional<ExactNumber> read_exactly(std::string_view text) {
         text = text.substr(0, mark);
     }
     const std::size_t point = std::min(text.find('.'), text.size());
-    while (text.size() > point && (text.ends_with('0') || text.ends_with('.'))) {
+    while (text.size() > point && ((text.ends_with('0') && !keep_zeros) || text.ends_with('.'))) {
         text.remove_suffix(1);
     }
 
@@ -48,21 +48,21 @@ std::optional<ExactNumber> read_exactly(std::string_view text) {
                                                                                      : std::nullopt;
 }
 
-std::optional<Type> narrowest_integer(Int128 value) {
+std::optional<Type> narrowest_integer(Int128 value, bool postgres_meaning) {
     for (const std::size_t bytes : {1, 2, 4, 8}) {
-        Type type = Type::integer(value < 0, bytes);
-        if (range_of(type.physical())->contains(value)) {
+        Type type = Type::integer(value < 0 || postgres_meaning, bytes);
+        if ((bytes >= 4 || !postgres_meaning) && range_of(type.physical())->contains(value)) {
             return type;
         }
     }
     return std::nullopt;
 }
 
-ExpressionPointer bind_number(const ast::Literal& literal, const Type* expected) {
+ExpressionPointer bind_number(const ast::Literal& literal, const Type* expected, bool postgres_meaning) {
     const bool is_integer = literal.kind == ast::LiteralKind::integer;
-    const bool needs_digits = expected && (expected->id() == TypeId::decimal || (is_integer && expected->is_integer()));
-    if (const auto exact = is_integer || needs_digits ? read_exactly(literal.text) : std::nullopt) {
-        if (const auto type = is_integer ? narrowest_integer(exact->digits) : std::nullopt) {
+    const bool needs_digits = postgres_meaning || (expected && (expected->id() == TypeId::decimal || (is_integer && expected->is_integer())));
+    if (const auto exact = is_integer || needs_digits ? read_exactly(literal.text, postgres_meaning) : std::nullopt) {
+        if (const auto type = is_integer ? narrowest_integer(exact->digits, postgres_meaning) : std::nullopt) {
             return make_constant(*type, Value::integer(exact->digits));
         }
         if (needs_digits) {
@@ -76,13 +76,13 @@ ExpressionPointer bind_number(const ast::Literal& literal, const Type* expected)
 
 }  // namespace
 
-ExpressionPointer bind_literal(const ast::Literal& literal, const Type* expected) {
+ExpressionPointer bind_literal(const ast::Literal& literal, const Type* expected, bool postgres_meaning) {
     switch (literal.kind) {
         case ast::LiteralKind::null: return make_constant(Type(TypeId::nothing).nullable(), Value());
         case ast::LiteralKind::boolean:
             return make_constant(TypeId::boolean, Value::integer(literal.text == "true" ? 1 : 0));
         case ast::LiteralKind::string: return make_constant(TypeId::string, Value::string(literal.text));
-        default: return bind_number(literal, expected);
+        default: return bind_number(literal, expected, postgres_meaning);
     }
 }
 

@@ -4,11 +4,38 @@
 
 namespace howdah::binder {
 
+namespace {
+
+bool same_value(const ExpressionPointer& left, const ExpressionPointer& right) {
+    return same_expression(*left, *right);
+}
+
+bool same_key(const OrderKey& left, const OrderKey& right) {
+    return left.descending == right.descending && left.nulls_first == right.nulls_first && same_value(left.value, right.value);
+}
+
+bool is_independent(const Computed& column, const std::vector<Computed>& others) {
+    return std::ranges::none_of(columns_of(*column.value), [&](ColumnId read) {
+        return std::ranges::find(others, read, &Computed::id) != others.end();
+    });
+}
+
+/// Calls over the same window share one node, and so one sort.
+void add_window(Plan& plan, WindowNode node) {
+    auto* top = std::get_if<WindowNode>(&plan.node);
+    if (top && std::ranges::equal(top->partition, node.partition, same_value) && std::ranges::equal(top->order, node.order, same_key)) {
+        top->calls.push_back(std::move(node.calls[0]));
+    } else {
+        add_node(plan, std::move(node));
+    }
+}
+
+}  // namespace
+
 ExpressionPointer MadeColumns::aggregate(AggregatePointer function, Expressions arguments, std::string spelling) {
-    const auto same = [](const auto& left, const auto& right) { return same_expression(*left, *right); };
     for (auto [entry, end] = aggregates_by_spelling_.equal_range(spelling); entry != end; ++entry) {
         const AggregateCall& known = aggregates_[entry->second];
-        if (std::ranges::equal(known.arguments, arguments, same)) {
+        if (std::ranges::equal(known.arguments, arguments, same_value)) {
             return make_column(known.id, known.function->result, std::move(spelling));
         }
     }
@@ -19,42 +46,79 @@ ExpressionPointer MadeColumns::aggregate(AggregatePointer function, Expressions 
     return column;
 }
 
-ExpressionPointer MadeColumns::element_of(ExpressionPointer array) {
+void MadeColumns::order_aggregates_by(std::vector<OrderKey> order) {
+    if (!aggregate_order_.empty() && !std::ranges::equal(order, aggregate_order_, same_key)) {
+        throw Error(SqlState::feature_not_supported, "aggregates with different ORDER BY in one SELECT are not supported");
+    }
+    aggregate_order_ = std::move(order);
+}
+
+ExpressionPointer MadeColumns::element_of(ExpressionPointer array, Kind kind) {
     for (const auto& [id, made] : made_) {
-        if (made.is_element && same_expression(*made.input, *array)) {
+        if (made.kind == kind && same_expression(*made.inputs[0], *array)) {
             return made.column;
         }
     }
-    // Each is a node of the plan, as a join is.
-    ast::check_nesting(++element_count_ * ast::query_levels, 0);
-    Type type = element_type(*array);
-    return add(std::move(type), std::move(array), true);
+    return add(kind, element_type(*array), {array}, "arrayJoin(" + describe(*array) + ")");
 }
 
-ExpressionPointer MadeColumns::computed_once(const ExpressionPointer& value) {
-    return is_deterministic(*value) ? value : add(value->type, value, false);
-}
-
-ExpressionPointer MadeColumns::add(Type type, ExpressionPointer input, bool is_element) {
-    const std::string text = describe(*input);
-    ExpressionPointer column = binding_.new_column(std::move(type), is_element ? "arrayJoin(" + text + ")" : text);
-    made_.emplace(column->column, Made{column, std::move(input), is_element});
+ExpressionPointer MadeColumns::window(WindowNode node) {
+    Expressions inputs;
+    Plan holder{node};
+    for_each_expression(holder, [&](ExpressionPointer& input) {
+        if (has_window(*input)) {
+            throw Error(SqlState::windowing_error, "window function calls cannot be nested");
+        }
+        inputs.push_back(input);
+    });
+    WindowCall& call = node.calls[0];
+    ExpressionPointer column = add(Kind::window, call.function->result, std::move(inputs), call.function->name);
+    call.id = column->column;
+    made_.at(call.id).window = std::move(node);
     return column;
 }
 
-bool MadeColumns::has_aggregate(const Expression& expression) const {
-    return !aggregates_.empty() && any_part(expression, [&](const Expression& part) {
-        if (!part.is_column()) {
-            return false;
-        }
-        const auto made = made_.find(part.column);
-        return made == made_.end() ? is_aggregate(part.column) : has_aggregate(*made->second.input);
-    });
+ExpressionPointer MadeColumns::computed_once(const ExpressionPointer& value) {
+    return is_deterministic(*value) ? value : add(Kind::computed, value->type, {value}, describe(*value));
 }
 
-ExpressionPointer* MadeColumns::pending_input(ColumnId id) {
+ExpressionPointer MadeColumns::add(Kind kind, Type type, Expressions inputs, std::string name) {
+    // Each may be a node of the plan, as a join is.
+    ast::check_nesting((node_count_ += kind == Kind::computed ? 0 : 1) * ast::query_levels, 0);
+    ExpressionPointer column = binding_.new_column(std::move(type), std::move(name));
+    made_.emplace(column->column, Made{kind, column, std::move(inputs)});
+    return column;
+}
+
+bool MadeColumns::reads(const Expression& expression, const std::function<bool(ColumnId)>& test) const {
+    std::vector<ColumnId> open = columns_of(expression);
+    std::unordered_set<ColumnId> seen;
+    while (!open.empty()) {
+        const ColumnId id = open.back();
+        open.pop_back();
+        if (test(id)) {
+            return true;
+        }
+        if (const auto made = made_.find(id); made != made_.end() && seen.insert(id).second) {
+            for (const ExpressionPointer& input : made->second.inputs) {
+                std::ranges::copy(columns_of(*input), std::back_inserter(open));
+            }
+        }
+    }
+    return false;
+}
+
+bool MadeColumns::has_aggregate(const Expression& expression) const {
+    return !aggregates_.empty() && reads(expression, [&](ColumnId id) { return is_aggregate(id); });
+}
+
+bool MadeColumns::has_window(const Expression& expression) const {
+    return !made_.empty() && reads(expression, [&](ColumnId id) { return made_.contains(id) && made_.at(id).kind == Kind::window; });
+}
+
+Expressions* MadeColumns::pending_inputs(ColumnId id) {
     const auto made = made_.find(id);
-    return made == made_.end() || made->second.is_placed ? nullptr : &made->second.input;
+    return made == made_.end() || made->second.is_placed ? nullptr : &made->second.inputs;
 }
 
 void MadeColumns::place(const Expression& expression, Plan& plan) {
@@ -62,24 +126,46 @@ void MadeColumns::place(const Expression& expression, Plan& plan) {
         return;
     }
     for (const ColumnId id : columns_of(expression)) {
-        if (!pending_input(id)) {
-            continue;
+        if (pending_inputs(id)) {
+            place(made_.at(id), plan);
         }
-        Made& made = made_.at(id);
-        made.is_placed = true;
-        const Binding::Step step(binding_, 0);
-        place(*made.input, plan);
-        const Computed computed{id, made.input};
-        auto* top = std::get_if<ComputeNode>(&plan.node);
-        if (made.is_element) {
-            add_node(plan, ArrayJoinNode{{computed}});
-        } else if (top && std::ranges::none_of(columns_of(*made.input), [&](ColumnId read) {
-                       return std::ranges::find(top->columns, read, &Computed::id) != top->columns.end();
-                   })) {
-            top->columns.push_back(computed);
-        } else {
-            add_node(plan, ComputeNode{{computed}});
+    }
+}
+
+void MadeColumns::place_windows(Plan& plan) {
+    for (auto& [id, made] : made_) {
+        if (made.kind == Kind::window && !made.is_placed) {
+            place(made, plan);
         }
+    }
+}
+
+void MadeColumns::place(Made& made, Plan& plan) {
+    made.is_placed = true;
+    const Binding::Step step(binding_, 0);
+    for (const ExpressionPointer& input : made.inputs) {
+        place(*input, plan);
+    }
+    if (made.kind == Kind::window) {
+        Plan holder{made.window};
+        auto input = made.inputs.begin();
+        for_each_expression(holder, [&](ExpressionPointer& value) { value = *input++; });
+        add_window(plan, std::get<WindowNode>(std::move(holder.node)));
+        return;
+    }
+    const Computed computed{made.column->column, made.inputs[0]};
+    auto* compute = std::get_if<ComputeNode>(&plan.node);
+    auto* join = std::get_if<ArrayJoinNode>(&plan.node);
+    if (made.kind == Kind::computed && compute && is_independent(computed, compute->columns)) {
+        compute->columns.push_back(computed);
+    } else if (made.kind == Kind::computed) {
+        add_node(plan, ComputeNode{{computed}});
+    } else if (made.kind == Kind::parallel_element && join && join->arrays[0].id == parallel_join_ &&
+               is_independent(computed, join->arrays)) {
+        join->arrays.push_back(computed);
+    } else {
+        add_node(plan, ArrayJoinNode{{computed}});
+        parallel_join_ = made.kind == Kind::parallel_element ? std::optional(computed.id) : std::nullopt;
     }
 }
 

@@ -8,47 +8,68 @@
 
 namespace howdah::binder {
 
-/// The columns that the expressions of a SELECT stand for and that only a plan node can make: aggregates, the elements
-/// of `arrayJoin`, and values such as `rand()` that must be computed once however often they are named.
+/// The columns that the expressions of a SELECT stand for and that only a plan node can make: aggregates, window
+/// functions, the elements of arrays, and values such as `rand()` that must be computed once however often named.
 ///
 /// Every expression is bound over the columns of FROM, with each of these as one more column. The nodes come later.
 class MadeColumns {
 public:
+    enum class Kind : std::uint8_t {
+        computed,
+        element,           ///< Of `arrayJoin`. Different arrays multiply the rows.
+        parallel_element,  ///< Of a set-returning function. All of these advance together.
+        window,
+    };
+
     explicit MadeColumns(Binding& binding) : binding_(binding) {}
 
     /// Equal calls give the same column. `spelling` tells apart what the function and arguments do not.
     ExpressionPointer aggregate(AggregatePointer function, Expressions arguments, std::string spelling);
+    /// Has the rows reach the aggregates in this order. Throws if another was asked for.
+    void order_aggregates_by(std::vector<OrderKey> order);
     /// Equal arrays give the same column.
-    ExpressionPointer element_of(ExpressionPointer array);
+    ExpressionPointer element_of(ExpressionPointer array, Kind kind = Kind::element);
+    /// Requires: `node` has one call, whose id this sets.
+    ExpressionPointer window(WindowNode node);
     /// `value` itself if it is the same whenever it is computed.
     ExpressionPointer computed_once(const ExpressionPointer& value);
 
     const std::vector<AggregateCall>& aggregates() const { return aggregates_; }
+    const std::vector<OrderKey>& aggregate_order() const { return aggregate_order_; }
     bool is_aggregate(ColumnId id) const { return aggregate_ids_.contains(id); }
     bool has_aggregate(const Expression& expression) const;
+    bool has_window(const Expression& expression) const;
 
     /// What the column is made from, unless it is an aggregate or already in the plan: then null.
-    ExpressionPointer* pending_input(ColumnId id);
+    Expressions* pending_inputs(ColumnId id);
 
     /// Adds to `plan` the nodes for the pending columns that `expression` reads.
     void place(const Expression& expression, Plan& plan);
+    void place_windows(Plan& plan);
 
 private:
     struct Made {
+        Kind kind = Kind::computed;
         ExpressionPointer column;
-        ExpressionPointer input;
-        bool is_element = false;
+        /// Those of a window are in the order of `for_each_expression`, and take the place of the node's own.
+        Expressions inputs;
+        WindowNode window;
         bool is_placed = false;
     };
 
-    ExpressionPointer add(Type type, ExpressionPointer input, bool is_element);
+    ExpressionPointer add(Kind kind, Type type, Expressions inputs, std::string name);
+    bool reads(const Expression& expression, const std::function<bool(ColumnId)>& test) const;
+    void place(Made& made, Plan& plan);
 
     Binding& binding_;
     std::vector<AggregateCall> aggregates_;
+    std::vector<OrderKey> aggregate_order_;
     std::unordered_set<ColumnId> aggregate_ids_;
     std::unordered_multimap<std::string, std::size_t> aggregates_by_spelling_;
     std::map<ColumnId, Made> made_;
-    std::size_t element_count_ = 0;
+    std::size_t node_count_ = 0;
+    /// The array join that further parallel elements may join, by the id of its first.
+    std::optional<ColumnId> parallel_join_;
 };
 
 /// The type of what ARRAY JOIN makes of `array`. Throws unless it is an Array or a Map.

@@ -7,6 +7,7 @@
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
 #include "exec/operators/evaluator.h"
+#include "exec/binder/set_functions.h"
 
 namespace howdah::binder {
 
@@ -132,7 +133,7 @@ ExpressionPointer in_comparisons(const Expressions& values, const std::vector<Ex
         Expressions conditions;
         for (std::size_t i = 0; i < values.size(); ++i) {
             conditions.push_back(
-                make_call_with_parameters("equals", {environment.binding.repeat(values[i]), member[i]}, settings));
+                make_user_call("equals", {environment.binding.repeat(values[i]), member[i]}, environment));
             if (member[i]->type.is_nullable()) {
                 conditions.push_back(make_call("isNotNull", {environment.binding.repeat(member[i])}, settings));
             }
@@ -145,7 +146,49 @@ ExpressionPointer in_comparisons(const Expressions& values, const std::vector<Ex
                                                         : any;
 }
 
-ExpressionPointer in_subquery(const ExpressionPointer& value, BoundQuery query, const Settings& settings) {
+/// To PostgreSQL, what equals no member is not known to be absent if one of them is NULL.
+ExpressionPointer unknown_if(const ExpressionPointer& has_null, const ExpressionPointer& is_member, const Settings& settings) {
+    const ExpressionPointer unknown = make_constant(predicate_type().nullable(), Value());
+    return make_call("or", {is_member, make_call("and", {has_null, unknown}, settings)}, settings);
+}
+
+/// Whether `values` are among `members`, with NULL members as PostgreSQL has them or else ignored.
+ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> members, bool postgres_nulls, const Environment& environment) {
+    const Settings& settings = environment.settings;
+    Expressions nulls;
+    for (const Expressions& member : members) {
+        if (postgres_nulls && values.size() == 1 && member[0]->type.is_nullable()) {
+            nulls.push_back(make_call("isNull", {member[0]}, settings));
+        }
+    }
+    std::erase_if(members, [](const Expressions& member) { return std::ranges::any_of(member, is_null_constant); });
+    std::erase_if(nulls, [](const auto& test) { return test->is_constant() && test->constant.value_at(0).as_integer() == 0; });
+    for (const Expressions& member : members) {
+        check_width(values.size(), member.size());
+    }
+    if (values.size() == 1 && values[0]->type.id() == TypeId::nothing) {
+        return make_constant(predicate_type().nullable(), Value());
+    }
+    ExpressionPointer is_member = in_constants(values, members, settings);
+    is_member = is_member ? is_member : in_comparisons(values, members, environment);
+    return nulls.empty() ? is_member : unknown_if(connect("or", std::move(nulls), settings), is_member, settings);
+}
+
+/// `value = ANY (array)`, for an array that differs from row to row.
+ExpressionPointer in_array(const ExpressionPointer& value, const ExpressionPointer& array, const Environment& environment) {
+    const Settings& settings = environment.settings;
+    const ExpressionPointer elements = empty_if_null(array, settings);
+    const ExpressionPointer has = make_user_call("has", {elements, value}, environment);
+    if (!value->type.is_nullable() && !array->type.is_nullable()) {
+        return has;
+    }
+    const ExpressionPointer is_null = make_call("or", {make_call("isNull", {environment.binding.repeat(value)}, settings),
+                                                       make_call("isNull", {environment.binding.repeat(array)}, settings)}, settings);
+    return unknown_if(is_null, make_call("and", {make_call("not", {is_null}, settings), has}, settings), settings);
+}
+
+ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery subquery, const Settings& settings) {
+    BoundQuery& query = subquery.query;
     Expressions values = fields_of(value, settings);
     if (query.results.size() == 1 && values.size() > 1) {
         query.results = fields_of(query.results[0], settings);
@@ -158,7 +201,13 @@ ExpressionPointer in_subquery(const ExpressionPointer& value, BoundQuery query, 
         query.results[i] = cast_keeping_nulls(query.results[i], common, settings);
     }
     const Type type = predicate_type().nullable(values.size() == 1 && values[0]->type.is_nullable());
-    return make_subquery(Expression::Kind::in_subquery, type, std::move(query), std::move(values));
+    if (!means_postgres(settings) || values.size() > 1 || !query.results[0]->type.is_nullable()) {
+        return make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values));
+    }
+    CorrelatedQuery nulls = subquery;
+    add_node(nulls.query.plan, FilterNode{make_call("isNull", query.results, settings)});
+    return unknown_if(make_subquery(Expression::Kind::exists, predicate_type(), std::move(nulls)),
+                      make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values)), settings);
 }
 
 }  // namespace
@@ -186,9 +235,9 @@ std::vector<Expressions> ExpressionBinder::bind_members(const Expressions& value
 ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const ast::Expression& right) {
     const auto* subquery = right.as<ast::Subquery>();
     const auto table = table_named_by(right);
-    if (subquery || (table && resolve(right.as<ast::Identifier>()->parts).parts == 0)) {
-        BoundQuery query = subquery ? bind_subquery(*subquery->query) : bind_whole_table(*table, environment_);
-        const Type member = type_to_compare_with(*query.results[0]);
+    if (subquery || (table && !find_name(right.as<ast::Identifier>()->parts, nullptr))) {
+        CorrelatedQuery query = subquery ? bind_subquery(*subquery->query) : CorrelatedQuery{bind_whole_table(*table, environment_)};
+        const Type member = type_to_compare_with(*query.query.results[0]);
         return in_subquery(bind(left, left.as<ast::Parameter>() ? &member : nullptr), std::move(query), settings());
     }
 
@@ -220,15 +269,54 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
         std::ranges::transform(members, std::back_inserter(row), [](const Expressions& member) { return member[0]; });
         members = {row};
     }
-    std::erase_if(members, [](const Expressions& member) { return std::ranges::any_of(member, is_null_constant); });
-    for (const Expressions& member : members) {
-        check_width(values.size(), member.size());
+    return in_list(values, std::move(members), means_postgres(settings()), environment_);
+}
+
+ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
+    const bool all = call.name == "allOf";
+    const std::string& function = call.arguments[2]->as<ast::Literal>()->text;
+    const ast::Expression& left = *call.arguments[0];
+    const ast::Expression& right = *call.arguments[1];
+    const bool is_membership = function == (all ? "notEquals" : "equals");
+    const auto conclude = [&](const ExpressionPointer& is_member) { return all ? this->call("not", {is_member}) : is_member; };
+    if (right.as<ast::Subquery>() && is_membership) {
+        return conclude(bind_in(left, right));
     }
-    if (value->type.id() == TypeId::nothing) {
+
+    const bool left_is_untyped = is_untyped_parameter(left, environment_.context());
+    ExpressionPointer value = left_is_untyped ? nullptr : bind(left);
+    const Type expected = Type::array(value ? type_to_compare_with(*value) : TypeId::string);
+    ExpressionPointer array = bind(right, right.as<ast::Parameter>() ? &expected : nullptr);
+    if (array->type.is_string() || array->type.id() == TypeId::nothing) {
+        array = make_cast(array, Type::array(expected.element().nullable()), CastMode::convert, settings());
+    }
+    if (array->type.id() != TypeId::array || right.as<ast::Subquery>()) {
+        throw Error(SqlState::feature_not_supported, "ANY and ALL take an array, or with = ANY and <> ALL a subquery");
+    }
+    value = value ? value : bind(left, &array->type.element());
+
+    if (is_null_constant(array) || (array->is_column() && is_unknown_parameter(array->column))) {
         return make_constant(predicate_type().nullable(), Value());
     }
-    ExpressionPointer in_set = in_constants(values, members, settings());
-    return in_set ? in_set : in_comparisons(values, members, environment_);
+    if (!array->is_constant() && is_membership) {
+        return conclude(in_array(value, array, environment_));
+    }
+    if (!array->is_constant() && !array->is_call("array")) {
+        throw Error(SqlState::feature_not_supported, "ANY or ALL over an array that is not constant is supported only as = ANY and <> ALL");
+    }
+    const Expressions elements = array->is_constant() ? members_within(array, value->type, settings()) : array->arguments;
+    if (is_membership) {
+        std::vector<Expressions> members(elements.size());
+        std::ranges::transform(elements, members.begin(), [](const auto& element) { return Expressions{element}; });
+        return conclude(in_list({value}, std::move(members), true, environment_));
+    }
+    const Comparison comparison = regex_operator(function).value_or(Comparison{function});
+    Expressions tests = {make_constant(predicate_type(), Value::integer(all ? 1 : 0))};
+    for (const ExpressionPointer& element : elements) {
+        const ExpressionPointer test = this->call(comparison.function, {environment_.binding.repeat(value), element});
+        tests.push_back(comparison.negated ? this->call("not", {test}) : test);
+    }
+    return connect(all ? "and" : "or", std::move(tests), settings());
 }
 
 }  // namespace howdah::binder

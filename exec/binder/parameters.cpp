@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/error.h"
+#include "exec/binder/conversions.h"
 
 namespace howdah::binder {
 
@@ -77,20 +78,27 @@ std::vector<Vector> sample_values(const Type& type) {
     return {type.is_integer() ? Vector::constant(type, Value::integer(1), 1) : Vector::defaults(type, 1)};
 }
 
+std::vector<Argument> known_of(const Expressions& arguments) {
+    std::vector<Argument> known;
+    known.reserve(arguments.size());
+    for (const ExpressionPointer& argument : arguments) {
+        known.push_back({argument->type, argument->is_constant() ? std::optional(argument->constant) : std::nullopt});
+    }
+    return known;
+}
+
 /// Binds the function as if its unknown parameters were constants. Null if it takes none of the samples.
-FunctionPointer bind_with_samples(std::string_view function, const Expressions& arguments, const Settings& settings) {
+FunctionPointer bind_with_samples(std::string_view function, const Expressions& arguments, const Environment& environment) {
     for (const bool first_sample : {true, false}) {
-        std::vector<Argument> known;
-        for (const ExpressionPointer& argument : arguments) {
-            known.push_back(
-                {argument->type, argument->is_constant() ? std::optional(argument->constant) : std::nullopt});
-            if (is_unknown(argument)) {
-                const std::vector<Vector> samples = sample_values(argument->type);
-                known.back().constant = first_sample ? samples.front() : samples.back();
+        std::vector<Argument> known = known_of(arguments);
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            if (is_unknown(arguments[i])) {
+                const std::vector<Vector> samples = sample_values(arguments[i]->type);
+                known[i].constant = first_sample ? samples.front() : samples.back();
             }
         }
         try {
-            return bind_function(function, known, settings);
+            return bind_function(function, known, environment.settings, environment.context());
         } catch (const Error&) {
             continue;
         }
@@ -100,7 +108,7 @@ FunctionPointer bind_with_samples(std::string_view function, const Expressions& 
 
 /// Tries the usual types on the parameter at `position`, with each of them for the other untyped ones.
 Type first_type_accepted(std::string_view function, const Expressions& arguments, std::size_t position,
-                         const Settings& settings) {
+                         const Environment& environment) {
     const std::array types = {Type(TypeId::string), Type(TypeId::int64), Type(TypeId::float64),
                               Type::date_time64(timestamp_scale)};
     for (const Type& type : types) {
@@ -109,12 +117,57 @@ Type first_type_accepted(std::string_view function, const Expressions& arguments
             for (std::size_t i = 0; i < trial.size(); ++i) {
                 trial[i] = trial[i] ? trial[i] : make_column(highest_id, i == position ? type : others, "");
             }
-            if (bind_with_samples(function, trial, settings)) {
+            if (bind_with_samples(function, trial, environment)) {
                 return type;
             }
         }
     }
     return TypeId::string;
+}
+
+ExpressionPointer call_as_given(std::string_view function, Expressions arguments, const Environment& environment) {
+    FunctionPointer bound = std::ranges::any_of(arguments, is_unknown) ? bind_with_samples(function, arguments, environment) : nullptr;
+    bound = bound ? bound : bind_function(function, known_of(arguments), environment.settings, environment.context());
+    return make_call(std::move(bound), std::move(arguments), environment.settings);
+}
+
+/// The types that quoted constants are tried as: those of the other arguments, and then the usual ones.
+std::vector<Type> types_for_text(const Expressions& arguments) {
+    std::vector<Type> types;
+    for (const ExpressionPointer& argument : arguments) {
+        if (!argument->type.is_string() && argument->type.mark() != TypeMark::predicate && types.size() < 3) {
+            types.push_back(type_like(*argument));
+        }
+    }
+    types.insert(types.end(), {TypeId::int64, TypeId::float64, TypeId::postgres_interval, Type::date_time64(timestamp_scale),
+                               TypeId::boolean, Type::array(TypeId::string)});
+    return types;
+}
+
+/// Null if the function takes the quoted constants as none of those types. One that does not read so stays text.
+ExpressionPointer call_reading_text(std::string_view function, const Expressions& arguments, const Environment& environment) {
+    const auto read_as = [&](const ExpressionPointer& argument, const Type& type) {
+        if (is_unknown(argument) && argument->type.is_string()) {
+            return make_column(argument->column, type, argument->name);
+        }
+        try {
+            return is_untyped_text(*argument) ? explicit_cast(argument, type, environment) : argument;
+        } catch (const Error&) {
+            return argument;
+        }
+    };
+    for (const Type& type : types_for_text(arguments)) {
+        Expressions read(arguments.size());
+        std::ranges::transform(arguments, read.begin(), [&](const auto& argument) { return read_as(argument, type); });
+        try {
+            if (read != arguments) {
+                return call_as_given(function, std::move(read), environment);
+            }
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    return nullptr;
 }
 
 }  // namespace
@@ -155,7 +208,7 @@ Type type_to_compare_with(const Expression& other) {
 }
 
 Type type_for_argument(std::string_view function, const Expressions& arguments, std::size_t position,
-                       const Settings& settings) {
+                       const Environment& environment) {
     if (is_condition(function, position, arguments.size())) {
         return TypeId::boolean;
     }
@@ -180,26 +233,29 @@ Type type_for_argument(std::string_view function, const Expressions& arguments, 
         }
         return peer->type.id() == TypeId::array ? peer->type.element() : TypeId::string;
     }
-    return first_type_accepted(function, arguments, position, settings);
+    return first_type_accepted(function, arguments, position, environment);
 }
 
-ExpressionPointer make_call_with_parameters(std::string_view function, Expressions arguments,
-                                            const Settings& settings) {
-    if (std::ranges::none_of(arguments, is_unknown)) {
-        return make_call(function, std::move(arguments), settings);
-    }
-    // A constant string takes the type of what it is compared with, and so will this one once it is known.
-    if (is_comparison(function) && arguments.size() == 2) {
-        for (const std::size_t side : {0, 1}) {
-            if (is_unknown(arguments[side]) && arguments[side]->type.is_string()) {
-                arguments[side] =
-                    make_column(arguments[side]->column, arguments[1 - side]->type, arguments[side]->name);
-            }
+ExpressionPointer make_user_call(std::string_view function, Expressions arguments, const Environment& environment) {
+    // A constant string takes the type of what it is compared with, and so will a parameter once it is known.
+    for (std::size_t side = 0; side < 2 && arguments.size() == 2; ++side) {
+        ExpressionPointer& text = arguments[side];
+        const Type& other = arguments[1 - side]->type;
+        if (is_unknown(text) && text->type.is_string() && is_comparison(function)) {
+            text = make_column(text->column, other, text->name);
+        } else if (is_untyped_text(*text) && other.has_flavour() && other.is_integer() && is_comparison(function)) {
+            text = explicit_cast(text, other.bare(), environment);
         }
     }
-    FunctionPointer bound = bind_with_samples(function, arguments, settings);
-    return bound ? make_call(std::move(bound), std::move(arguments), settings)
-                 : make_call(function, std::move(arguments), settings);
+    try {
+        return call_as_given(function, arguments, environment);
+    } catch (const Error& error) {
+        const bool is_of_types = error.state() == SqlState::undefined_function || error.state() == SqlState::datatype_mismatch;
+        if (auto call = is_of_types && environment.settings.postgres_manners ? call_reading_text(function, arguments, environment) : nullptr) {
+            return call;
+        }
+        throw;
+    }
 }
 
 }  // namespace howdah::binder

@@ -2,9 +2,7 @@
 #pragma once
 #include <string_view>
 
-#include "exec/expression.h"
-#include "exec/query_context.h"
-#include "sql/expression.h"
+#include "exec/binder/binding.h"
 
 namespace howdah::binder {
 
@@ -22,10 +20,11 @@ bool is_untyped_parameter(const ast::Expression& expression, const QueryContext&
 Type type_to_compare_with(const Expression& other);
 
 /// The type for the parameter at `position` of a call. Those of `arguments` that are null are untyped too.
-Type type_for_argument(std::string_view function, const Expressions& arguments, std::size_t position,
-                       const Settings& settings);
+Type type_for_argument(std::string_view function, const Expressions& arguments, std::size_t position, const Environment& environment);
 
-/// `make_call`, also where the function needs a constant and gets a parameter whose value is not yet known.
-ExpressionPointer make_call_with_parameters(std::string_view function, Expressions arguments, const Settings& settings);
+/// `make_call` for what a user wrote. It copes with a function that needs a constant and gets a parameter whose value is
+/// not yet known. On the Postgres port, a quoted constant that the function does not take as text is read as a type
+/// that it does take.
+ExpressionPointer make_user_call(std::string_view function, Expressions arguments, const Environment& environment);
 
 }  // namespace howdah::binder

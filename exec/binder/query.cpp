@@ -5,34 +5,43 @@
 
 #include "exec/binder/binder.h"
 #include "exec/binder/grouping.h"
+#include "exec/binder/conversions.h"
+#include "exec/binder/meaning.h"
 
 namespace howdah::binder {
 
 namespace {
 
-/// The settings that operators read hold for a whole statement, so one part of it cannot have its own.
-void check_nested_settings(const Settings& nested, const Settings& outer, std::size_t offset) {
-    for (const auto* name : {"max_rows_to_read", "do_not_merge_across_partitions_select_final", "statement_timeout"}) {
-        if (nested.show(name) != outer.show(name)) {
-            throw Error(SqlState::feature_not_supported, "setting {} is not supported in a subquery or view", name)
-                .with_hint("Put it in the SETTINGS of the outermost query.")
-                .at(offset);
+/// On the Postgres port, a quoted constant takes the type of the other terms.
+Type column_type(const std::vector<BoundQuery>& terms, std::size_t column, const Settings& settings) {
+    std::optional<Type> type;
+    for (const BoundQuery& term : terms) {
+        const Expression& value = *term.results[column];
+        if (!settings.postgres_manners || !is_untyped_text(value)) {
+            type = type ? union_type(*type, value.type, terms[0].names[column]) : value.type;
         }
     }
+    const bool has_text = std::ranges::any_of(terms, [&](const BoundQuery& term) { return is_untyped_text(*term.results[column]); });
+    if (!type || (has_text && (type->id() == TypeId::nothing || type->is_string() || type->is_enum()))) {
+        return Type(TypeId::string).nullable(type && type->is_nullable());
+    }
+    return *type;
 }
 
-Type union_type(const std::vector<BoundQuery>& terms, std::size_t column) {
-    Type type = terms[0].results[column]->type;
-    for (const BoundQuery& term : terms) {
-        const Type& next = term.results[column]->type;
-        const auto common = common_type(type, next);
-        if (!common) {
-            throw Error(SqlState::datatype_mismatch, "UNION types {} and {} of column \"{}\" cannot be matched",
-                        type.name(), next.name(), terms[0].names[column]);
-        }
-        type = *common;
+/// To PostgreSQL, ORDER BY and LIMIT after a union's last SELECT apply to the whole union. Null if there are none.
+ast::QueryPtr ordered_as_a_whole(const ast::Query& query) {
+    const auto* last = std::get_if<ast::Select>(&query.terms.back().body);
+    if (query.terms.size() == 1 || !last || (last->order_by.empty() && !last->limit.count && !last->limit.skip)) {
+        return nullptr;
     }
-    return type;
+    ast::Query united{.terms = query.terms, .offset = query.offset};
+    auto& select = std::get<ast::Select>(united.terms.back().body);
+    ast::Select whole{.columns = {ast::make_expression(ast::Star{}, query.offset)},
+                      .order_by = std::exchange(select.order_by, {}),
+                      .limit = std::exchange(select.limit, {}),
+                      .offset = query.offset};
+    whole.from = {.source = ast::make_query(std::move(united)), .offset = query.offset};
+    return ast::make_query({.terms = {{.body = std::move(whole)}}, .offset = query.offset});
 }
 
 BoundQuery unite(std::vector<BoundQuery> terms, const Environment& environment) {
@@ -41,7 +50,7 @@ BoundQuery unite(std::vector<BoundQuery> terms, const Environment& environment) 
     }
     BoundQuery whole{.names = terms[0].names};
     for (std::size_t column = 0; column < whole.names.size(); ++column) {
-        whole.results.push_back(environment.binding.new_column(union_type(terms, column), whole.names[column]));
+        whole.results.push_back(environment.binding.new_column(column_type(terms, column, environment.settings), whole.names[column]));
     }
     UnionNode node{.ids = ids_of(whole.results)};
     for (BoundQuery& term : terms) {
@@ -78,13 +87,36 @@ std::size_t offset_of(const ast::QueryTerm& term) {
     return select ? select->offset : std::get<ast::QueryPtr>(term.body)->offset;
 }
 
+/// The settings that operators read hold for a whole statement, so one part of it cannot have its own.
+void check_nested_settings(const Settings& nested, const Settings& outer, std::size_t offset) {
+    for (const auto* name : {"max_rows_to_read", "do_not_merge_across_partitions_select_final", "statement_timeout"}) {
+        if (nested.show(name) != outer.show(name)) {
+            throw Error(SqlState::feature_not_supported, "setting {} is not supported in a subquery or view", name)
+                .with_hint("Put it in the SETTINGS of the outermost query.")
+                .at(offset);
+        }
+    }
+}
+
 }  // namespace
+
+Settings nested_settings(const ast::Query& query, Settings outer, const QueryContext& context) {
+    if (!query.settings.empty()) {
+        apply_settings(query.settings, outer);
+        check_nested_settings(outer, context.settings, query.settings[0].name.offset);
+    }
+    return outer;
+}
 
 BoundQuery bind_terms(const ast::Query& query, const Environment& environment, Destination destination) {
     const Binding::Step step(environment.binding, query.offset, ast::query_levels);
     Environment inner = environment.inner();
     inner.common_tables = query.common_tables;
     inner.named_expressions = query.named_expressions;
+    inner.is_recursive = query.recursive;
+    if (const auto whole = means_postgres(environment.settings) ? ordered_as_a_whole(query) : nullptr) {
+        return bind_terms(*whole, inner, destination);
+    }
 
     // The last DISTINCT does the work of all before it, so a chain of any length is at most two unions.
     const auto last_distinct = std::ranges::find(query.terms.rbegin(), query.terms.rend(),
@@ -105,25 +137,23 @@ BoundQuery bind_terms(const ast::Query& query, const Environment& environment, D
     return pointing_at(query.offset, [&] { return unite(std::move(terms), inner); });
 }
 
+BoundQuery bind_whole_query(const ast::Query& query, const Environment& environment, Destination destination) {
+    if (!has_postgres_meaning(query, environment)) {
+        return bind_terms(query, environment, destination);
+    }
+    const Settings settings = with_postgres_meaning(environment.settings);
+    return bind_terms(query, {.binding = environment.binding, .settings = settings, .database = environment.database}, destination);
+}
+
 BoundQuery bind_nested_query(const ast::Query& query, const Environment& environment, Destination destination) {
     if (query.settings.empty()) {
         return bind_terms(query, environment, destination);
     }
-    Settings settings = environment.settings;
-    apply_settings(query.settings, settings);
-    check_nested_settings(settings, environment.context().settings, query.settings[0].name.offset);
+    const Settings settings = nested_settings(query, environment.settings, environment.context());
     return bind_terms(
         query,
         {.binding = environment.binding, .settings = settings, .database = environment.database, .outer = &environment},
         destination);
-}
-
-ExpressionPointer make_subquery(Expression::Kind kind, Type type, BoundQuery query, Expressions arguments) {
-    return std::make_shared<const Expression>(
-        Expression{.kind = kind,
-                   .type = std::move(type),
-                   .arguments = std::move(arguments),
-                   .subquery = std::make_shared<const Subquery>(Subquery{std::move(query)})});
 }
 
 }  // namespace howdah::binder

@@ -1,5 +1,6 @@
 // Queries, SELECTs and tables, which bind each other in turn.
 #pragma once
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -29,9 +30,38 @@ struct Destination {
 
 /// Binds a query whose own SETTINGS are in `environment` already.
 BoundQuery bind_terms(const ast::Query& query, const Environment& environment, Destination destination);
+/// `outer` with the SETTINGS of a query that is not the statement's own.
+Settings nested_settings(const ast::Query& query, Settings outer, const QueryContext& context);
 /// Binds a query within another, under its own SETTINGS.
 BoundQuery bind_nested_query(const ast::Query& query, const Environment& environment, Destination destination = {});
-ExpressionPointer make_subquery(Expression::Kind kind, Type type, BoundQuery query, Expressions arguments = {});
+/// Binds a statement's or a view's query under the meaning that it has. Its own SETTINGS are in `environment` already.
+BoundQuery bind_whole_query(const ast::Query& query, const Environment& environment, Destination destination = {});
+
+// subqueries.cpp
+
+ExpressionPointer make_subquery(Expression::Kind kind, Type type, CorrelatedQuery subquery, Expressions arguments = {});
+ExpressionPointer make_array_subquery(CorrelatedQuery subquery);
+
+// recursion.cpp
+
+/// A table of WITH RECURSIVE, which need not read itself.
+BoundQuery bind_recursive_table(const ast::CommonTable& table, const Environment& environment);
+/// What its recursive term reads under its name.
+Relation latest_rows(Recursion& recursion, Binding& binding);
+
+// table_functions.cpp
+
+inline constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
+
+bool is_numbers(const ast::TableFunction& function);
+Relation numbers(std::uint64_t first, std::uint64_t count, Binding& binding);
+/// `column_name` is for a function that gives one column without a name.
+Relation bind_table_function(const ast::TableFunction& function, const std::string& column_name, const Environment& environment, const Aliases& aliases);
+
+// lateral.cpp
+
+/// Binds a right side that may read the left side's columns. If it does, this joins it to `left` and returns nothing.
+std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std::size_t table_number, const Environment& environment, const Aliases& aliases);
 
 // select.cpp
 

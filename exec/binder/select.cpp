@@ -24,7 +24,7 @@ public:
           plan_(std::move(from.plan)),
           scope_(std::move(from.columns)),
           made_(environment.binding),
-          binder_(environment, scope_, aliases, &made_) {}
+          binder_(environment, scope_, aliases, &made_, select.windows) {}
 
     BoundQuery bind(Destination destination) {
         bind_results(destination);
@@ -35,7 +35,8 @@ public:
         }
         bind_order();
         for (const ast::ExpressionPtr& key : select_.limit_by) {
-            limit_by_.push_back({bind_item(*key, "LIMIT BY"), key->offset});
+            const Expressions named = results_named_by(*key);
+            limit_by_.push_back({named.size() == 1 ? named[0] : bind_item(*key, "LIMIT BY"), key->offset});
         }
 
         add_filter(where);
@@ -43,6 +44,7 @@ public:
             add_aggregation(keys);
         }
         add_filter(having_.empty() ? nullptr : having_[0].value);
+        made_.place_windows(plan_);
         for (const auto* clause : {&results_, &order_, &limit_by_}) {
             place(values_of(*clause));
         }
@@ -72,7 +74,7 @@ private:
         if (const ScopeColumn* column = item.alias.empty() ? binder_.column_named_by(item) : nullptr) {
             return name_of(*column);
         }
-        return column_name(item);
+        return means_postgres(environment_.settings) ? postgres_column_name(item) : column_name(item);
     }
 
     ExpressionPointer bind_result(const ast::Expression& item, Destination destination) {
@@ -84,7 +86,7 @@ private:
     void bind_results(Destination destination) {
         for (const ast::ExpressionPtr& item : select_.columns) {
             if (const auto* star = item->as<ast::Star>()) {
-                for (const ScopeColumn* column : scope_.expand_star(star->qualifier)) {
+                for (const ScopeColumn* column : binder_.expand(*star)) {
                     results_.push_back({column->value, item->offset});
                     names_.push_back(name_of(*column));
                 }
@@ -92,6 +94,9 @@ private:
                 results_.push_back({bind_result(*item, destination), item->offset});
                 names_.push_back(name_of(*item));
             }
+        }
+        if (results_.empty()) {
+            throw Error(SqlState::syntax_error, "EXCEPT leaves no column to select").at(select_.offset);
         }
     }
 
@@ -115,7 +120,7 @@ private:
 
     /// For GROUP BY ALL: the largest parts of `result` that hold no aggregate.
     void collect_keys(const ExpressionPointer& result, Expressions& keys) const {
-        if (made_.has_aggregate(*result)) {
+        if (made_.has_aggregate(*result) || made_.has_window(*result)) {
             for (const ExpressionPointer& argument : result->arguments) {
                 collect_keys(argument, keys);
             }
@@ -128,8 +133,8 @@ private:
         Expressions keys;
         for (const ast::ExpressionPtr& item : select_.group_by) {
             keys.push_back(bind_item(*item, "GROUP BY"));
-            if (made_.has_aggregate(*keys.back())) {
-                throw Error(SqlState::grouping_error, "aggregate functions are not allowed in GROUP BY")
+            if (made_.has_aggregate(*keys.back()) || made_.has_window(*keys.back())) {
+                throw Error(SqlState::grouping_error, "aggregate and window functions are not allowed in GROUP BY")
                     .at(item->offset);
             }
         }
@@ -148,7 +153,7 @@ private:
             return {};
         }
         const ast::Name& name = identifier->parts[0];
-        const auto named = std::ranges::find(names_, name.text);
+        const auto named = std::ranges::find(names_, name.quoted || !means_postgres(environment_.settings) ? name.text : ast::lower_case(name.text));
         if (named != names_.end()) {
             return has_postgres_manners() ? Expressions{results_[named - names_.begin()].value} : Expressions();
         }
@@ -187,6 +192,12 @@ private:
         for (const AggregateCall& call : made_.aggregates()) {
             place(call.arguments);
         }
+        if (!made_.aggregate_order().empty()) {
+            for (const OrderKey& key : made_.aggregate_order()) {
+                place({key.value});
+            }
+            add_node(plan_, SortNode{made_.aggregate_order()});
+        }
         Grouping grouping(keys, made_, environment_.binding);
         for (auto* clause : {&results_, &having_, &order_, &limit_by_}) {
             for (Located& item : *clause) {
@@ -216,8 +227,7 @@ private:
         SortNode sort;
         for (std::size_t i = 0; i < order_.size(); ++i) {
             if (!order_[i].value->is_constant()) {
-                sort.keys.push_back(
-                    {order_[i].value, order_items_[i]->descending, order_items_[i]->nulls_first.value_or(false)});
+                sort.keys.push_back(order_key(order_[i].value, *order_items_[i], environment_.settings));
             }
         }
         if (!sort.keys.empty()) {

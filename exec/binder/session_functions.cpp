@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "exec/binder/backend_functions.h"
 #include "exec/binder/expression_binder.h"
+#include "core/postgres_types.h"
 
 namespace howdah::binder {
 
@@ -25,6 +27,17 @@ ExpressionPointer current_schema(const Expressions&, const Environment&) {
     return text("public");
 }
 
+ExpressionPointer current_schemas(const Expressions& arguments, const Environment& environment) {
+    const Type type = Type::array(type_of_oid(Oid::name));
+    const Value own = Value::string("public");
+    return make_call("if", {arguments[0], make_constant(type, Value::list({Value::string("pg_catalog"), own})),
+                            make_constant(type, Value::list({own}))}, environment.settings);
+}
+
+ExpressionPointer postgres_type_name(const Expressions& arguments, const Environment&) {
+    return text(format_type(travels_as(arguments[0]->type)));
+}
+
 /// Each port answers with the version whose behaviour its clients can count on.
 ExpressionPointer version(const Expressions&, const Environment& environment) {
     return text(environment.settings.postgres_manners ? "PostgreSQL 15.0 (Howdah " HOWDAH_VERSION ")"
@@ -43,7 +56,17 @@ ExpressionPointer current_setting(const Expressions& arguments, const Environmen
     if (!arguments[0]->is_constant() && environment.context().describe_only) {
         return text("");  // Only its type is asked for.
     }
-    return text(environment.settings.show(constant_string(*arguments[0], "a setting's name")));
+    const std::string name = constant_string(*arguments[0], "a setting's name");
+    try {
+        return text(environment.settings.show(name));
+    } catch (const Error&) {
+        const bool may_be_missing = arguments.size() > 1 && arguments[1]->is_constant() && arguments[1]->type.is_integer() &&
+                                    arguments[1]->constant.value_at(0) == Value::integer(1);
+        if (!may_be_missing) {
+            throw;
+        }
+        return make_constant(Type(TypeId::string).nullable(), Value());
+    }
 }
 
 struct SessionFunction {
@@ -60,7 +83,13 @@ constexpr auto session_functions = std::to_array<SessionFunction>({
     {"current_user", 0, current_user},
     {"user", 0, current_user},
     {"current_schema", 0, current_schema},
+    {"current_schemas", 1, current_schemas},
+    {"session_user", 0, current_user},
+    {"pg_typeof", 1, postgres_type_name},
     {"version", 0, version},
+    {"pg_backend_pid", 0, backend_process_id},
+    {"pg_cancel_backend", 1, cancel_backend},
+    {"pg_terminate_backend", 1, terminate_backend},
     {"totypename", 1, type_name},
     {"getsetting", 1, get_setting},
     {"current_setting", 1, current_setting},
@@ -80,7 +109,9 @@ bool is_session_function(std::string_view name) {
 ExpressionPointer bind_session_function(const ast::Call& call, const Expressions& arguments,
                                         const Environment& environment) {
     const SessionFunction& function = *find_function(call.name);
-    check_argument_count(call.name, arguments.size(), function.argument_count);
+    if (function.bind != current_setting || arguments.size() != 2) {
+        check_argument_count(call.name, arguments.size(), function.argument_count);
+    }
     return function.bind(arguments, environment);
 }
 
@@ -89,7 +120,10 @@ ExpressionPointer bind_bare_function(const ast::Name& name, const Environment& e
     if (word == "current_date" || word == "current_timestamp") {
         return make_call(word == "current_date" ? "today" : "now", {}, environment.settings);
     }
-    if (word == "current_user" || word == "session_user" || word == "current_role") {
+    if (word == "localtimestamp") {
+        return make_cast(make_call("now", {}, environment.settings), Type::timestamp(), CastMode::convert, environment.settings);
+    }
+    if (word == "current_user" || word == "session_user" || word == "current_role" || word == "user") {
         return current_user({}, environment);
     }
     if (word == "current_catalog") {

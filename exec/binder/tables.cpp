@@ -1,17 +1,15 @@
 // What can stand in FROM: stored tables, views, the tables of WITH, subqueries and `numbers`.
 #include <algorithm>
-#include <limits>
 
 #include "exec/binder/expression_binder.h"
-#include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
 #include "sql/parser.h"
+#include "exec/binder/members.h"
+#include "exec/binder/conversions.h"
 
 namespace howdah::binder {
 
 namespace {
-
-constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
 
 Relation relation_of(BoundQuery query, Binding& binding) {
     Relation relation{.plan = std::move(query.plan)};
@@ -42,60 +40,78 @@ void name_table(Relation& relation, const std::string& database, const std::stri
     }
 }
 
-Relation numbers(std::uint64_t first, std::uint64_t count, Binding& binding) {
-    ExpressionPointer number = binding.new_column(TypeId::uint64, "number");
-    return {.plan = {NumbersNode{number->column, first, count}}, .columns = {{.name = "number", .value = number}}};
+Relation named_after(const ast::CommonTable& table, Relation relation) {
+    rename_columns(relation, table.column_aliases);
+    name_table(relation, "", table.name.text);
+    return relation;
 }
 
-Relation bind_table_function(const ast::TableFunction& function, const Environment& environment,
-                             const Aliases& aliases) {
-    const std::string name = ast::lower_case(function.name.text);
-    if (name != "numbers" && name != "numbers_mt") {
-        throw Error(SqlState::feature_not_supported, "table function {} is not supported", function.name.text)
-            .with_hint("The only table function is numbers([first,] count).");
+const ast::CommonTable* find_common_table(const ast::Name& name, std::span<const ast::CommonTable> tables) {
+    for (const Match match : {Match::exact, Match::any_case}) {
+        const auto table = std::ranges::find_if(tables, [&](const auto& one) { return matches(name, one.name.text, match); });
+        if (table != tables.end()) {
+            return &*table;
+        }
     }
-    if (function.arguments.size() > 2) {
-        throw Error(SqlState::undefined_function, "numbers takes a count, or the first number and a count");
-    }
-    const Scope no_columns;
-    ExpressionBinder binder(environment, no_columns, aliases);
-    std::vector<std::uint64_t> values;
-    for (const ast::ExpressionPtr& argument : function.arguments) {
-        values.push_back(binder.bind_count(*argument, "numbers").value_or(0));
-    }
-    Relation relation =
-        numbers(values.size() == 2 ? values[0] : 0, values.empty() ? endless : values.back(), environment.binding);
-    name_table(relation, "", function.name.text);
-    return relation;
+    return nullptr;
 }
 
 /// Each use of a table of WITH binds its query anew. It sees the tables defined before it.
 std::optional<Relation> bind_common_table(const ast::Name& name, const Environment& environment) {
+    bool is_in_subquery = false;
     for (const Environment* level = &environment; level; level = level->outer) {
-        for (const Match match : {Match::exact, Match::any_case}) {
-            const auto table = std::ranges::find_if(
-                level->common_tables, [&](const auto& candidate) { return matches(name, candidate.name.text, match); });
-            if (table == level->common_tables.end()) {
-                continue;
+        if (level->recursion && matches(name, level->recursion->table->name.text, Match::any_case)) {
+            if (is_in_subquery) {
+                throw Error(SqlState::invalid_recursion, "recursive reference to \"{}\" must not appear within a subquery", name.text)
+                    .at(name.offset);
             }
-            Environment definition = *level;
-            definition.common_tables = {level->common_tables.begin(), table};
-            const Binding::Step step(environment.binding, name.offset, 1, true);
-            Relation relation = relation_of(bind_nested_query(*table->query, definition), environment.binding);
-            rename_columns(relation, table->column_aliases);
-            name_table(relation, "", table->name.text);
-            return relation;
+            return named_after(*level->recursion->table, latest_rows(*level->recursion, environment.binding));
         }
+        if (const ast::CommonTable* table = find_common_table(name, level->common_tables)) {
+            Environment definition = *level;
+            definition.common_tables = {level->common_tables.data(), table};
+            // Outer columns would be parameters of the wrong subquery.
+            definition.hides_outer_columns = definition.hides_outer_columns || is_in_subquery;
+            const Binding::Step step(environment.binding, name.offset, 1, true);
+            BoundQuery query = level->is_recursive ? bind_recursive_table(*table, definition) : bind_nested_query(*table->query, definition);
+            return named_after(*table, relation_of(std::move(query), environment.binding));
+        }
+        is_in_subquery = is_in_subquery || level->correlation;
     }
     return std::nullopt;
 }
 
+/// A view has the meaning of its own tables, whoever reads it.
+BoundQuery bind_view_query(const TableSource& view, const Environment& environment) {
+    const ast::QueryPtr query = parse_query(view.view_query);
+    Settings reader = means_postgres(environment.settings) ? environment.context().settings : environment.settings;
+    reader.dialect = Dialect::automatic;
+    const Settings settings = nested_settings(*query, std::move(reader), environment.context());
+    return bind_whole_query(*query, {.binding = environment.binding, .settings = settings, .database = view.database});
+}
+
+/// ALIAS columns are expressions over the others, and like all stored ones do not depend on the reader's settings.
+void add_alias_columns(Relation& relation, const Environment& environment) {
+    const Settings defaults;
+    const Environment stored{.binding = environment.binding, .settings = defaults, .database = relation.table->database};
+    ast::Expressions definitions;
+    Aliases aliases(stored);
+    for (const AliasColumn& column : relation.table->alias_columns) {
+        const ast::ExpressionPtr type = ast::make_literal(ast::LiteralKind::string, column.type.name());
+        definitions.push_back(ast::with_alias(ast::make_call("CAST", {parse_expression(column.expression), type}), column.name));
+        aliases.collect(definitions.back());
+    }
+    const Scope scope(relation.columns);
+    ExpressionBinder binder(stored, scope, aliases);
+    for (const ast::ExpressionPtr& definition : definitions) {
+        relation.columns.push_back({.name = definition->alias, .value = binder.bind(*definition), .reach = ScopeColumn::Reach::name});
+    }
+}
+
 Relation bind_view(const TableSource& view, const Environment& environment, std::size_t offset) {
     const Binding::Step step(environment.binding, offset, 1, true);
-    const Environment definition{
-        .binding = environment.binding, .settings = environment.settings, .database = view.database};
     try {
-        BoundQuery query = bind_nested_query(*parse_query(view.view_query), definition);
+        BoundQuery query = bind_view_query(view, environment);
         if (view.columns.size() == query.names.size()) {
             std::ranges::transform(view.columns, query.names.begin(), &NamedType::name);
         }
@@ -141,7 +157,15 @@ Relation bind_source(const ast::TableReference& table, const Environment& enviro
         return bind_named_table(*name, environment);
     }
     if (const auto* function = std::get_if<ast::TableFunction>(&table.source)) {
-        return pointing_at(table.offset, [&] { return bind_table_function(*function, environment, aliases); });
+        const std::string& name = table.alias.value_or(function->name).text;
+        Relation relation = pointing_at(table.offset, [&] { return bind_table_function(*function, name, environment, aliases); });
+        name_table(relation, "", function->name.text);
+        compute_columns(relation, environment.binding);
+        return relation;
+    }
+    if (table.is_nested_join) {
+        const Binding::Step step(environment.binding, table.offset, ast::query_levels);
+        return bind_from(std::get<ast::Select>(std::get<ast::QueryPtr>(table.source)->terms[0].body), environment, aliases);
     }
     return relation_of(bind_nested_query(*std::get<ast::QueryPtr>(table.source), environment), environment.binding);
 }
@@ -163,7 +187,11 @@ Relation scan_table(const std::shared_ptr<const TableSource>& table, const Envir
         relation.columns.push_back({.name = name, .value = std::move(column), .reach = reach});
     };
     for (std::size_t i = 0; i < table->columns.size(); ++i) {
-        add(table->columns[i].name, table->columns[i].type, i, ScopeColumn::Reach::star);
+        const bool is_hidden = std::ranges::count(table->hidden_columns, i) > 0;
+        add(table->columns[i].name, table->columns[i].type, i, is_hidden ? ScopeColumn::Reach::name : ScopeColumn::Reach::star);
+    }
+    if (!scan.columns.empty()) {
+        environment.binding.note_scan(scan.columns[0].id, table);
     }
     for (const auto& [name, position] :
          {std::pair{"_part", ScanColumn::part_name}, {"_partition_id", ScanColumn::partition_id}}) {
@@ -172,6 +200,9 @@ Relation scan_table(const std::shared_ptr<const TableSource>& table, const Envir
         }
     }
     relation.plan.node = std::move(scan);
+    if (!table->alias_columns.empty()) {
+        add_alias_columns(relation, environment);
+    }
     return relation;
 }
 
@@ -188,7 +219,9 @@ Relation bind_table(const ast::TableReference& table, const Environment& environ
                     relation.table->name)
             .at(table.offset);
     }
-    if (table.final) {
+    if (relation.table && relation.table->members) {
+        relation = with_members(std::move(relation), table.final, environment, table.offset);
+    } else if (table.final) {
         if (!relation.table || !relation.table->plan_final) {
             throw Error(SqlState::wrong_object_type, "{} does not support FINAL",
                         relation.table ? "engine " + relation.table->engine : "a subquery, view or table function")
@@ -206,6 +239,9 @@ Relation bind_table(const ast::TableReference& table, const Environment& environ
 
 BoundQuery bind_whole_table(const ast::TableName& name, const Environment& environment) {
     Relation relation = bind_named_table(name, environment);
+    if (relation.table && relation.table->members) {
+        relation = with_members(std::move(relation), false, environment, name.table.offset);
+    }
     BoundQuery query{.plan = std::move(relation.plan)};
     for (const ScopeColumn& column : relation.columns) {
         if (column.reach == ScopeColumn::Reach::star) {
@@ -228,8 +264,10 @@ std::optional<ast::TableName> table_named_by(const ast::Expression& expression) 
 void compute_columns(Relation& relation, Binding& binding) {
     ComputeNode node;
     for (ScopeColumn& column : relation.columns) {
-        if (column.value->is_column() && !is_unknown_parameter(column.value->column)) {
-            column.value = make_column(column.value->column, column.value->type, column.name);
+        if (column.value->is_column() && !binding.is_given(column.value->column)) {
+            if (column.value->name != column.name) {
+                column.value = make_column(column.value->column, column.value->type, column.name);
+            }
             continue;
         }
         ExpressionPointer computed = binding.new_column(column.value->type, column.name);

@@ -9,6 +9,8 @@
 #include "core/calendar.h"
 #include "exec/binder/binder.h"
 #include "exec/binder/binding.h"
+#include "core/postgres_types.h"
+#include "exec/binder/literals.h"
 
 namespace howdah {
 
@@ -93,28 +95,7 @@ constexpr std::array<std::string_view, 14> parameterized_names = {
     "Nullable",  "LowCardinality", "Array",      "Tuple",    "Map",        "FixedString", "Decimal",
     "Decimal32", "Decimal64",      "Decimal128", "DateTime", "DateTime64", "Enum8",       "Enum16"};
 
-constexpr std::array<std::string_view, 22> unbuilt_names = {"int128",
-                                                            "int256",
-                                                            "uint128",
-                                                            "uint256",
-                                                            "decimal256",
-                                                            "bfloat16",
-                                                            "time",
-                                                            "time64",
-                                                            "json",
-                                                            "jsonb",
-                                                            "variant",
-                                                            "dynamic",
-                                                            "nested",
-                                                            "aggregatefunction",
-                                                            "simpleaggregatefunction",
-                                                            "point",
-                                                            "interval",
-                                                            "inet",
-                                                            "oid",
-                                                            "regclass",
-                                                            "serial",
-                                                            "bigserial"};
+constexpr std::array<std::string_view, 12> unbuilt_names = {"int128", "int256", "uint128", "uint256", "decimal256", "bfloat16", "time64", "variant", "dynamic", "point", "serial", "bigserial"};
 
 constexpr unsigned postgres_timestamp_scale = 6;
 /// What a cast to `numeric` without a precision keeps after the point.
@@ -139,7 +120,7 @@ public:
     Type read() const {
         return binder::pointing_at(name_.offset, [&] {
             for (const auto family : {&TypeReader::postgres, &TypeReader::plain, &TypeReader::number_or_text,
-                                      &TypeReader::time, &TypeReader::wrapper}) {
+                                      &TypeReader::time, &TypeReader::wrapper, &TypeReader::aggregate, &TypeReader::postgres_only}) {
                 if (std::optional<Type> type = (this->*family)()) {
                     return std::move(*type);
                 }
@@ -198,13 +179,58 @@ private:
         if (place_ != Place::postgres_cast || std::ranges::count(clickhouse_names, name_.name, &PlainName::name) > 0) {
             return std::nullopt;
         }
-        if (lower_ == "timestamp" && count() == 0) {
-            return Type::date_time64(postgres_timestamp_scale);
+        if ((lower_ == "timestamp" && (count() == 0 || number(0) > 0)) || lower_ == "timestamp without time zone") {
+            return Type::timestamp();
+        }
+        if (lower_ == "varchar" || lower_ == "character varying") {
+            return Type::varchar(count() > 0 ? number(0) : 0);
+        }
+        if (lower_ == "name") {
+            return type_of_oid(Oid::name);
         }
         if ((lower_ == "numeric" || name_.name == "decimal" || name_.name == "DECIMAL") && count() == 0) {
             return Type::decimal(max_decimal_digits, postgres_numeric_scale);
         }
         return find_name(postgres_names, lower_);
+    }
+
+    /// The names that only PostgreSQL has, such as `oid` and `interval`. Only casts take them.
+    std::optional<Type> postgres_only() const {
+        const PostgresType* known = find_postgres_type(lower_);
+        if (known && (place_ == Place::column || known->stored_as == nothing)) {
+            throw Error(SqlState::feature_not_supported, "type {} is not supported{}", name_.name, place_ == Place::column ? " for a column" : "");
+        }
+        if (const PostgresType* element = lower_.starts_with('_') ? find_postgres_type(lower_.substr(1)) : nullptr) {
+            return type_of_oid(element->array);
+        }
+        return known ? std::optional(type_of_oid(known->oid)) : std::nullopt;
+    }
+
+    std::optional<Type> aggregate() const {
+        if (lower_ != "aggregatefunction" && lower_ != "simpleaggregatefunction") {
+            return std::nullopt;
+        }
+        const auto* function = count() > 0 ? std::get_if<ast::TypeName>(&name_.arguments[0].value) : nullptr;
+        if (!function) {
+            throw misused("a function and the types of its arguments");
+        }
+        if (lower_ == "simpleaggregatefunction") {
+            expect_count(2, 2, "a function and a type");
+            return simple_aggregate_type(function->name, type(1));
+        }
+        std::vector<Vector> constants;
+        for (const ast::TypeArgument& argument : function->arguments) {
+            const auto* constant = std::get_if<ast::Literal>(&argument.value);
+            if (!constant) {
+                throw misused("constants as its function's parameters");
+            }
+            constants.push_back(binder::bind_literal(*constant, nullptr, false)->constant);
+        }
+        std::vector<Type> arguments;
+        for (std::size_t i = 1; i < count(); ++i) {
+            arguments.push_back(type(i));
+        }
+        return aggregate_state_type(function->name, arguments, constants);
     }
 
     std::optional<Type> plain() const {
@@ -284,6 +310,9 @@ private:
     std::optional<Type> wrapper() const {
         if (lower_ == "tuple") {
             return named_tuple();
+        }
+        if (lower_ == "nested") {
+            return Type::array(named_tuple());
         }
         if (lower_ == "map") {
             expect_count(2, 2, "the types of its keys and of its values");

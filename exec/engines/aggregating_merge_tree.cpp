@@ -99,24 +99,32 @@ void define(TableDefinition& definition) {
     limit_arguments(definition.storage, 0);
     define_merge_tree(definition);
     definition.merge.kind = MergeDefinition::Kind::aggregating;
-    const Schema& schema = definition.layout->schema;
-    for (const ColumnDefinition& column : definition.columns) {
-        const bool aggregates =
-            column.type.id() == TypeId::aggregate_function || !column.type.simple_aggregate().empty();
-        const auto stored = std::ranges::find(schema, column.name, &NamedType::name);
-        if (aggregates && stored != schema.end() && !column.in_sorting_key && !column.in_partition_key) {
-            definition.merge.columns.push_back(stored - schema.begin());
+}
+
+/// Null if the table has no column to aggregate.
+MergeRulePtr aggregating_rule(const TableDefinition& table) {
+    std::vector<std::size_t> columns;
+    for (std::size_t position = 0; position < table.columns.size(); ++position) {
+        const ColumnDefinition& column = table.columns[position];
+        const bool aggregates = column.type.id() == TypeId::aggregate_function || !column.type.simple_aggregate().empty();
+        if (aggregates && !column.in_sorting_key && !column.in_partition_key) {
+            columns.push_back(position);
         }
     }
+    return columns.empty() ? nullptr : std::make_shared<AggregatingRule>(table.layout->schema, std::move(columns));
 }
 
 }  // namespace
 
 MergeRulePtr make_table_rule(const TableDefinition& table) {
-    if (table.merge.kind != MergeDefinition::Kind::aggregating) {
-        return storage_merge_rule(table);
+    if (table.merge.kind == MergeDefinition::Kind::summing) {
+        return summing_rule(*table.layout, table.merge.columns, table.merge.fixed, aggregating_rule(table));
     }
-    return std::make_shared<AggregatingRule>(table.layout->schema, table.merge.columns);
+    if (table.merge.kind == MergeDefinition::Kind::aggregating) {
+        const MergeRulePtr rule = aggregating_rule(table);
+        return rule ? rule : first_rule();
+    }
+    return storage_merge_rule(table);
 }
 
 const TableEngine aggregating_merge_tree_engine{

@@ -5,6 +5,7 @@
 #include "core/ascii.h"
 #include "core/error.h"
 #include "exec/binder/binder.h"
+#include "sql/parser.h"
 
 namespace howdah {
 
@@ -51,17 +52,122 @@ ExpressionPointer bind_stored(const ast::Expression& expression, const Schema& c
     return bound;
 }
 
-ExpressionPointer bind_default(const TableDefinition& table, std::size_t column) {
-    const ColumnDefinition& definition = table.columns[column];
-    if (!definition.default_expression) {
-        return make_constant(Vector::defaults(definition.type, 1));
+ExpressionPointer bind_stored(const ast::Expression& expression, const TableDefinition& table, const Type* expected) {
+    return expand_aliases(bind_stored(expression, table.schema(), expected), table);
+}
+
+ExpressionPointer bind_stored_condition(const ast::Expression& expression, const TableDefinition& table) {
+    ExpressionPointer condition = bind_stored(expression, table);
+    if (!condition->type.is_integer()) {
+        throw Error(SqlState::datatype_mismatch, "a condition cannot have type {}", condition->type.name()).at(expression.offset);
     }
+    return condition;
+}
+
+static Error circular_default(const ColumnDefinition& column) {
+    return {SqlState::invalid_table_definition, "the default of column \"{}\" is defined in a circle", column.name};
+}
+
+/// A column's own expression, which may still read ALIAS columns.
+static ExpressionPointer bind_own_expression(const TableDefinition& table, const ColumnDefinition& column) {
     try {
-        return make_cast(bind_stored(*definition.default_expression, table.schema(), &definition.type), definition.type,
+        return make_cast(bind_stored(*column.default_expression, table.schema(), &column.type), column.type,
                          CastMode::assign, Settings());
     } catch (Error& error) {
-        throw error.within(fmt::format("default of column \"{}\"", definition.name));
+        throw error.within(fmt::format("default of column \"{}\"", column.name));
     }
+}
+
+/// `steps` counts the replacements, which bounds both circles and aliases that double at each level.
+static ExpressionPointer expand_aliases(const ExpressionPointer& expression, const TableDefinition& table, std::size_t& steps) {
+    constexpr std::size_t max_steps = 256;
+    return rewrite(expression, [&](const ExpressionPointer& part) -> ExpressionPointer {
+        if (!part->is_column() || part->column >= table.columns.size() ||
+            table.columns[part->column].default_kind != ast::DefaultKind::alias) {
+            return nullptr;
+        }
+        if (++steps > max_steps) {
+            throw circular_default(table.columns[part->column]).with_detail("Or it takes more than {} ALIAS columns.", max_steps);
+        }
+        return expand_aliases(bind_own_expression(table, table.columns[part->column]), table, steps);
+    });
+}
+
+ExpressionPointer expand_aliases(const ExpressionPointer& expression, const TableDefinition& table) {
+    std::size_t steps = 0;
+    return expand_aliases(expression, table, steps);
+}
+
+ExpressionPointer bind_layout_expression(const TableDefinition& table, std::size_t column) {
+    return bind_stored(*parse_expression(table.layout->schema[column].name), table);
+}
+
+ExpressionPointer column_at(const TableDefinition& table, std::size_t column) {
+    return make_column(column, table.columns[column].type, table.columns[column].name);
+}
+
+bool reads_any(const Expression& expression, const std::vector<std::size_t>& columns) {
+    return any_part(expression, [&](const Expression& part) {
+        return part.is_column() && std::ranges::count(columns, part.column) > 0;
+    });
+}
+
+/// Calls such as `now()` and `hostName()` are constants once bound, so only the syntax shows them.
+static bool asks_surroundings(const ast::Expression& expression) {
+    const auto* call = expression.as<ast::Call>();
+    if (call != nullptr && (call->arguments.empty() || call->name == "now" || call->name == "now64")) {
+        return call->name != "tuple" && call->name != "array";
+    }
+    return std::ranges::any_of(ast::children(expression), [](const auto& child) { return asks_surroundings(*child); });
+}
+
+bool is_deterministic(const ast::Expression& written, const Expression& bound) {
+    return !asks_surroundings(written) &&
+           !any_part(bound, [](const Expression& part) { return part.function && !part.function->is_deterministic; });
+}
+
+bool is_key_column(const TableDefinition& table, std::size_t column) {
+    return table.columns[column].in_sorting_key || table.columns[column].in_partition_key ||
+           (table.layout && std::ranges::count(table.layout->sorting_key, column) > 0);
+}
+
+std::string_view default_keyword(ast::DefaultKind kind) {
+    switch (kind) {
+        case ast::DefaultKind::default_value: return "DEFAULT";
+        case ast::DefaultKind::materialized: return "MATERIALIZED";
+        case ast::DefaultKind::alias: return "ALIAS";
+        default: return "";
+    }
+}
+
+ExpressionPointer bind_default(const TableDefinition& table, std::size_t column) {
+    const ColumnDefinition& definition = table.columns[column];
+    return definition.default_expression ? expand_aliases(bind_own_expression(table, definition), table)
+                                         : make_constant(Vector::defaults(definition.type, 1));
+}
+
+std::vector<BoundDefault> bind_defaults_in_order(const TableDefinition& table) {
+    std::vector<BoundDefault> unordered;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        if (table.columns[column].default_expression && table.columns[column].default_kind != ast::DefaultKind::alias) {
+            unordered.push_back({column, bind_default(table, column)});
+        }
+    }
+    const auto is_ready = [&](const BoundDefault& candidate) {
+        return std::ranges::none_of(columns_of(*candidate.value), [&](ColumnId input) {
+            return std::ranges::binary_search(unordered, std::size_t{input}, {}, &BoundDefault::column);
+        });
+    };
+    std::vector<BoundDefault> ordered;
+    while (!unordered.empty()) {
+        const auto next = std::ranges::find_if(unordered, is_ready);
+        if (next == unordered.end()) {
+            throw circular_default(table.columns[unordered[0].column]);
+        }
+        ordered.push_back(std::move(*next));
+        unordered.erase(next);
+    }
+    return ordered;
 }
 
 }  // namespace howdah

@@ -3,21 +3,13 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "exec/engines/column_options.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_settings.h"
 #include "sql/printer.h"
-#include "storage/merge/final_plan.h"
+#include "storage/merge/final_masks.h"
 
 namespace howdah {
-
-/// Calls such as `now()` and `hostName()` are constants once bound, so only the syntax shows them.
-static bool asks_surroundings(const ast::Expression& expression) {
-    const auto* call = expression.as<ast::Call>();
-    if (call != nullptr && call->arguments.empty()) {
-        return call->name != "tuple" && call->name != "array";
-    }
-    return std::ranges::any_of(ast::children(expression), [](const auto& child) { return asks_surroundings(*child); });
-}
 
 /// Binds each element of a key, and sets `flag` on the columns that it reads.
 static Expressions bind_key(TableDefinition& definition, const ast::ExpressionPtr& key, std::string_view key_name,
@@ -29,9 +21,7 @@ static Expressions bind_key(TableDefinition& definition, const ast::ExpressionPt
                 .at(element->offset);
         };
         ExpressionPointer bound = bind_stored(*element, definition.schema());
-        if (asks_surroundings(*element) || any_part(*bound, [](const Expression& part) {
-                return part.function && !part.function->is_deterministic;
-            })) {
+        if (!is_deterministic(*element, *bound)) {
             throw refusal("is not deterministic");
         }
         if (bound->is_constant()) {
@@ -41,6 +31,9 @@ static Expressions bind_key(TableDefinition& definition, const ast::ExpressionPt
             throw refusal("is Nullable").with_hint("Add SETTINGS allow_nullable_key = 1.");
         }
         for (const ColumnId column : columns_of(*bound)) {
+            if (definition.columns[column].default_kind == ast::DefaultKind::alias) {
+                throw refusal("reads an ALIAS column");
+            }
             definition.columns[column].*flag = true;
         }
         elements.push_back(std::move(bound));
@@ -69,7 +62,7 @@ void define_merge_tree(TableDefinition& definition) {
             .at(storage.primary_key->offset);
     }
 
-    PartLayout layout{.schema = definition.schema()};
+    PartLayout layout{.schema = definition.schema(), .options = column_options(definition)};
     const ast::Expressions written = ast::key_elements(storage.order_by);
     for (std::size_t index = 0; index < sorting.size(); ++index) {
         if (sorting[index]->is_column()) {
@@ -83,15 +76,41 @@ void define_merge_tree(TableDefinition& definition) {
     definition.layout = std::make_shared<const PartLayout>(std::move(layout));
 }
 
+static Error wrong_type(const ColumnDefinition& column, const ast::Expression& argument, std::string_view role, std::string_view wanted) {
+    return Error(SqlState::invalid_table_definition, "{} column \"{}\" cannot have type {}", role, column.name, column.type.name())
+        .with_hint("Use {} that is not Nullable.", wanted)
+        .at(argument.offset);
+}
+
+std::size_t version_column(const TableDefinition& definition, const ast::Expression& argument) {
+    const std::size_t position = argument_column(definition, argument);
+    const Type& type = definition.columns[position].type;
+    if (type.is_nullable() || !(type.is_integer() || type.is_date() || type.is_date_time())) {
+        throw wrong_type(definition.columns[position], argument, "version", "an integer, a date or a time");
+    }
+    return position;
+}
+
+std::size_t flag_column(const TableDefinition& definition, const ast::Expression& argument, std::string_view role, const Type& type) {
+    const std::size_t position = argument_column(definition, argument);
+    const Type& actual = definition.columns[position].type;
+    if (actual.is_nullable() || !actual.is_integer() || actual.physical() != type.physical()) {
+        throw wrong_type(definition.columns[position], argument, role, "a column of type " + type.name());
+    }
+    return position;
+}
+
 void open_with_final(const Table& table, TableSource& source) {
     source.merge_key = table.format->layout->sorting_key;
-    source.plan_final = [format = *table.format](const std::vector<PartView>& parts, bool across_partitions) {
-        std::vector<FinalRange> ranges;
-        for (FinalShare& share : plan_final(format.layout, format.rule, parts, across_partitions)) {
-            ranges.push_back({share.part, share.begin, share.end, std::move(share.open_merge)});
-        }
-        return ranges;
+    const PartLayoutPtr layout = table.format->layout;
+    const MergeRulePtr rule = final_rule(table.format->rule);
+    source.plan_final = [=](const std::vector<PartView>& parts, bool across_partitions) {
+        return plan_final(*layout, *rule, parts, across_partitions);
     };
+    source.open_merge = std::bind_front(open_merge, layout, rule);
+    if (table.format->final_masks) {
+        source.hide_superseded = std::bind_front(&FinalMasks::apply, table.format->final_masks);
+    }
 }
 
 static void define(TableDefinition& definition) {

@@ -7,16 +7,27 @@
 #include "core/ascii.h"
 #include "core/error.h"
 #include "exec/engines/columns.h"
+#include "exec/engines/table_settings.h"
 #include "sql/printer.h"
 
 namespace howdah {
 
 static constexpr std::array engines = {
-    &join_engine,                  //
-    &memory_engine,                //
-    &merge_tree_engine,            //
+    &aggregating_merge_tree_engine,  //
+    &buffer_engine,  //
+    &collapsing_merge_tree_engine,  //
+    &join_engine,  //
+    &log_engine,  //
+    &memory_engine,  //
+    &merge_engine,  //
+    &merge_tree_engine,  //
+    &null_engine,  //
     &replacing_merge_tree_engine,  //
-    &summing_merge_tree_engine,    //
+    &set_engine,  //
+    &stripe_log_engine,  //
+    &summing_merge_tree_engine,  //
+    &tiny_log_engine,  //
+    &versioned_collapsing_merge_tree_engine,  //
 };
 
 const TableEngine& table_engine(const ast::Name& name) {
@@ -47,10 +58,17 @@ void refuse_keys(const ast::Storage& storage) {
     }
 }
 
+void define_without_keys(TableDefinition& definition, std::initializer_list<std::string_view> known_settings) {
+    refuse_keys(definition.storage);
+    check_table_settings(definition.storage, known_settings);
+    definition.layout = std::make_shared<const PartLayout>(PartLayout{.schema = definition.schema()});
+    definition.old_parts_lifetime = {};
+}
+
 void limit_arguments(const ast::Storage& storage, std::size_t count) {
     if (storage.engine_arguments.size() > count) {
         throw Error(SqlState::invalid_table_definition, "engine {} takes {}", storage.engine->text,
-                    count == 0 ? "no arguments" : fmt::format("at most {} argument", count))
+                    count == 0 ? "no arguments" : fmt::format("at most {} argument{}", count, count == 1 ? "" : "s"))
             .at(storage.engine_arguments[count]->offset);
     }
 }
@@ -63,6 +81,28 @@ std::size_t argument_column(const TableDefinition& definition, const ast::Expres
             .at(argument.offset);
     }
     return column_position(definition, identifier->parts[0]);
+}
+
+ast::Name argument_name(const ast::Storage& storage, std::size_t index) {
+    const ast::Expression& argument = *storage.engine_arguments[index];
+    if (const auto* identifier = argument.as<ast::Identifier>(); identifier != nullptr && identifier->parts.size() == 1) {
+        return identifier->parts[0];
+    }
+    if (const auto* literal = argument.as<ast::Literal>(); literal != nullptr && literal->kind == ast::LiteralKind::string) {
+        return {.text = literal->text, .quoted = true, .offset = argument.offset};
+    }
+    throw Error(SqlState::invalid_table_definition, "engine {} takes a name or a string here, not {}",
+                storage.engine->text, to_sql(argument))
+        .at(argument.offset);
+}
+
+std::optional<ast::Name> argument_database(const ast::Storage& storage) {
+    const auto* call = storage.engine_arguments[0]->as<ast::Call>();
+    if (call != nullptr && equal_ignoring_case(call->name, "currentDatabase")) {
+        return std::nullopt;
+    }
+    const ast::Name name = argument_name(storage, 0);
+    return name.text.empty() ? std::nullopt : std::optional(name);
 }
 
 }  // namespace howdah

@@ -2,8 +2,10 @@
 
 #include "catalog/system_table.h"
 #include "core/error.h"
+#include "exec/engines/column_options.h"
 #include "exec/engines/table_engine.h"
 #include "storage/part/memory_part.h"
+#include "sql/printer.h"
 
 namespace howdah {
 
@@ -18,14 +20,29 @@ TablePtr holder_of(const Snapshot& snapshot, const TablePtr& table) {
         .with_hint("Drop the view, and create it again if it is still needed.");
 }
 
+void set_columns(TableSource& source, const TableDefinition& table) {
+    source.columns = table.schema();
+    for (std::size_t position = 0; position < table.columns.size(); ++position) {
+        const ColumnDefinition& column = table.columns[position];
+        if (column.default_kind >= ast::DefaultKind::materialized) {
+            source.hidden_columns.push_back(position);
+        }
+        if (column.default_kind == ast::DefaultKind::alias) {
+            source.alias_columns.push_back({column.name, column.type, to_sql(*column.default_expression)});
+            source.columns[position].name.clear();  // Its place in the parts holds nothing.
+        }
+    }
+}
+
 std::shared_ptr<const TableSource> open_source(Transaction& transaction, const Snapshot& snapshot,
                                                const TablePtr& table, const Viewer& viewer) {
+    transaction.require(Privilege::select, *table);
     const TablePtr holder = holder_of(snapshot, table);
     auto source = std::make_shared<TableSource>();
     source->database = snapshot.database_of(*table)->name;
     source->name = table->name;
     source->engine = holder->definition.engine();
-    source->columns = holder->definition.schema();
+    set_columns(*source, holder->definition);
     if (holder->system != nullptr) {
         source->parts = [&transaction, holder, viewer] {
             return parts_holding(holder->definition.schema(), holder->system->read(transaction, viewer));
@@ -33,11 +50,21 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
     } else if (holder->format) {
         source->parts = [snapshot, holder] { return views_of(snapshot.parts(*holder)); };
         source->primary_key = holder->format->layout->primary_key;
+        if (!holder->definition.storage.indexes.empty()) {
+            source->skip_indexes = [holder] { return bind_skip_indexes(holder->definition); };
+        }
         if (const TableEngine& engine = engine_of(*holder); engine.open != nullptr) {
             engine.open(*holder, *source);
         }
     } else {
         source->view_query = holder->definition.view_query;
+        source->parts = [] { return std::vector<PartView>(); };
+    }
+    if (holder->definition.storage.engine && engine_of(*holder).members != nullptr) {
+        source->members.emplace();
+        for (const TablePtr& member : engine_of(*holder).members(*holder, snapshot)) {
+            source->members->push_back({snapshot.database_of(*member)->name, member->name});
+        }
     }
     return source;
 }

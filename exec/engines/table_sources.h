@@ -15,6 +15,9 @@ TablePtr holder_of(const Snapshot& snapshot, const TablePtr& table);
 std::shared_ptr<const TableSource> open_source(Transaction& transaction, const Snapshot& snapshot,
                                                const TablePtr& table, const Viewer& viewer = {});
 
+/// Gives `source` the table's columns.
+void set_columns(TableSource& source, const TableDefinition& table);
+
 /// Rows in memory as a table's only part; or no part, if there are none.
 std::vector<PartView> parts_holding(const Schema& schema, Chunk rows);
 

@@ -23,6 +23,7 @@ TableWriter::TableWriter(Transaction& transaction, TablePtr table, bool reduce)
     : transaction_(transaction), table_(std::move(table)), rule_(reduce ? table_->format->rule : plain_rule()) {}
 
 void TableWriter::add(PartitionRows rows) {
+    table_->format->rule->check(rows.rows);
     const auto [entry, is_new] = buffer_of_partition_.try_emplace(rows.partition.id, buffers_.size());
     if (is_new) {
         if (buffers_.size() == max_partitions_per_insert) {

@@ -13,13 +13,6 @@ const TimeZone& zone_of(const Type& type, const Settings& settings) {
     return type.zone() != nullptr ? *type.zone() : *settings.time_zone;
 }
 
-Vector without_trailing_zeros(const Vector& values) {
-    Vector result = map_values<std::string_view, std::string_view>(
-        values, [](std::string_view text) { return text.substr(0, text.find_last_not_of('\0') + 1); });
-    result.keep_alive(values);
-    return result;
-}
-
 Conversion pad_with_zeros(const Type& to) {
     const auto pad = [to](const Vector& values) {
         StringWriter writer(values.size());
@@ -226,6 +219,13 @@ BoundFunction assign_defaults_for_nulls(const Type& from, const Type& to, const 
 }
 
 }  // namespace
+
+Vector without_trailing_zeros(const Vector& values) {
+    Vector result = map_values<std::string_view, std::string_view>(
+        values, [](std::string_view text) { return text.substr(0, text.find_last_not_of('\0') + 1); });
+    result.keep_alive(values);
+    return result;
+}
 
 Conversion chain(const Conversion& first, const Conversion& second) {
     Conversion both = first.apply ? first : second;

@@ -145,25 +145,6 @@ BoundFunction bind_expand_array(const CallSite& call) {
                         });
 }
 
-BoundFunction bind_object_id(const CallSite& call) {
-    const PostgresType* flavour = find_postgres_type(call.constant_string(1));
-    call.require(call.size() == 2 && flavour != nullptr && flavour->name.starts_with("reg"));
-    const Type result = object_id_type(flavour->oid, call.context());
-    const FunctionPointer cast = bind_cast(call.type(0), result, CastMode::convert, call.settings());
-    return {
-        .result = result,
-        .kernel = on_first([cast](const Vector& values) { return call_function(*cast, {&values, 1}, values.size()); }),
-        .may_throw = true};
-}
-
-BoundFunction bind_object_name(const CallSite& call) {
-    call.require(call.size() == 1 && call.type(0).id() == TypeId::uint32 && call.type(0).has_flavour());
-    const Type named =
-        call.type(0).object_names() != nullptr ? call.type(0) : object_id_type(call.type(0).flavour(), call.context());
-    return {.result = TypeId::string,
-            .kernel = on_first([named](const Vector& oids) { return to_text(oids.with_type(named), {}); })};
-}
-
 BindFunction finding(Oid flavour) {
     return [flavour](const CallSite& call) {
         call.require(call.size() == 1 && call.type(0).is_string());
@@ -347,16 +328,6 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .summary = "The role of that name, or NULL.",
                   .example = {"to_regrole('no_such')", "NULL"},
                   .bind = finding(Oid::regrole)});
-    registry.add({.name = "pg_reg_input",
-                  .takes = "name or oid, type name",
-                  .summary = "The cast to `regclass` or another such type.",
-                  .example = {"pg_reg_input(23, 'regtype')", "integer"},
-                  .bind = bind_object_id});
-    registry.add({.name = "pg_reg_output",
-                  .takes = "regclass or another such value",
-                  .summary = "The object's name.",
-                  .example = {"pg_reg_output(to_regtype('bool'))", "boolean"},
-                  .bind = bind_object_name});
 }
 
 }  // namespace howdah

@@ -88,6 +88,11 @@ Vector compare_intervals(const Vector& left, const Vector& right, Comparison com
                                    [=](Int128 x, Int128 y) { return comparison.holds(x >> 64 <=> y >> 64); });
 }
 
+/// Beside a FixedString, zero bytes at the end do not count.
+Vector compare_padded(const Vector& left, const Vector& right, Comparison comparison) {
+    return compare_scalars(without_trailing_zeros(left), without_trailing_zeros(right), comparison);
+}
+
 Vector compare_nested(const Vector& left, const Vector& right, Comparison comparison) {
     return generate<bool>(left.size(),
                           [&](std::size_t row) { return comparison.holds(compare_rows(left, row, right, row) <=> 0); });
@@ -141,10 +146,8 @@ BoundFunction bind_comparison(const CallSite& call, Comparison comparison) {
     }
     const std::vector<Type> types = comparison_types(call);
     const bool are_intervals = types[0].id() == TypeId::postgres_interval;
-    const auto compare = are_intervals          ? compare_intervals
-                         : types[0] != types[1] ? compare_unlike_numbers
-                         : types[0].is_nested() ? compare_nested
-                                                : compare_scalars;
+    const bool is_padded = types[0].id() == TypeId::string && (call.type(0).fixed_length() > 0 || call.type(1).fixed_length() > 0);
+    const auto compare = are_intervals ? compare_intervals : is_padded ? compare_padded : types[0] != types[1] ? compare_unlike_numbers : types[0].is_nested() ? compare_nested : compare_scalars;
     // Under its own name, the planner would take it for a comparison of the stored values.
     return {.name = are_intervals ? call.name() + "ByLength" : "",
             .result = predicate_type(),

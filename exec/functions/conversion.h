@@ -37,6 +37,9 @@ std::optional<Type> number_behind(const Type& type);
 /// Integers or floats in another such representation. Integers wrap, and floats lose their fractions.
 Vector convert_numbers(const Vector& values, Physical to);
 
+/// Strings as a FixedString holds them before it is padded.
+Vector without_trailing_zeros(const Vector& values);
+
 /// Throws BadValue for `row` of `values`, which is out of the range of `to`.
 [[noreturn]] void fail_to_fit(const Vector& values, std::size_t row, const Type& to);
 

@@ -46,7 +46,7 @@ Relation Builder::build(const LimitNode& node, const Plan& plan, const Demand& d
     const std::optional<std::uint64_t> needed = rows_needed(node);
     if (const auto* sort = std::get_if<SortNode>(&input.node); sort != nullptr && needed && node.count > 0) {
         const auto* scan = std::get_if<ScanNode>(&input.inputs[0].node);
-        if (scan != nullptr && !scan->final && node.count <= most_rows_to_fetch) {
+        if (scan != nullptr && !merges_parts(*scan) && node.count <= most_rows_to_fetch) {
             return build_top_then_fetch(*sort, *scan, demand.columns, node);
         }
         return build_sort(*sort, input.inputs[0], demand.columns, &node);
@@ -132,7 +132,7 @@ Relation Builder::build_top_then_fetch(const SortNode& node, const ScanNode& sca
     }
 
     // Addresses mean something only among the very parts that were scanned.
-    std::vector<PartView> parts = scan.table->parts();
+    std::vector<PartView> parts = parts_to_scan(scan);
     auto table = std::make_shared<TableSource>(*scan.table);
     table->parts = [parts] { return parts; };
     ScanNode with_address = scan;

@@ -31,15 +31,23 @@ std::optional<IntegerRange> range_in(std::span<const PartView> parts, std::size_
 }
 
 Relation Builder::build(const ScanNode& node, const Plan& /*plan*/, const Demand& demand) {
-    std::vector<PartView> parts = node.table->parts();
-    if (node.prewhere) {
-        parts = hide_rows_failing_prewhere(node, std::move(parts));
+    return build_scan(node, parts_to_scan(node), demand);
+}
+
+bool Builder::merges_parts(const ScanNode& node) const {
+    return node.final && (!node.table->hide_superseded || node.prewhere ||
+                          context_.settings.do_not_merge_across_partitions_select_final);
+}
+
+std::vector<PartView> Builder::parts_to_scan(const ScanNode& node) {
+    if (node.final && !merges_parts(node)) {
+        return node.table->hide_superseded(node.table->parts(), *context_.cancellation);
     }
-    return build_scan(node, std::move(parts), demand);
+    return node.prewhere ? hide_rows_failing_prewhere(node, node.table->parts()) : node.table->parts();
 }
 
 Relation Builder::build_scan(const ScanNode& node, std::vector<PartView> parts, const Demand& demand) {
-    ScanSpec spec{.table = node.table, .parts = std::move(parts), .conditions = node.conditions, .final = node.final};
+    ScanSpec spec{.table = node.table, .parts = std::move(parts), .conditions = node.conditions, .final = merges_parts(node)};
     Relation relation;
     for (const ScanColumn& column : node.columns) {
         if (!demand.columns.contains(column.id)) {
@@ -47,7 +55,7 @@ Relation Builder::build_scan(const ScanNode& node, std::vector<PartView> parts, 
         }
         // FINAL may add values up, so the parts' statistics hold only for its key.
         const bool has_statistics =
-            is_stored(column) && (!node.final || std::ranges::count(node.table->merge_key, column.position) > 0);
+            is_stored(column) && (!spec.final || std::ranges::count(node.table->merge_key, column.position) > 0);
         if (const auto range = has_statistics ? range_in(spec.parts, column.position) : std::nullopt) {
             relation.ranges[column.id] = *range;
             if (demand.bound && demand.bound_column == column.id) {
@@ -67,7 +75,7 @@ Relation Builder::build_scan(const ScanNode& node, std::vector<PartView> parts, 
     std::ranges::copy_if(node.columns, std::back_inserter(spec.columns), [&](const ScanColumn& column) {
         return tested.contains(column.id) && !demand.columns.contains(column.id);
     });
-    if (node.final && !std::ranges::all_of(spec.columns, is_stored)) {
+    if (spec.final && !std::ranges::all_of(spec.columns, is_stored)) {
         throw Error(SqlState::feature_not_supported, "_part and _partition_id cannot be read with FINAL")
             .with_detail("A final row may come from several parts.");
     }

@@ -36,6 +36,9 @@ private:
     std::vector<ColumnId> name_columns(const Expressions& values, ColumnSet& kept, std::vector<Computed>& computed);
 
     Relation build_scan(const ScanNode& node, std::vector<PartView> parts, const Demand& demand);
+    /// Whether the scan is a FINAL that must merge, as opposed to one for which hiding rows is enough.
+    bool merges_parts(const ScanNode& node) const;
+    std::vector<PartView> parts_to_scan(const ScanNode& node);
     std::vector<PartView> hide_rows_failing_prewhere(const ScanNode& node, std::vector<PartView> parts);
     /// A sort, of which only the rows that `limit` keeps are needed, if there is one.
     Relation build_sort(const SortNode& node, const Plan& input, const ColumnSet& columns, const LimitNode* limit);

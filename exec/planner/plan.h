@@ -164,11 +164,18 @@ struct Plan {
     std::vector<Plan> inputs;
 };
 
+struct ColumnOrigin {
+    std::shared_ptr<const TableSource> table;
+    std::size_t position = 0;  // In the table's columns.
+};
+
 /// A whole query: its plan, and its result as expressions over the plan's columns.
 struct BoundQuery {
     Plan plan;
     Expressions results;
     std::vector<std::string> names;
+    /// For each result, the table column that it merely passes on, or one with no table. May be empty.
+    std::vector<ColumnOrigin> origins;
 
     Schema schema() const;
 };

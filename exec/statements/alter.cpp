@@ -4,9 +4,12 @@
 #include "exec/binder/binder.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_engine.h"
+#include "exec/statements/expiry.h"
 #include "exec/statements/mutation.h"
 #include "exec/statements/partitions.h"
+#include "exec/statements/redefinition.h"
 #include "exec/statements/statements.h"
+#include "exec/statements/view_query.h"
 #include "sql/printer.h"
 
 namespace howdah {
@@ -15,13 +18,10 @@ using Kind = ast::AlterCommand::Kind;
 
 static std::size_t changeable_column(const TableDefinition& table, const ast::Name& name) {
     const std::size_t position = column_position(table, name);
-    const ColumnDefinition& column = table.columns[position];
-    const bool is_version =
-        table.merge.kind == MergeDefinition::Kind::replacing && std::ranges::count(table.merge.columns, position) > 0;
-    if (column.in_sorting_key || column.in_partition_key || is_version) {
-        throw Error(SqlState::feature_not_supported, "key column \"{}\" cannot be changed", column.name)
-            .with_hint("Insert the rows anew and delete the old ones.")
-            .at(name.offset);
+    try {
+        require_changeable(table, position);
+    } catch (Error& error) {
+        throw error.at(name.offset);
     }
     return position;
 }
@@ -29,24 +29,34 @@ static std::size_t changeable_column(const TableDefinition& table, const ast::Na
 static Mutation::Assignment bind_assignment(const ast::Assignment& assignment, const TableDefinition& table,
                                             StatementContext& context) {
     const std::size_t column = changeable_column(table, assignment.column);
+    const ColumnDefinition& definition = table.columns[column];
     if (assignment.value->as<ast::DefaultValue>() != nullptr) {
         return {column, bind_default(table, column)};
     }
-    const Type& type = table.columns[column].type;
-    ExpressionPointer value = bind_expression(*assignment.value, table.schema(), context.query, &type);
+    if (definition.default_kind == ast::DefaultKind::materialized) {
+        throw Error(SqlState::invalid_column_reference, "MATERIALIZED column \"{}\" cannot be assigned", definition.name)
+            .with_hint("It follows the columns that it is computed from.")
+            .at(assignment.column.offset);
+    }
+    const ExpressionPointer value = bind_expression(*assignment.value, table.schema(), context.query, &definition.type);
     try {
-        return {column, make_cast(std::move(value), type, CastMode::assign, context.query.settings)};
+        return {column, make_cast(expand_aliases(value, table), definition.type, CastMode::assign, context.query.settings)};
     } catch (Error& error) {
-        throw error.within(fmt::format("column \"{}\"", table.columns[column].name)).at(assignment.value->offset);
+        throw error.within(fmt::format("column \"{}\"", definition.name)).at(assignment.value->offset);
     }
 }
 
-static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefinition& table,
-                              StatementContext& context) {
-    Mutation mutation{.condition = command.where ? bind_condition(*command.where, table.schema(), context.query)
-                                                 : make_constant(TypeId::uint8, Value::integer(1))};
-    if (command.kind == Kind::clear_column) {
+static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefinition& table, StatementContext& context) {
+    Mutation mutation{.condition = make_constant(TypeId::uint8, Value::integer(1))};
+    if (command.where) {
+        mutation.condition = expand_aliases(bind_condition(*command.where, table.schema(), context.query), table);
+    }
+    if (command.kind == Kind::clear_column || command.kind == Kind::materialize_column) {
         const std::size_t column = changeable_column(table, command.column);
+        // Every row has held a value since the column was added, so only a MATERIALIZED one can be out of date.
+        if (command.kind == Kind::materialize_column && table.columns[column].default_kind != ast::DefaultKind::materialized) {
+            mutation.condition = make_constant(TypeId::uint8, Value::integer(0));
+        }
         mutation.assignments.push_back({column, bind_default(table, column)});
     }
     for (const ast::Assignment& assignment : command.assignments) {
@@ -60,8 +70,10 @@ static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefin
     return mutation;
 }
 
-/// Returns the number of rows that it changed.
-static std::uint64_t run_mutation(const ast::AlterCommand& command, const TablePtr& table, StatementContext& context) {
+/// Returns the number of rows that it changed. `text` is what `system.mutations` lists, if anything.
+static std::uint64_t run_mutation(const ast::AlterCommand& command, std::string text, const ast::TableName& name,
+                                  StatementContext& context) {
+    const TablePtr table = context.lock_rows(name, LockMode::rewrite);
     if (const TableEngine& engine = engine_of(*table); !engine.is_mutable) {
         throw Error(SqlState::feature_not_supported, "engine {} of \"{}\" does not support changing rows", engine.name,
                     table->name);
@@ -70,46 +82,88 @@ static std::uint64_t run_mutation(const ast::AlterCommand& command, const TableP
         return 0;
     }
     const PartChoice choice(command.partition, table, context);
-    const Mutation mutation = bind_mutation(command, table->definition, context);
+    Mutation mutation = bind_mutation(command, table->definition, context);
     if (context.describe_only()) {
         return 0;
     }
-    PartMutator mutator(mutation, *table, context);
-    std::vector<MutatedPart> parts;
-    for (const StoredPartPtr& part : choice.active_parts(*table, context.transaction)) {
-        parts.push_back({part, mutator.mutate(part->rows)});
-    }
-    context.transaction.mutate(*table, to_sql(command), parts);
-    return mutator.rows_changed();
+    mutation.command = std::move(text);
+    return apply_mutation(mutation, *table, choice.active_parts(*table, context.transaction), context);
 }
 
-static ast::ExpressionPtr or_every_row(const ast::ExpressionPtr& where) {
-    return where ? where : ast::make_literal(ast::LiteralKind::integer, "1");
+static void apply_expiry(const std::optional<ast::Partition>& partition, const ast::TableName& name, StatementContext& context) {
+    const TablePtr table = context.lock_rows(name, LockMode::rewrite);
+    const PartChoice choice(partition, table, context);
+    if (!context.describe_only()) {
+        expire_rows(*table, choice, context);
+    }
+}
+
+static void run_row_command(const ast::AlterCommand& command, const ast::TableName& name, StatementContext& context) {
+    switch (command.kind) {
+        case Kind::update:
+        case Kind::delete_rows:
+        case Kind::clear_column:
+        case Kind::materialize_column: run_mutation(command, to_sql(command), name, context); break;
+        case Kind::materialize_ttl: apply_expiry(command.partition, name, context); break;
+        default: run_partition_command(command, context.lock_rows(name, LockMode::rewrite), context);
+    }
+}
+
+static bool changes_definition(const ast::AlterCommand& command) {
+    return edits_definition(command) || command.kind == Kind::modify_query;
+}
+
+/// Runs commands that follow each other as one change, so that the parts are converted once.
+static void run_definition_commands(std::span<const ast::AlterCommand> commands, const ast::TableName& name,
+                                    StatementContext& context) {
+    TablePtr table = context.transaction.lock_table(name, context.query.database, LockMode::define);
+    Redefinition change(table->definition);
+    std::string text;
+    for (const ast::AlterCommand& command : commands) {
+        if (command.kind == Kind::modify_query) {
+            table = modify_view_query(table, *command.query, context);
+            change.definition.view_query = table->definition.view_query;
+            change.definition.view_source = table->definition.view_source;
+            continue;
+        }
+        if (!table->definition.storage.engine && command.kind != Kind::modify_comment) {
+            throw Error(SqlState::wrong_object_type, "view \"{}\" has no columns or storage of its own", table->name)
+                .with_hint("Change its query, or the table that it fills.")
+                .at(command.offset);
+        }
+        edit_definition(command, table->definition, change);
+        text += (text.empty() ? "" : ", ") + to_sql(command);
+    }
+    check_dependent_views(*redefine_table(*table, std::move(change), text, context), context);
+    const auto sets_expiry = [](const ast::AlterCommand& command) { return command.kind == Kind::modify_ttl || command.declaration.ttl; };
+    if (context.query.settings.materialize_ttl_after_modify && std::ranges::any_of(commands, sets_expiry)) {
+        apply_expiry(std::nullopt, name, context);
+    }
 }
 
 Outcome run(const ast::AlterTable& alter, StatementContext& context) {
-    const TablePtr table = context.lock_rows(alter.table, LockMode::rewrite);
-    for (const ast::AlterCommand& command : alter.commands) {
-        if (command.kind == Kind::update || command.kind == Kind::delete_rows || command.kind == Kind::clear_column) {
-            run_mutation(command, table, context);
+    const std::vector<ast::AlterCommand>& commands = alter.commands;
+    for (auto next = commands.begin(); next != commands.end();) {
+        const auto end = std::find_if_not(next, commands.end(), changes_definition);
+        if (end == next) {
+            run_row_command(*next++, alter.table, context);
+        } else if (context.describe_only()) {
+            break;  // What follows may read columns that do not exist yet.
         } else {
-            run_partition_command(command, table, context);
+            run_definition_commands({std::exchange(next, end), end}, alter.table, context);
         }
     }
     return {.tag = "ALTER TABLE"};
 }
 
 Outcome run(const ast::Update& update, StatementContext& context) {
-    const ast::AlterCommand command{
-        .kind = Kind::update, .assignments = update.assignments, .where = or_every_row(update.where)};
-    const TablePtr table = context.lock_rows(update.table, LockMode::rewrite);
-    return {.tag = fmt::format("UPDATE {}", run_mutation(command, table, context))};
+    const ast::AlterCommand command{.kind = Kind::update, .assignments = update.assignments, .where = update.where};
+    return {.tag = fmt::format("UPDATE {}", run_mutation(command, "", update.table, context))};
 }
 
 Outcome run(const ast::Delete& deletion, StatementContext& context) {
-    const ast::AlterCommand command{.kind = Kind::delete_rows, .where = or_every_row(deletion.where)};
-    const TablePtr table = context.lock_rows(deletion.table, LockMode::rewrite);
-    return {.tag = fmt::format("DELETE {}", run_mutation(command, table, context))};
+    const ast::AlterCommand command{.kind = Kind::delete_rows, .where = deletion.where};
+    return {.tag = fmt::format("DELETE {}", run_mutation(command, "", deletion.table, context))};
 }
 
 }  // namespace howdah

@@ -16,7 +16,10 @@ static ast::Storage inherit_storage(ast::Storage own, const ast::Storage& model)
         own.engine_arguments = model.engine_arguments;
         own.settings.insert(own.settings.begin(), model.settings.begin(), model.settings.end());
     }
+    own.checks = model.checks;
     if (own.engine && own.engine->text.ends_with("MergeTree")) {
+        own.indexes = model.indexes;
+        own.ttl = own.ttl.empty() ? model.ttl : own.ttl;
         if (!own.order_by && !own.primary_key) {
             own.order_by = model.order_by;
             own.primary_key = model.primary_key;
@@ -41,8 +44,14 @@ static TableDefinition define_table(const ast::CreateTable& create, const std::o
         const TablePtr model = holder_of(context.transaction.snapshot(), context.table(*create.as_table));
         definition.columns = model->definition.columns;
         definition.storage = inherit_storage(create.storage, model->definition.storage);
+        for (ColumnDefinition& column : definition.columns) {
+            column.ttl = definition.is_merge_tree() ? column.ttl : nullptr;
+        }
     } else if (query && definition.columns.empty()) {
         definition.columns = result_columns(query->schema());
+    }
+    if (create.temporary && !definition.storage.engine && !create.storage.order_by && !create.storage.partition_by) {
+        definition.storage.engine = ast::Name{.text = "Memory"};
     }
     if (!definition.storage.engine) {
         if (!is_clickhouse_table(create, context)) {
@@ -65,11 +74,20 @@ static std::vector<std::size_t> columns_to_fill(const Table& table, const BoundQ
     if (by_name) {
         return filled_columns(table, query);
     }
-    if (query.names.size() != columns.size()) {
+    std::vector<std::size_t> listed = listed_columns(table.definition, {});
+    if (query.names.size() != listed.size()) {
         throw Error(SqlState::syntax_error, "the query gives {} columns, but the table has {}", query.names.size(),
-                    columns.size());
+                    listed.size());
     }
-    return listed_columns(table.definition, {});
+    return listed;
+}
+
+static ast::TableName temporary_name(const ast::TableName& name, StatementContext& context) {
+    const Database& database = context.transaction.open_temporary_database();
+    if (name.database && name.database->text != database.name) {
+        throw Error(SqlState::invalid_table_definition, "a temporary table cannot be created in a database").at(name.database->offset);
+    }
+    return {ast::Name{database.name, true}, name.table};
 }
 
 Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
@@ -85,7 +103,7 @@ Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
 }
 
 Outcome run(const ast::CreateTable& create, StatementContext& context) {
-    ClaimedName name(context, create.table, create.if_not_exists, create.or_replace);
+    ClaimedName name(context, create.temporary ? temporary_name(create.table, context) : create.table, create.if_not_exists, create.or_replace);
     if (name.is_kept()) {
         return {.tag = "CREATE TABLE"};
     }

@@ -19,6 +19,12 @@ static bool flows_into(const Snapshot& snapshot, const Table& from, const Table&
            });
 }
 
+static void refuse_cycle(const Table& source, const Table& target, StatementContext& context) {
+    if (flows_into(context.transaction.snapshot(), target, source)) {
+        throw Error(SqlState::invalid_object_definition, "the view would make a cycle that feeds \"{}\" from itself", source.name);
+    }
+}
+
 /// A plain view runs under its reader's settings, but its outer joins go on filling as they did when it was made.
 static std::string text_of_plain_view(ast::Query query, const Settings& settings) {
     const auto is_fill_setting = [](const ast::Setting& setting) { return setting.name.text == "join_use_nulls"; };
@@ -65,11 +71,7 @@ static TableDefinition define_materialized_view(const ast::CreateView& create, c
     TableDefinition definition{.kind = TableKind::materialized_view, .view_source = source.id};
     if (create.to) {
         const TablePtr target = context.lock_rows(*create.to, LockMode::insert);
-        if (flows_into(context.transaction.snapshot(), *target, source)) {
-            throw Error(SqlState::invalid_object_definition,
-                        "the view would make a cycle that feeds \"{}\" from itself", source.name)
-                .at(create.to->table.offset);
-        }
+        refuse_cycle(source, *target, context);
         definition.view_target = target->id;
         definition.columns = result_columns(target->definition.schema());
     } else {
@@ -94,21 +96,30 @@ static void create_materialized_view(const ast::CreateView& create, const ast::Q
     prepare_for_view(query_context, context, name.database());
     BoundQuery bound = bind_query(query, query_context);
 
-    QueryContext fed_context;
-    prepare_for_view(fed_context, context, name.database());
-    substitute_source(fed_context, query, source->definition.schema(), {});
-    bind_query(query, fed_context);  // Throws if it needs more of its source than inserted rows, as FINAL does.
-
     TableDefinition definition = define_materialized_view(create, *source, bound, context);
     definition.view_query = to_sql(query);
     const TablePtr view = name.create(std::move(definition));
     const TablePtr target = holder_of(context.transaction.snapshot(), view);
-    std::vector<std::size_t> filled = filled_columns(*target, bound);
+    check_dependent_views(*view, context);
     if (create.populate) {
-        Insertion insertion(context, target, std::move(filled));
+        Insertion insertion(context, target, filled_columns(*target, bound));
         insertion.add_query(std::move(bound), query_context);
         insertion.finish();
     }
+}
+
+TablePtr modify_view_query(const TablePtr& view, const ast::Query& new_query, StatementContext& context) {
+    if (view->definition.kind != TableKind::materialized_view) {
+        throw Error(SqlState::wrong_object_type, "\"{}\" is not a materialized view", view->name)
+            .with_hint("Use CREATE OR REPLACE VIEW to change a plain view.");
+    }
+    const ast::QueryPtr query = qualify_tables(new_query, context.query.database);
+    const TablePtr source = lock_source(*query, context);
+    refuse_cycle(*source, *holder_of(context.transaction.snapshot(), view), context);
+    TableDefinition definition = view->definition;
+    definition.view_source = source->id;
+    definition.view_query = to_sql(*query);
+    return context.transaction.alter_table(*view, std::move(definition));
 }
 
 Outcome run(const ast::CreateView& create, StatementContext& context) {

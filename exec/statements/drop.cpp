@@ -1,19 +1,58 @@
-// DROP, RENAME and TRUNCATE.
+// DROP, TRUNCATE, RENAME, EXCHANGE, DETACH and ATTACH.
+#include "exec/statements/drop.h"
+
+#include "exec/statements/buffering.h"
 #include "exec/statements/statements.h"
 
 namespace howdah {
 
-static void notice_missing(StatementContext& context, std::string_view kind, const ast::Name& name) {
-    context.client->notice(
-        Error(SqlState::successful_completion, "{} \"{}\" does not exist, skipping", kind, name.text));
+static void require_small(const std::string& what, std::uint64_t bytes, std::string_view setting, std::uint64_t limit) {
+    if (limit != 0 && bytes > limit) {
+        throw Error(SqlState::object_not_in_prerequisite_state, "{} has {} bytes, which is more than {} = {}", what, bytes, setting, limit)
+            .with_hint("If it is really to go, run SET {} = 0 first.", setting);
+    }
+}
+
+static void require_small_table(const Table& table, StatementContext& context) {
+    require_small(fmt::format("table \"{}\"", table.name), bytes_of(context.transaction.snapshot().parts(table)),
+                  "max_table_size_to_drop", context.query.settings.max_table_size_to_drop);
+}
+
+void require_small_partitions(const Table& table, const StoredParts& parts, const Settings& settings) {
+    for (const StoredParts& partition : by_partition(parts)) {
+        require_small(fmt::format("partition {} of table \"{}\"", partition.front()->partition_value, table.name), bytes_of(partition),
+                      "max_partition_size_to_drop", settings.max_partition_size_to_drop);
+    }
+}
+
+void prepare_to_drop(const Table& table, StatementContext& context) {
+    require_small_table(table, context);
+    if (is_buffer(table)) {
+        flush_buffer(context, table);
+    }
+}
+
+static TablePtr lock_whole(const ast::TableName& name, bool if_exists, StatementContext& context) {
+    Transaction& transaction = context.transaction;
+    return if_exists ? transaction.lock_table_if_exists(name, context.query.database, LockMode::define)
+                     : transaction.lock_table(name, context.query.database, LockMode::define);
 }
 
 Outcome run(const ast::DropDatabase& drop, StatementContext& context) {
     const Snapshot snapshot = context.transaction.snapshot();
     if (drop.if_exists && !snapshot.find_database(drop.name)) {
-        notice_missing(context, "database", drop.name);
+        context.notice_missing("database", drop.name);
     } else {
-        context.transaction.drop_database(*snapshot.database(drop.name));
+        const DatabasePtr database = snapshot.database(drop.name);
+        for (const TablePtr& table : snapshot.tables(*database)) {
+            if (const TablePtr locked = context.transaction.lock_table(table->id, LockMode::define)) {
+                prepare_to_drop(*locked, context);
+            }
+        }
+        for (const TablePtr& table : snapshot.detached_tables(*database)) {
+            require_small_table(*table, context);
+        }
+        context.transaction.drop_database(*database);
     }
     return {.tag = "DROP DATABASE"};
 }
@@ -21,16 +60,15 @@ Outcome run(const ast::DropDatabase& drop, StatementContext& context) {
 Outcome run(const ast::DropTable& drop, StatementContext& context) {
     Transaction& transaction = context.transaction;
     for (const ast::TableName& name : drop.tables) {
-        const TablePtr table = drop.if_exists
-                                   ? transaction.lock_table_if_exists(name, context.query.database, LockMode::define)
-                                   : transaction.lock_table(name, context.query.database, LockMode::define);
+        const TablePtr table = lock_whole(name, drop.if_exists, context);
         if (!table) {
-            notice_missing(context, drop.view ? "view" : "table", name.table);
+            context.notice_missing(drop.view ? "view" : "table", name.table);
         } else if (drop.view && table->definition.kind == TableKind::table) {
             throw Error(SqlState::wrong_object_type, "\"{}\" is not a view", table->name)
                 .with_hint("Use DROP TABLE to remove a table.")
                 .at(name.table.offset);
         } else {
+            prepare_to_drop(*table, context);
             transaction.drop_table(*table);
         }
     }
@@ -40,9 +78,46 @@ Outcome run(const ast::DropTable& drop, StatementContext& context) {
 Outcome run(const ast::Rename& rename, StatementContext& context) {
     Transaction& transaction = context.transaction;
     for (const auto& [from, to] : rename.pairs) {
-        const TablePtr table = transaction.lock_table(from, context.query.database, LockMode::define);
-        transaction.rename_table(*table, *transaction.snapshot().database_of(to, context.query.database),
-                                 to.table.text);
+        const TablePtr table = lock_whole(from, false, context);
+        const Snapshot snapshot = transaction.snapshot();
+        const bool stays_temporary = table->is_temporary && !to.database;
+        transaction.rename_table(*table, stays_temporary ? *snapshot.temporary_database() : *snapshot.database_of(to, context.query.database), to.table.text);
+    }
+    return {.tag = "ALTER TABLE"};
+}
+
+Outcome run(const ast::Exchange& exchange, StatementContext& context) {
+    const TablePtr first = lock_whole(exchange.first, false, context);
+    const TablePtr second = lock_whole(exchange.second, false, context);
+    if (first != second) {
+        context.transaction.exchange_tables(*first, *second);
+    }
+    return {.tag = "ALTER TABLE"};
+}
+
+Outcome run(const ast::DetachTable& detach, StatementContext& context) {
+    if (const TablePtr table = lock_whole(detach.table, detach.if_exists, context)) {
+        if (is_buffer(*table)) {
+            flush_buffer(context, *table);
+        }
+        context.transaction.detach_table(*table, detach.permanently);
+    } else {
+        context.notice_missing("table", detach.table.table);
+    }
+    return {.tag = "ALTER TABLE"};
+}
+
+Outcome run(const ast::AttachTable& attach, StatementContext& context) {
+    const Snapshot snapshot = context.transaction.snapshot();
+    const ast::Name& name = attach.table.table;
+    if (const TablePtr table = snapshot.find_detached_table(*snapshot.database_of(attach.table, context.query.database), name)) {
+        context.transaction.attach_table(*table);
+    } else if (!snapshot.find_table(attach.table, context.query.database)) {
+        throw Error(SqlState::undefined_table, "there is no detached table \"{}\"", name.text)
+            .with_hint("system.detached_tables lists them.")
+            .at(name.offset);
+    } else if (!attach.if_not_exists) {
+        throw Error(SqlState::duplicate_table, "table \"{}\" is attached already", name.text).at(name.offset);
     }
     return {.tag = "ALTER TABLE"};
 }
@@ -51,10 +126,11 @@ Outcome run(const ast::Truncate& truncate, StatementContext& context) {
     Transaction& transaction = context.transaction;
     for (const ast::TableName& name : truncate.tables) {
         if (truncate.if_exists && !transaction.snapshot().find_table(name, context.query.database)) {
-            notice_missing(context, "table", name.table);
+            context.notice_missing("table", name.table);
             continue;
         }
         const TablePtr table = context.lock_rows(name, LockMode::rewrite);
+        require_small_table(*table, context);
         transaction.drop_parts(*table, transaction.snapshot().parts(*table));
     }
     return {.tag = "TRUNCATE TABLE"};

@@ -6,19 +6,26 @@
 
 #include "core/text.h"
 #include "exec/engines/columns.h"
+#include "exec/statements/row_checks.h"
+
 
 namespace howdah {
 
-std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names) {
+std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names, bool allow_materialized) {
     std::vector<std::size_t> positions;
-    if (names.empty()) {
-        positions.resize(table.columns.size());
-        std::iota(positions.begin(), positions.end(), 0);
+    for (std::size_t position = 0; names.empty() && position < table.columns.size(); ++position) {
+        if (table.columns[position].default_kind < ast::DefaultKind::materialized) {
+            positions.push_back(position);
+        }
     }
     for (const ast::Name& name : names) {
         const std::size_t position = column_position(table, name);
         if (std::ranges::find(positions, position) != positions.end()) {
-            throw Error(SqlState::duplicate_column, "column \"{}\" is listed more than once", name.text)
+            throw Error(SqlState::duplicate_column, "column \"{}\" is listed more than once", name.text).at(name.offset);
+        }
+        const ast::DefaultKind kind = table.columns[position].default_kind;
+        if (kind == ast::DefaultKind::alias || (kind == ast::DefaultKind::materialized && !allow_materialized)) {
+            throw Error(SqlState::invalid_column_reference, "{} column \"{}\" cannot be inserted", default_keyword(kind), name.text)
                 .at(name.offset);
         }
         positions.push_back(position);
@@ -30,27 +37,24 @@ InputColumns::InputColumns(const TableDefinition& table, std::vector<std::size_t
     for (const std::size_t position : listed_) {
         schema_.push_back({table.columns[position].name, table.columns[position].type});
     }
-    Expressions unordered(table.columns.size());
+    const auto is_listed = [&](std::size_t column) { return std::ranges::count(listed_, column) > 0; };
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         types_.push_back(table.columns[column].type);
-        if (table.columns[column].default_expression) {
-            unordered[column] = bind_default(table, column);
+        const std::vector<std::size_t> siblings = nested_siblings(table, column);
+        if (const auto given = std::ranges::find_if(siblings, is_listed); given != siblings.end() && !is_listed(column)) {
+            omitted_arrays_.push_back({column, *given});
         }
     }
-    const auto is_unordered = [&](ColumnId column) { return unordered[column] != nullptr; };
-    const auto is_ready = [&](const ExpressionPointer& value) {
-        return value && std::ranges::none_of(columns_of(*value), is_unordered);
-    };
-    for (auto next = unordered.begin(); (next = std::ranges::find_if(unordered, is_ready)) != unordered.end();) {
-        defaults_.push_back({static_cast<std::size_t>(next - unordered.begin()), Evaluator({*next})});
-        next->reset();
+    for (const auto& [column, value] : bind_defaults_in_order(table)) {
+        defaults_.push_back({column, Evaluator({value})});
     }
-    for (ColumnId column = 0; column < unordered.size(); ++column) {
-        if (is_unordered(column)) {
-            throw Error(SqlState::invalid_table_definition, "the default of column \"{}\" is defined in a circle",
-                        table.columns[column].name);
-        }
-    }
+}
+
+/// Arrays of `type` that are as long as those of `model`, and full of defaults.
+static Vector default_arrays(const Type& type, const Vector& model) {
+    const Vector arrays = model.flatten();
+    return Vector::from_slices(type, arrays.size(), arrays.buffer(),
+                               Vector::defaults(type.element(), arrays.elements().size()).flatten());
 }
 
 InputRows InputColumns::convert(Chunk rows, std::uint64_t rows_before, const Settings& settings) const {
@@ -60,11 +64,7 @@ InputRows InputColumns::convert(Chunk rows, std::uint64_t rows_before, const Set
         const auto& [name, type] = schema_[column];
         if (values.nulls() != nullptr && !type.is_nullable()) {
             input.defaulted.resize(schema_.size());
-            for (std::uint32_t row = 0; row < values.size(); ++row) {
-                if (values.is_null(row)) {
-                    input.defaulted[column].push_back(row);
-                }
-            }
+            input.defaulted[column] = null_rows(values);
         }
         try {
             values =
@@ -89,6 +89,9 @@ Chunk InputColumns::complete(InputRows input) const {
             rows.columns[column] = Vector::defaults(types_[column], rows.rows);
         }
     }
+    for (const auto& [column, model] : omitted_arrays_) {
+        rows.columns[column] = default_arrays(types_[column], rows.columns[model]);
+    }
     for (const auto& [column, value] : defaults_) {
         const std::size_t index = std::ranges::find(listed_, column) - listed_.begin();
         Vector& values = rows.columns[column];
@@ -97,6 +100,16 @@ Chunk InputColumns::complete(InputRows input) const {
         } else if (index < input.defaulted.size() && !input.defaulted[index].empty()) {
             const Selection places = input.defaulted[index];
             values = replace_rows(values, places, value.evaluate(rows.take(places)).columns[0]);
+        }
+    }
+    return rows;
+}
+
+CountedVector<std::uint32_t> null_rows(const Vector& values) {
+    CountedVector<std::uint32_t> rows;
+    for (std::uint32_t row = 0; values.nulls() != nullptr && row < values.size(); ++row) {
+        if (values.is_null(row)) {
+            rows.push_back(row);
         }
     }
     return rows;

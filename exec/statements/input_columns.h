@@ -17,8 +17,8 @@ struct InputRows {
     std::vector<CountedVector<std::uint32_t>> defaulted;
 };
 
-/// The positions of the named columns, or of all if none is named.
-std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names);
+/// The positions of the named columns or, if none is named, of all but the MATERIALIZED and ALIAS ones.
+std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names, bool allow_materialized = false);
 
 /// The way from the columns that one insert lists to all of its table's. Thread-safe.
 class InputColumns {
@@ -41,11 +41,20 @@ private:
         Evaluator value;
     };
 
+    /// An array of a Nested column that is not listed, while another is.
+    struct OmittedArray {
+        std::size_t column = 0;
+        std::size_t model = 0;
+    };
+
     std::vector<Type> types_;  // Of all columns.
     std::vector<std::size_t> listed_;
     Schema schema_;
+    std::vector<OmittedArray> omitted_arrays_;
     std::vector<Default> defaults_;  // Each after those that it reads.
 };
+
+CountedVector<std::uint32_t> null_rows(const Vector& values);
 
 /// `base`, but with `values` in the places `rows`.
 Vector replace_rows(const Vector& base, Selection rows, const Vector& values);

@@ -4,6 +4,7 @@
 #include "exec/statements/statements.h"
 #include "exec/statements/values.h"
 #include "formats/formats.h"
+#include "exec/statements/deduplication.h"
 
 namespace howdah {
 
@@ -58,9 +59,10 @@ std::optional<std::string_view> inline_data(const ast::FormattedData& data, std:
 Outcome run(const ast::Insert& insert, StatementContext& context) {
     context.apply(insert.settings);
     const TablePtr table = context.lock_rows(insert.table, LockMode::insert);
-    Insertion insertion(context, table, listed_columns(table->definition, insert.columns));
-    std::visit([&](const auto& source) { insert_from(source, insertion, context); }, insert.source);
-    return {.tag = fmt::format("INSERT 0 {}", insertion.finish())};
+    const std::uint64_t rows = insert_once(context, table, listed_columns(table->definition, insert.columns, context.query.settings.insert_allow_materialized_columns), [&](Insertion& insertion) {
+        std::visit([&](const auto& source) { insert_from(source, insertion, context); }, insert.source);
+    });
+    return {.tag = fmt::format("INSERT 0 {}", rows)};
 }
 
 }  // namespace howdah

@@ -4,9 +4,11 @@
 #include <atomic>
 
 #include "exec/binder/binder.h"
+#include "exec/engines/table_engine.h"
 #include "exec/engines/table_sources.h"
 #include "exec/operators/cursor.h"
 #include "exec/planner/planner.h"
+#include "exec/statements/buffering.h"
 #include "exec/statements/view_query.h"
 #include "formats/input_format.h"
 #include "sql/parser.h"
@@ -25,25 +27,26 @@ struct Insertion::FedView {
     std::unique_ptr<Insertion> insertion;
 };
 
-Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed)
-    : Insertion(context, table, std::move(listed), {}) {}
-
 Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed,
                      std::vector<ObjectId> upstream)
     : context_(context),
       table_(table),
       upstream_(std::move(upstream)),
       columns_(table->definition, std::move(listed)),
+      checks_(table->definition),
       keys_(context.table_keys.keys_of(table)),
       writer_(context.transaction, table,
               context.query.settings.optimize_on_insert || !table->definition.is_merge_tree()) {
     if (std::ranges::find(upstream_, table->id) != upstream_.end()) {
-        throw Error(SqlState::invalid_object_definition, "materialized views feed table \"{}\" from itself",
+        throw Error(SqlState::invalid_object_definition, "materialized views or buffers feed table \"{}\" from itself",
                     table->name);
     }
     upstream_.push_back(table->id);
     if (context.describe_only()) {
         return;
+    }
+    if (is_buffer(*table)) {
+        bypass_ = std::make_unique<BufferBypass>(context, table, upstream_);
     }
     Transaction& transaction = context.transaction;
     for (const TablePtr& listed_view : transaction.snapshot().views_fed_by(*table)) {
@@ -62,6 +65,10 @@ Insertion::~Insertion() = default;
 
 void Insertion::add_rows(InputRows rows) {
     accept(prepare(std::move(rows)));
+}
+
+void Insertion::add_chunk(Chunk rows) {
+    add_rows(columns_.convert(std::move(rows), rows_, Settings()));
 }
 
 void Insertion::add_query(BoundQuery query, QueryContext& query_context) {
@@ -148,24 +155,33 @@ void Insertion::add_pieces(const std::function<Piece()>& next_piece) {
 
 Insertion::PreparedRows Insertion::prepare(InputRows input) const {
     Chunk rows = columns_.complete(std::move(input));
-    PreparedRows prepared{.rows = rows.rows};
-    if (!views_.empty()) {
-        prepared.for_views = rows;
+    if (rows.rows == 0) {
+        return {};
     }
+    PreparedRows prepared{.rows = rows.rows, .violation = checks_.find_violation(rows)};
+    prepared.whole = rows;
     prepared.partitions = keys_->split(std::move(rows));
     return prepared;
 }
 
 void Insertion::accept(PreparedRows prepared) {
     context_.query.check_cancelled();
+    if (std::optional<BadValue>& violation = prepared.violation) {
+        throw violation->within(fmt::format("row {}", rows_ + violation->row() + 1));
+    }
     rows_ += prepared.rows;
     for (PartitionRows& rows : prepared.partitions) {
         unfed_bytes_ += rows.bytes;
-        writer_.add(std::move(rows));
+        if (bypass_) {
+            bypass_->add(std::move(rows));
+        } else if (&engine_of(*table_) != &null_engine) {
+            writer_.add(std::move(rows));
+        }
     }
-    if (prepared.for_views.rows > 0) {
+    observer_(prepared.whole);
+    if (!views_.empty() && prepared.rows > 0) {
         unfed_rows_ += prepared.rows;
-        unfed_.push_back(std::move(prepared.for_views));
+        unfed_.push_back(std::move(prepared.whole));
         if (unfed_rows_ >= view_block_rows || unfed_bytes_ > insert_buffer_bytes() / 4) {
             feed_views();
         }
@@ -180,7 +196,7 @@ void Insertion::feed_views() {
     unfed_rows_ = unfed_bytes_ = 0;
     for (FedView& view : views_) {
         try {
-            feed(view, rows);
+            context_.transaction.run_as(view.view->definition.owner, [&] { feed(view, rows); });
         } catch (const Error& error) {
             throw within_view(error, *view.view);
         }
@@ -190,16 +206,19 @@ void Insertion::feed_views() {
 void Insertion::feed(FedView& view, const Chunk& rows) {
     QueryContext query_context;
     prepare_for_view(query_context, context_, *context_.transaction.snapshot().database_of(*view.view));
-    substitute_source(query_context, *view.query, table_->definition.schema(), rows);
+    substitute_source(query_context, *view.query, table_->definition, rows);
     BoundQuery query = bind_query(*view.query, query_context);
     if (!view.insertion) {
-        view.insertion.reset(new Insertion(context_, view.target, filled_columns(*view.target, query), upstream_));
+        view.insertion = std::make_unique<Insertion>(context_, view.target, filled_columns(*view.target, query), upstream_);
     }
     view.insertion->add_query(std::move(query), query_context);
 }
 
 std::uint64_t Insertion::finish() {
     feed_views();
+    for (PartitionRows& rows : bypass_ ? bypass_->finish() : std::vector<PartitionRows>()) {
+        writer_.add(std::move(rows));
+    }
     writer_.finish();
     for (const FedView& view : views_) {
         if (view.insertion) {

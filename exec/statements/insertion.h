@@ -7,8 +7,10 @@
 #include "exec/engines/table_writer.h"
 #include "exec/statements/input_columns.h"
 #include "exec/statements/statement_context.h"
+#include "exec/statements/row_checks.h"
 
 namespace howdah {
+class BufferBypass;
 class InputFormat;
 
 /// One statement's insert into a table, and into all that its materialized views fill. Everything goes into the
@@ -16,12 +18,18 @@ class InputFormat;
 class Insertion {
 public:
     /// Locks the targets of the views. Requires: `table` holds rows and is locked.
-    Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed);
+    /// `upstream` are the tables that the rows have come through.
+    Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed, std::vector<ObjectId> upstream = {});
     ~Insertion();
 
     const Schema& schema() const { return columns_.schema(); }
 
+    /// `observer` sees all rows, in order and with all of the table's columns.
+    void observe(std::function<void(const Chunk&)> observer) { observer_ = std::move(observer); }
+
     void add_rows(InputRows rows);
+    /// Converts the columns, which are matched by position.
+    void add_chunk(Chunk rows);
     /// The query's columns are matched by position. It runs in `query_context`.
     void add_query(BoundQuery query, QueryContext& query_context);
     /// `read` gives the next bytes, and nothing at the end.
@@ -34,15 +42,13 @@ private:
     /// Rows as they are on their way from any thread to the one that buffers them.
     struct PreparedRows {
         std::size_t rows = 0;
-        Chunk for_views;
+        std::optional<BadValue> violation;
+        Chunk whole;
         std::vector<PartitionRows> partitions;
     };
     /// Work that gives a run of the input's rows, on any thread.
     using Piece = std::function<InputRows()>;
     struct FedView;
-
-    Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed,
-              std::vector<ObjectId> upstream);
 
     void add_pieces(const std::function<Piece()>& next_piece);
     PreparedRows prepare(InputRows input) const;
@@ -54,8 +60,11 @@ private:
     TablePtr table_;
     std::vector<ObjectId> upstream_;  // The tables that the rows have come through, this one included.
     InputColumns columns_;
+    RowChecks checks_;
     std::shared_ptr<const TableKeys> keys_;
     TableWriter writer_;
+    std::unique_ptr<BufferBypass> bypass_;  // For a Buffer table.
+    std::function<void(const Chunk&)> observer_ = [](const Chunk& /*rows*/) {};
     std::vector<FedView> views_;
     std::vector<Chunk> unfed_;  // The rows that the views have not seen yet.
     std::size_t unfed_rows_ = 0;

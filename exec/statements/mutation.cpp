@@ -1,131 +1,226 @@
 #include "exec/statements/mutation.h"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 
-#include "core/text.h"
+#include "exec/engines/columns.h"
 #include "exec/planner/planner.h"
 #include "exec/statements/input_columns.h"
-#include "storage/part/column_reader.h"
-#include "storage/part/memory_part.h"
-#include "storage/part/part_writer.h"
+#include "exec/statements/part_blocks.h"
+#include "exec/statements/row_checks.h"
 
 namespace howdah {
+namespace {
 
-static std::size_t rows_in_block(const Part& part, std::size_t block) {
-    return std::min(block_rows, part.rows() - block * block_rows);
-}
+/// For each block, the rows in it that meet a condition.
+using FoundRows = std::vector<RowList>;
 
-static Vector read_block(const Part& part, std::size_t column, std::size_t block) {
-    return part.read_column(column)->read(block * block_rows, rows_in_block(part, block));
-}
+class RowFinder {
+public:
+    RowFinder(const ExpressionPointer& condition, StatementContext& context)
+        : RowFinder(resolve_subqueries(condition, context.query), context.query) {}
 
-/// A block with the columns that `expression` reads; the others are placeholders.
-static Chunk read_inputs(const Part& part, std::size_t block, const Expression& expression) {
-    Chunk chunk{.rows = rows_in_block(part, block)};
-    chunk.columns.assign(part.schema().size(), Vector::defaults(TypeId::uint8, chunk.rows));
-    for (const ColumnId column : columns_of(expression)) {
-        chunk.columns[column] = read_block(part, column, block);
-    }
-    return chunk;
-}
-
-static Chunk block_without(const Part& part, std::size_t block, Selection deleted) {
-    Chunk chunk{.rows = rows_in_block(part, block)};
-    for (std::size_t column = 0; column < part.schema().size(); ++column) {
-        chunk.columns.push_back(read_block(part, column, block));
-    }
-    if (deleted.empty()) {
-        return chunk;
-    }
-    CountedVector<std::uint32_t> kept;
-    for (std::uint32_t row = 0; row < chunk.rows; ++row) {
-        if (!deleted.empty() && deleted.front() == row) {
-            deleted = deleted.subspan(1);
-        } else {
-            kept.push_back(row);
+    FoundRows find(const PartView& view) {
+        FoundRows found(view.part->blocks());
+        parallel_for(found.size(), [&](std::size_t block) {
+            context_.check_cancelled();
+            found[block] = find_in_block(view, block);
+            found[block].shrink_to_fit();
+        });
+        for (const RowList& rows : found) {
+            count_ += rows.size();
         }
+        return found;
     }
-    return chunk.take(kept);
-}
 
-PartMutator::PartMutator(const Mutation& mutation, const Table& table, StatementContext& context)
-    : table_(table), context_(context), condition_(resolve_subqueries(mutation.condition, context.query)) {
-    for (const auto& [column, value] : mutation.assignments) {
-        assigned_.push_back(column);
-        values_.push_back(resolve_subqueries(value, context.query));
-        evaluators_.emplace_back(Expressions{values_.back()});
-    }
-}
+    std::uint64_t count() const { return count_; }
 
-std::shared_ptr<const Part> PartMutator::mutate(const std::shared_ptr<const Part>& part) {
-    const std::vector<RowList> found = find_rows(*part);
-    const auto count =
-        std::transform_reduce(found.begin(), found.end(), std::size_t{0}, std::plus(), std::ranges::size);
-    rows_changed_ += count;
-    if (count == 0) {
-        return part;
-    }
-    if (!assigned_.empty()) {
-        return write(*part, [&](std::size_t block) { return updated_block(*part, block, found[block]); });
-    }
-    if (count == part->rows()) {
-        return nullptr;
-    }
-    return write(*part, [&](std::size_t block) { return block_without(*part, block, found[block]); });
-}
+private:
+    RowFinder(const ExpressionPointer& resolved, const QueryContext& context)
+        : context_(context), inputs_(columns_of(*resolved)), condition_({resolved}) {}
 
-std::vector<PartMutator::RowList> PartMutator::find_rows(const Part& part) const {
-    const Evaluator condition({condition_});
-    std::vector<RowList> found(part.blocks());
-    parallel_for(found.size(), [&](std::size_t block) {
-        context_.query.check_cancelled();
-        found[block] = true_rows(condition.evaluate(read_inputs(part, block, *condition_)).columns[0]);
-        found[block].shrink_to_fit();
-    });
-    return found;
-}
+    /// The condition never sees a deleted row, on which it might fail.
+    RowList find_in_block(const PartView& view, std::size_t block) const {
+        const std::optional<RowList> live = live_rows(view, block);
+        if (live && live->empty()) {
+            return {};
+        }
+        const Chunk rows = read_block(*view.part, block, inputs_);
+        RowList found = true_rows(condition_.evaluate(live ? rows.take(*live) : rows).columns[0]);
+        if (live) {
+            std::ranges::transform(found, found.begin(), [&](std::uint32_t row) { return (*live)[row]; });
+        }
+        return found;
+    }
 
-Chunk PartMutator::updated_block(const Part& part, std::size_t block, const RowList& rows) const {
-    Chunk updated{.rows = rows_in_block(part, block)};
-    for (std::size_t index = 0; index < assigned_.size(); ++index) {
-        Vector values = read_block(part, assigned_[index], block);
-        try {
-            if (!rows.empty()) {
-                const Chunk inputs = read_inputs(part, block, *values_[index]).take(rows);
-                values = replace_rows(values, rows, evaluators_[index].evaluate(inputs).columns[0]);
+    const QueryContext& context_;
+    std::vector<ColumnId> inputs_;
+    Evaluator condition_;
+    std::uint64_t count_ = 0;
+};
+
+/// Computes the columns that an update changes.
+class Updater {
+public:
+    Updater(const Mutation& mutation, const Table& table, StatementContext& context)
+        : table_(table), checks_(table.definition) {
+        for (const auto& [column, value] : mutation.assignments) {
+            add_step(assigned_, column, resolve_subqueries(value, context.query));
+        }
+        const TableDefinition& definition = table.definition;
+        for (const auto& [column, value] : bind_defaults_in_order(definition)) {
+            if (definition.columns[column].default_kind == ast::DefaultKind::materialized && follows(column, *value)) {
+                require_changeable(definition, column);
+                add_step(following_, column, value);
             }
-        } catch (BadValue& bad) {
-            throw bad.within(fmt::format("column \"{}\"", part.schema()[assigned_[index]].name));
         }
-        updated.columns.push_back(std::move(values));
+        for (std::size_t column = definition.columns.size(); column < definition.layout->schema.size(); ++column) {
+            if (const ExpressionPointer value = bind_layout_expression(definition, column); follows(column, *value)) {
+                add_step(following_, column, value);
+            }
+        }
+        std::ranges::sort(changed_);
+        checks_.narrow_to(changed_);
+        std::ranges::copy(checks_.inputs(), std::back_inserter(inputs_));
     }
-    return updated;
+
+    std::shared_ptr<const Part> update(const Part& part, const FoundRows& found, StatementContext& context) const {
+        ColumnOrigins origins(part.schema().size());
+        for (std::size_t column = 0; column < origins.size(); ++column) {
+            origins[column] = std::ranges::binary_search(changed_, column) ? std::nullopt : std::optional(column);
+        }
+        return derive_part(
+            table_, part, origins, [&](std::size_t block) { return changed_columns(part, block, found[block]); }, context);
+    }
+
+private:
+    struct Step {
+        std::size_t column = 0;
+        Evaluator value;
+    };
+
+    bool follows(std::size_t column, const Expression& value) const {
+        return std::ranges::count(changed_, column) == 0 && reads_any(value, changed_);
+    }
+
+    void add_step(std::vector<Step>& steps, std::size_t column, const ExpressionPointer& value) {
+        steps.push_back({column, Evaluator({value})});
+        changed_.push_back(column);
+        inputs_.push_back(column);
+        std::ranges::copy(columns_of(*value), std::back_inserter(inputs_));
+    }
+
+    Chunk changed_columns(const Part& part, std::size_t block, const RowList& rows) const {
+        const Chunk before = read_block(part, block, inputs_);
+        const Chunk after = rows.empty() ? Chunk() : updated(before.take(rows));
+        Chunk changed{.rows = before.rows};
+        for (const std::size_t column : changed_) {
+            const Vector& values = before.columns[column];
+            changed.columns.push_back(rows.empty() ? values : replace_rows(values, rows, after.columns[column]));
+        }
+        return changed;
+    }
+
+    Chunk updated(const Chunk& before) const {
+        Chunk after = before;
+        for (const Step& step : assigned_) {
+            after.columns[step.column] = evaluate(step, before);
+        }
+        for (const Step& step : following_) {
+            after.columns[step.column] = evaluate(step, after);
+        }
+        if (const std::optional<BadValue> violation = checks_.find_violation(after)) {
+            throw Error(*violation);
+        }
+        return after;
+    }
+
+    Vector evaluate(const Step& step, const Chunk& rows) const {
+        try {
+            return step.value.evaluate(rows).columns[0];
+        } catch (BadValue& bad) {
+            throw bad.within(fmt::format("column \"{}\"", table_.format->layout->schema[step.column].name));
+        }
+    }
+
+    const Table& table_;
+    std::vector<Step> assigned_;
+    std::vector<Step> following_;  // Computed from the new row, in this order.
+    std::vector<std::size_t> changed_;
+    std::vector<ColumnId> inputs_;
+    RowChecks checks_;
+};
+
+bool is_empty(const FoundRows& found) {
+    return std::ranges::all_of(found, &RowList::empty);
 }
 
-std::shared_ptr<const Part> PartMutator::write(const Part& base,
-                                               const std::function<Chunk(std::size_t block)>& block_at) const {
-    const PartLayoutPtr& layout = table_.format->layout;
-    if (table_.format->durable) {
-        Transaction& transaction = context_.transaction;
-        PartWriter writer =
-            assigned_.empty() ? PartWriter(transaction.files(), transaction.new_part_folder(), layout)
-                              : PartWriter(transaction.files(), transaction.new_part_folder(), layout, base, assigned_);
-        for (std::size_t block = 0; block < base.blocks(); ++block) {
-            context_.query.check_cancelled();
-            writer.write(block_at(block));
-        }
-        return writer.finish();
-    }
-    std::vector<Chunk> blocks;
-    for (std::size_t block = 0; block < base.blocks(); ++block) {
-        Chunk changed = block_at(block);
-        Chunk& whole = blocks.emplace_back(assigned_.empty() ? changed : block_without(base, block, {}));
-        for (std::size_t index = 0; index < assigned_.size(); ++index) {
-            whole.columns[assigned_[index]] = changed.columns[index];
+std::uint64_t update_rows(const Mutation& mutation, const Table& table, const StoredParts& parts,
+                          StatementContext& context) {
+    RowFinder finder(mutation.condition, context);
+    const Updater updater(mutation, table, context);
+    std::vector<MutatedPart> results;
+    for (const StoredPartPtr& part : parts) {
+        if (const FoundRows found = finder.find(part->view()); !is_empty(found)) {
+            results.push_back({part, updater.update(*part->rows, found, context)});
+        } else if (!mutation.command.empty()) {
+            results.push_back({part, part->rows});
         }
     }
-    return std::make_shared<MemoryPart>(layout, concatenate(blocks).compact());
+    if (!results.empty() || !mutation.command.empty()) {
+        context.transaction.mutate(table, mutation.command, results);
+    }
+    return finder.count();
+}
+
+std::uint64_t delete_rows(const Mutation& mutation, const Table& table, const StoredParts& parts,
+                          StatementContext& context) {
+    Transaction& transaction = context.transaction;
+    RowFinder finder(mutation.condition, context);
+    std::set<PartId> chosen;
+    for (const StoredPartPtr& part : parts) {
+        chosen.insert(part->id);
+        const FoundRows found = finder.find(part->view());
+        RowList positions;
+        for (std::size_t block = 0; block < found.size(); ++block) {
+            for (const std::uint32_t row : found[block]) {
+                positions.push_back(block * block_rows + row);
+            }
+        }
+        if (!positions.empty()) {
+            transaction.hide_rows(table, part, positions);
+        }
+    }
+    if (!mutation.command.empty()) {
+        std::vector<MutatedPart> left;
+        for (const StoredPartPtr& part : transaction.snapshot().parts(table)) {
+            if (chosen.contains(part->id)) {
+                left.push_back({part, part->rows});
+            }
+        }
+        transaction.mutate(table, mutation.command, left);
+    }
+    return finder.count();
+}
+
+}  // namespace
+
+void require_changeable(const TableDefinition& table, std::size_t column) {
+    const std::string& name = table.columns[column].name;
+    if (table.columns[column].default_kind == ast::DefaultKind::alias) {
+        throw Error(SqlState::feature_not_supported, "ALIAS column \"{}\" is not stored and cannot be changed", name);
+    }
+    const bool picks_row = table.merge.kind != MergeDefinition::Kind::summing && !table.merge.columns.empty() &&
+                           table.merge.kind != MergeDefinition::Kind::aggregating && table.merge.columns.front() == column;
+    if (is_key_column(table, column) || picks_row) {
+        throw Error(SqlState::feature_not_supported, "key column \"{}\" cannot be changed", name)
+            .with_hint("Insert the rows anew and delete the old ones.");
+    }
+}
+
+std::uint64_t apply_mutation(const Mutation& mutation, const Table& table, const StoredParts& parts,
+                             StatementContext& context) {
+    return (mutation.assignments.empty() ? delete_rows : update_rows)(mutation, table, parts, context);
 }
 
 }  // namespace howdah

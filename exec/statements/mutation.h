@@ -1,10 +1,8 @@
 #pragma once
 #include <cstdint>
-#include <functional>
-#include <memory>
+#include <string>
 #include <vector>
 
-#include "exec/operators/evaluator.h"
 #include "exec/statements/statement_context.h"
 
 namespace howdah {
@@ -19,34 +17,18 @@ struct Mutation {
     ExpressionPointer condition;
     /// Each reads the old row. With none, the rows are deleted.
     std::vector<Assignment> assignments;
+    /// If it is not empty, `system.mutations` lists it, and every part takes the mutation's number as a suffix.
+    std::string command;
 };
 
-/// Applies a mutation to parts, block by block. An update writes only the columns that it assigns, and a part in which
-/// no row meets the condition stays as it is.
-class PartMutator {
-public:
-    /// Runs the mutation's subqueries.
-    PartMutator(const Mutation& mutation, const Table& table, StatementContext& context);
+/// Throws if the column is not stored, or if it decides where a row lies or which row stays.
+void require_changeable(const TableDefinition& table, std::size_t column);
 
-    /// The part as the mutation leaves it; null if no row is left.
-    std::shared_ptr<const Part> mutate(const std::shared_ptr<const Part>& part);
-    std::uint64_t rows_changed() const { return rows_changed_; }
-
-private:
-    using RowList = CountedVector<std::uint32_t>;
-
-    /// For each block, the rows in it that meet the condition.
-    std::vector<RowList> find_rows(const Part& part) const;
-    Chunk updated_block(const Part& part, std::size_t block, const RowList& rows) const;
-    std::shared_ptr<const Part> write(const Part& base, const std::function<Chunk(std::size_t block)>& block_at) const;
-
-    const Table& table_;
-    StatementContext& context_;
-    ExpressionPointer condition_;
-    std::vector<std::size_t> assigned_;
-    Expressions values_;
-    std::vector<Evaluator> evaluators_;  // One for each of `values_`.
-    std::uint64_t rows_changed_ = 0;
-};
+/// Applies a mutation to some of a table's parts, and returns the number of rows that met its condition.
+///
+/// Deleted rows are only masked. An update writes the columns that it assigns and those that are computed from them,
+/// in the parts where a row meets the condition. Requires: the table is locked for rewriting.
+std::uint64_t apply_mutation(const Mutation& mutation, const Table& table, const StoredParts& parts,
+                             StatementContext& context);
 
 }  // namespace howdah

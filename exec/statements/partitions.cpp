@@ -6,6 +6,7 @@
 #include "exec/engines/partition_id.h"
 #include "exec/engines/table_keys.h"
 #include "sql/printer.h"
+#include "exec/statements/drop.h"
 
 namespace howdah {
 
@@ -104,7 +105,7 @@ static void require_same_shape(const Table& table, const Table& other) {
 
 static void link_parts(const StoredParts& parts, const Table& table, Transaction& transaction) {
     for (const StoredPartPtr& part : parts) {
-        transaction.add_part(table, part->partition(), part->rows);
+        transaction.link_part(table, *part);
     }
 }
 
@@ -152,7 +153,9 @@ void run_partition_command(const ast::AlterCommand& command, const TablePtr& tab
     } else if (command.kind == Kind::detach_partition) {
         transaction.detach_parts(*table, choice.active_parts(*table, transaction));
     } else if (command.kind == Kind::drop_partition) {
-        transaction.drop_parts(*table, choice.active_parts(*table, transaction));
+        const StoredParts parts = choice.active_parts(*table, transaction);
+        require_small_partitions(*table, parts, context.query.settings);
+        transaction.drop_parts(*table, parts);
     } else {
         for (const PartName& name : choice.detached_parts(*table, transaction)) {
             transaction.drop_detached_part(*table, name);

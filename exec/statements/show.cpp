@@ -2,6 +2,7 @@
 #include "catalog/create_statement.h"
 #include "exec/statements/statements.h"
 #include "sql/printer.h"
+#include "exec/engines/columns.h"
 
 namespace howdah {
 
@@ -50,7 +51,9 @@ Outcome run(const ast::ShowDatabases& show, StatementContext& context) {
 Outcome run(const ast::ShowTables& show, StatementContext& context) {
     const Snapshot snapshot = context.transaction.snapshot();
     const DatabasePtr database = snapshot.database(show.database.value_or(ast::Name{context.query.database, true}));
-    return list_names(snapshot.tables(*database), show.like, context);
+    std::vector<TablePtr> tables = snapshot.tables(*database);
+    std::erase_if(tables, [&](const TablePtr& table) { return !context.transaction.rights().can_see(*database, *table); });
+    return list_names(tables, show.like, context);
 }
 
 Outcome run(const ast::ShowCreateDatabase& show, StatementContext& context) {
@@ -73,8 +76,8 @@ Outcome run(const ast::Describe& describe, StatementContext& context) {
     for (const ColumnDefinition& column : columns_in(describe.subject, context)) {
         const ast::ExpressionPtr& initial = column.default_expression;
         rows.push_back({Value::string(column.name), Value::string(column.type.name()),
-                        Value::string(initial ? "DEFAULT" : ""), Value::string(initial ? to_sql(*initial) : ""),
-                        Value::string(column.comment), Value::string(""), Value::string("")});
+                        Value::string(std::string(default_keyword(column.default_kind))), Value::string(initial ? to_sql(*initial) : ""),
+                        Value::string(column.comment), Value::string(to_sql(column.codecs)), Value::string(column.ttl ? to_sql(*column.ttl) : "")});
     }
     return rows_outcome(std::move(columns), rows);
 }

@@ -4,6 +4,8 @@
 #include "exec/engines/table_sources.h"
 #include "exec/operators/evaluator.h"
 #include "exec/planner/planner.h"
+#include "exec/session.h"
+#include "catalog/login.h"
 
 namespace howdah {
 
@@ -15,33 +17,55 @@ ast::TableName make_table_name(std::string_view database, std::string_view table
     return name;
 }
 
+UserLimits limits_of(const Login& login) {
+    if (login.user().definition.is_superuser) {
+        return {};
+    }
+    Settings settings;
+    apply_settings(login.settings(), settings);
+    return {.readonly = settings.readonly != 0, .memory_bytes = settings.max_memory_usage, .time = settings.statement_timeout};
+}
+
 StatementContext::StatementContext(Transaction& open_transaction, TableKeysCache& keys, Cancellation& cancellation)
     : transaction(open_transaction), table_keys(keys), cancellation_(cancellation) {
     query.cancellation = &cancellation;
+    query.transaction = &transaction;
     query.open_table = [this](std::string_view database, std::string_view name, bool quoted) {
         const Snapshot snapshot = transaction.snapshot();
         return open_source(transaction, snapshot,
-                           snapshot.table(make_table_name(database, name, quoted), query.database));
+                           snapshot.table(make_table_name(database, name, quoted), query.database), {query.database, &query.settings});
     };
 }
 
 BoundQuery StatementContext::bind(const ast::Query& select, std::span<const Type> expected) {
     const auto timeout = query.settings.statement_timeout;
     BoundQuery bound = bind_query(select, query, expected);
-    restart_timeout_if_changed(timeout);
+    enforce_limits(timeout);
     return bound;
 }
 
 void StatementContext::apply(const ast::Settings& settings) {
+    const auto timeout = query.settings.statement_timeout;
     if (!settings.empty()) {
-        const auto timeout = query.settings.statement_timeout;
         apply_settings(settings, query.settings);
-        restart_timeout_if_changed(timeout);
     }
+    enforce_limits(timeout);
 }
 
-void StatementContext::restart_timeout_if_changed(std::chrono::milliseconds before) {
-    if (query.settings.statement_timeout != before) {
+void StatementContext::notice_missing(std::string_view kind, const ast::Name& name) const {
+    client->notice(Error(SqlState::successful_completion, "{} \"{}\" does not exist, skipping", kind, name.text));
+}
+
+/// The stricter of two limits, where zero is none.
+template <typename T>
+static T stricter(T first, T second) {
+    return first == T() || second == T() ? std::max(first, second) : std::min(first, second);
+}
+
+void StatementContext::enforce_limits(std::chrono::milliseconds timeout_before) {
+    query.settings.statement_timeout = stricter(query.settings.statement_timeout, limits.time);
+    memory.limit = query.settings.max_memory_usage = stricter(query.settings.max_memory_usage, limits.memory_bytes);
+    if (query.settings.statement_timeout != timeout_before) {
         cancellation_.check();
         cancellation_.restart(query.settings.statement_timeout);
     }
@@ -68,7 +92,7 @@ TablePtr StatementContext::lock_rows(const ast::TableName& name, LockMode mode) 
     }
     if (!found->format) {
         throw Error(SqlState::wrong_object_type, "\"{}\" is a {} and stores no rows", found->name,
-                    found->system != nullptr ? "system table" : "view")
+                    found->system != nullptr ? "system table" : found->definition.engine())
             .at(name.table.offset);
     }
     return found;

@@ -1,6 +1,7 @@
 #pragma once
 #include <memory>
 #include <string_view>
+#include <chrono>
 
 #include "catalog/transaction.h"
 #include "exec/planner/plan.h"
@@ -9,6 +10,16 @@
 
 namespace howdah {
 class TableKeysCache;
+
+/// The settings of a user that the user cannot loosen. Zero is no limit.
+struct UserLimits {
+    bool readonly = false;
+    std::uint64_t memory_bytes = 0;
+    std::chrono::milliseconds time{0};
+};
+
+/// A superuser, who could change the settings anyway, has none.
+UserLimits limits_of(const Login& login);
 
 /// What one statement runs in, or is described in. The session fills in `query`.
 struct StatementContext {
@@ -22,21 +33,28 @@ struct StatementContext {
     /// The whole text that the statement was parsed from.
     std::string_view sql;
 
+    UserLimits limits;
+    /// Follows `max_memory_usage`. Whoever computes the rows of a result must count them against it too.
+    MemoryBudget memory;
+
     bool describe_only() const { return query.describe_only; }
 
     /// `bind_query`, and starts the timeout that its SETTINGS may give.
     BoundQuery bind(const ast::Query& select, std::span<const Type> expected = {});
-    /// Applies the statement's own SETTINGS.
+    /// Applies the statement's own SETTINGS, and the user's limits.
     void apply(const ast::Settings& settings);
     /// The one row of an expression that reads no column.
     Vector evaluate(const ExpressionPointer& expression);
+
+    /// Tells the client that IF EXISTS has skipped something.
+    void notice_missing(std::string_view kind, const ast::Name& name) const;
 
     TablePtr table(const ast::TableName& name);
     /// Locks the table that holds the rows of a table or materialized view. While describing, it only finds it.
     TablePtr lock_rows(const ast::TableName& name, LockMode mode);
 
 private:
-    void restart_timeout_if_changed(std::chrono::milliseconds before);
+    void enforce_limits(std::chrono::milliseconds timeout_before);
 
     Cancellation& cancellation_;
 };

@@ -1,4 +1,5 @@
 #include "exec/statements/statements.h"
+#include "exec/statements/authorize.h"
 
 namespace howdah {
 
@@ -15,13 +16,15 @@ Effect effect_of(const ast::Statement& statement) {
         return Effect::writes_rows;
     }
     if (is_one_of<ast::CreateDatabase, ast::CreateTable, ast::CreateView, ast::DropDatabase, ast::DropTable,
-                  ast::Rename, ast::Truncate>(statement)) {
+                  ast::Rename, ast::Truncate, ast::Exchange, ast::DetachTable, ast::AttachTable, ast::CreateRole, ast::AlterRole, ast::DropRole, ast::GrantRole, ast::Grant>(statement)) {
         return Effect::defines;
     }
     return is_one_of<ast::Optimize, ast::System>(statement) ? Effect::irrevocable : Effect::reads;
 }
 
 Outcome run_statement(const ast::Statement& statement, StatementContext& context) {
+    authorize(statement, context);
+    const MemoryBudgetScope budget(&context.memory);
     if (context.describe_only() && effect_of(statement) >= Effect::defines) {
         if (const auto* create = statement.as<ast::CreateTable>(); create != nullptr && create->as_query) {
             context.bind(*create->as_query);

@@ -35,12 +35,25 @@ std::optional<std::string_view> inline_data(const ast::FormattedData& data, std:
 Outcome run(const ast::CreateDatabase& create, StatementContext& context);
 Outcome run(const ast::CreateTable& create, StatementContext& context);
 Outcome run(const ast::CreateView& create, StatementContext& context);
+/// MODIFY QUERY. Call `check_dependent_views` on the result.
+TablePtr modify_view_query(const TablePtr& view, const ast::Query& query, StatementContext& context);
 
 // drop.cpp
 Outcome run(const ast::DropDatabase& drop, StatementContext& context);
 Outcome run(const ast::DropTable& drop, StatementContext& context);
 Outcome run(const ast::Rename& rename, StatementContext& context);
 Outcome run(const ast::Truncate& truncate, StatementContext& context);
+Outcome run(const ast::Exchange& exchange, StatementContext& context);
+Outcome run(const ast::DetachTable& detach, StatementContext& context);
+Outcome run(const ast::AttachTable& attach, StatementContext& context);
+
+// roles.cpp and grant.cpp
+Outcome run(const ast::CreateRole& create, StatementContext& context);
+Outcome run(const ast::AlterRole& alter, StatementContext& context);
+Outcome run(const ast::DropRole& drop, StatementContext& context);
+Outcome run(const ast::GrantRole& grant, StatementContext& context);
+Outcome run(const ast::Grant& grant, StatementContext& context);
+Outcome run(const ast::ShowGrants& show, StatementContext& context);
 
 // alter.cpp
 Outcome run(const ast::AlterTable& alter, StatementContext& context);

@@ -6,15 +6,19 @@
 #include "exec/binder/binder.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_engine.h"
-#include "exec/statements/input_columns.h"
+
 #include "exec/statements/view_query.h"
 #include "sql/parser.h"
+#include "exec/statements/expiry.h"
+#include "exec/statements/row_checks.h"
+#include "exec/statements/buffering.h"
+#include "exec/statements/drop.h"
 
 namespace howdah {
 
 static constexpr std::size_t max_columns = 10'000;
 
-static Type declared_type(const ast::ColumnDeclaration& declaration, const Schema& known) {
+Type declared_type(const ast::ColumnDeclaration& declaration, const Schema& known) {
     const Type type = declaration.type
                           ? bind_type(*declaration.type)
                           : bind_stored(*declaration.default_expression, known)->type.marked(TypeMark::none);
@@ -26,9 +30,33 @@ static Type declared_type(const ast::ColumnDeclaration& declaration, const Schem
     return declaration.nullable == true ? type.nullable() : type;
 }
 
-std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& declarations) {
+static std::vector<ast::ColumnDeclaration> with_nested_as_arrays(const std::vector<ast::ColumnDeclaration>& declarations) {
+    std::vector<ast::ColumnDeclaration> flat;
+    for (const ast::ColumnDeclaration& declaration : declarations) {
+        if (!declaration.type || declaration.type->name != "Nested") {
+            flat.push_back(declaration);
+            continue;
+        }
+        const auto is_field = [](const ast::TypeArgument& field) {
+            return field.label && std::holds_alternative<ast::TypeName>(field.value);
+        };
+        const std::vector<ast::TypeArgument>& fields = declaration.type->arguments;
+        if (fields.empty() || !std::ranges::all_of(fields, is_field) || declaration.default_expression) {
+            throw Error(SqlState::invalid_table_definition, "Nested takes a list of names and types, and no default")
+                .at(declaration.type->offset);
+        }
+        for (const ast::TypeArgument& field : fields) {
+            ast::ColumnDeclaration& array = flat.emplace_back(declaration);
+            array.name.text += "." + *field.label;
+            array.type = ast::TypeName{"Array", {{.value = field.value}}, declaration.type->offset};
+        }
+    }
+    return flat;
+}
+
+std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& written, Schema known) {
+    const std::vector<ast::ColumnDeclaration> declarations = with_nested_as_arrays(written);
     // A column without a type takes that of its default, which may read any column that has one.
-    Schema known;
     for (const ast::ColumnDeclaration& declaration : declarations) {
         if (declaration.type) {
             known.push_back({declaration.name.text, declared_type(declaration, {})});
@@ -36,15 +64,11 @@ std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDecl
     }
     std::vector<ColumnDefinition> columns;
     for (const ast::ColumnDeclaration& declaration : declarations) {
-        if (declaration.default_kind > ast::DefaultKind::default_value) {
-            throw Error(SqlState::feature_not_supported, "MATERIALIZED and ALIAS columns are not supported")
-                .at(declaration.name.offset);
-        }
         columns.push_back({.name = declaration.name.text,
                            .type = declared_type(declaration, known),
                            .default_kind = declaration.default_kind,
                            .default_expression = declaration.default_expression,
-                           .comment = declaration.comment});
+                           .comment = declaration.comment, .codecs = declaration.codecs, .ttl = declaration.ttl});
         if (!declaration.type) {
             known.push_back({columns.back().name, columns.back().type});
         }
@@ -71,6 +95,22 @@ static bool is_storable(const Type& type) {
     }
 }
 
+static void check_stored_expressions(const TableDefinition& definition) {
+    const auto is_inserted = [](const ColumnDefinition& column) { return column.default_kind < ast::DefaultKind::materialized; };
+    if (std::ranges::none_of(definition.columns, is_inserted)) {
+        throw Error(SqlState::invalid_table_definition, "a table needs a column that is neither MATERIALIZED nor ALIAS");
+    }
+    if (!definition.storage.indexes.empty() && !definition.is_merge_tree()) {
+        throw Error(SqlState::feature_not_supported, "INDEX needs an engine of the MergeTree family");
+    }
+    for (std::size_t column = 0; column < definition.columns.size(); ++column) {
+        bind_default(definition, column);
+    }
+    bind_defaults_in_order(definition);
+    bind_expiry_rules(definition);
+    const RowChecks checks(definition);
+}
+
 void complete_definition(TableDefinition& definition) {
     if (definition.columns.empty()) {
         throw Error(SqlState::invalid_table_definition, "a table needs at least one column");
@@ -90,10 +130,13 @@ void complete_definition(TableDefinition& definition) {
         column.in_partition_key = column.in_sorting_key = column.in_primary_key = false;
     }
     if (definition.storage.engine) {
-        const InputColumns checked_defaults(definition, {});
+        definition.layout = nullptr;
+        definition.merge = {};
+        definition.old_parts_lifetime = TableDefinition().old_parts_lifetime;
         const TableEngine& engine = table_engine(*definition.storage.engine);
         definition.storage.engine->text = engine.name;
         engine.define(definition);
+        check_stored_expressions(definition);
     }
 }
 
@@ -115,6 +158,12 @@ ClaimedName::ClaimedName(StatementContext& context, const ast::TableName& name, 
 TablePtr ClaimedName::create(TableDefinition definition) {
     Transaction& transaction = context_.transaction;
     if (existing_) {
+        if (is_buffer(*existing_)) {
+            flush_buffer(context_, *existing_);
+        }
+        if (const TablePtr replaced = transaction.lock_table(existing_->id, LockMode::define)) {
+            prepare_to_drop(*replaced, context_);
+        }
         transaction.drop_table(*existing_);
     }
     TablePtr table = transaction.create_table(*database_, name_, std::move(definition));

@@ -6,7 +6,9 @@
 
 namespace howdah {
 
-std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& declarations);
+/// `known` are the columns that the defaults of those without a type may read. A Nested column becomes its arrays.
+std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& written, Schema known = {});
+Type declared_type(const ast::ColumnDeclaration& declaration, const Schema& known);
 /// Columns that can hold a query's results.
 std::vector<ColumnDefinition> result_columns(const Schema& results);
 

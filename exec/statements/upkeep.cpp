@@ -1,8 +1,11 @@
 // OPTIMIZE, CHECK TABLE and SYSTEM.
 #include "catalog/catalog.h"
 #include "exec/engines/table_sources.h"
+#include "exec/statements/buffering.h"
+#include "exec/statements/optimize_rule.h"
 #include "exec/statements/partitions.h"
 #include "exec/statements/statements.h"
+#include "exec/statements/expiry.h"
 
 namespace howdah {
 
@@ -34,7 +37,15 @@ Outcome run(const ast::Optimize& optimize, StatementContext& context) {
         throw Error(SqlState::syntax_error, "OPTIMIZE takes a partition, not a part").at(optimize.partition->offset);
     }
     const TablePtr table = table_with_parts(optimize.table, context);
-    context.transaction.optimize(*table, PartChoice(optimize.partition, table, context).partition_id(), optimize.final);
+    if (is_buffer(*table)) {
+        flush_buffer(context, *table);
+        return {.tag = "OPTIMIZE"};
+    }
+    context.transaction.optimize(*table, PartChoice(optimize.partition, table, context).partition_id(), optimize.final, optimize_rule(optimize, *table));
+    if (has_expiry(table->definition)) {
+        const TablePtr locked = context.lock_rows(optimize.table, LockMode::rewrite);
+        expire_rows(*locked, PartChoice(optimize.partition, locked, context), context);
+    }
     return {.tag = "OPTIMIZE"};
 }
 

@@ -5,6 +5,9 @@
 #include "exec/engines/columns.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/input_columns.h"
+#include "exec/binder/binder.h"
+#include "sql/parser.h"
+#include "exec/statements/table_creation.h"
 
 namespace howdah {
 namespace {
@@ -18,6 +21,9 @@ public:
         ast::Query query = *pointer;
         const std::size_t outer_names = common_tables_.size();
         for (ast::CommonTable& table : query.common_tables) {
+            if (query.recursive) {
+                common_tables_.push_back(table.name.text);
+            }
             visit(table.query);
             common_tables_.push_back(table.name.text);
         }
@@ -141,18 +147,14 @@ void prepare_for_view(QueryContext& query_context, const StatementContext& state
     };
 }
 
-void substitute_source(QueryContext& query_context, const ast::Query& query, const Schema& columns, const Chunk& rows) {
+void substitute_source(QueryContext& query_context, const ast::Query& query, const TableDefinition& table, const Chunk& rows) {
     const ast::TableName& name = *source_name(query);
-    auto source = std::make_shared<const TableSource>(TableSource{
-        .database = name.database->text,
-        .name = name.table.text,
-        .engine = "Values",
-        .columns = columns,
-        .parts = [parts = parts_holding(columns, rows)] { return parts; },
-    });
+    auto source = std::make_shared<TableSource>(TableSource{.database = name.database->text, .name = name.table.text, .engine = "Values"});
+    set_columns(*source, table);
+    source->parts = [parts = parts_holding(table.schema(), rows)] { return parts; };
     query_context.open_table = [source, open_other = std::move(query_context.open_table)](
-                                   std::string_view database, std::string_view table, bool quoted) {
-        return database == source->database && table == source->name ? source : open_other(database, table, quoted);
+                                   std::string_view database, std::string_view other, bool quoted) {
+        return database == source->database && other == source->name ? source : open_other(database, other, quoted);
     };
 }
 
@@ -168,7 +170,39 @@ std::vector<std::size_t> filled_columns(const Table& target, const BoundQuery& q
         }
         bind_cast(type, target.definition.columns[*position].type, CastMode::assign, Settings());
     }
-    return listed_columns(target.definition, names);
+    return listed_columns(target.definition, names, true);
+}
+
+static void check_view(const Table& view, const Snapshot& snapshot, const StatementContext& context) {
+    const TablePtr source = snapshot.find_table(view.definition.view_source);
+    const TablePtr target = snapshot.find_table(view.format ? view.id : view.definition.view_target);
+    if (!source || !target) {
+        return;
+    }
+    const ast::QueryPtr query = parse_query(view.definition.view_query);
+    QueryContext query_context;
+    prepare_for_view(query_context, context, *snapshot.database_of(view));
+    substitute_source(query_context, *query, source->definition, {});
+    try {
+        filled_columns(*target, bind_query(*query, query_context));
+    } catch (const Error& error) {
+        throw within_view(error, view).with_hint("First change the view's target, or its query with MODIFY QUERY.");
+    }
+}
+
+void check_dependent_views(const Table& table, StatementContext& context) {
+    const Snapshot snapshot = context.transaction.snapshot();
+    if (table.definition.kind == TableKind::materialized_view) {
+        check_view(table, snapshot, context);
+    }
+    for (const TablePtr& view : snapshot.dependents(table)) {
+        check_view(*view, snapshot, context);
+        if (view->definition.view_target == table.id && view->definition.schema() != table.definition.schema()) {
+            TableDefinition definition = view->definition;
+            definition.columns = result_columns(table.definition.schema());
+            context.transaction.alter_table(*view, std::move(definition));
+        }
+    }
 }
 
 Error within_view(const Error& error, const Table& view) {

@@ -18,11 +18,14 @@ const ast::TableName* source_name(const ast::Query& query);
 void prepare_for_view(QueryContext& query_context, const StatementContext& statement, const Database& database);
 
 /// Lets `query` find `rows` in place of its source.
-void substitute_source(QueryContext& query_context, const ast::Query& query, const Schema& columns, const Chunk& rows);
+void substitute_source(QueryContext& query_context, const ast::Query& query, const TableDefinition& table, const Chunk& rows);
 
 /// For each column of a view's query, the position of the target's column with that name. Throws if there is none, or
 /// if the types do not convert.
 std::vector<std::size_t> filled_columns(const Table& target, const BoundQuery& query);
+
+/// Throws if a materialized view that reads or fills the table no longer fits it. Those that fill it take its columns.
+void check_dependent_views(const Table& table, StatementContext& context);
 
 /// `error`, naming the view that it arose in, and without its place in the view's text.
 Error within_view(const Error& error, const Table& view);

@@ -64,6 +64,41 @@ struct Parameter {
     std::size_t number = 1;  ///< Counts from 1.
 };
 
+struct OrderItem {
+    ExpressionPtr expression;
+    bool descending = false;
+    std::optional<bool> nulls_first;
+};
+
+struct FrameBound {
+    enum class Kind : std::uint8_t { unbounded_preceding, preceding, current_row, following, unbounded_following };
+    Kind kind = Kind::current_row;
+    ExpressionPtr distance;  ///< For `preceding` and `following`.
+};
+
+struct Frame {
+    enum class Unit : std::uint8_t { rows, range, groups };
+    Unit unit = Unit::range;
+    FrameBound start;
+    FrameBound end;
+};
+
+/// What follows OVER.
+struct Window {
+    std::optional<Name> base;  ///< A window of the WINDOW clause, which this one extends.
+    Expressions partition_by;
+    std::vector<OrderItem> order_by;
+    std::optional<Frame> frame;
+};
+
+/// What only the call of an aggregate or a window function has.
+struct CallClauses {
+    std::vector<OrderItem> order_by;
+    bool within_group = false;  ///< Whether `order_by` stands in WITHIN GROUP, and not among the arguments.
+    ExpressionPtr filter;
+    std::optional<Window> over;
+};
+
 /// A call of a function or an aggregate. Operators and SQL's special forms are calls under ClickHouse's names:
 ///
 ///     a + b             plus(a, b)                     (a, b)  [a, b]    tuple(a, b)  array(a, b)
@@ -72,11 +107,13 @@ struct Parameter {
 ///     a IN (b)          in(a, b)                       CASE a WHEN ...   caseWithExpression(a, ...)
 ///     a IS NULL         isNull(a)                      INTERVAL 1 DAY    toIntervalDay(1)
 ///     a BETWEEN b AND c between(a, b, c)               EXTRACT(HOUR FROM a)  toHour(a)
-///     EXISTS (query)    exists(query)                  f(a) FILTER (WHERE b) fIf(a, b)
+///     EXISTS (query)    exists(query)                  ARRAY(query)      arrayOfQuery(query)
+///     a < ANY (b)       anyOf(a, b, 'less')            a < ALL (b)       allOf(a, b, 'less')
 struct Call {
     std::string name;
     Expressions arguments;
     Expressions parameters;    ///< The first list of `quantile(0.9)(x)`.
+    std::shared_ptr<const CallClauses> clauses;  ///< Null if it has none.
     bool distinct = false;     ///< `count(DISTINCT x)`.
     bool is_operator = false;  ///< Written with operator syntax, and printed so.
 };
@@ -100,6 +137,7 @@ struct Subquery {
 /// `*` or `table.*`.
 struct Star {
     Names qualifier;
+    Names except;  ///< `* EXCEPT (a, b)`.
 };
 
 /// The word DEFAULT as a whole value of VALUES or of an assignment.
@@ -112,6 +150,7 @@ struct Expression {
     std::size_t offset = 0;
     /// The levels of nesting at and below this node, which the parser keeps within `max_nesting`.
     std::uint32_t height = 1;
+    bool alias_quoted = false;
 
     /// The node if it is a `Node`, or else null.
     template <typename Node>
@@ -134,7 +173,7 @@ ExpressionPtr make_identifier(Name name);
 ExpressionPtr make_call(std::string name, Expressions arguments, std::size_t offset = 0);
 ExpressionPtr make_operator(std::string name, Expressions arguments, std::size_t offset = 0);
 ExpressionPtr make_expression(decltype(Expression::node) node, std::size_t offset = 0);
-ExpressionPtr with_alias(const ExpressionPtr& expression, std::string alias);
+ExpressionPtr with_alias(const ExpressionPtr& expression, std::string alias, bool quoted = false);
 
 /// The call, if `expression` calls the function spelled exactly `name`.
 const Call* as_call(const Expression& expression, std::string_view name);

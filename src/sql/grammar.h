@@ -11,6 +11,9 @@ namespace howdah::grammar {
 
 using StatementNode = decltype(ast::Statement::node);
 
+// parser.cpp
+ast::Statement statement(TokenCursor& in);
+
 // parse_expression.cpp
 ast::ExpressionPtr expression(TokenCursor& in);
 /// An expression whose operators bind at least as tightly as `loosest`.
@@ -21,6 +24,7 @@ ast::ExpressionPtr aliased_expression(TokenCursor& in);
 std::optional<ast::Name> alias(TokenCursor& in);
 /// A string, a number with its sign, NULL, TRUE or FALSE.
 std::optional<ast::Literal> literal(TokenCursor& in);
+std::uint64_t whole_number(TokenCursor& in);
 ast::ExpressionPtr make_cast(ast::ExpressionPtr operand, ast::TypeName type, std::size_t offset);
 
 // parse_call.cpp
@@ -31,12 +35,20 @@ ast::Expressions argument_list(TokenCursor& in);
 /// CASE, INTERVAL or a literal such as `DATE '...'`. Null if none starts here.
 ast::ExpressionPtr keyword_form(TokenCursor& in);
 
+// parse_window.cpp
+/// A window's name, or its definition in parentheses.
+ast::Window window(TokenCursor& in);
+/// What follows a call's arguments, among which `order_by` stood. Null if there is nothing.
+std::shared_ptr<const ast::CallClauses> call_clauses(TokenCursor& in, std::vector<ast::OrderItem> order_by);
+
 // parse_type.cpp
 ast::TypeName type_name(TokenCursor& in);
 
 // parse_query.cpp
 /// An expression and perhaps an alias, with or without AS.
 ast::ExpressionPtr select_item(TokenCursor& in);
+/// `ORDER BY ...`, or none.
+std::vector<ast::OrderItem> order_by_clause(TokenCursor& in);
 bool at_query(const TokenCursor& in);
 ast::QueryPtr query(TokenCursor& in);
 /// The rest of a query whose first term, in parentheses, has been read.
@@ -48,10 +60,13 @@ ast::TableName table_name(TokenCursor& in);
 ast::TableReference table_reference(TokenCursor& in);
 /// What follows FROM.
 void from_clause(TokenCursor& in, ast::Select& select);
+/// `name`, or `nested.name` as one name.
+ast::Name dotted_column(TokenCursor& in);
 /// `(a, b)`.
 ast::Names column_list(TokenCursor& in);
 
 // parse_session.cpp
+ast::Setting setting(TokenCursor& in);
 /// `SETTINGS a = 1, ...`, or none.
 ast::Settings settings_clause(TokenCursor& in);
 /// A string, a number or a word, as text.
@@ -61,14 +76,33 @@ std::optional<StatementNode> session_statement(TokenCursor& in);
 // parse_write.cpp
 std::optional<StatementNode> write_statement(TokenCursor& in);
 std::vector<ast::Assignment> assignments(TokenCursor& in);
+/// `(name [value], ...)`, of COPY and EXPLAIN.
+ast::Settings option_list(TokenCursor& in);
 
 // parse_create.cpp
 std::optional<StatementNode> create_statement(TokenCursor& in);
 /// The table that a definition or an upkeep statement is about.
 ast::TableName target_table(TokenCursor& in);
 ast::Name target_database(TokenCursor& in);
+ast::ColumnDeclaration column_declaration(TokenCursor& in);
+/// What follows a column's name. The type may be absent.
+void column_properties(TokenCursor& in, ast::ColumnDeclaration& column);
+/// These start after INDEX, CONSTRAINT and TTL.
+ast::IndexDeclaration index_declaration(TokenCursor& in);
+ast::CheckDeclaration check_declaration(TokenCursor& in);
+std::vector<ast::TtlRule> ttl_rules(TokenCursor& in);
 
 // parse_alter.cpp
 std::optional<StatementNode> alter_statement(TokenCursor& in);
+std::optional<ast::Partition> in_partition(TokenCursor& in);
+
+// parse_schema_change.cpp
+bool accept_schema_change(TokenCursor& in, ast::AlterCommand& command);
+
+// parse_cursor.cpp
+std::optional<StatementNode> cursor_statement(TokenCursor& in);
+
+// parse_access.cpp
+std::optional<StatementNode> access_statement(TokenCursor& in);
 
 }  // namespace howdah::grammar

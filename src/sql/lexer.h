@@ -43,4 +43,7 @@ bool is_reserved_word(std::string_view word);
 /// Whether a word can follow an expression or a table, so that it is an alias only after AS.
 bool is_clause_word(std::string_view word);
 
+/// The words for which `is_clause_word` holds, in upper case.
+std::vector<std::string_view> keywords();
+
 }  // namespace howdah

@@ -18,6 +18,7 @@ enum class Precedence : std::uint8_t {
     concatenation,
     sum,
     product,
+    power,
     sign,
     postfix,
 };
@@ -70,6 +71,20 @@ inline constexpr auto infix_operators = std::to_array<InfixOperator>({
     {"GLOBAL IN", "globalIn", Precedence::comparison},
     {"GLOBAL NOT IN", "globalNotIn", Precedence::comparison},
     {"||", "concat", Precedence::concatenation, OperatorForm::chain},
+    {"~", "regexpMatch", Precedence::concatenation},
+    {"!~", "notRegexpMatch", Precedence::concatenation},
+    {"~*", "matchCaseInsensitive", Precedence::concatenation},
+    {"!~*", "notMatchCaseInsensitive", Precedence::concatenation},
+    {"~~", "like", Precedence::concatenation},
+    {"!~~", "notLike", Precedence::concatenation},
+    {"~~*", "ilike", Precedence::concatenation},
+    {"@>", "hasAll", Precedence::concatenation},
+    {"<@", "isContainedIn", Precedence::concatenation},
+    {"&&", "hasAny", Precedence::concatenation},
+    {"&", "bitAnd", Precedence::concatenation},
+    {"|", "bitOr", Precedence::concatenation},
+    {"<<", "bitShiftLeft", Precedence::concatenation},
+    {">>", "bitShiftRight", Precedence::concatenation},
     {"+", "plus", Precedence::sum},
     {"-", "minus", Precedence::sum},
     {"*", "multiply", Precedence::product},
@@ -77,6 +92,7 @@ inline constexpr auto infix_operators = std::to_array<InfixOperator>({
     {"%", "modulo", Precedence::product},
     {"MOD", "modulo", Precedence::product},
     {"DIV", "intDiv", Precedence::product},
+    {"^", "pow", Precedence::power},
 });
 
 }  // namespace howdah

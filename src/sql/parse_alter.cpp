@@ -32,15 +32,11 @@ std::optional<Partition> optional_partition(TokenCursor& in) {
     return in.at("PARTITION") || in.at("PART") ? std::optional(partition(in)) : std::nullopt;
 }
 
-std::optional<Partition> in_partition(TokenCursor& in) {
-    return in.accept("IN") ? std::optional(partition(in)) : std::nullopt;
-}
-
 bool accept_mutation(TokenCursor& in, AlterCommand& command) {
     if (in.accept("CLEAR COLUMN")) {
         command.kind = Kind::clear_column;
         command.if_exists = in.accept("IF EXISTS");
-        command.column = in.expect_name("a column name");
+        command.column = dotted_column(in);
         command.partition = in_partition(in);
         return true;
     }
@@ -85,15 +81,13 @@ bool accept_partition_command(TokenCursor& in, AlterCommand& command) {
 
 AlterCommand alter_command(TokenCursor& in) {
     const bool parenthesized = in.accept("(");
-    in.refuse({"ADD COLUMN",      "ADD INDEX",       "ADD",           "DROP COLUMN",    "DROP INDEX",
-               "DROP CONSTRAINT", "DROP PROJECTION", "MODIFY COLUMN", "MODIFY SETTING", "MODIFY ORDER BY",
-               "MODIFY TTL",      "MODIFY QUERY",    "MODIFY",        "RENAME COLUMN",  "COMMENT COLUMN",
-               "ALTER COLUMN",    "RESET SETTING",   "MATERIALIZE",   "FREEZE",         "FETCH",
-               "CLEAR INDEX",     "OWNER TO"},
-              "ALTER TABLE ...");
+    in.refuse({"DROP PROJECTION", "FREEZE", "FETCH", "CLEAR INDEX", "OWNER TO"}, "ALTER TABLE ...");
     AlterCommand command{.offset = in.offset()};
-    if (!accept_mutation(in, command) && !accept_partition_command(in, command)) {
-        throw in.unexpected("UPDATE, DELETE, CLEAR COLUMN, or DETACH, ATTACH, DROP or REPLACE PARTITION");
+    if (!accept_mutation(in, command) && !accept_schema_change(in, command) && !accept_partition_command(in, command)) {
+        if (in.at("ADD") || in.at("MODIFY") || in.at("MATERIALIZE")) {
+            throw in.unsupported(fmt::format("ALTER TABLE ... {} {}", in.current().text, in.peek().text));
+        }
+        throw in.unexpected("UPDATE, DELETE, or a command on a column or partition");
     }
     if (parenthesized) {
         in.expect(")");
@@ -102,7 +96,8 @@ AlterCommand alter_command(TokenCursor& in) {
 }
 
 StatementNode alter_table(TokenCursor& in) {
-    in.refuse({"USER", "ROLE", "DATABASE", "VIEW", "SYSTEM"}, "ALTER");
+    in.refuse({"DATABASE", "VIEW", "SYSTEM"}, "ALTER");
+    in.accept("TEMPORARY");
     in.expect("TABLE");
     TableName table = target_table(in);
     if (in.accept("RENAME TO")) {
@@ -124,8 +119,8 @@ StatementNode drop_statement(TokenCursor& in) {
         drop_behaviour(in);
         return drop;
     }
-    in.refuse({"TEMPORARY", "INDEX", "SCHEMA", "USER", "ROLE", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE"}, "DROP");
-    DropTable drop{.view = in.accept_any({"VIEW", "MATERIALIZED VIEW"})};
+    in.refuse({"INDEX", "SCHEMA", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE"}, "DROP");
+    DropTable drop{.temporary = in.accept("TEMPORARY"), .view = in.accept_any({"VIEW", "MATERIALIZED VIEW"})};
     if (!drop.view && !in.accept("TABLE")) {
         throw in.unexpected("DATABASE, TABLE or VIEW");
     }
@@ -146,7 +141,7 @@ Rename rename_statement(TokenCursor& in) {
 }
 
 Truncate truncate_statement(TokenCursor& in) {
-    in.accept("TABLE");
+    in.accept_any({"TEMPORARY TABLE", "TABLE"});
     const bool if_exists = in.accept("IF EXISTS");
     Truncate truncate{in.comma_list(target_table), if_exists};
     drop_behaviour(in);
@@ -156,7 +151,11 @@ Truncate truncate_statement(TokenCursor& in) {
 Optimize optimize_statement(TokenCursor& in) {
     in.expect("TABLE");
     Optimize optimize{target_table(in), optional_partition(in), in.accept("FINAL")};
-    in.refuse({"DEDUPLICATE", "CLEANUP"}, "OPTIMIZE with");
+    optimize.deduplicate = in.accept("DEDUPLICATE");
+    if (optimize.deduplicate && in.accept("BY")) {
+        optimize.deduplicate_by = in.comma_list(expression);
+    }
+    optimize.cleanup = in.accept("CLEANUP");
     return optimize;
 }
 
@@ -181,6 +180,10 @@ System system_statement(TokenCursor& in) {
 
 }  // namespace
 
+std::optional<Partition> in_partition(TokenCursor& in) {
+    return in.accept("IN") ? std::optional(partition(in)) : std::nullopt;
+}
+
 std::optional<StatementNode> alter_statement(TokenCursor& in) {
     if (in.accept("ALTER")) {
         return alter_table(in);
@@ -191,6 +194,24 @@ std::optional<StatementNode> alter_statement(TokenCursor& in) {
     if (in.accept("RENAME")) {
         return rename_statement(in);
     }
+    if (in.accept("EXCHANGE TABLES")) {
+        TableName first = table_name(in);
+        in.expect("AND");
+        return Exchange{std::move(first), target_table(in)};
+    }
+    if (in.accept_any({"DETACH TABLE", "DETACH VIEW"})) {
+        const bool if_exists = in.accept("IF EXISTS");
+        DetachTable detach{target_table(in), if_exists, in.accept("PERMANENTLY")};
+        drop_behaviour(in);
+        return detach;
+    }
+    if (in.accept_any({"ATTACH TABLE", "ATTACH VIEW"})) {
+        const bool if_not_exists = in.accept("IF NOT EXISTS");
+        AttachTable attach{target_table(in), if_not_exists};
+        in.refuse({"(", "FROM", "UUID", "ENGINE"}, "ATTACH TABLE with");
+        return attach;
+    }
+    in.refuse({"ATTACH DATABASE", "DETACH DATABASE", "ATTACH MATERIALIZED VIEW"});
     if (in.accept("TRUNCATE")) {
         return truncate_statement(in);
     }

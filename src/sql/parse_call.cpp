@@ -15,21 +15,20 @@ struct TimeUnit {
     std::string_view short_word;
     std::string_view name;       ///< As `dateDiff` takes it.
     std::string_view interval;   ///< The function that makes an interval of it.
-    std::string_view extractor;  ///< The function behind EXTRACT.
 };
 
 constexpr auto time_units = std::to_array<TimeUnit>({
-    {"NANOSECOND", "NS", "nanosecond", "toIntervalNanosecond", ""},
-    {"MICROSECOND", "MCS", "microsecond", "toIntervalMicrosecond", ""},
-    {"MILLISECOND", "MS", "millisecond", "toIntervalMillisecond", "toMillisecond"},
-    {"SECOND", "SS", "second", "toIntervalSecond", "toSecond"},
-    {"MINUTE", "MI", "minute", "toIntervalMinute", "toMinute"},
-    {"HOUR", "HH", "hour", "toIntervalHour", "toHour"},
-    {"DAY", "DD", "day", "toIntervalDay", "toDayOfMonth"},
-    {"WEEK", "WK", "week", "toIntervalWeek", "toISOWeek"},
-    {"MONTH", "MM", "month", "toIntervalMonth", "toMonth"},
-    {"QUARTER", "QQ", "quarter", "toIntervalQuarter", "toQuarter"},
-    {"YEAR", "YYYY", "year", "toIntervalYear", "toYear"},
+    {"NANOSECOND", "NS", "nanosecond", "toIntervalNanosecond"},
+    {"MICROSECOND", "MCS", "microsecond", "toIntervalMicrosecond"},
+    {"MILLISECOND", "MS", "millisecond", "toIntervalMillisecond"},
+    {"SECOND", "SS", "second", "toIntervalSecond"},
+    {"MINUTE", "MI", "minute", "toIntervalMinute"},
+    {"HOUR", "HH", "hour", "toIntervalHour"},
+    {"DAY", "DD", "day", "toIntervalDay"},
+    {"WEEK", "WK", "week", "toIntervalWeek"},
+    {"MONTH", "MM", "month", "toIntervalMonth"},
+    {"QUARTER", "QQ", "quarter", "toIntervalQuarter"},
+    {"YEAR", "YYYY", "year", "toIntervalYear"},
 });
 
 /// The unit that a word names, in the singular or the plural.
@@ -63,21 +62,15 @@ ExpressionPtr make_interval(const TimeUnit& unit, ExpressionPtr count, std::size
     return make_call(std::string(unit.interval), {std::move(count)}, offset);
 }
 
-/// The text of `INTERVAL '1 day 2 hours'`. As in ClickHouse, several units make a tuple.
+/// `INTERVAL '3 days'` is ClickHouse's interval of one unit. Any other text makes PostgreSQL's.
 ExpressionPtr interval_from_text(const std::string& text, std::size_t offset) {
-    TokenCursor words(text, {});
-    Expressions intervals;
-    do {
-        const auto count = literal(words);
-        const TimeUnit* unit = find_time_unit(words.advance().text);
-        if (!count || count->kind != LiteralKind::integer || !unit) {
-            throw Error(SqlState::invalid_datetime_format, "invalid interval \"{}\"", text)
-                .with_hint("Write whole numbers and units, as in INTERVAL '3 days'.")
-                .at(offset);
-        }
-        intervals.push_back(make_interval(*unit, make_expression(*count, offset), offset));
-    } while (!words.at(TokenKind::end));
-    return intervals.size() == 1 ? intervals[0] : make_operator("tuple", std::move(intervals), offset);
+    const std::size_t digits_end = std::min(text.find_first_not_of("0123456789", text.starts_with('-') ? 1 : 0), text.size());
+    const std::size_t unit_start = std::min(text.find_first_not_of(' ', digits_end), text.size());
+    const TimeUnit* unit = find_time_unit(std::string_view(text).substr(unit_start));
+    if (unit && digits_end > (text.starts_with('-') ? 1 : 0) && !unit->word.ends_with("ISECOND") && !unit->word.ends_with("OSECOND")) {
+        return make_interval(*unit, make_literal(LiteralKind::integer, text.substr(0, digits_end), offset), offset);
+    }
+    return make_cast(make_literal(LiteralKind::string, text, offset), {.name = "interval", .offset = offset}, offset);
 }
 
 /// Whether INTERVAL starts an interval here, and is not the name of a column.
@@ -132,13 +125,9 @@ ExpressionPtr case_expression(TokenCursor& in) {
 ExpressionPtr typed_literal(TokenCursor& in) {
     const std::size_t offset = in.offset();
     const auto text = [&] { return make_literal(LiteralKind::string, in.expect_string(), offset); };
-    const bool long_name = in.at("TIMESTAMP WITH TIME") || in.at("TIMESTAMP WITHOUT TIME");
+    const bool long_name = in.at("TIMESTAMP WITH TIME") || in.at("TIMESTAMP WITHOUT TIME") || in.at("DOUBLE PRECISION");
     if (!long_name && (in.peek().kind != TokenKind::string || is_clause_word(in.current().text))) {
         return nullptr;
-    }
-    if (!long_name && (in.at("DATE") || in.at("TIMESTAMP"))) {
-        const char* function = in.advance().is("DATE") ? "toDate" : "toDateTime";
-        return make_call(function, {text()}, offset);
     }
     TypeName type = type_name(in);
     return make_cast(text(), std::move(type), offset);
@@ -183,24 +172,10 @@ ExpressionPtr extract_form(TokenCursor& in, const Name& function) {
         return finish_call(in, function, {aliased_expression(in)});
     }
     const TimeUnit* unit = time_unit_at(in);
-    std::string_view extractor = unit ? unit->extractor : "";
-    for (const auto& [field, name] : {std::pair{"EPOCH", "toUnixTimestamp"},
-                                      {"DOY", "toDayOfYear"},
-                                      {"DOW", "toDayOfWeek"},
-                                      {"ISODOW", "toDayOfWeek"},
-                                      {"ISOYEAR", "toISOYear"}}) {
-        extractor = in.at(field) ? name : extractor;
-    }
-    if (extractor.empty()) {
-        throw in.unsupported(fmt::format("EXTRACT of {}", in.current().text));
-    }
-    const bool sunday_is_zero = in.advance().is("DOW");
+    const std::string written = in.at(TokenKind::string) ? in.expect_string() : in.expect_name("a field, such as DAY").text;
     in.expect("FROM");
-    Expressions arguments = {aliased_expression(in)};
-    if (sunday_is_zero) {
-        arguments.push_back(make_literal(LiteralKind::integer, "2", function.offset));
-    }
-    return make_call(std::string(extractor), std::move(arguments), function.offset);
+    const ExpressionPtr field = make_literal(LiteralKind::string, lower_case(unit ? unit->name : written), function.offset);
+    return make_operator("extract", {field, aliased_expression(in)}, function.offset);
 }
 
 ExpressionPtr substring_form(TokenCursor& in, const Name& function) {
@@ -294,9 +269,9 @@ ExpressionPtr special_form(TokenCursor& in, const Name& function) {
     if (is("DATESUB", "DATE_SUB", "TIMESTAMPSUB", "TIMESTAMP_SUB")) {
         return date_shift_form(in, function, "minus");
     }
-    if (is("EXISTS")) {
+    if (is("EXISTS") || (is("ARRAY") && (in.at("SELECT") || in.at("WITH")))) {
         const std::size_t offset = in.offset();
-        return make_call("exists", {make_expression(Subquery{query(in)}, offset)}, function.offset);
+        return make_call(is("ARRAY") ? "arrayOfQuery" : "exists", {make_expression(Subquery{query(in)}, offset)}, function.offset);
     }
     return is("ROW") ? finish_call(in, {"tuple", false, function.offset}, {aliased_expression(in)}) : nullptr;
 }
@@ -322,23 +297,17 @@ void gather_lambda_parameters(Expressions& arguments) {
     }
 }
 
-/// Reads arguments into `call`, up to and with the closing parenthesis.
-void call_arguments(TokenCursor& in, Call& call) {
+/// Reads arguments into `call`, up to and with the closing parenthesis. Returns the ORDER BY among them.
+std::vector<OrderItem> call_arguments(TokenCursor& in, Call& call) {
     call.distinct = in.accept("DISTINCT");
     if (in.at("ALL") && in.peek().kind != TokenKind::symbol && !is_clause_word(in.peek().text)) {
         in.advance();
     }
     call.arguments = in.at(")") ? Expressions() : in.comma_list(argument);
     gather_lambda_parameters(call.arguments);
-    in.refuse({"ORDER BY"}, "an aggregate with");
+    std::vector<OrderItem> order_by = order_by_clause(in);
     in.expect(")");
-}
-
-void filter_clause(TokenCursor& in, Call& call) {
-    std::erase_if(call.arguments, [](const ExpressionPtr& argument) { return argument->as<Star>() != nullptr; });
-    call.name += "If";
-    call.arguments.push_back(expression(in));
-    in.expect(")");
+    return order_by;
 }
 
 }  // namespace
@@ -357,16 +326,12 @@ ExpressionPtr call(TokenCursor& in, const Name& function) {
         return form;
     }
     Call result{.name = function.text};
-    call_arguments(in, result);
-    if (in.accept("(")) {
+    std::vector<OrderItem> order_by = call_arguments(in, result);
+    if (order_by.empty() && in.accept("(")) {
         result.parameters = std::move(result.arguments);
-        call_arguments(in, result);
+        order_by = call_arguments(in, result);
     }
-    if (in.accept("FILTER ( WHERE")) {
-        filter_clause(in, result);
-    }
-    in.refuse({"WITHIN GROUP", "RESPECT NULLS", "IGNORE NULLS"});
-    in.refuse({"OVER"}, "a window function with");
+    result.clauses = call_clauses(in, std::move(order_by));
     return make_expression(std::move(result), function.offset);
 }
 

@@ -1,4 +1,7 @@
 // CREATE DATABASE, TABLE and VIEW.
+#include <algorithm>
+#include <array>
+
 #include "sql/grammar.h"
 
 namespace howdah::grammar {
@@ -27,52 +30,25 @@ bool accept_default(TokenCursor& in, ColumnDeclaration& column) {
     return false;
 }
 
-/// Reads a column. If it says PRIMARY KEY, its name joins `key_columns`.
-ColumnDeclaration column_declaration(TokenCursor& in, Expressions& key_columns) {
-    ColumnDeclaration column{.name = in.expect_name("a column name")};
-    if (!accept_default(in, column)) {
-        column.type = type_name(in);
-    }
-    while (true) {
-        in.refuse({"CODEC", "TTL", "EPHEMERAL", "STATISTICS", "UNIQUE", "CHECK", "REFERENCES", "GENERATED",
-                   "CONSTRAINT", "COLLATE", "SETTINGS"},
-                  "a column with");
-        if (in.accept("NOT NULL")) {
-            column.nullable = false;
-        } else if (in.accept("NULL")) {
-            column.nullable = true;
-        } else if (in.accept("COMMENT")) {
-            column.comment = in.expect_string();
-        } else if (in.accept("PRIMARY KEY")) {
-            key_columns.push_back(make_identifier(column.name));
-        } else if (!accept_default(in, column)) {
-            return column;
-        }
-    }
+bool at_column_property(const TokenCursor& in) {
+    return !in.at_name() || std::ranges::any_of(std::array{"DEFAULT", "MATERIALIZED", "ALIAS", "COMMENT", "CODEC", "TTL", "FIRST", "AFTER"},
+                                                [&](const char* word) { return in.at(word); });
 }
 
-/// Refuses what starts like a column named `index` or `constraint` and is not one.
-void refuse_other_elements(const TokenCursor& in) {
-    in.refuse({"FOREIGN KEY", "UNIQUE (", "CHECK (", "LIKE"}, "a table with");
-    const Token third = in.after(in.peek());
-    const bool is_column = third.is(",") || third.is(")");
-    if (is_column) {
-        return;
+/// Whether INDEX starts an index here, and is not the name of a column.
+bool at_index(const TokenCursor& in) {
+    if (!in.at("INDEX")) {
+        return false;
     }
-    in.refuse({"CONSTRAINT", "PROJECTION"}, "a table with");
-    if (in.at("INDEX")) {
-        std::size_t depth = 0;
-        for (Token token = third; token.kind != TokenKind::end; token = in.after(token)) {
-            if (depth == 0 && (token.is(",") || token.is(")"))) {
-                return;
-            }
-            if (depth == 0 && token.is("TYPE")) {
-                throw in.unsupported("a table with INDEX");
-            }
-            depth += token.is("(") ? 1 : 0;
-            depth -= token.is(")") ? 1 : 0;
+    std::size_t depth = 0;
+    for (Token token = in.after(in.peek()); token.kind != TokenKind::end; token = in.after(token)) {
+        if (depth == 0 && (token.is(",") || token.is(")") || token.is("TYPE"))) {
+            return token.is("TYPE");
         }
+        depth += token.is("(") ? 1 : 0;
+        depth -= token.is(")") ? 1 : 0;
     }
+    return false;
 }
 
 std::vector<ColumnDeclaration> table_elements(TokenCursor& in, Storage& storage) {
@@ -81,11 +57,20 @@ std::vector<ColumnDeclaration> table_elements(TokenCursor& in, Storage& storage)
     std::vector<ColumnDeclaration> columns;
     Expressions key_columns;
     do {
-        refuse_other_elements(in);
+        in.refuse({"FOREIGN KEY", "UNIQUE (", "CHECK (", "LIKE", "PROJECTION"}, "a table with");
         if (in.accept("PRIMARY KEY")) {
             set_once(storage.primary_key, expression(in), "PRIMARY KEY");
+        } else if (in.accept("CONSTRAINT")) {
+            storage.checks.push_back(check_declaration(in));
+        } else if (at_index(in)) {
+            in.advance();
+            storage.indexes.push_back(index_declaration(in));
         } else {
-            columns.push_back(column_declaration(in, key_columns));
+            columns.push_back(column_declaration(in));
+            if (in.accept("PRIMARY KEY")) {
+                key_columns.push_back(make_identifier(columns.back().name));
+                column_properties(in, columns.back());
+            }
         }
     } while (in.accept(",") && !in.at(")"));
     in.expect(")");
@@ -104,7 +89,7 @@ Name engine_name(TokenCursor& in) {
 /// The clauses may come in any order.
 void storage_clauses(TokenCursor& in, Storage& storage) {
     while (true) {
-        in.refuse({"TTL", "SAMPLE BY"}, "a table with");
+        in.refuse({"SAMPLE BY"}, "a table with");
         if (!storage.engine && in.accept("ENGINE")) {
             storage.engine = engine_name(in);
             storage.engine_arguments = in.at("(") ? argument_list(in) : Expressions();
@@ -116,6 +101,8 @@ void storage_clauses(TokenCursor& in, Storage& storage) {
             set_once(storage.order_by, expression(in), "ORDER BY");
             in.refuse({"DESC"}, "a sorting key with");
             in.accept("ASC");
+        } else if (storage.ttl.empty() && in.accept("TTL")) {
+            storage.ttl = ttl_rules(in);
         } else if (storage.settings.empty() && in.at("SETTINGS")) {
             storage.settings = settings_clause(in);
         } else {
@@ -137,8 +124,8 @@ CreateDatabase create_database(TokenCursor& in) {
     return create;
 }
 
-CreateTable create_table(TokenCursor& in, bool or_replace) {
-    CreateTable create{.or_replace = or_replace, .if_not_exists = in.accept("IF NOT EXISTS")};
+CreateTable create_table(TokenCursor& in, bool or_replace, bool temporary) {
+    CreateTable create{.temporary = temporary, .or_replace = or_replace, .if_not_exists = in.accept("IF NOT EXISTS")};
     create.table = target_table(in);
     if (in.at("(")) {
         create.columns = table_elements(in, create.storage);
@@ -194,6 +181,64 @@ CreateView create_view(TokenCursor& in, bool or_replace, bool materialized) {
 
 }  // namespace
 
+void column_properties(TokenCursor& in, ColumnDeclaration& column) {
+    if (!column.type && !column.default_expression && !at_column_property(in)) {
+        column.type = type_name(in);
+    }
+    while (true) {
+        in.refuse({"EPHEMERAL", "STATISTICS", "UNIQUE", "CHECK", "REFERENCES", "GENERATED", "CONSTRAINT", "COLLATE", "SETTINGS ("},
+                  "a column with");
+        if (in.accept("NOT NULL")) {
+            column.nullable = false;
+        } else if (in.accept("NULL")) {
+            column.nullable = true;
+        } else if (in.accept("COMMENT")) {
+            column.comment = in.expect_string();
+        } else if (in.accept("CODEC")) {
+            column.codecs = argument_list(in);
+        } else if (in.accept("TTL")) {
+            set_once(column.ttl, expression(in), "a column's TTL");
+        } else if (!accept_default(in, column)) {
+            return;
+        }
+    }
+}
+
+ColumnDeclaration column_declaration(TokenCursor& in) {
+    ColumnDeclaration column{.name = dotted_column(in)};
+    column_properties(in, column);
+    if (!column.type && !column.default_expression) {
+        throw in.unexpected("a type");
+    }
+    return column;
+}
+
+IndexDeclaration index_declaration(TokenCursor& in) {
+    IndexDeclaration index{.name = in.expect_name("an index's name"), .expression = expression(in)};
+    in.expect("TYPE");
+    index.type = in.expect_name("a type of index, such as minmax");
+    index.arguments = in.at("(") ? argument_list(in) : Expressions();
+    index.granularity = in.accept("GRANULARITY") ? whole_number(in) : 1;
+    return index;
+}
+
+CheckDeclaration check_declaration(TokenCursor& in) {
+    Name name = in.expect_name("a constraint's name");
+    in.refuse({"ASSUME", "PRIMARY KEY", "UNIQUE", "FOREIGN KEY"}, "CONSTRAINT ...");
+    in.expect("CHECK");
+    return {std::move(name), expression(in)};
+}
+
+std::vector<TtlRule> ttl_rules(TokenCursor& in) {
+    return in.comma_list([](TokenCursor& item) {
+        TtlRule rule{.expiry = expression(item)};
+        item.refuse({"TO DISK", "TO VOLUME", "GROUP BY", "RECOMPRESS"}, "TTL ...");
+        item.accept("DELETE");
+        rule.where = item.accept("WHERE") ? expression(item) : nullptr;
+        return rule;
+    });
+}
+
 TableName target_table(TokenCursor& in) {
     TableName name = table_name(in);
     in.refuse({"ON CLUSTER"});
@@ -214,13 +259,13 @@ std::optional<StatementNode> create_statement(TokenCursor& in) {
         return create_database(in);
     }
     const bool or_replace = in.accept("OR REPLACE");
-    if (in.accept("TABLE")) {
-        return create_table(in, or_replace);
+    if (const bool temporary = in.accept_any({"TEMPORARY TABLE", "TEMP TABLE"}); temporary || in.accept("TABLE")) {
+        return create_table(in, or_replace, temporary);
     }
     if (const bool materialized = in.accept("MATERIALIZED VIEW"); materialized || in.accept("VIEW")) {
         return create_view(in, or_replace, materialized);
     }
-    in.refuse({"TEMPORARY", "TEMP", "UNLOGGED", "INDEX", "UNIQUE INDEX", "SCHEMA", "USER", "ROLE", "FUNCTION",
+    in.refuse({"TEMPORARY", "TEMP", "UNLOGGED", "INDEX", "UNIQUE INDEX", "SCHEMA",  "FUNCTION",
                "DICTIONARY", "SEQUENCE", "TYPE", "TRIGGER", "EXTENSION"},
               "CREATE");
     throw in.unexpected("DATABASE, TABLE, VIEW or MATERIALIZED VIEW");

@@ -73,7 +73,7 @@ ExpressionPtr parameter(TokenCursor& in) {
 ExpressionPtr parenthesized(TokenCursor& in) {
     const std::size_t offset = in.advance().offset;
     Expressions elements;
-    if (in.at("SELECT") || in.at("WITH")) {
+    if (in.at("SELECT") || in.at("WITH") || in.at("VALUES (")) {
         elements.push_back(make_expression(Subquery{query(in)}, offset));
     } else if (!in.at(")")) {
         elements.push_back(aliased_expression(in));
@@ -100,10 +100,15 @@ ExpressionPtr array(TokenCursor& in) {
 }
 
 ExpressionPtr star(TokenCursor& in, Names qualifier, std::size_t offset) {
-    if (!in.at("EXCEPT SELECT")) {
-        in.refuse({"EXCEPT", "REPLACE", "APPLY"}, "*");
+    Star result{.qualifier = std::move(qualifier)};
+    if (!in.at("EXCEPT SELECT") && !in.at("EXCEPT ( SELECT") && in.accept_any({"EXCEPT STRICT", "EXCEPT"})) {
+        if (in.at(TokenKind::string) || in.peek().kind == TokenKind::string) {
+            throw in.unsupported("* EXCEPT with a pattern");
+        }
+        result.except = in.at("(") ? column_list(in) : Names{dotted_column(in)};
     }
-    return make_expression(Star{std::move(qualifier)}, offset);
+    in.refuse({"REPLACE", "APPLY"}, "*");
+    return make_expression(std::move(result), offset);
 }
 
 /// A column, `table.*` or a call.
@@ -114,8 +119,8 @@ ExpressionPtr named(TokenCursor& in) {
         throw in.unexpected("an expression");
     }
     const std::size_t offset = in.offset();
-    if (in.at("PG_CATALOG .") && in.after(in.after(in.peek())).is("(")) {
-        in.accept("PG_CATALOG .");
+    if (in.peek().is(".") && in.after(in.after(in.peek())).is("(")) {
+        in.accept_any({"PG_CATALOG .", "INFORMATION_SCHEMA ."});
     }
     Names parts = {in.expect_name("an expression")};
     if (in.at("(")) {
@@ -170,19 +175,43 @@ ExpressionPtr element_selector(TokenCursor& in) {
     return make_literal(LiteralKind::string, in.expect_name("an element's name or number").text, offset);
 }
 
+/// `[i]` or `[i:j]`, after the bracket.
+ExpressionPtr subscript(TokenCursor& in, ExpressionPtr array, std::size_t offset) {
+    Expressions operands = {std::move(array), aliased_expression(in)};
+    if (in.accept(":")) {
+        operands.push_back(expression(in));
+    }
+    in.expect("]");
+    return operands.size() == 2 ? make_operator("arrayElement", std::move(operands), offset)
+                                : make_call("pg_array_slice", std::move(operands), offset);
+}
+
+/// Strings compare by their bytes, which is what these collations ask for.
+void collation(TokenCursor& in) {
+    in.accept("PG_CATALOG .");
+    const std::string name = in.at_name() ? TokenCursor(in).expect_name("a collation").text : std::string(in.current().text);
+    if (lower_case(name) != "default" && name != "C" && name != "POSIX" && name != "ucs_basic") {
+        throw in.unsupported(fmt::format("COLLATE {}", name));
+    }
+    in.advance();
+}
+
 ExpressionPtr postfixed(TokenCursor& in, ExpressionPtr operand) {
     while (true) {
         const std::size_t offset = in.offset();
         if (in.accept("::")) {
             operand = make_cast(std::move(operand), type_name(in), offset);
         } else if (in.accept("[")) {
-            operand = make_operator("arrayElement", {std::move(operand), aliased_expression(in)}, offset);
-            in.expect("]");
+            operand = subscript(in, std::move(operand), offset);
+        } else if (in.accept("COLLATE")) {
+            collation(in);
         } else if (in.accept(".")) {
             operand = make_operator("tupleElement", {std::move(operand), element_selector(in)}, offset);
         } else if (in.accept("AT TIME ZONE")) {
             const TokenCursor::Nesting nesting(in);
-            operand = make_call("toTimeZone", {std::move(operand), primary(in)}, offset);
+            ExpressionPtr zone = primary(in);
+            zone = in.accept("::") ? make_cast(std::move(zone), type_name(in), offset) : zone;
+            operand = make_call("timezone", {std::move(zone), std::move(operand)}, offset);
         } else {
             return operand;
         }
@@ -232,28 +261,36 @@ ExpressionPtr truth_test(TokenCursor& in, ExpressionPtr operand, std::size_t off
     return make_operator(negated ? "isDistinctFrom" : "isNotDistinctFrom", {std::move(operand), primary(in)}, offset);
 }
 
-/// `= ANY (query)` is IN and `!= ALL (query)` is NOT IN. Null if no such quantifier is next.
+/// The right side of `a = ANY (...)` or `a < ALL (...)`. Null if no quantifier is next.
 ExpressionPtr quantified(TokenCursor& in, const ExpressionPtr& left, std::string_view function, std::size_t offset) {
     const bool all = in.at("ALL (");
     if (!all && !in.at("ANY (") && !in.at("SOME (")) {
         return nullptr;
     }
-    const Token first = in.after(in.peek());
-    const bool of_query = first.is("SELECT") || first.is("WITH");
-    if (!of_query && in.current().text == "any") {
-        return nullptr;  // ClickHouse's aggregate.
-    }
-    if (!of_query || function != (all ? "notEquals" : "equals")) {
-        throw in.unsupported("ANY or ALL other than = ANY (subquery) and != ALL (subquery)");
+    in.advance();
+    return make_operator(all ? "allOf" : "anyOf",
+                         {left, parenthesized(in), make_literal(LiteralKind::string, std::string(function), offset)}, offset);
+}
+
+/// `OPERATOR(pg_catalog.~)` is the operator itself, and binds as `~` does whichever it is.
+ExpressionPtr qualified_operator(TokenCursor& in, const ExpressionPtr& left, std::size_t offset) {
+    in.accept("PG_CATALOG .");
+    const auto* infix = std::ranges::find(infix_operators, in.current().text, &InfixOperator::phrase);
+    if (!in.at(TokenKind::symbol) || infix == infix_operators.end()) {
+        throw in.unexpected("an operator");
     }
     in.advance();
-    return make_operator(all ? "notIn" : "in", {left, parenthesized(in)}, offset);
+    in.expect(")");
+    if (auto whole = quantified(in, left, infix->function, offset)) {
+        return whole;
+    }
+    return make_operator(std::string(infix->function), {left, operation(in, Precedence::sum)}, offset);
 }
 
 ExpressionPtr apply(TokenCursor& in, const InfixOperator& infix, ExpressionPtr left) {
     const std::size_t offset = in.offset();
     in.expect(infix.phrase);
-    if (infix.precedence == Precedence::comparison) {
+    if (infix.form == OperatorForm::binary && (infix.precedence == Precedence::comparison || infix.precedence == Precedence::concatenation)) {
         if (auto membership = quantified(in, left, infix.function, offset)) {
             return membership;
         }
@@ -269,6 +306,12 @@ ExpressionPtr apply(TokenCursor& in, const InfixOperator& infix, ExpressionPtr l
     }
     while (infix.form == OperatorForm::chain && in.accept(infix.phrase)) {
         operands.push_back(operation(in, tighter));
+    }
+    if (infix.phrase.ends_with("LIKE") && in.at("ESCAPE") && in.peek().kind == TokenKind::string) {
+        const Error unsupported = in.unsupported("LIKE with an ESCAPE other than the backslash");
+        if (in.advance(); in.expect_string() != "\\") {
+            throw Error(unsupported);
+        }
     }
     return make_operator(std::string(infix.function), std::move(operands), offset);
 }
@@ -292,10 +335,10 @@ ExpressionPtr extend(TokenCursor& in, const ExpressionPtr& left, Precedence loos
     if (loosest <= Precedence::lambda && in.accept("->")) {
         return lambda(in, left);
     }
-    in.refuse({"~", "! ~", "^", "&", "|", "@", "OPERATOR (", "SIMILAR TO", "NOT SIMILAR TO", "COLLATE"}, "operator");
-    if (in.at("ESCAPE") && in.peek().kind == TokenKind::string) {
-        throw in.unsupported("LIKE with ESCAPE");
+    if (loosest <= Precedence::concatenation && in.accept("OPERATOR (")) {
+        return qualified_operator(in, left, offset);
     }
+    in.refuse({"SIMILAR TO", "NOT SIMILAR TO"});
     return nullptr;
 }
 
@@ -304,6 +347,15 @@ bool ends_list_item(const Token& token) {
 }
 
 }  // namespace
+
+std::uint64_t whole_number(TokenCursor& in) {
+    std::uint64_t value = 0;
+    if (!in.at(TokenKind::number) || !read_whole(in.current().text, value)) {
+        throw in.unexpected("a whole number");
+    }
+    in.advance();
+    return value;
+}
 
 std::optional<Literal> literal(TokenCursor& in) {
     if (in.at(TokenKind::string)) {

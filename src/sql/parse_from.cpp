@@ -7,10 +7,6 @@ using namespace ast;
 
 namespace {
 
-Name column(TokenCursor& in) {
-    return in.expect_name("a column name");
-}
-
 bool accept_strictness(TokenCursor& in, Join& join) {
     using enum JoinStrictness;
     for (const auto& [word, strictness] :
@@ -64,7 +60,7 @@ void join_condition(TokenCursor& in, Join& join) {
     if (in.accept("ON")) {
         join.on = aliased_expression(in);
     } else if (in.accept("USING")) {
-        join.using_columns = in.at("(") ? column_list(in) : in.comma_list(column);
+        join.using_columns = in.at("(") ? column_list(in) : in.comma_list(dotted_column);
     } else {
         throw in.unexpected("ON or USING");
     }
@@ -90,11 +86,49 @@ bool accept_join(TokenCursor& in, Select& select) {
     return true;
 }
 
+QueryPtr nested_join(TokenCursor& in) {
+    const TokenCursor::Nesting nesting(in, query_levels);
+    const std::size_t offset = in.advance().offset;
+    Query query{.terms = std::vector<QueryTerm>(1), .offset = offset};
+    auto& select = std::get<Select>(query.terms[0].body);
+    select.columns = {make_expression(Star{}, offset)};
+    select.offset = offset;
+    from_clause(in, select);
+    in.expect(")");
+    return make_query(std::move(query));
+}
+
+/// `TABLESAMPLE method (percent)` is a subquery that keeps each row by that chance, whatever the method.
+TableReference sampled(TokenCursor& in, TableReference table) {
+    const auto* name = std::get_if<TableName>(&table.source);
+    if (!name || !in.accept_any({"SYSTEM (", "BERNOULLI ("})) {
+        throw in.unexpected("SYSTEM or BERNOULLI, after a table");
+    }
+    const std::size_t offset = table.offset;
+    const ExpressionPtr percent_of_rand = make_literal(LiteralKind::real, "42949672.96", offset);
+    const ExpressionPtr bound = make_call("multiply", {make_call("toFloat64", {expression(in)}, offset), percent_of_rand}, offset);
+    in.expect(")");
+    in.refuse({"REPEATABLE"}, "TABLESAMPLE with");
+    Name alias = table.alias.value_or(name->table);
+    return {.source = make_select({make_expression(Star{}, offset)}, std::move(table),
+                                  make_call("less", {make_call("rand", {}, offset), bound}, offset)),
+            .alias = std::move(alias),
+            .offset = offset};
+}
+
 }  // namespace
+
+Name dotted_column(TokenCursor& in) {
+    Name name = in.expect_name("a column name");
+    while (in.accept(".")) {
+        name.text += "." + in.expect_name("a column name").text;
+    }
+    return name;
+}
 
 Names column_list(TokenCursor& in) {
     in.expect("(");
-    Names names = in.comma_list(column);
+    Names names = in.comma_list(dotted_column);
     in.expect(")");
     return names;
 }
@@ -104,22 +138,26 @@ TableName table_name(TokenCursor& in) {
     if (in.accept(".")) {
         name.database = std::exchange(name.table, in.expect_name("a table name"));
     }
+    if (name.database && in.accept(".")) {
+        const Name schema = std::exchange(name.table, in.expect_name("a table name"));
+        name.database = lower_case(schema.text) == "public" ? name.database : schema;
+    }
     return name;
 }
 
 TableReference table_reference(TokenCursor& in) {
     TableReference table{.offset = in.offset()};
-    in.refuse({"LATERAL"});
+    table.lateral = in.accept("LATERAL");
     if (in.at(TokenKind::word) && is_reserved_word(in.current().text)) {
         throw in.unexpected("a table name");
     }
-    if (in.at("(")) {
-        if (!at_query(in)) {
-            throw in.unsupported("a join in parentheses to the right of another");
-        }
+    if (in.at("(") && !at_query(in)) {
+        table.source = nested_join(in);
+        table.is_nested_join = true;
+    } else if (in.at("(")) {
         table.source = parenthesized_query(in);
     } else if (TableName name = table_name(in); in.at("(")) {
-        table.source = TableFunction{std::move(name.table), argument_list(in)};
+        table.source = TableFunction{std::move(name.table), argument_list(in), in.accept("WITH ORDINALITY")};
     } else {
         table.source = std::move(name);
     }
@@ -129,22 +167,14 @@ TableReference table_reference(TokenCursor& in) {
         table.column_aliases = column_list(in);
     }
     table.final = table.final || in.accept("FINAL");
-    if (in.at("SAMPLE") || in.at("TABLESAMPLE")) {
+    if (in.at("SAMPLE")) {
         throw in.unsupported("sampling with SAMPLE");
     }
-    return table;
+    return in.accept("TABLESAMPLE") ? sampled(in, std::move(table)) : table;
 }
 
 void from_clause(TokenCursor& in, Select& select) {
-    // Joins apply from left to right, so parentheses around the first ones change nothing.
-    if (in.at("(") && !at_query(in)) {
-        const TokenCursor::Nesting nesting(in, query_levels);
-        in.advance();
-        from_clause(in, select);
-        in.expect(")");
-    } else {
-        select.from = table_reference(in);
-    }
+    select.from = table_reference(in);
     while (accept_join(in, select)) {
         check_nesting(select.joins.size() * query_levels, in.offset());
     }

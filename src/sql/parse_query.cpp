@@ -90,9 +90,7 @@ Limit limit_clause(TokenCursor& in) {
 }
 
 void order_and_limit(TokenCursor& in, Select& select) {
-    if (in.accept("ORDER BY")) {
-        select.order_by = in.comma_list(order_item);
-    }
+    select.order_by = order_by_clause(in);
     select.limit = limit_clause(in);
     if (select.limit.count && select.limit_by.empty() && in.accept("BY")) {
         select.limit_by = in.comma_list(aliased_expression);
@@ -120,13 +118,20 @@ void select_body(TokenCursor& in, Select& select) {
     if (in.accept("HAVING")) {
         select.having = aliased_expression(in);
     }
-    in.refuse({"WINDOW", "QUALIFY"});
+    if (in.accept("WINDOW")) {
+        select.windows = in.comma_list([](TokenCursor& item) {
+            Name name = item.expect_name("a window's name");
+            item.expect("AS");
+            return NamedWindow{std::move(name), window(item)};
+        });
+    }
+    in.refuse({"QUALIFY"});
 }
 
 /// `SELECT ...`, or `TABLE name`, which selects all of it.
 void select_term(TokenCursor& in, Select& select) {
     select.offset = in.offset();
-    in.refuse({"VALUES"}, "a query of");
+    
     if (in.accept("TABLE")) {
         select.columns = {make_expression(Star{}, select.offset)};
         select.from = TableReference{.source = table_name(in), .offset = select.offset};
@@ -157,7 +162,7 @@ bool at_common_table(const TokenCursor& in) {
 }
 
 void with_clause(TokenCursor& in, Query& query) {
-    in.refuse({"RECURSIVE"}, "WITH");
+    query.recursive = in.accept("RECURSIVE");
     do {
         if (at_common_table(in)) {
             CommonTable& table = query.common_tables.emplace_back(CommonTable{.name = in.expect_name("a name")});
@@ -174,13 +179,29 @@ void with_clause(TokenCursor& in, Query& query) {
     } while (in.accept(","));
 }
 
+QueryPtr values_query(TokenCursor& in) {
+    Query rows{.offset = in.advance().offset};
+    do {
+        Select row{.offset = in.offset()};
+        row.columns = argument_list(in);
+        if (row.columns.empty()) {
+            throw Error(SqlState::syntax_error, "a row of VALUES cannot be empty").at(row.offset);
+        }
+        for (std::size_t i = 0; rows.terms.empty() && i < row.columns.size(); ++i) {
+            row.columns[i] = with_alias(row.columns[i], fmt::format("column{}", i + 1));
+        }
+        rows.terms.push_back({.body = std::move(row)});
+    } while (in.accept(","));
+    return make_query(std::move(rows));
+}
+
 /// Reads one term onto the end of `query`. SETTINGS after the last term hold for the whole query.
 void term(TokenCursor& in, Query& query, SetOperator set_operator) {
     const std::size_t offset = in.offset();
     query.terms.push_back({.set_operator = set_operator});
     auto& body = query.terms.back().body;
-    if (in.at("(")) {
-        body = parenthesized_query(in);
+    if (in.at("(") || in.at("VALUES")) {
+        body = in.at("(") ? parenthesized_query(in) : values_query(in);
         query.settings = settings_clause(in);
         return;
     }
@@ -231,10 +252,14 @@ QueryPtr finish_query(TokenCursor& in, Query query) {
 
 }  // namespace
 
+std::vector<OrderItem> order_by_clause(TokenCursor& in) {
+    return in.accept("ORDER BY") ? in.comma_list(order_item) : std::vector<OrderItem>();
+}
+
 ExpressionPtr select_item(TokenCursor& in) {
     ExpressionPtr value = expression(in);
     const auto name = alias(in);
-    return name ? with_alias(value, name->text) : value;
+    return name ? with_alias(value, name->text, name->quoted) : value;
 }
 
 bool at_query(const TokenCursor& in) {
@@ -242,7 +267,7 @@ bool at_query(const TokenCursor& in) {
     for (std::size_t depth = 0; token.is("("); token = in.after(token)) {
         check_nesting(++depth, token.offset);
     }
-    return token.is("SELECT") || token.is("WITH") || (token.is("VALUES") && in.at("("));
+    return token.is("SELECT") || token.is("WITH") || (token.is("VALUES") && in.after(token).is("("));
 }
 
 QueryPtr query(TokenCursor& in) {

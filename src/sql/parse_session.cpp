@@ -31,23 +31,8 @@ std::optional<Name> setting_name_or_all(TokenCursor& in) {
 
 /// Whether a comma leads to another value, as in `search_path = a, b`, and not to another setting.
 bool at_further_value(const TokenCursor& in) {
-    return in.at(",") && !in.after(in.peek()).is("=");
-}
-
-Setting setting(TokenCursor& in) {
-    Setting result{.name = setting_name(in)};
-    if (!in.accept("TO")) {
-        in.expect("=");
-    }
-    if (in.accept("DEFAULT")) {
-        return result;
-    }
-    result.value = setting_value(in);
-    while (at_further_value(in)) {
-        in.advance();
-        *result.value += ", " + setting_value(in);
-    }
-    return result;
+    const Token third = in.after(in.peek());
+    return in.at(",") && !third.is("=") && third.kind != TokenKind::word;
 }
 
 IsolationLevel isolation_level(TokenCursor& in) {
@@ -129,7 +114,9 @@ Set set_statement(TokenCursor& in) {
          {std::pair{"TIME ZONE", "TimeZone"}, {"NAMES", "client_encoding"}, {"SCHEMA", "search_path"}}) {
         if (in.accept(phrase)) {
             const bool reset = in.accept_any({"DEFAULT", "LOCAL"});
+            in.accept("INTERVAL");
             set.assignments = {{{name, false, offset}, reset ? std::nullopt : std::optional(setting_value(in))}};
+            in.accept("HOUR TO MINUTE");
             return set;
         }
     }
@@ -165,10 +152,10 @@ StatementNode show_statement(TokenCursor& in) {
     if (in.accept("CREATE DATABASE")) {
         return ShowCreateDatabase{in.expect_name("a database name")};
     }
-    if (in.accept_any({"CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE"})) {
+    if (in.accept_any({"CREATE TEMPORARY TABLE", "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE"})) {
         return ShowCreateTable{table_name(in)};
     }
-    in.refuse({"COLUMNS", "PROCESSLIST", "SETTINGS", "GRANTS", "FUNCTIONS", "INDEX", "DICTIONARIES"}, "SHOW");
+    in.refuse({"COLUMNS", "PROCESSLIST", "SETTINGS",  "FUNCTIONS", "INDEX", "DICTIONARIES"}, "SHOW");
     return ShowSetting{setting_name_or_all(in)};
 }
 
@@ -182,17 +169,40 @@ Describe describe_statement(TokenCursor& in) {
 }
 
 Explain explain_statement(TokenCursor& in) {
-    in.refuse(
-        {"ANALYZE", "AST", "SYNTAX", "PIPELINE", "ESTIMATE", "QUERY TREE", "VERBOSE", "INSERT", "UPDATE", "DELETE"},
-        "EXPLAIN");
-    in.accept("PLAN");
-    if (in.peek().is("=") || (in.at("(") && !at_query(in))) {
-        throw in.unsupported("EXPLAIN with options");
+    Explain explain;
+    if (in.at("(") && !at_query(in)) {
+        explain.options = option_list(in);
     }
-    return {query(in)};
+    while (in.at("ANALYZE") || in.at("VERBOSE")) {
+        const Token word = in.advance();
+        explain.options.push_back({{lower_case(word.text), false, word.offset}, "true"});
+    }
+    in.refuse({"AST", "SYNTAX", "PIPELINE", "ESTIMATE", "QUERY TREE", "INSERT", "UPDATE", "DELETE"}, "EXPLAIN");
+    in.accept("PLAN");
+    if (in.peek().is("=")) {
+        throw in.unsupported(fmt::format("EXPLAIN with {}", in.current().text));
+    }
+    explain.query = query(in);
+    return explain;
 }
 
 }  // namespace
+
+Setting setting(TokenCursor& in) {
+    Setting result{.name = setting_name(in)};
+    if (!in.accept("TO")) {
+        in.expect("=");
+    }
+    if (in.accept("DEFAULT")) {
+        return result;
+    }
+    result.value = setting_value(in);
+    while (at_further_value(in)) {
+        in.advance();
+        *result.value += ", " + setting_value(in);
+    }
+    return result;
+}
 
 std::string setting_value(TokenCursor& in) {
     if (in.at_name()) {
@@ -230,7 +240,7 @@ std::optional<StatementNode> session_statement(TokenCursor& in) {
     if (in.accept("EXISTS DATABASE")) {
         return ExistsDatabase{in.expect_name("a database name")};
     }
-    if (in.accept_any({"EXISTS TABLE", "EXISTS"})) {
+    if (in.accept_any({"EXISTS TEMPORARY TABLE", "EXISTS TABLE", "EXISTS"})) {
         return ExistsTable{table_name(in)};
     }
     if (in.accept("EXPLAIN")) {

@@ -67,7 +67,8 @@ TypeName type_name(TokenCursor& in) {
     const TokenCursor::Nesting nesting(in, query_levels);
     in.accept("PG_CATALOG .");
     Name name = in.expect_name("a type");
-    TypeName type{.name = std::move(name.text), .offset = name.offset};
+    // PostgreSQL's one-byte type differs from `char` only by its quotes.
+    TypeName type{.name = name.quoted && name.text == "char" ? "\"char\"" : std::move(name.text), .offset = name.offset};
     extend_name(in, type);
     if (in.accept("(")) {
         type.arguments = in.at(")") ? std::vector<TypeArgument>() : in.comma_list(type_argument);

@@ -80,8 +80,8 @@ std::string joined(const Names& names) {
 }
 
 /// `name [value]`, within parentheses.
-Setting copy_option(TokenCursor& in) {
-    Setting option{.name = in.expect_name("an option of COPY")};
+Setting named_option(TokenCursor& in) {
+    Setting option{.name = in.expect_name("an option")};
     option.name.text = lower_case(option.name.text);
     if (in.at(",") || in.at(")")) {
         option.value = "true";
@@ -116,8 +116,7 @@ Setting old_copy_option(TokenCursor& in) {
                                        {"FORCE NOT NULL", "force_not_null"},
                                        {"FORCE NULL", "force_null"}}) {
         if (in.accept(phrase)) {
-            const auto column = [](TokenCursor& item) { return item.expect_name("a column name"); };
-            return option(name, in.accept("*") ? "*" : joined(in.comma_list(column)));
+            return option(name, in.accept("*") ? "*" : joined(in.comma_list(dotted_column)));
         }
     }
     throw in.unexpected("an option of COPY, such as CSV or HEADER");
@@ -126,9 +125,8 @@ Setting old_copy_option(TokenCursor& in) {
 Settings copy_options(TokenCursor& in) {
     Settings options;
     in.accept("WITH");
-    if (in.accept("(")) {
-        options = in.comma_list(copy_option);
-        in.expect(")");
+    if (in.at("(")) {
+        options = option_list(in);
     } else {
         while (!in.at_statement_end() && !in.at("WHERE")) {
             options.push_back(old_copy_option(in));
@@ -177,9 +175,16 @@ Update update_statement(TokenCursor& in) {
 
 }  // namespace
 
+Settings option_list(TokenCursor& in) {
+    in.expect("(");
+    Settings options = in.comma_list(named_option);
+    in.expect(")");
+    return options;
+}
+
 std::vector<Assignment> assignments(TokenCursor& in) {
     return in.comma_list([](TokenCursor& item) {
-        Name column = item.expect_name("a column name");
+        Name column = dotted_column(item);
         item.expect("=");
         return Assignment{std::move(column), value_or_default(item)};
     });

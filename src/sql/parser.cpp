@@ -9,34 +9,17 @@ namespace howdah {
 namespace {
 
 grammar::StatementNode statement_node(TokenCursor& in) {
-    if (grammar::at_query(in) || in.at("TABLE") || in.at("VALUES")) {
+    if (grammar::at_query(in) || in.at("TABLE") ) {
         return ast::SelectStatement{grammar::query(in)};
     }
     for (const auto family :
-         {grammar::write_statement, grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
+         {grammar::write_statement, grammar::access_statement, grammar::cursor_statement, grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
         if (auto node = family(in)) {
             return std::move(*node);
         }
     }
-    in.refuse({"GRANT",   "REVOKE",   "PREPARE",  "EXECUTE", "DECLARE",    "FETCH",  "CLOSE",  "DISCARD", "LISTEN",
-               "NOTIFY",  "UNLISTEN", "VACUUM",   "ANALYZE", "COMMENT ON", "LOCK",   "MERGE",  "DO",      "CALL",
-               "REFRESH", "KILL",     "EXCHANGE", "ATTACH",  "DETACH",     "BACKUP", "RESTORE"});
+    in.refuse({"LISTEN", "NOTIFY", "VACUUM", "ANALYZE", "COMMENT ON", "LOCK", "MERGE", "DO", "CALL", "REFRESH", "KILL", "BACKUP", "RESTORE"});
     throw in.unexpected("a statement, such as SELECT, INSERT or CREATE");
-}
-
-ast::Statement statement(TokenCursor& in) {
-    const std::size_t offset = in.offset();
-    ast::Statement result{.node = statement_node(in), .settings = grammar::settings_clause(in), .offset = offset};
-    if (in.accept("FORMAT")) {
-        result.format = in.expect_name("a format's name");
-        std::ranges::move(grammar::settings_clause(in), std::back_inserter(result.settings));
-    }
-    if (!in.at_statement_end()) {
-        throw in.unexpected("the end of the statement");
-    }
-    result.parameter_count = in.take_parameter_count();
-    result.length = in.previous_end() - offset;
-    return result;
 }
 
 template <typename Rule>
@@ -52,19 +35,34 @@ auto parse_whole(std::string_view sql, ParserOptions options, Rule rule) {
 
 }  // namespace
 
+ast::Statement grammar::statement(TokenCursor& in) {
+    const std::size_t offset = in.offset();
+    ast::Statement result{.node = statement_node(in), .settings = settings_clause(in), .offset = offset};
+    if (in.accept("FORMAT")) {
+        result.format = in.expect_name("a format's name");
+        std::ranges::move(settings_clause(in), std::back_inserter(result.settings));
+    }
+    if (!in.at_statement_end()) {
+        throw in.unexpected("the end of the statement");
+    }
+    result.parameter_count = in.take_parameter_count();
+    result.length = in.previous_end() - offset;
+    return result;
+}
+
 std::vector<ast::Statement> parse_statements(std::string_view sql, ParserOptions options) {
     TokenCursor in(sql, options);
     std::vector<ast::Statement> statements;
     while (!in.at(TokenKind::end)) {
         if (!in.accept(";")) {
-            statements.push_back(statement(in));
+            statements.push_back(grammar::statement(in));
         }
     }
     return statements;
 }
 
 ast::Statement parse_statement(std::string_view sql, ParserOptions options) {
-    return parse_whole(sql, options, statement);
+    return parse_whole(sql, options, grammar::statement);
 }
 
 ast::QueryPtr parse_query(std::string_view sql, ParserOptions options) {
@@ -77,6 +75,24 @@ ast::ExpressionPtr parse_expression(std::string_view sql, ParserOptions options)
 
 ast::TypeName parse_type_name(std::string_view sql, ParserOptions options) {
     return parse_whole(sql, options, grammar::type_name);
+}
+
+ast::IndexDeclaration parse_index(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, [](TokenCursor& in) {
+        in.expect("INDEX");
+        return grammar::index_declaration(in);
+    });
+}
+
+ast::CheckDeclaration parse_check(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, [](TokenCursor& in) {
+        in.expect("CONSTRAINT");
+        return grammar::check_declaration(in);
+    });
+}
+
+std::vector<ast::TtlRule> parse_ttl_rules(std::string_view sql, ParserOptions options) {
+    return parse_whole(sql, options, grammar::ttl_rules);
 }
 
 ast::TableName parse_table_name(std::string_view sql, ParserOptions options) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "sql/extract.h"
 #include "sql/lexer.h"
 #include "sql/operators.h"
 #include "sql/printer.h"
@@ -62,7 +63,7 @@ const InfixOperator* infix_of(const Call& call) {
 bool is_compound(const Expression& expression) {
     const auto* call = expression.as<Call>();
     return !expression.alias.empty() || expression.as<Lambda>() ||
-           (call && call->is_operator && (infix_of(*call) || call->name == "not"));
+           (call && call->is_operator && (infix_of(*call) || call->name == "not" || call->name.ends_with("Of")));
 }
 
 std::string operand(const ExpressionPtr& expression) {
@@ -94,6 +95,14 @@ std::string operator_sql(const Call& call) {
     if (const InfixOperator* infix = infix_of(call)) {
         return infix_sql(*infix, operands);
     }
+    if (call.name == "anyOf" || call.name == "allOf") {
+        const auto* infix = std::ranges::find(infix_operators, operands[2]->as<Literal>()->text, &InfixOperator::function);
+        return fmt::format("{} {} {} ({})", operand(operands[0]), infix->phrase, call.name == "anyOf" ? "ANY" : "ALL",
+                           to_sql(*operands[1]));
+    }
+    if (call.name == "extract") {
+        return fmt::format("EXTRACT({} FROM {})", to_sql(*operands[0]), to_sql(*operands[1]));
+    }
     if (call.name == "not") {
         return "NOT " + operand(operands[0]);
     }
@@ -116,17 +125,30 @@ std::string operator_sql(const Call& call) {
     return "(" + to_sql(operands) + (operands.size() == 1 ? ",)" : ")");
 }
 
+/// What follows a call's arguments, its closing parenthesis included.
+std::string clauses_sql(const CallClauses* clauses) {
+    if (!clauses) {
+        return ")";
+    }
+    std::string text = ")";
+    if (!clauses->order_by.empty()) {
+        text = (clauses->within_group ? ") WITHIN GROUP (ORDER BY " : " ORDER BY ") + print_list(clauses->order_by) + ")";
+    }
+    text += clauses->filter ? " FILTER (WHERE " + operand(clauses->filter) + ")" : "";
+    return clauses->over ? text + " OVER (" + to_sql(*clauses->over) + ")" : text;
+}
+
 std::string node_sql(const Call& call) {
     if (call.is_operator) {
         return operator_sql(call);
     }
-    if (call.name == "exists") {
-        return "EXISTS " + to_sql(call.arguments);
+    if ((call.name == "exists" || call.name == "arrayOfQuery") && call.arguments.size() == 1 && call.arguments[0]->as<Subquery>()) {
+        return (call.name == "exists" ? "EXISTS " : "ARRAY") + to_sql(call.arguments);
     }
     const bool is_connective = call.name == "and" || call.name == "or";
-    return fmt::format("{}{}({}{})", is_connective ? call.name : quote_identifier(call.name),
+    return fmt::format("{}{}({}{}{}", is_connective ? call.name : quote_identifier(call.name),
                        call.parameters.empty() ? "" : "(" + to_sql(call.parameters) + ")",
-                       call.distinct ? "DISTINCT " : "", to_sql(call.arguments));
+                       call.distinct ? "DISTINCT " : "", to_sql(call.arguments), clauses_sql(call.clauses.get()));
 }
 
 std::string node_sql(const Literal& literal) {
@@ -156,7 +178,7 @@ std::string node_sql(const Subquery& subquery) {
 }
 
 std::string node_sql(const Star& star) {
-    return star.qualifier.empty() ? "*" : dotted(star.qualifier) + ".*";
+    return (star.qualifier.empty() ? "*" : dotted(star.qualifier) + ".*") + (star.except.empty() ? "" : " EXCEPT (" + print_list(star.except) + ")");
 }
 
 std::string node_sql(const DefaultValue&) {
@@ -185,6 +207,9 @@ std::string argument_names(const Expressions& arguments) {
 }
 
 std::string call_name(const Call& call) {
+    if (const auto extract = call.is_operator && call.name == "extract" ? clickhouse_extract(call) : nullptr) {
+        return column_name(*extract);
+    }
     if (call.name == "array" || call.name == "tuple") {
         const std::string elements = argument_names(call.arguments);
         return call.name == "array" ? "[" + elements + "]" : "(" + elements + ")";
@@ -200,10 +225,14 @@ std::string call_name(const Call& call) {
                            column_name(*call.arguments[2]));
     }
     const bool of_star = call.arguments.size() == 1 && call.arguments[0]->as<Star>();
-    const bool counts = Token{TokenKind::word, call.name}.is("COUNT");
-    return fmt::format("{}{}{}({})", call.name, call.distinct ? "Distinct" : "",
-                       call.parameters.empty() ? "" : "(" + argument_names(call.parameters) + ")",
-                       of_star && counts ? "" : argument_names(call.arguments));
+    Expressions arguments = of_star && Token{TokenKind::word, call.name}.is("COUNT") ? Expressions() : call.arguments;
+    const bool is_filtered = call.clauses && call.clauses->filter;
+    if (is_filtered) {
+        arguments.push_back(call.clauses->filter);
+    }
+    return fmt::format("{}{}{}{}({}){}", call.name, call.distinct ? "Distinct" : "", is_filtered ? "If" : "",
+                       call.parameters.empty() ? "" : "(" + argument_names(call.parameters) + ")", argument_names(arguments),
+                       call.clauses && call.clauses->over ? " OVER (" + to_sql(*call.clauses->over) + ")" : "");
 }
 
 }  // namespace
@@ -231,14 +260,17 @@ std::string to_sql(const Name& name) {
 }
 
 std::string to_sql(const TypeName& type) {
-    // The parser leaves a space in a name only between the words of one such as `double precision`.
-    const std::string name = type.name.find(' ') == std::string::npos ? quote_identifier(type.name) : type.name;
+    // Such names are `double precision` and `"char"`.
+    const std::string name = type.name.find_first_of(" \"") == std::string::npos ? quote_identifier(type.name) : type.name;
     return type.arguments.empty() ? name : name + "(" + print_list(type.arguments, ", ", type_argument_sql) + ")";
 }
 
 std::string to_sql(const Expression& expression) {
     const std::string text = std::visit([](const auto& node) { return node_sql(node); }, expression.node);
-    return expression.alias.empty() ? text : text + " AS " + quote_identifier(expression.alias);
+    const std::string& alias = expression.alias;
+    // Under PostgreSQL's meaning, only its quotes keep an alias in upper case.
+    const bool keeps_quotes = expression.alias_quoted && lower_case(alias) != alias;
+    return alias.empty() ? text : text + " AS " + (keeps_quotes ? escaped(alias, '`') : quote_identifier(alias));
 }
 
 std::string to_sql(const Expressions& expressions) {
@@ -266,6 +298,43 @@ std::string column_name(const Expression& expression) {
         return escaped(literal->text, '\'');
     }
     return literal && literal->kind == LiteralKind::real ? real_name(literal->text) : to_sql(expression);
+}
+
+std::string postgres_column_name(const Expression& expression) {
+    constexpr std::string_view unnamed = "?column?";
+    if (!expression.alias.empty()) {
+        return expression.alias_quoted ? expression.alias : lower_case(expression.alias);
+    }
+    if (const auto* identifier = expression.as<Identifier>()) {
+        const Name& name = identifier->parts.back();
+        return name.quoted ? name.text : lower_case(name.text);
+    }
+    if (const auto* cast = expression.as<Cast>()) {
+        const std::string inner = postgres_column_name(*cast->operand);
+        return inner == unnamed ? lower_case(cast->type->name) : inner;
+    }
+    if (const auto* subquery = expression.as<Subquery>()) {
+        const auto* select = std::get_if<Select>(&subquery->query->terms[0].body);
+        return select ? postgres_column_name(*select->columns[0]) : std::string(unnamed);
+    }
+    const auto* call = expression.as<Call>();
+    if (!call) {
+        return std::string(unnamed);
+    }
+    for (const auto& [function, name] : {std::pair{"multiIf", "case"}, {"caseWithExpression", "case"}, {"array", "array"},
+                                         {"arrayOfQuery", "array"}, {"tuple", "row"}, {"extract", "extract"},
+                                         {"trimBoth", "btrim"}, {"trimLeft", "ltrim"}, {"trimRight", "rtrim"}}) {
+        if (call->name == function) {
+            return name;
+        }
+    }
+    if (call->is_operator && call->name == "arrayElement") {
+        return postgres_column_name(*call->arguments[0]);
+    }
+    if (call->is_operator && call->name == "tupleElement") {
+        return call->arguments[1]->as<Literal>()->text;
+    }
+    return call->is_operator ? std::string(unnamed) : lower_case(call->name);
 }
 
 }  // namespace howdah

@@ -58,15 +58,20 @@ std::string source_sql(const TableName& name) {
 }
 
 std::string source_sql(const TableFunction& function) {
-    return fmt::format("{}({})", to_sql(function.name), to_sql(function.arguments));
+    return fmt::format("{}({}){}", to_sql(function.name), to_sql(function.arguments), function.with_ordinality ? " WITH ORDINALITY" : "");
 }
 
 std::string source_sql(const QueryPtr& query) {
     return "(" + to_sql(*query) + ")";
 }
 
+std::string from_sql(const Select& select);
+
 std::string table_sql(const TableReference& table) {
-    return fmt::format("{}{}{}{}", std::visit([](const auto& source) { return source_sql(source); }, table.source),
+    const std::string source = table.is_nested_join
+        ? "(" + from_sql(std::get<Select>(std::get<QueryPtr>(table.source)->terms[0].body)) + ")"
+        : std::visit([](const auto& named) { return source_sql(named); }, table.source);
+    return fmt::format("{}{}{}{}{}", table.lateral ? "LATERAL " : "", source,
                        table.alias ? " AS " + to_sql(*table.alias) : "", in_parentheses(table.column_aliases),
                        table.final ? " FINAL" : "");
 }
@@ -85,12 +90,18 @@ std::string join_sql(const ArrayJoin& join) {
     return (join.left ? "LEFT ARRAY JOIN " : "ARRAY JOIN ") + to_sql(join.arrays);
 }
 
-std::string order_item_sql(const OrderItem& item) {
-    std::string text = to_sql(*item.expression) + (item.descending ? " DESC" : " ASC");
-    if (item.nulls_first) {
-        text += *item.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+std::string from_sql(const Select& select) {
+    Clauses clauses;
+    clauses.add(select.from ? table_sql(*select.from) : "");
+    for (const auto& join : select.joins) {
+        clauses.add(std::visit([](const auto& step) { return join_sql(step); }, join));
     }
-    return text;
+    return clauses.take();
+}
+
+std::string bound_sql(const FrameBound& bound) {
+    const std::string_view words = word_for(bound.kind, {"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"});
+    return bound.distance ? fmt::format("({}) {}", to_sql(*bound.distance), words) : std::string(words);
 }
 
 void add_limit(Clauses& clauses, const Limit& limit) {
@@ -100,15 +111,15 @@ void add_limit(Clauses& clauses, const Limit& limit) {
 
 void add_term(Clauses& clauses, const Select& select) {
     clauses.add(select.distinct ? "SELECT DISTINCT" : "SELECT", to_sql(select.columns));
-    clauses.add("FROM", select.from ? table_sql(*select.from) : "");
-    for (const auto& join : select.joins) {
-        clauses.add(std::visit([](const auto& step) { return join_sql(step); }, join));
-    }
+    clauses.add("FROM", from_sql(select));
     clauses.add("PREWHERE", select.prewhere);
     clauses.add("WHERE", select.where);
     clauses.add("GROUP BY", select.group_by_all ? "ALL" : to_sql(select.group_by));
     clauses.add("HAVING", select.having);
-    clauses.add("ORDER BY", print_list(select.order_by, ", ", order_item_sql));
+    clauses.add("WINDOW", print_list(select.windows, ", ", [](const NamedWindow& named) {
+        return fmt::format("{} AS ({})", to_sql(named.name), to_sql(named.window));
+    }));
+    clauses.add("ORDER BY", print_list(select.order_by));
     add_limit(clauses, select.limit_per_group);
     clauses.add("BY", to_sql(select.limit_by));
     add_limit(clauses, select.limit);
@@ -129,7 +140,7 @@ std::string with_items(const Query& query) {
 
 std::string query_sql(const Query& query, SqlLayout layout) {
     Clauses clauses(layout);
-    clauses.add("WITH", with_items(query));
+    clauses.add(query.recursive ? "WITH RECURSIVE" : "WITH", with_items(query));
     for (const QueryTerm& term : query.terms) {
         if (&term != query.terms.data()) {
             clauses.add(word_for(term.set_operator, {"UNION ALL", "UNION DISTINCT"}));
@@ -154,6 +165,7 @@ void add_storage(Clauses& clauses, const Storage& storage) {
     clauses.add("PARTITION BY", storage.partition_by);
     clauses.add("PRIMARY KEY", storage.primary_key);
     clauses.add("ORDER BY", storage.order_by);
+    clauses.add("TTL", to_sql(storage.ttl));
     clauses.add("SETTINGS", to_sql(storage.settings));
 }
 
@@ -161,29 +173,16 @@ void add_comment(Clauses& clauses, const std::string& comment) {
     clauses.add("COMMENT", comment.empty() ? "" : quote_string(comment));
 }
 
-std::string column_sql(const ColumnDeclaration& column) {
-    Clauses clauses;
-    // As in ClickHouse, a declared name is always in backquotes.
-    const std::string name = to_sql(column.name);
-    clauses.add(name.starts_with('`') ? name : "`" + name + "`");
-    clauses.add(column.type ? to_sql(*column.type) : "");
-    if (column.nullable && column.type) {
-        clauses.add(*column.nullable ? "NULL" : "NOT NULL");
-    }
-    clauses.add(word_for(column.default_kind, {"", "DEFAULT", "MATERIALIZED", "ALIAS"}), column.default_expression);
-    if (column.nullable && !column.type) {
-        clauses.add(*column.nullable ? "NULL" : "NOT NULL");
-    }
-    add_comment(clauses, column.comment);
-    return clauses.take();
-}
-
-std::string columns_sql(const std::vector<ColumnDeclaration>& columns, SqlLayout layout) {
+std::string elements_sql(const std::vector<ColumnDeclaration>& columns, const Storage& storage, SqlLayout layout) {
     if (columns.empty()) {
         return "";
     }
-    return layout == SqlLayout::one_line ? "(" + print_list(columns, ", ", column_sql) + ")"
-                                         : "(\n    " + print_list(columns, ",\n    ", column_sql) + "\n)";
+    const std::string separator = layout == SqlLayout::one_line ? ", " : ",\n    ";
+    std::string text = print_list(columns, separator);
+    for (const std::string& others : {print_list(storage.indexes, separator), print_list(storage.checks, separator)}) {
+        text += others.empty() ? "" : separator + others;
+    }
+    return layout == SqlLayout::one_line ? "(" + text + ")" : "(\n    " + text + "\n)";
 }
 
 std::string create_head(std::string_view what, bool or_replace, bool if_not_exists, const std::string& name) {
@@ -203,7 +202,85 @@ std::string partition_sql(const std::optional<Partition>& partition) {
     }
 }
 
+/// Each kind of command leaves empty all that it does not use.
+void add_definition_change(Clauses& clauses, const AlterCommand& command) {
+    using Kind = AlterCommand::Kind;
+    clauses.add(command.if_exists ? "IF EXISTS" : "");
+    clauses.add(command.if_not_exists && command.kind == Kind::add_column ? "IF NOT EXISTS" : "");
+    clauses.add(command.column.text.empty() ? "" : to_sql(command.column));
+    clauses.add(command.declaration.name.text.empty() ? "" : to_sql(command.declaration));
+    clauses.add("REMOVE", command.removed);
+    clauses.add("TO", command.new_name.text.empty() ? "" : to_sql(command.new_name));
+    clauses.add(command.kind == Kind::comment_column || command.kind == Kind::modify_comment ? quote_string(command.comment) : "");
+    const Storage& storage = command.storage;
+    for (const std::string& part : {storage.order_by ? to_sql(*storage.order_by) : "", to_sql(storage.settings), to_sql(storage.ttl),
+                                    print_list(storage.indexes), print_list(storage.checks), command.query ? to_sql(*command.query) : ""}) {
+        clauses.add(part);
+    }
+    clauses.add(command.first ? "FIRST" : "");
+    clauses.add("AFTER", command.after ? to_sql(*command.after) : "");
+}
+
 }  // namespace
+
+std::string to_sql(const OrderItem& item) {
+    std::string text = to_sql(*item.expression) + (item.descending ? " DESC" : " ASC");
+    if (item.nulls_first) {
+        text += *item.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+    }
+    return text;
+}
+
+std::string to_sql(const ColumnDeclaration& column) {
+    Clauses clauses;
+    // As in ClickHouse, a declared name is always in backquotes.
+    const std::string name = to_sql(column.name);
+    clauses.add(name.starts_with('`') ? name : "`" + name + "`");
+    clauses.add(column.type ? to_sql(*column.type) : "");
+    if (column.nullable && column.type) {
+        clauses.add(*column.nullable ? "NULL" : "NOT NULL");
+    }
+    clauses.add(word_for(column.default_kind, {"", "DEFAULT", "MATERIALIZED", "ALIAS"}), column.default_expression);
+    if (column.nullable && !column.type) {
+        clauses.add(*column.nullable ? "NULL" : "NOT NULL");
+    }
+    add_comment(clauses, column.comment);
+    clauses.add(column.codecs.empty() ? "" : "CODEC(" + to_sql(column.codecs) + ")");
+    clauses.add("TTL", column.ttl);
+    return clauses.take();
+}
+
+std::string to_sql(const Window& window) {
+    Clauses clauses;
+    clauses.add(window.base ? to_sql(*window.base) : "");
+    clauses.add("PARTITION BY", to_sql(window.partition_by));
+    clauses.add("ORDER BY", print_list(window.order_by));
+    if (const auto& frame = window.frame) {
+        clauses.add(word_for(frame->unit, {"ROWS", "RANGE", "GROUPS"}),
+                    fmt::format("BETWEEN {} AND {}", bound_sql(frame->start), bound_sql(frame->end)));
+    }
+    return clauses.take();
+}
+
+std::string to_sql(const IndexDeclaration& index) {
+    Clauses clauses;
+    clauses.add("INDEX " + to_sql(index.name), index.expression);
+    clauses.add("TYPE", to_sql(index.type) + (index.arguments.empty() ? "" : "(" + to_sql(index.arguments) + ")"));
+    clauses.add("GRANULARITY", std::to_string(index.granularity));
+    return clauses.take();
+}
+
+std::string to_sql(const CheckDeclaration& check) {
+    Clauses clauses;
+    clauses.add("CONSTRAINT " + to_sql(check.name) + " CHECK", check.condition);
+    return clauses.take();
+}
+
+std::string to_sql(const std::vector<TtlRule>& rules) {
+    return print_list(rules, ", ", [](const TtlRule& rule) {
+        return to_sql(*rule.expiry) + (rule.where ? " WHERE " + to_sql(*rule.where) : "");
+    });
+}
 
 std::string to_sql(const TableName& name) {
     return name.database ? to_sql(*name.database) + "." + to_sql(name.table) : to_sql(name.table);
@@ -225,16 +302,17 @@ std::string to_sql(const Storage& storage) {
 
 std::string to_sql(const AlterCommand& command) {
     using Kind = AlterCommand::Kind;
+    if (command.kind == Kind::modify_ttl && command.storage.ttl.empty()) {
+        return "REMOVE TTL";
+    }
     Clauses clauses;
     clauses.add(word_for(command.kind, {"UPDATE", "DELETE", "CLEAR COLUMN", "DETACH", "ATTACH", "DROP", "DROP DETACHED",
-                                        "REPLACE", "MOVE"}));
+                                        "REPLACE", "MOVE", "ADD COLUMN", "DROP COLUMN", "MODIFY COLUMN", "RENAME COLUMN", "COMMENT COLUMN", "MATERIALIZE COLUMN", "MODIFY ORDER BY", "MODIFY SETTING", "MODIFY TTL", "MATERIALIZE TTL", "ADD", "DROP INDEX", "MATERIALIZE INDEX", "ADD", "DROP CONSTRAINT", "MODIFY COMMENT", "MODIFY QUERY"}));
     clauses.add(print_list(command.assignments, ", ", [](const Assignment& assignment) {
         return fmt::format("{} = {}", to_sql(assignment.column), to_sql(*assignment.value));
     }));
-    if (command.kind == Kind::clear_column) {
-        clauses.add((command.if_exists ? "IF EXISTS " : "") + to_sql(command.column));
-    }
-    if (command.kind <= Kind::clear_column) {
+    add_definition_change(clauses, command);
+    if (command.kind <= Kind::clear_column || command.kind >= Kind::add_column) {
         clauses.add("IN", partition_sql(command.partition));
     } else {
         clauses.add(partition_sql(command.partition));
@@ -255,8 +333,8 @@ std::string to_sql(const CreateDatabase& create) {
 
 std::string to_sql(const CreateTable& create, SqlLayout layout) {
     Clauses clauses(layout);
-    clauses.add(create_head("TABLE", create.or_replace, create.if_not_exists, to_sql(create.table)));
-    clauses.add(columns_sql(create.columns, layout));
+    clauses.add(create_head(create.temporary ? "TEMPORARY TABLE" : "TABLE", create.or_replace, create.if_not_exists, to_sql(create.table)));
+    clauses.add(elements_sql(create.columns, create.storage, layout));
     clauses.add("AS", create.as_table ? to_sql(*create.as_table) : "");
     add_storage(clauses, create.storage);
     add_comment(clauses, create.comment);
@@ -268,7 +346,7 @@ std::string to_sql(const CreateView& create, SqlLayout layout) {
     Clauses clauses(layout);
     clauses.add(create_head(create.materialized ? "MATERIALIZED VIEW" : "VIEW", create.or_replace, create.if_not_exists,
                             to_sql(create.view) + (create.to ? " TO " + to_sql(*create.to) : "")));
-    clauses.add(columns_sql(create.columns, layout));
+    clauses.add(elements_sql(create.columns, create.storage, layout));
     add_storage(clauses, create.storage);
     clauses.add(create.populate ? "POPULATE" : "");
     clauses.add("AS", query_sql(*create.query, layout));

@@ -8,7 +8,7 @@
 
 namespace howdah::ast {
 
-/// `table` or `database.table`.
+/// `table` or `database.table`, where `database` may be a schema. `database.public.table` is `database.table`.
 struct TableName {
     std::optional<Name> database;
     Name table;
@@ -26,6 +26,7 @@ using Settings = std::vector<Setting>;
 struct TableFunction {
     Name name;
     Expressions arguments;
+    bool with_ordinality = false;
 };
 
 struct TableReference {
@@ -33,6 +34,9 @@ struct TableReference {
     std::optional<Name> alias;
     Names column_aliases;  ///< `AS t (a, b)`.
     bool final = false;
+    bool lateral = false;
+    /// Joins in parentheses: the source is `SELECT * FROM` them, and their tables can be named from outside.
+    bool is_nested_join = false;
     std::size_t offset = 0;
 };
 
@@ -55,10 +59,10 @@ struct ArrayJoin {
     bool left = false;
 };
 
-struct OrderItem {
-    ExpressionPtr expression;
-    bool descending = false;
-    std::optional<bool> nulls_first;
+/// `WINDOW name AS (...)`.
+struct NamedWindow {
+    Name name;
+    Window window;
 };
 
 /// Either expression may be null.
@@ -78,6 +82,7 @@ struct Select {
     Expressions group_by;
     bool group_by_all = false;
     ExpressionPtr having;
+    std::vector<NamedWindow> windows;
     std::vector<OrderItem> order_by;
     Expressions limit_by;  ///< `DISTINCT ON (a)` is `LIMIT 1 BY a`.
     Limit limit_per_group;
@@ -99,9 +104,11 @@ struct QueryTerm {
     std::variant<Select, QueryPtr> body;
 };
 
+/// VALUES as a query is one SELECT for each row, with the names `column1`, `column2` and so on.
 /// One SELECT, or a flat chain of them joined by UNION. As in ClickHouse, ORDER BY and LIMIT belong to their own term.
 struct Query {
     std::vector<CommonTable> common_tables;
+    bool recursive = false;
     Expressions named_expressions;  ///< `WITH expression AS name`. Each has an alias.
     std::vector<QueryTerm> terms;   ///< At least one.
     Settings settings;

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "sql/access.h"
 #include "sql/query.h"
 
 namespace howdah::ast {
@@ -16,6 +17,7 @@ struct SelectStatement {
 
 struct Explain {
     QueryPtr query;
+    Settings options;  ///< `(FORMAT xml, ANALYZE)`, as in Copy. Bare ANALYZE and VERBOSE are among them.
 };
 
 /// The rows of VALUES. They may differ in length, and an element may be a DefaultValue.
@@ -73,13 +75,37 @@ struct CreateDatabase {
 
 enum class DefaultKind : std::uint8_t { none, default_value, materialized, alias };
 
+/// `Nested(a T, b U)` is a type with labelled arguments. Wherever a column is named, `n.a` is the one name "n.a".
 struct ColumnDeclaration {
     Name name;
-    std::optional<TypeName> type;  ///< Absent only if there is a default expression.
+    std::optional<TypeName> type;  ///< Absent only with a default expression, or in MODIFY COLUMN.
     std::optional<bool> nullable;  ///< NULL or NOT NULL.
     DefaultKind default_kind = DefaultKind::none;
     ExpressionPtr default_expression;
     std::string comment;
+    Expressions codecs;  ///< `CODEC(Delta, ZSTD(3))`: identifiers and calls.
+    ExpressionPtr ttl;
+};
+
+/// `INDEX name expression TYPE type(arguments) GRANULARITY n`.
+struct IndexDeclaration {
+    Name name;
+    ExpressionPtr expression;
+    Name type;
+    Expressions arguments;
+    std::uint64_t granularity = 1;
+};
+
+/// `CONSTRAINT name CHECK condition`.
+struct CheckDeclaration {
+    Name name;
+    ExpressionPtr condition;
+};
+
+/// `TTL expiry [DELETE] [WHERE condition]`.
+struct TtlRule {
+    ExpressionPtr expiry;
+    ExpressionPtr where;
 };
 
 /// ENGINE and the clauses that go with it. A key is one expression, or null: see `key_elements`.
@@ -89,11 +115,16 @@ struct Storage {
     ExpressionPtr partition_by;
     ExpressionPtr primary_key;  ///< Also when it was written among the columns.
     ExpressionPtr order_by;
+    std::vector<TtlRule> ttl;
     Settings settings;
+    /// These two are written among the columns, so the printer gives them with a CREATE, and not with a Storage.
+    std::vector<IndexDeclaration> indexes;
+    std::vector<CheckDeclaration> checks;
 };
 
 struct CreateTable {
     TableName table;
+    bool temporary = false;
     bool or_replace = false;
     bool if_not_exists = false;
     std::vector<ColumnDeclaration> columns;
@@ -122,6 +153,7 @@ struct DropDatabase {
 
 struct DropTable {
     std::vector<TableName> tables;
+    bool temporary = false;
     bool view = false;  ///< DROP [MATERIALIZED] VIEW.
     bool if_exists = false;
 };
@@ -133,6 +165,23 @@ struct Rename {
     };
     /// `ALTER TABLE a RENAME TO b` gives one pair, and its `to` has the database of its `from`.
     std::vector<Pair> pairs;
+};
+
+/// `EXCHANGE TABLES a AND b`.
+struct Exchange {
+    TableName first;
+    TableName second;
+};
+
+struct DetachTable {
+    TableName table;
+    bool if_exists = false;
+    bool permanently = false;
+};
+
+struct AttachTable {
+    TableName table;
+    bool if_not_exists = false;
 };
 
 struct Truncate {
@@ -165,12 +214,39 @@ struct AlterCommand {
         drop_detached,      ///< partition
         replace_partition,  ///< partition, other_table (FROM)
         move_partition,     ///< partition, other_table (TO TABLE)
+        add_column,  ///< declaration; perhaps first or after
+        drop_column,  ///< column
+        modify_column,  ///< declaration, with only what changes, or else its name and removed; perhaps first or after
+        rename_column,  ///< column, new_name
+        comment_column,  ///< column, comment
+        materialize_column,  ///< column; perhaps partition
+        modify_order_by,  ///< storage.order_by
+        modify_setting,  ///< storage.settings, where RESET SETTING gives names without values
+        modify_ttl,  ///< storage.ttl, which is empty for REMOVE TTL
+        materialize_ttl,  ///< perhaps partition
+        add_index,  ///< storage.indexes has the one
+        drop_index,  ///< column is the index's name
+        materialize_index,  ///< column is the index's name; perhaps partition
+        add_constraint,  ///< storage.checks has the one
+        drop_constraint,  ///< column is the constraint's name
+        modify_comment,  ///< comment
+        modify_query,  ///< query
     };
     Kind kind = Kind::update;
     std::vector<Assignment> assignments;
     ExpressionPtr where;
     Name column;
-    bool if_exists = false;  ///< CLEAR COLUMN IF EXISTS.
+    bool if_exists = false;
+    bool if_not_exists = false;
+    ColumnDeclaration declaration;
+    /// After `MODIFY COLUMN name REMOVE`: `DEFAULT`, `MATERIALIZED`, `ALIAS`, `CODEC`, `COMMENT` or `TTL`.
+    std::string removed;
+    bool first = false;
+    std::optional<Name> after;
+    Name new_name;
+    std::string comment;
+    Storage storage;
+    QueryPtr query;
     std::optional<Partition> partition;
     std::optional<TableName> other_table;
     std::size_t offset = 0;
@@ -187,6 +263,9 @@ struct Optimize {
     TableName table;
     std::optional<Partition> partition;
     bool final = false;
+    bool deduplicate = false;
+    Expressions deduplicate_by;  ///< Columns and stars. Empty for all.
+    bool cleanup = false;
 };
 
 struct CheckTable {
@@ -263,6 +342,46 @@ struct Deallocate {
     std::optional<Name> name;  ///< Nothing stands for ALL.
 };
 
+struct Statement;
+
+/// `PREPARE name (types) AS statement`.
+struct Prepare {
+    Name name;
+    std::vector<TypeName> parameter_types;
+    std::shared_ptr<const Statement> statement;
+};
+
+struct Execute {
+    Name name;
+    Expressions arguments;
+};
+
+struct DeclareCursor {
+    Name name;
+    bool binary = false;
+    bool scroll = false;
+    bool with_hold = false;
+    std::shared_ptr<const Statement> statement;  ///< A SelectStatement.
+};
+
+/// FETCH or MOVE, forward. The other directions are refused.
+struct Fetch {
+    Name cursor;
+    std::optional<std::uint64_t> count;  ///< Nothing stands for ALL.
+    bool move = false;
+};
+
+struct CloseCursor {
+    std::optional<Name> name;  ///< Nothing stands for ALL.
+};
+
+struct Discard {
+    enum class Target : std::uint8_t { all, plans, sequences, temporary };
+    Target target = Target::all;
+};
+
+struct Unlisten {};
+
 enum class IsolationLevel : std::uint8_t { read_uncommitted, read_committed, repeatable_read, serializable };
 
 struct TransactionControl {
@@ -286,7 +405,7 @@ struct Statement {
     std::variant<SelectStatement, Explain, Insert, Copy, Update, Delete, CreateDatabase, CreateTable, CreateView,
                  DropDatabase, DropTable, Rename, Truncate, AlterTable, Optimize, CheckTable, System, ShowDatabases,
                  ShowTables, ShowCreateDatabase, ShowCreateTable, Describe, ExistsDatabase, ExistsTable, Use, Set,
-                 Reset, ShowSetting, Deallocate, TransactionControl>
+                 Reset, ShowSetting, Deallocate, TransactionControl, Exchange, DetachTable, AttachTable, Prepare, Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten, CreateRole, AlterRole, DropRole, Grant, GrantRole, ShowGrants>
         node;
     /// `FORMAT name` at the end: how to write the result.
     std::optional<Name> format;

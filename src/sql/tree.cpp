@@ -20,8 +20,29 @@ std::uint32_t height_of(const Expressions& expressions) {
     return height;
 }
 
+void add_children(const std::vector<OrderItem>& order_by, Expressions& all) {
+    std::ranges::transform(order_by, std::back_inserter(all), &OrderItem::expression);
+}
+
+void add_children(const Window& window, Expressions& all) {
+    all.insert(all.end(), window.partition_by.begin(), window.partition_by.end());
+    add_children(window.order_by, all);
+    if (window.frame) {
+        all.insert(all.end(), {window.frame->start.distance, window.frame->end.distance});
+    }
+}
+
+void add_children(const CallClauses& clauses, Expressions& all) {
+    add_children(clauses.order_by, all);
+    all.push_back(clauses.filter);
+    if (clauses.over) {
+        add_children(*clauses.over, all);
+    }
+    std::erase(all, nullptr);
+}
+
 std::uint32_t height_below(const Expression& expression) {
-    if (const auto* call = expression.as<Call>()) {
+    if (const auto* call = expression.as<Call>(); call && !call->clauses) {
         return std::max(height_of(call->arguments), height_of(call->parameters));
     }
     if (const auto* subquery = expression.as<Subquery>()) {
@@ -107,9 +128,10 @@ ExpressionPtr make_operator(std::string name, Expressions arguments, std::size_t
                            offset);
 }
 
-ExpressionPtr with_alias(const ExpressionPtr& expression, std::string alias) {
+ExpressionPtr with_alias(const ExpressionPtr& expression, std::string alias, bool quoted) {
     auto copy = std::make_shared<Expression>(*expression);
     copy->alias = std::move(alias);
+    copy->alias_quoted = quoted;
     return copy;
 }
 
@@ -122,6 +144,9 @@ Expressions children(const Expression& expression) {
     if (const auto* call = expression.as<Call>()) {
         Expressions all = call->parameters;
         all.insert(all.end(), call->arguments.begin(), call->arguments.end());
+        if (call->clauses) {
+            add_children(*call->clauses, all);
+        }
         return all;
     }
     if (const auto* cast = expression.as<Cast>()) {

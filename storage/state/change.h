@@ -8,6 +8,7 @@
 
 #include "storage/state/object.h"
 #include "storage/state/stored_part.h"
+#include "storage/state/insert_tokens.h"
 
 namespace howdah {
 
@@ -40,10 +41,19 @@ struct Mutate {
     struct Step {
         PartId source = 0;
         StoredPart result;  // Left out if it has no rows.
+        /// Whether each row is where it was, so that the source's deleted rows are the result's.
+        bool keeps_rows = true;
     };
-    std::string command;
+    std::string command;  // If it is empty, no record of the mutation is kept.
     std::int64_t created_at = 0;
     std::vector<Step> steps;
+};
+
+/// Deletes some rows of a part, which keeps its name and its files.
+struct HideRows {
+    PartId part = 0;
+    RowMask rows;
+    std::int64_t time = 0;
 };
 
 /// Work in a table's `detached/` folder, which a commit promises and which is done after it.
@@ -65,8 +75,8 @@ struct FinishErrands {
 struct Change {
     ObjectId object = no_object;
     /// The log stores an alternative's position: add at the end.
-    std::variant<PutObject, DropObject, AddPart, DropParts, ReplaceParts, Mutate, Errand, FinishErrands> action;
-    /// False for the rows of a table that is not durable: the log leaves those out.
+    std::variant<PutObject, DropObject, AddPart, DropParts, ReplaceParts, Mutate, Errand, FinishErrands, HideRows, InsertToken> action;
+    /// False for temporary objects, and the rows of tables that are not durable: the log leaves those out.
     bool logged = true;
 
     bool is_definition() const {

@@ -57,7 +57,9 @@ void DataFolder::link(const Definitions& definitions, const Object& object) cons
 }
 
 void DataFolder::unlink(const Definitions& definitions, const Object& object) const {
-    files_.remove(link_path(definitions, object));
+    if (object.parent == no_object || object.has_durable_rows()) {
+        files_.remove(link_path(definitions, object));
+    }
 }
 
 void DataFolder::run_errands(ObjectId id, const TableState& state) {

@@ -18,19 +18,23 @@ bool in_conflict(LockMode first, LockMode second) {
 void LockManager::acquire(Holder holder, const LockKey& key, LockMode mode, const Cancellation& cancellation) {
     std::unique_lock lock(mutex_);
     const Request request{holder, mode};
+    const auto start = std::chrono::steady_clock::now();
     requests_[key].push_back(request);
     try {
         waiting_[holder] = key;
         wait_until(changed_, lock, cancellation, [&] {
-            if (blockers_of(holder, Among::granted).empty()) {
-                // It goes ahead of the queue only where its turn would never come.
-                return blockers_of(holder, Among::granted_and_queued).empty() ||
-                       waits_for_itself(holder, Among::granted_and_queued);
+            // It goes ahead of the queue only where its turn would never come.
+            if (blockers_of(holder, Among::granted_and_queued).empty() ||
+                (blockers_of(holder, Among::granted).empty() && waits_for_itself(holder, Among::granted_and_queued))) {
+                return true;
             }
             if (waits_for_itself(holder, Among::granted)) {
                 throw Error(SqlState::deadlock_detected, "deadlock detected")
                     .with_detail("This transaction waits for a lock whose holder waits for this transaction.")
                     .with_hint("Retry the transaction. Changing tables in one fixed order avoids deadlocks.");
+            }
+            if (const auto timeout = cancellation.lock_timeout(); timeout.count() > 0 && std::chrono::steady_clock::now() - start >= timeout) {
+                throw Error(SqlState::lock_not_available, "canceling statement due to lock timeout");
             }
             return false;
         });

@@ -19,15 +19,17 @@ StoredPart merge_in_memory(Store& store, const TableFormat& format, const Stored
     return result;
 }
 
-StoredPart write_to_folder(FileSystem& files, const TableFormat& format, const StoredParts& sources,
+StoredPart write_to_folder(FileSystem& files, const TableFormat& format, const StoredParts& sources, bool may_copy,
                            TemporaryFolders& folders, const Cancellation& cancellation) {
     const StoredPart& first = *sources.front();
     const Path folder = folders.reserve();
-    if (sources.size() == 1 && first.in_memory) {
+    if (may_copy && sources.size() == 1 && first.in_memory) {
         StoredPart result = make_stored_part(*folders.claim(folder), first.partition(),
                                              copy_part(files, folder, format.layout, *first.rows));
         result.name = first.name;
         result.created_at = first.created_at;
+        result.deleted = first.deleted;
+        result.first_deleted_at = first.first_deleted_at;
         return result;
     }
     PartWriter writer(files, folder, format.layout);
@@ -45,14 +47,15 @@ std::shared_ptr<const DiskPart> copy_part(FileSystem& files, const Path& folder,
 }
 
 void run_merge_job(Store& store, const Object& table, const MergePlan& plan, const Cancellation& cancellation) {
-    const TableFormat& format = *table.format;
+    TableFormat format = *table.format;
+    format.rule = plan.rule ? plan.rule : format.rule;
     TemporaryFolders folders(store);
     std::vector<ChangePtr> changes;
     for (const StoredParts& sources : plan.groups) {
         cancellation.check();
         StoredPart result = plan.into_memory
                                 ? merge_in_memory(store, format, sources)
-                                : write_to_folder(store.folder().files(), format, sources, folders, cancellation);
+                                : write_to_folder(store.folder().files(), format, sources, !plan.rule, folders, cancellation);
         changes.push_back(std::make_shared<const Change>(
             Change{table.id, ReplaceParts{ids_of(sources), std::move(result)}, format.durable}));
     }

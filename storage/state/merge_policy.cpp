@@ -13,6 +13,9 @@ constexpr std::size_t few_parts = 10;
 constexpr std::uint64_t large_part_rows = 1'000'000;
 constexpr std::uint64_t large_part_bytes = 64 << 20;
 constexpr std::uint64_t most_merged_rows = 200'000'000;
+/// How many seconds deleted rows stay in a part, if they are at least a tenth of it or else if they are few.
+constexpr std::int64_t many_deleted_age = 20;
+constexpr std::int64_t few_deleted_age = 300;
 
 /// One reason to merge a window of neighbouring parts.
 struct Occasion {
@@ -51,6 +54,15 @@ public:
         }
     }
 
+    /// Takes a part by itself for its deleted rows, unless there is something better to do.
+    void consider_alone(std::span<const StoredPartPtr, 1> window) {
+        const StoredPart& part = *window.front();
+        const std::int64_t age = 10 * part.deleted.count() >= part.row_count ? many_deleted_age : few_deleted_age;
+        if (best_.empty() && !part.deleted.empty() && part.bytes <= most_bytes_ && is_old(part.first_deleted_at, age)) {
+            best_ = window;
+        }
+    }
+
     MergePlan result() const {
         if (best_.empty()) {
             return {.seconds_to_wait = seconds_to_wait_};
@@ -59,6 +71,16 @@ public:
     }
 
 private:
+    /// Whether `age` seconds have passed since `time`. If not, it notes how long that will take.
+    bool is_old(std::int64_t time, std::int64_t age) {
+        // A time in the future means that the clock was set back, and must not hold up merging.
+        const std::int64_t wait = time > now_ ? 0 : time + age - now_;
+        if (wait > 0) {
+            seconds_to_wait_ = std::min(wait, seconds_to_wait_.value_or(wait));
+        }
+        return wait <= 0;
+    }
+
     void search_prefixes(std::span<const StoredPartPtr> parts, const Occasion& occasion) {
         std::uint64_t bytes = 0;
         std::uint64_t rows = 0;
@@ -77,11 +99,7 @@ private:
             if (count < occasion.least_parts || weight < occasion.least_growth * (largest + occasion.overhead)) {
                 continue;
             }
-            // A part from the future means that the clock was set back, and must not hold up merging.
-            const std::int64_t wait = newest > now_ ? 0 : newest + occasion.least_age - now_;
-            if (wait > 0) {
-                seconds_to_wait_ = std::min(wait, seconds_to_wait_.value_or(wait));
-            } else if (const double cost = weight / (count - 1); cost < best_cost_) {
+            if (const double cost = weight / (count - 1); is_old(newest, occasion.least_age) && cost < best_cost_) {
                 best_cost_ = cost;
                 best_ = parts.first(count);
             }
@@ -134,6 +152,13 @@ MergePlan plan_merge(std::span<const StoredParts> runs, Tier tier, std::uint64_t
         if (occasion.tier == tier) {
             for (const StoredParts& run : own) {
                 windows.search(run, occasion);
+            }
+        }
+    }
+    for (const StoredParts& run : own) {
+        for (const StoredPartPtr& part : run) {
+            if (tier != Tier::large || !belongs_to(*part, Tier::small)) {
+                windows.consider_alone(std::span<const StoredPartPtr, 1>(&part, 1));
             }
         }
     }

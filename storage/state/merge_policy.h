@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "storage/state/stored_part.h"
+#include "storage/merge/merge_rule.h"
 
 namespace howdah {
 
@@ -24,6 +25,8 @@ struct MergePlan {
     /// Each group becomes one part.
     std::vector<StoredParts> groups;
     bool into_memory = false;
+    /// In place of the table's.
+    MergeRulePtr rule;
     std::optional<std::int64_t> seconds_to_wait;
 };
 
@@ -37,6 +40,7 @@ MergePlan plan_flush_if_due(std::span<const StoredParts> runs, bool may_merge, s
 
 /// The merge that gets rid of parts at the least cost, of at most `most_bytes`. Its result is always well larger than
 /// its largest source, so a row is rewritten a number of times that is logarithmic in the partition's size.
+/// Failing that, a part is rewritten alone some time after rows were deleted from it: soon, if they were many.
 MergePlan plan_merge(std::span<const StoredParts> runs, Tier tier, std::uint64_t most_bytes, std::int64_t now);
 
 /// The name that the merge of `sources` gets.

@@ -12,6 +12,7 @@
 namespace howdah {
 class ByteReader;
 class ByteWriter;
+class FinalMasks;
 
 /// An OID: it survives renames and restarts, and a committed one is never given out again.
 using ObjectId = std::uint32_t;
@@ -26,6 +27,10 @@ struct TableFormat {
     /// If false, the rows stay in memory, are not logged, and are gone after a restart.
     bool durable = true;
     std::chrono::seconds old_parts_lifetime{0};
+    /// If false, background merges leave it alone.
+    bool merges = true;
+    /// What FINAL has worked out so far, if the rule only picks rows.
+    std::shared_ptr<FinalMasks> final_masks;
 };
 
 /// Something with a name, such as a database or a table. The catalog derives from it. Immutable once shared.
@@ -39,6 +44,8 @@ struct Object {
     ObjectId parent = no_object;  // A table's database.
     std::string name;             // Unique below its parent.
     std::vector<ObjectId> depends_on;
+    /// If true, it is in neither the log nor a checkpoint.
+    bool is_temporary = false;
     /// Present if it holds rows.
     std::optional<TableFormat> format;
 };

@@ -1,6 +1,7 @@
 #include "storage/state/root.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
 
@@ -113,13 +114,44 @@ void TableState::mutate(ObjectId table, const Mutate& mutation, PartEvents& even
     const std::uint64_t block = next_block++;
     for (const Mutate::Step& step : mutation.steps) {
         events.replaced.push_back({table, remove(step.source)});
-        PartName name = events.replaced.back().part->name;
+        const StoredPartPtr source = events.replaced.back().part;
+        StoredPart result = step.result;
+        if (step.keeps_rows) {
+            result.deleted = source->deleted;
+            result.first_deleted_at = source->first_deleted_at;
+        }
+        PartName name = source->name;
         name.mutation = block;
-        add_named(table, step.result, std::move(name), events);
+        add_named(table, std::move(result), std::move(name), events);
     }
-    mutations.put(block, {block, mutation.command, mutation.created_at});
+    if (!mutation.command.empty()) {
+        mutations.put(block, {block, mutation.command, mutation.created_at});
+    }
     if (mutations.size() > mutations_to_remember) {
         mutations.erase(mutations.first_key());
+    }
+}
+
+void TableState::drop(ObjectId table, const DropParts& dropped, PartEvents& events) {
+    std::set<std::string> emptied;
+    for (const PartId id : dropped.parts) {
+        events.dropped.push_back({table, remove(id)});
+        emptied.insert(events.dropped.back().part->name.partition_id);
+    }
+    parts.for_each([&](PartId /*id*/, const StoredPartPtr& part) { emptied.erase(part->name.partition_id); });
+    tokens.forget_partitions(emptied);
+}
+
+void TableState::hide(ObjectId table, const HideRows& hidden, PartEvents& events) {
+    StoredPartPtr source = remove(hidden.part);
+    StoredPart result = *source;
+    result.deleted = source->deleted.united_with(hidden.rows);
+    result.first_deleted_at = source->deleted.empty() ? hidden.time : source->first_deleted_at;
+    if (result.live_rows() == 0) {
+        events.dropped.push_back({table, std::move(source)});
+    } else {
+        add(std::make_shared<const StoredPart>(std::move(result)));
+        events.thinned.push_back(table);
     }
 }
 
@@ -128,11 +160,14 @@ void TableState::apply(const Change& change, PartEvents& events) {
         const std::uint64_t block = next_block++;
         add_named(change.object, addition->part, {addition->part.name.partition_id, block, block}, events);
         ++version;
-    } else if (const auto* drop = std::get_if<DropParts>(&change.action)) {
-        for (const PartId id : drop->parts) {
-            events.dropped.push_back({change.object, remove(id)});
-        }
+    } else if (const auto* dropped = std::get_if<DropParts>(&change.action)) {
+        drop(change.object, *dropped, events);
         ++version;
+    } else if (const auto* hidden = std::get_if<HideRows>(&change.action)) {
+        hide(change.object, *hidden, events);
+        ++version;
+    } else if (const auto* token = std::get_if<InsertToken>(&change.action)) {
+        tokens.add(*token);
     } else if (const auto* replace = std::get_if<ReplaceParts>(&change.action)) {
         for (const PartId id : replace->sources) {
             events.replaced.push_back({change.object, remove(id)});
@@ -164,6 +199,7 @@ void Root::apply(const Change& change, PartEvents& events) {
     }
     if (change.is_definition()) {
         definitions.apply(change);
+        events.redefined.push_back(change.object);
         next_object = std::max(next_object, change.object + 1);
         return;
     }

@@ -40,7 +40,7 @@ struct MutationRecord {
     std::int64_t created_at = 0;
 };
 
-/// What applying changes did to the set of parts.
+/// What applying changes did.
 struct PartEvents {
     struct Event {
         ObjectId table = no_object;
@@ -49,6 +49,8 @@ struct PartEvents {
     std::vector<Event> added;
     std::vector<Event> replaced;  // By a merge or a mutation.
     std::vector<Event> dropped;
+    std::vector<ObjectId> thinned;    // Tables with newly deleted rows.
+    std::vector<ObjectId> redefined;  // Objects that were created, changed or dropped.
 };
 
 /// One version of a table's contents.
@@ -56,6 +58,7 @@ struct TableState {
     PersistentMap<PartId, StoredPartPtr> parts;
     PersistentMap<std::uint64_t, MutationRecord> mutations;  // The latest, by block.
     PersistentMap<PartId, Errand> errands;                   // Promised and not yet known to be done, oldest first.
+    InsertTokens tokens;
     std::uint64_t next_block = 1;
     /// Grows with each change of the rows, but not with flushes and merges.
     std::uint64_t version = 0;
@@ -73,6 +76,8 @@ private:
     StoredPartPtr remove(PartId id);
     void add_named(ObjectId table, StoredPart part, PartName name, PartEvents& events);
     void mutate(ObjectId table, const Mutate& mutation, PartEvents& events);
+    void drop(ObjectId table, const DropParts& dropped, PartEvents& events);
+    void hide(ObjectId table, const HideRows& hidden, PartEvents& events);
 };
 
 struct Root {

@@ -27,6 +27,8 @@ void write(ByteWriter& out, const StoredPart& part) {
         out.write_varint(number);
     }
     out.write_fixed(part.created_at);
+    out.write_fixed(part.first_deleted_at);
+    part.deleted.write(out);
     out.write_varint(part.in_memory ? 1 : 0);
     if (part.in_memory) {
         for (const Vector& column : static_cast<const MemoryPart&>(*part.rows).chunk().columns) {
@@ -61,6 +63,7 @@ void write(ByteWriter& out, const Mutate& mutation) {
     for (const Mutate::Step& step : mutation.steps) {
         out.write_varint(step.source);
         write(out, step.result);
+        out.write_varint(step.keeps_rows ? 1 : 0);
     }
 }
 
@@ -72,6 +75,20 @@ void write(ByteWriter& out, const Errand& errand) {
 
 void write(ByteWriter& out, const FinishErrands& finish) {
     write(out, finish.errands);
+}
+
+void write(ByteWriter& out, const HideRows& hidden) {
+    out.write_varint(hidden.part);
+    hidden.rows.write(out);
+    out.write_fixed(hidden.time);
+}
+
+void write(ByteWriter& out, const InsertToken& token) {
+    out.write_string(token.text);
+    out.write_varint(token.partitions.size());
+    for (const std::string& partition : token.partitions) {
+        out.write_string(partition);
+    }
 }
 
 void write(ByteWriter& out, const MutationRecord& mutation) {
@@ -88,6 +105,8 @@ void write(ByteWriter& out, const TableState& table) {
     table.mutations.for_each([&](std::uint64_t /*block*/, const MutationRecord& mutation) { write(out, mutation); });
     out.write_varint(table.errands.size());
     table.errands.for_each([&](PartId /*id*/, const Errand& errand) { write(out, errand); });
+    out.write_varint(table.tokens.all().size());
+    table.tokens.all().for_each([&](std::uint64_t /*position*/, const InsertToken& token) { write(out, token); });
 }
 
 /// Reads what concerns one object.
@@ -107,6 +126,8 @@ public:
             case 5: return read_mutation();
             case 6: return read_errand();
             case 7: return FinishErrands{read_ids()};
+            case 8: return HideRows{in_.read_varint(), RowMask::read(in_), in_.read_fixed<std::int64_t>()};
+            case 9: return read_token();
             default: throw Error(SqlState::data_corrupted, "the log holds a change of unknown kind {}", kind);
         }
     }
@@ -124,6 +145,9 @@ public:
         for (std::uint64_t left = in_.read_varint(); left > 0; --left) {
             const Errand errand = read_errand();
             table.errands.put(errand.id, errand);
+        }
+        for (std::uint64_t left = in_.read_varint(); left > 0; --left) {
+            table.tokens.add(read_token());
         }
         return table;
     }
@@ -150,6 +174,8 @@ private:
             *number = in_.read_varint();
         }
         part.created_at = in_.read_fixed<std::int64_t>();
+        part.first_deleted_at = in_.read_fixed<std::int64_t>();
+        part.deleted = RowMask::read(in_);
         part.in_memory = in_.read_varint() != 0;
         if (part.in_memory) {
             part.rows = read_rows(part.row_count);
@@ -170,9 +196,15 @@ private:
     Mutate read_mutation() {
         Mutate mutation{read_text(), in_.read_fixed<std::int64_t>()};
         for (std::uint64_t left = in_.read_varint(); left > 0; --left) {
-            mutation.steps.push_back({in_.read_varint(), read_part()});
+            mutation.steps.push_back({in_.read_varint(), read_part(), in_.read_varint() != 0});
         }
         return mutation;
+    }
+
+    InsertToken read_token() {
+        InsertToken token{read_text(), std::vector<std::string>(in_.read_varint())};
+        std::ranges::generate(token.partitions, [&] { return read_text(); });
+        return token;
     }
 
     Errand read_errand() { return {in_.read_fixed<Errand::Kind>(), in_.read_varint(), read_text()}; }
@@ -205,7 +237,8 @@ void replay_changes(std::string_view bytes, const ObjectDecoder& decode_object, 
 }
 
 void write_root(ByteWriter& out, const Root& root) {
-    const std::vector<ObjectPtr> objects = root.definitions.all();
+    std::vector<ObjectPtr> objects = root.definitions.all();
+    std::erase_if(objects, [](const ObjectPtr& object) { return object->is_temporary; });
     out.write_varint(root.next_object);
     out.write_varint(root.next_part);
     out.write_varint(objects.size());

@@ -15,7 +15,8 @@ namespace {
 /// The log grows by this much, or by twice a checkpoint's size, between checkpoints.
 constexpr std::int64_t checkpoint_interval_bytes = 16 << 20;
 
-void append_all(std::vector<PartEvents::Event>& events, std::vector<PartEvents::Event>& more) {
+template <typename Event>
+void append_all(std::vector<Event>& events, std::vector<Event>& more) {
     std::ranges::move(more, std::back_inserter(events));
 }
 
@@ -29,6 +30,8 @@ void apply_all(std::span<const ChangePtr> changes, Root& root, PartEvents& event
     append_all(events.added, caused.added);
     append_all(events.replaced, caused.replaced);
     append_all(events.dropped, caused.dropped);
+    append_all(events.thinned, caused.thinned);
+    append_all(events.redefined, caused.redefined);
     root = std::move(changed);
 }
 
@@ -73,8 +76,21 @@ RootPtr Store::root() const {
     return latest_.root;
 }
 
-void Store::on_commit(std::function<void(const Root&, const PartEvents&)> listener) {
-    listener_ = std::move(listener);
+Owner Store::subscribe(Listener listener) {
+    std::unique_lock lock(listeners_mutex_);
+    const auto entry = listeners_.insert(listeners_.end(), std::move(listener));
+    lock.unlock();
+    return {&*entry, [this, entry](const void* /*listener*/) {
+                const std::lock_guard removing(listeners_mutex_);
+                listeners_.erase(entry);
+            }};
+}
+
+void Store::announce(const Root& root, const PartEvents& events) {
+    const std::lock_guard lock(listeners_mutex_);
+    for (const Listener& listener : listeners_) {
+        attempt("schedule background work", [&] { listener(root, events); });
+    }
 }
 
 void Store::commit(std::span<const ChangePtr> changes, TemporaryFolders& folders) {
@@ -153,14 +169,12 @@ void Store::commit_group(const Group& group) {
     }
 
     // The commit is a fact now. Whatever fails from here on, recovery puts right.
-    attempt("arrange the data folder", [&] { settle(*before, *after, group, events); });
+    attempt("arrange the data folder", [&] { settle(*before, *after, events); });
     {
         const std::lock_guard lock(latest_mutex_);
         latest_ = {after, log_->last_sequence()};
     }
-    if (listener_) {
-        attempt("schedule merges", [&] { listener_(*after, events); });
-    }
+    announce(*after, events);
     const std::optional<std::uint64_t> spare = log_->take_spare_request();
     if (spare) {
         spare_wanted_ = *spare;
@@ -170,7 +184,7 @@ void Store::commit_group(const Group& group) {
     }
 }
 
-void Store::settle(const Root& before, const Root& after, const Group& group, const PartEvents& events) {
+void Store::settle(const Root& before, const Root& after, const PartEvents& events) {
     for (const auto& [table, part] : events.added) {
         if (!part->in_memory && after.definitions.find(table)) {
             attempt("rename a new part", [&] {
@@ -190,18 +204,11 @@ void Store::settle(const Root& before, const Root& after, const Group& group, co
             retired_.add(table, part, std::chrono::seconds(0));
         }
     }
-    relink(before.definitions, after.definitions, group);
+    relink(before.definitions, after.definitions, events);
 }
 
-void Store::relink(const Definitions& before, const Definitions& after, const Group& group) {
-    std::set<ObjectId> changed;
-    for (const Request* request : group) {
-        for (const ChangePtr& change : request->changes) {
-            if (change->is_definition() && !request->failure) {
-                changed.insert(change->object);
-            }
-        }
-    }
+void Store::relink(const Definitions& before, const Definitions& after, const PartEvents& events) {
+    const std::set<ObjectId> changed(events.redefined.begin(), events.redefined.end());
     // All old links go first, since tables may have swapped names.
     for (const ObjectId id : changed) {
         if (const ObjectPtr old = before.find(id)) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include <vector>
+#include <list>
 
 #include "storage/state/background.h"
 #include "storage/state/checkpoint.h"
@@ -35,8 +36,9 @@ public:
     /// arrive together share one sync. Requires: new parts on disk are finished, and lie in `folders`.
     void commit(std::span<const ChangePtr> changes, TemporaryFolders& folders);
 
-    /// Is told of each commit that changes parts, on a committing thread. Set it before the first.
-    void on_commit(std::function<void(const Root& root, const PartEvents& events)> listener);
+    /// `listener` is told of each commit, on a committing thread, for as long as the result is held.
+    using Listener = std::function<void(const Root& root, const PartEvents& events)>;
+    Owner subscribe(Listener listener);
 
     /// Writes the tree and frees the log. This happens by itself as the log grows.
     void checkpoint();
@@ -47,8 +49,9 @@ private:
 
     void submit(std::span<const ChangePtr> changes);
     void commit_group(const Group& group);
-    void settle(const Root& before, const Root& after, const Group& group, const PartEvents& events);
-    void relink(const Definitions& before, const Definitions& after, const Group& group);
+    void settle(const Root& before, const Root& after, const PartEvents& events);
+    void announce(const Root& root, const PartEvents& events);
+    void relink(const Definitions& before, const Definitions& after, const PartEvents& events);
     void run_errands(ObjectId table);
     Clock::time_point tend_log();
 
@@ -56,7 +59,8 @@ private:
     std::unique_ptr<Log> log_;
     std::atomic<ObjectId> next_object_;
     std::atomic<PartId> next_part_;
-    std::function<void(const Root&, const PartEvents&)> listener_;
+    std::mutex listeners_mutex_;
+    std::list<Listener> listeners_;  // Guarded by listeners_mutex_.
 
     mutable std::mutex latest_mutex_;
     Checkpoint latest_;  // Guarded by latest_mutex_.

@@ -7,6 +7,10 @@
 
 namespace howdah {
 
+PartView StoredPart::view() const {
+    return {.part = rows, .name = name.text(), .partition_id = name.partition_id, .hidden_rows = deleted.as_bytes(row_count)};
+}
+
 StoredPart make_stored_part(PartId id, const Partition& partition, std::shared_ptr<const Part> rows) {
     const auto* memory = dynamic_cast<const MemoryPart*>(rows.get());
     StoredPart part{.id = id,

@@ -7,6 +7,7 @@
 
 #include "storage/part/disk_part.h"
 #include "storage/state/part_name.h"
+#include "storage/state/row_mask.h"
 
 namespace howdah {
 
@@ -29,10 +30,15 @@ struct StoredPart {
     std::uint64_t bytes = 0;      // On disk or in memory.
     std::int64_t created_at = 0;  // Seconds since 1970.
 
+    /// Rows that have been deleted, and that the next merge leaves out. Never all of them.
+    RowMask deleted;
+    std::int64_t first_deleted_at = 0;
+
+    std::uint64_t live_rows() const { return row_count - deleted.count(); }
     /// Null if the rows are in memory.
     const DiskPart* on_disk() const { return dynamic_cast<const DiskPart*>(rows.get()); }
     Partition partition() const { return {name.partition_id, partition_value}; }
-    PartView view() const { return {.part = rows, .name = name.text(), .partition_id = name.partition_id}; }
+    PartView view() const;
 };
 
 using StoredPartPtr = std::shared_ptr<const StoredPart>;

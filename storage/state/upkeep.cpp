@@ -64,7 +64,7 @@ Upkeep::Upkeep(Store& store) : store_(store) {
         workers_[index_of(tier)] =
             std::make_unique<BackgroundWorker>("plan merges", [this, tier] { return step(tier); });
     }
-    store_.on_commit([this](const Root& root, const PartEvents& events) { notice(root, events); });
+    subscription_ = store_.subscribe([this](const Root& root, const PartEvents& events) { notice(root, events); });
     const Lock lock(mutex_);
     store_.root()->tables.for_each([&](ObjectId table, const TableState& /*state*/) { schedule_all(table); });
 }
@@ -82,7 +82,7 @@ Upkeep::~Upkeep() {
     for (const auto& worker : workers_) {
         worker->stop();
     }
-    store_.on_commit(nullptr);
+    subscription_.reset();
 }
 
 Upkeep::Fence Upkeep::fence(ObjectId table, bool flushed, const Cancellation& cancellation) {
@@ -152,6 +152,25 @@ void Upkeep::flush_now(Lock& lock, ObjectId table) {
     }
 }
 
+void Upkeep::merge(const Object& table, const MergePlan& plan, const Cancellation& cancellation) {
+    Owner listing;
+    if (const StoredParts& sources = plan.groups.front(); !sources.front()->in_memory) {
+        Lock lock(mutex_);
+        const auto entry = running_.insert(running_.end(), {table.id, sources, Clock::now()});
+        lock.unlock();
+        listing = Owner(&*entry, [this, entry](const void* /*merge*/) {
+            const Lock removing(mutex_);
+            running_.erase(entry);
+        });
+    }
+    run_merge_job(store_, table, plan, cancellation);
+}
+
+std::vector<Upkeep::RunningMerge> Upkeep::running_merges() {
+    const Lock lock(mutex_);
+    return {running_.begin(), running_.end()};
+}
+
 void Upkeep::allow_merges(ObjectId table, bool allowed) {
     Lock lock(mutex_);
     tables_[table].merges_allowed = allowed;
@@ -174,6 +193,9 @@ bool Upkeep::allows_merges(ObjectId table) {
 void Upkeep::notice(const Root& root, const PartEvents& events) {
     const Clock::time_point now = Clock::now();
     const Lock lock(mutex_);
+    for (const ObjectId table : events.thinned) {
+        schedule_all(table);
+    }
     for (const auto& [table, part] : events.added) {
         const TableState* state = root.tables.find(table);
         if (!state) {
@@ -259,7 +281,7 @@ void Upkeep::tend(Lock& lock, Tier tier, ObjectId table) {
 }
 
 MergePlan Upkeep::plan(Tier tier, const Object& table, const TableState& state) {
-    const bool may_merge = tables_[table.id].merges_allowed;
+    const bool may_merge = tables_[table.id].merges_allowed && table.format->merges;
     const std::vector<StoredParts> runs = free_runs(table.id, state);
     const std::int64_t now = current_time();
     const std::uint64_t any_size = std::numeric_limits<std::uint64_t>::max();
@@ -270,7 +292,7 @@ MergePlan Upkeep::plan(Tier tier, const Object& table, const TableState& state) 
     }
     MergePlan merge = plan_merge(runs, tier, any_size, now);
     if (tier == Tier::memory) {
-        return merge.groups.empty() ? flush : merge;
+        return merge.groups.empty() && table.format->durable ? flush : merge;
     }
     if (!merge.groups.empty()) {
         const std::uint64_t affordable = store_.folder().files().free_bytes(store_.folder().path()) / 2;
@@ -306,7 +328,7 @@ bool Upkeep::run(Lock& lock, const Object& table, MergePlan plan, bool is_flush)
     lock.unlock();
     const bool succeeded = attempt(fmt::format("{} table \"{}\"", is_flush ? "flush" : "merge", table.name), [&] {
         try {
-            run_merge_job(store_, table, job->plan, job->cancellation);
+            merge(table, job->plan, job->cancellation);
         } catch (const Error& error) {
             if (error.state() == SqlState::data_corrupted) {
                 damaged = damaged_among(job->plan, job->cancellation);  // Later merges go around them.

@@ -38,6 +38,16 @@ public:
     /// bounds their number and size however the threads are scheduled.
     void keep_pace(const Object& table, const Cancellation& cancellation);
 
+    /// Carries out a merge on this thread, and lists it meanwhile. Requires: the caller has fenced its parts.
+    void merge(const Object& table, const MergePlan& plan, const Cancellation& cancellation);
+
+    struct RunningMerge {
+        ObjectId table = no_object;
+        StoredParts sources;
+        Clock::time_point started;
+    };
+    std::vector<RunningMerge> running_merges();
+
     /// Forbidding cancels those that are running.
     void allow_merges(ObjectId table, bool allowed);
     bool allows_merges(ObjectId table);
@@ -84,10 +94,12 @@ private:
     std::mutex mutex_;  // Guards the rest.
     std::condition_variable changed_;
     bool stopping_ = false;
+    std::list<RunningMerge> running_;
     std::map<ObjectId, TableWork> tables_;
     /// For each tier, when to look at each table next. Tables with nothing in prospect are absent.
     std::array<std::map<ObjectId, Clock::time_point>, tiers> due_;
     std::array<std::unique_ptr<BackgroundWorker>, tiers> workers_;
+    Owner subscription_;
 };
 
 }  // namespace howdah

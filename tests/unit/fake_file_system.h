@@ -1,4 +1,6 @@
 #pragma once
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -259,6 +261,16 @@ private:
     std::atomic<bool> has_failed_ = false;
     std::atomic<bool> full_ = false;
     std::mt19937 random_;
+};
+
+/// While it lives, the failures that a test causes are not logged.
+class QuietLog {
+public:
+    QuietLog() { spdlog::set_level(spdlog::level::off); }
+    ~QuietLog() { spdlog::set_level(before_); }
+
+private:
+    spdlog::level::level_enum before_ = spdlog::get_level();
 };
 
 /// The condition that `work` throws, or successful_completion.

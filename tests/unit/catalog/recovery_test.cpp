@@ -1,5 +1,4 @@
 #include <doctest/doctest.h>
-#include <spdlog/spdlog.h>
 
 #include "storage/state/store.h"
 #include "tests/unit/catalog/test_catalog.h"
@@ -21,6 +20,16 @@ void replace_first_part(Transaction& transaction, const std::string& name, const
     transaction.mutate(*table, "UPDATE", parts);
 }
 
+void hide_row(Transaction& transaction, const std::string& name, std::size_t part, std::uint32_t row) {
+    const TablePtr table = locked(transaction, name, LockMode::rewrite);
+    transaction.hide_rows(*table, parts_of(transaction, name).at(part), {&row, 1});
+}
+
+void exchange(Transaction& transaction, const std::string& first, const std::string& second) {
+    const TablePtr one = locked(transaction, first, LockMode::define);
+    transaction.exchange_tables(*one, *locked(transaction, second, LockMode::define));
+}
+
 void detach(Transaction& transaction, const std::string& name) {
     const TablePtr table = locked(transaction, name, LockMode::rewrite);
     transaction.detach_parts(*table, parts_of(transaction, name));
@@ -37,7 +46,7 @@ void move_parts(Transaction& transaction, const std::string& from, const std::st
     const TablePtr target = locked(transaction, to, LockMode::insert);
     locked(transaction, from, LockMode::rewrite);
     for (const StoredPartPtr& part : parts_of(transaction, from)) {
-        transaction.add_part(*target, part->partition(), part->rows);
+        transaction.link_part(*target, *part);
     }
     truncate(transaction, from);
 }
@@ -61,6 +70,11 @@ const std::vector<Step> steps = {
     {[](Transaction& t) { move_parts(t, "a", "b"); }, "a=[] b=[2, 3, 4, 5, 9]"},
     {[](Transaction& t) { replace_table(t, "a", "b"); }, "a=[2, 3, 4, 5, 9]"},
     {[](Transaction& t) { insert(t, "a", {6}); }, "a=[2, 3, 4, 5, 6, 9]"},
+    {[](Transaction& t) { create(t, "b"), insert(t, "b", {1, 2, 3, 4}), hide_row(t, "b", 0, 1); }, "a=[2, 3, 4, 5, 6, 9] b=[1, 3, 4]"},
+    {[](Transaction& t) { t.catalog().store().checkpoint(), hide_row(t, "b", 0, 3); }, "a=[2, 3, 4, 5, 6, 9] b=[1, 3]"},
+    {[](Transaction& t) { truncate(t, "a"), move_parts(t, "b", "a"); }, "a=[1, 3] b=[]"},
+    {[](Transaction& t) { exchange(t, "a", "b"); }, "a=[] b=[1, 3]"},
+    {[](Transaction& t) { detach(t, "b"), insert(t, "a", {7}); }, "a=[7] b=[]+[1, 3]"},
 };
 
 std::string contents_after(std::size_t count) {
@@ -89,11 +103,6 @@ bool is_tidy(TestCatalog& db) {
     }
     return folders == on_disk && db.disk.list("/db/temporary").empty();
 }
-
-struct QuietLog {
-    QuietLog() { spdlog::set_level(spdlog::level::off); }
-    ~QuietLog() { spdlog::set_level(spdlog::level::info); }
-};
 
 }  // namespace
 

@@ -1,7 +1,6 @@
 #include "tests/unit/catalog/test_catalog.h"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "storage/part/column_reader.h"
 #include "storage/part/memory_part.h"
@@ -15,20 +14,22 @@ ast::TableName table_name(const std::string& name) {
     return {.table = {name}};
 }
 
-void append_rows(const Part& part, Numbers& numbers) {
+void append_rows(const Part& part, Numbers& numbers, const Buffer& hidden = {}) {
     const Vector values = read_rows(*part.read_column(0), 0, part.rows()).flatten();
-    std::copy_n(values.values<std::int64_t>(), values.size(), std::back_inserter(numbers));
+    for (std::size_t row = 0; row < values.size(); ++row) {
+        if (!hidden || hidden.as<std::uint8_t>()[row] == 0) {
+            numbers.push_back(values.values<std::int64_t>()[row]);
+        }
+    }
     std::ranges::sort(numbers);
 }
 
 }  // namespace
 
 void TestCatalog::kill() {
-    const auto level = spdlog::get_level();
-    spdlog::set_level(spdlog::level::off);
+    const QuietLog quiet;
     disk.fail_after(0);
     catalog.reset();
-    spdlog::set_level(level);
     disk.stop_failing();
 }
 
@@ -76,7 +77,7 @@ StoredParts parts_of(Transaction& transaction, const std::string& name) {
 Numbers rows_of(Transaction& transaction, const std::string& name) {
     Numbers numbers;
     for (const StoredPartPtr& part : parts_of(transaction, name)) {
-        append_rows(*part->rows, numbers);
+        append_rows(*part->rows, numbers, part->view().hidden_rows);
     }
     return numbers;
 }

@@ -5,6 +5,8 @@
 
 #include "storage/state/merge_policy.h"
 #include "storage/state/persistent_map.h"
+#include "core/bytes.h"
+#include "storage/state/insert_tokens.h"
 
 namespace howdah {
 namespace {
@@ -73,6 +75,41 @@ TEST_CASE("every copy of a persistent map keeps the contents that it had") {
         REQUIRE((map.find(42) != nullptr) == expected.contains(42));
         REQUIRE(entries_between(map, 20, 130) == Entries(expected.lower_bound(20), expected.lower_bound(130)));
     }
+}
+
+TEST_CASE("row masks unite, and read back as they were written, whether sparse or dense") {
+    constexpr std::uint32_t rows = 3 * block_rows + 5;
+    std::mt19937 random(3);
+    std::vector<std::uint8_t> expected(rows, 0);
+    RowMask mask;
+    for (const std::size_t count : {1, 100, 50'000}) {
+        std::vector<std::uint32_t> positions(count);
+        for (std::uint32_t& position : positions) {
+            expected[position = random() % rows] = 1;
+        }
+        ByteWriter out;
+        mask.united_with(RowMask(positions)).write(out);
+        ByteReader in(out.bytes());
+        mask = RowMask::read(in);
+        CHECK(mask.count() == std::ranges::count(expected, 1));
+        CHECK(std::equal(expected.begin(), expected.end(), mask.as_bytes(rows).as<std::uint8_t>()));
+    }
+}
+
+TEST_CASE("a table remembers just its latest tokens") {
+    InsertTokens tokens;
+    for (std::size_t number = 0; number <= InsertTokens::capacity; ++number) {
+        tokens.add({std::to_string(number)});
+    }
+    CHECK(!tokens.contains("0"));
+    CHECK(tokens.contains("1"));
+}
+
+TEST_CASE_FIXTURE(Simulation, "a part with deleted rows is rewritten after a while, even a large one") {
+    add(parts.end(), {.name = {"all", 1, 1}, .row_count = 2'000'000, .deleted = RowMask(std::array{7U}), .first_deleted_at = now});
+    REQUIRE(plan(Tier::large).seconds_to_wait);
+    now += *plan(Tier::large).seconds_to_wait;
+    CHECK(plan(Tier::large).groups.size() == 1);
 }
 
 TEST_CASE("only exact part names parse") {

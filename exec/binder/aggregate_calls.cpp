@@ -1,0 +1,163 @@
+// ExpressionBinder's calls of aggregates and of window functions.
+#include <algorithm>
+
+#include "exec/binder/expression_binder.h"
+#include "exec/binder/parameters.h"
+
+namespace howdah::binder {
+
+namespace {
+
+const ast::CallClauses& clauses_of(const ast::Call& call) {
+    static const ast::CallClauses none;
+    return call.clauses ? *call.clauses : none;
+}
+
+/// FILTER is the combinator -If.
+std::string function_name(const ast::Call& call) {
+    return clauses_of(call).filter ? call.name + "If" : call.name;
+}
+
+std::vector<Vector> values_of(const Expressions& constants, std::string_view function) {
+    std::vector<Vector> values;
+    for (const ExpressionPointer& constant : constants) {
+        if (constant->is_column() && is_unknown_parameter(constant->column)) {
+            values.push_back(Vector::defaults(constant->type, 1));
+        } else if (constant->is_constant()) {
+            values.push_back(constant->constant);
+        } else {
+            throw Error(SqlState::datatype_mismatch, "the parameters of {} must be constants", function);
+        }
+    }
+    return values;
+}
+
+void cast_to(const std::vector<Type>& parameters, Expressions& arguments, const Settings& settings) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        arguments[i] = make_cast(arguments[i], parameters[i], CastMode::convert, settings);
+    }
+}
+
+/// `window` with what it takes from the named one that it extends. A named window extends only those before it.
+ast::Window complete(ast::Window window, std::span<const ast::NamedWindow> named) {
+    while (window.base) {
+        const ast::Name name = *window.base;
+        const auto base = std::ranges::find_if(named, [&](const auto& one) { return matches(name, one.name.text, Match::any_case); });
+        if (base == named.end()) {
+            throw Error(SqlState::undefined_object, "window \"{}\" does not exist", name.text).at(name.offset);
+        }
+        if (!window.partition_by.empty() || (!window.order_by.empty() && !base->window.order_by.empty())) {
+            throw Error(SqlState::windowing_error, "cannot override PARTITION BY or ORDER BY of window \"{}\"", name.text)
+                .at(name.offset);
+        }
+        window.base = base->window.base;
+        window.partition_by = base->window.partition_by;
+        window.order_by = window.order_by.empty() ? base->window.order_by : window.order_by;
+        window.frame = window.frame ? window.frame : base->window.frame;
+        named = {named.begin(), base};
+    }
+    return window;
+}
+
+}  // namespace
+
+OrderKey order_key(ExpressionPointer value, const ast::OrderItem& item, const Settings& settings) {
+    // To PostgreSQL, NULL is larger than every value.
+    return {std::move(value), item.descending, item.nulls_first.value_or(item.descending && means_postgres(settings))};
+}
+
+std::vector<OrderKey> ExpressionBinder::bind_order(const std::vector<ast::OrderItem>& items) {
+    std::vector<OrderKey> keys;
+    for (const ast::OrderItem& item : items) {
+        if (ExpressionPointer value = bind(*item.expression); !value->is_constant()) {
+            keys.push_back(order_key(std::move(value), item, settings()));
+        }
+    }
+    return keys;
+}
+
+ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const ast::Call& call) {
+    const ast::CallClauses& clauses = clauses_of(call);
+    AggregateInputs inputs;
+    const Type fraction = TypeId::float64;
+    for (const ast::ExpressionPtr& constant : clauses.within_group ? call.arguments : call.parameters) {
+        inputs.constants.push_back(bind(*constant, constant->as<ast::Parameter>() ? &fraction : nullptr));
+    }
+    const bool counts_rows = ast::lower_case(call.name) == "count" && !call.distinct && call.arguments.size() == 1 &&
+                             call.arguments[0]->as<ast::Star>();
+    if (clauses.within_group) {
+        for (const ast::OrderItem& item : clauses.order_by) {
+            inputs.arguments.push_back(bind(*item.expression));
+        }
+        if (clauses.order_by[0].descending) {
+            inputs.constants.push_back(make_constant(TypeId::uint8, Value::integer(1)));
+        }
+    } else if (!counts_rows) {
+        inputs.arguments = bind_arguments("", call.arguments, nullptr);
+    }
+    if (clauses.filter) {
+        inputs.arguments.push_back(bind_condition(*clauses.filter, "FILTER"));
+    }
+    return inputs;
+}
+
+ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
+    if (!made_) {
+        throw Error(SqlState::grouping_error, "aggregate function {} is not allowed here", call.name);
+    }
+    const ast::CallClauses& clauses = clauses_of(call);
+    const bool was_in_aggregate = std::exchange(in_aggregate_, true);
+    auto [constants, arguments] = bind_aggregate_inputs(call);
+    std::vector<OrderKey> order = clauses.within_group ? std::vector<OrderKey>() : bind_order(clauses.order_by);
+    in_aggregate_ = was_in_aggregate;
+
+    Expressions read = arguments;
+    std::ranges::transform(order, std::back_inserter(read), &OrderKey::value);
+    for (const ExpressionPointer& value : read) {
+        if (made_->has_aggregate(*value) || made_->has_window(*value)) {
+            throw Error(SqlState::grouping_error, "aggregate and window function calls cannot be nested in an aggregate");
+        }
+    }
+    if (!order.empty()) {
+        made_->order_aggregates_by(std::move(order));
+    }
+
+    AggregatePointer function = bind_aggregate(function_name(call), types_of(arguments), values_of(constants, call.name),
+                                               call.distinct, settings(), means_postgres(settings()));
+    cast_to(function->parameters, arguments, settings());
+    std::string spelling = fmt::format("{}{}({}{})", function->name, constants.empty() ? "" : "(" + describe(constants) + ")",
+                                       call.distinct ? "DISTINCT " : "", describe(arguments));
+    return made_->aggregate(std::move(function), std::move(arguments), std::move(spelling));
+}
+
+FrameBound ExpressionBinder::bind_frame_bound(const ast::FrameBound& bound) {
+    FrameBound result{static_cast<FrameBound::Kind>(bound.kind)};
+    if (bound.distance) {
+        const Type count = TypeId::int64;
+        result.offset = values_of({bind(*bound.distance, &count)}, "a window's frame")[0];
+    }
+    return result;
+}
+
+ExpressionPointer ExpressionBinder::bind_window_call(const ast::Call& call) {
+    const ast::CallClauses& clauses = clauses_of(call);
+    if (!made_) {
+        throw Error(SqlState::windowing_error, "window functions are not allowed here");
+    }
+    if (!clauses.order_by.empty()) {
+        throw Error(SqlState::feature_not_supported, "an aggregate with both ORDER BY and OVER is not supported");
+    }
+    const ast::Window window = complete(*clauses.over, windows_);
+    auto [constants, arguments] = bind_aggregate_inputs(call);
+    WindowCall bound{.function = bind_window(function_name(call), types_of(arguments), values_of(constants, call.name),
+                                             call.distinct, settings(), means_postgres(settings()))};
+    cast_to(bound.function->parameters, arguments, settings());
+    bound.arguments = std::move(arguments);
+    if (window.frame) {
+        bound.frame = {static_cast<WindowFrame::Unit>(window.frame->unit), bind_frame_bound(window.frame->start),
+                       bind_frame_bound(window.frame->end)};
+    }
+    return made_->window({bind_arguments("", window.partition_by, nullptr), bind_order(window.order_by), {std::move(bound)}});
+}
+
+}  // namespace howdah::binder

@@ -1,0 +1,108 @@
+// Functions in FROM: `numbers`, the set-returning ones, and any other as a table of one row.
+#include <algorithm>
+
+#include "exec/binder/expression_binder.h"
+#include "exec/binder/query.h"
+#include "exec/binder/set_functions.h"
+
+namespace howdah::binder {
+
+namespace {
+
+Relation bind_numbers(const ast::TableFunction& function, ExpressionBinder& binder, Binding& binding) {
+    if (function.arguments.size() > 2) {
+        throw Error(SqlState::undefined_function, "numbers takes a count, or the first number and a count");
+    }
+    std::vector<std::uint64_t> values;
+    for (const ast::ExpressionPtr& argument : function.arguments) {
+        values.push_back(binder.bind_count(*argument, "numbers").value_or(0));
+    }
+    return numbers(values.size() == 2 ? values[0] : 0, values.empty() ? endless : values.back(), binding);
+}
+
+/// A series between two constant integers needs no array, so it may be of any length.
+std::optional<Relation> counted_series(const Expressions& bounds, const Environment& environment) {
+    const auto is_known = [](const ExpressionPointer& bound) {
+        return bound->is_constant() && bound->type.is_integer() && !bound->constant.is_null(0);
+    };
+    if (bounds.size() != 2 || !is_known(bounds[0]) || !is_known(bounds[1])) {
+        return std::nullopt;
+    }
+    const Settings& settings = environment.settings;
+    const Int128 count = bounds[1]->constant.value_at(0).as_integer() - bounds[0]->constant.value_at(0).as_integer() + 1;
+    Relation relation = numbers(0, static_cast<std::uint64_t>(std::clamp<Int128>(count, 0, endless)), environment.binding);
+    const Type type = bind_set_function("generate_series", {make_column(0, bounds[0]->type, ""), bounds[1]}, environment).arrays[0]->type.element();
+    ExpressionPointer& value = relation.columns[0].value;
+    value = make_cast(make_call("plus", {value, bounds[0]}, settings), type, CastMode::convert, settings);
+    return relation;
+}
+
+/// A tuple with names gives a column for each.
+void add_columns(Relation& relation, const std::string& name, const ExpressionPointer& value, const Settings& settings) {
+    if (value->type.id() != TypeId::tuple || value->type.field_names().empty()) {
+        relation.columns.push_back({.name = name, .value = value});
+        return;
+    }
+    for (const std::string& field : value->type.field_names()) {
+        const ExpressionPointer selector = make_constant(TypeId::string, Value::string(field));
+        relation.columns.push_back({.name = field, .value = make_call("tupleElement", {value, selector}, settings)});
+    }
+}
+
+Relation open_arrays(RowArrays rows, bool with_ordinality, const std::string& name, const Environment& environment) {
+    rows.names.resize(rows.arrays.size(), name);
+    if (with_ordinality) {
+        rows.arrays.push_back(ordinals_of(rows.arrays[0], environment));
+        rows.names.emplace_back("ordinality");
+    }
+    Relation relation{.plan = one_row(environment).plan};
+    ArrayJoinNode node;
+    for (std::size_t i = 0; i < rows.arrays.size(); ++i) {
+        const ExpressionPointer element = environment.binding.new_column(element_type(*rows.arrays[i]), rows.names[i]);
+        node.arrays.push_back({element->column, rows.arrays[i]});
+        add_columns(relation, rows.names[i], element, environment.settings);
+    }
+    add_node(relation.plan, std::move(node));
+    return relation;
+}
+
+}  // namespace
+
+bool is_numbers(const ast::TableFunction& function) {
+    const std::string name = ast::lower_case(function.name.text);
+    return name == "numbers" || name == "numbers_mt";
+}
+
+Relation numbers(std::uint64_t first, std::uint64_t count, Binding& binding) {
+    const ExpressionPointer number = binding.new_column(TypeId::uint64, "number");
+    return {.plan = {NumbersNode{number->column, first, count}}, .columns = {{.name = "number", .value = number}}};
+}
+
+Relation bind_table_function(const ast::TableFunction& function, const std::string& column_name,
+                             const Environment& environment, const Aliases& aliases) {
+    const Scope no_columns;
+    const Aliases no_aliases(environment);
+    ExpressionBinder binder(environment, no_columns, is_numbers(function) ? aliases : no_aliases);
+    if (is_numbers(function)) {
+        return bind_numbers(function, binder, environment.binding);
+    }
+    const std::string name = ast::lower_case(function.name.text);
+    for (const char* unbuilt : {"file", "url", "s3", "remote", "cluster", "merge", "view", "values", "format", "mysql",
+                                "postgresql", "generaterandom", "zeros", "input"}) {
+        if (name == unbuilt) {
+            throw Error(SqlState::feature_not_supported, "table function {} is not supported", function.name.text);
+        }
+    }
+    if (!is_set_function(name)) {
+        const ExpressionPointer value = binder.bind(*ast::make_call(function.name.text, function.arguments, function.name.offset));
+        return open_arrays({{make_call("array", {value}, environment.settings)}}, function.with_ordinality, column_name, environment);
+    }
+    const Expressions arguments = binder.bind_set_arguments(name, function.arguments);
+    if (auto series = name == "generate_series" && !function.with_ordinality ? counted_series(arguments, environment) : std::nullopt) {
+        series->columns[0].name = column_name;
+        return std::move(*series);
+    }
+    return open_arrays(bind_set_function(name, arguments, environment), function.with_ordinality, column_name, environment);
+}
+
+}  // namespace howdah::binder
