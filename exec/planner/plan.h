@@ -128,6 +128,7 @@ enum class JoinStrictness : std::uint8_t {
     any,   // The first match of each row of the kept side; for an inner join, one row for each key.
     semi,  // The kept side's rows that have a match, with the first match's columns.
     anti,  // The kept side's rows that have none.
+    asof,  // Of the matches of each left row, the nearest by the condition's one inequality.
 };
 
 /// Two inputs, whose columns it passes on under the same ids and types. An unmatched side gets its types' defaults:
@@ -137,6 +138,8 @@ struct JoinNode {
     JoinStrictness strictness = JoinStrictness::all;
     /// Null for a cross join. The planner finds the equalities in it.
     ExpressionPointer condition;
+    /// The planner's own: whether the side that would stream past the other is held in memory instead.
+    bool is_reversed = false;
 };
 
 /// The rows of each input in turn.
