@@ -146,6 +146,50 @@ struct CreateView {
     QueryPtr query;
 };
 
+/// `LAYOUT(name(option value ...))` or `SOURCE(...)`.
+struct DictionaryClause {
+    struct Option {
+        Name name;
+        ExpressionPtr value;
+    };
+    Name name;
+    std::vector<Option> options;
+};
+
+struct CreateDictionary {
+    TableName dictionary;
+    bool or_replace = false;
+    bool if_not_exists = false;
+    /// An attribute's EXPRESSION is here as an alias.
+    std::vector<ColumnDeclaration> columns;
+    Names primary_key;
+    std::optional<Name> parent;  ///< The attribute that is HIERARCHICAL.
+    Names range;                 ///< The columns of `RANGE(MIN a MAX b)`, or none.
+    DictionaryClause source;
+    DictionaryClause layout;
+    std::uint64_t min_lifetime = 0;  ///< In seconds.
+    std::uint64_t max_lifetime = 0;
+    std::string comment;
+};
+
+/// `CREATE FUNCTION name AS (x, y) -> body`.
+struct CreateFunction {
+    Name name;
+    bool or_replace = false;
+    bool if_not_exists = false;
+    ExpressionPtr lambda;
+};
+
+struct DropFunction {
+    Name name;
+    bool if_exists = false;
+};
+
+struct DropDictionary {
+    TableName dictionary;
+    bool if_exists = false;
+};
+
 struct DropDatabase {
     Name name;
     bool if_exists = false;
@@ -214,23 +258,23 @@ struct AlterCommand {
         drop_detached,      ///< partition
         replace_partition,  ///< partition, other_table (FROM)
         move_partition,     ///< partition, other_table (TO TABLE)
-        add_column,  ///< declaration; perhaps first or after
-        drop_column,  ///< column
-        modify_column,  ///< declaration, with only what changes, or else its name and removed; perhaps first or after
-        rename_column,  ///< column, new_name
+        add_column,         ///< declaration; perhaps first or after
+        drop_column,        ///< column
+        modify_column,   ///< declaration, with only what changes, or else its name and removed; perhaps first or after
+        rename_column,   ///< column, new_name
         comment_column,  ///< column, comment
         materialize_column,  ///< column; perhaps partition
-        modify_order_by,  ///< storage.order_by
-        modify_setting,  ///< storage.settings, where RESET SETTING gives names without values
-        modify_ttl,  ///< storage.ttl, which is empty for REMOVE TTL
-        materialize_ttl,  ///< perhaps partition
-        add_index,  ///< storage.indexes has the one
-        drop_index,  ///< column is the index's name
-        materialize_index,  ///< column is the index's name; perhaps partition
-        add_constraint,  ///< storage.checks has the one
-        drop_constraint,  ///< column is the constraint's name
-        modify_comment,  ///< comment
-        modify_query,  ///< query
+        modify_order_by,     ///< storage.order_by
+        modify_setting,      ///< storage.settings, where RESET SETTING gives names without values
+        modify_ttl,          ///< storage.ttl, which is empty for REMOVE TTL
+        materialize_ttl,     ///< perhaps partition
+        add_index,           ///< storage.indexes has the one
+        drop_index,          ///< column is the index's name
+        materialize_index,   ///< column is the index's name; perhaps partition
+        add_constraint,      ///< storage.checks has the one
+        drop_constraint,     ///< column is the constraint's name
+        modify_comment,      ///< comment
+        modify_query,        ///< query
     };
     Kind kind = Kind::update;
     std::vector<Assignment> assignments;
@@ -277,6 +321,17 @@ struct System {
     enum class Action : std::uint8_t { stop_merges, start_merges };
     Action action = Action::stop_merges;
     std::optional<TableName> table;
+};
+
+/// `SYSTEM RELOAD DICTIONARY name`, or `SYSTEM RELOAD DICTIONARIES`.
+struct ReloadDictionaries {
+    std::optional<TableName> dictionary;
+};
+
+/// `KILL QUERY WHERE condition`, which is on the columns of `system.processes`.
+struct KillQuery {
+    ExpressionPtr where;
+    bool test = false;  ///< Only lists what it would stop.
 };
 
 // Looking around.
@@ -405,7 +460,10 @@ struct Statement {
     std::variant<SelectStatement, Explain, Insert, Copy, Update, Delete, CreateDatabase, CreateTable, CreateView,
                  DropDatabase, DropTable, Rename, Truncate, AlterTable, Optimize, CheckTable, System, ShowDatabases,
                  ShowTables, ShowCreateDatabase, ShowCreateTable, Describe, ExistsDatabase, ExistsTable, Use, Set,
-                 Reset, ShowSetting, Deallocate, TransactionControl, Exchange, DetachTable, AttachTable, Prepare, Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten, CreateRole, AlterRole, DropRole, Grant, GrantRole, ShowGrants>
+                 Reset, ShowSetting, Deallocate, TransactionControl, Exchange, DetachTable, AttachTable, Prepare,
+                 Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten, CreateRole, AlterRole, DropRole, Grant,
+                 GrantRole, ShowGrants, CreateDictionary, DropDictionary, ReloadDictionaries, CreateFunction,
+                 DropFunction, KillQuery>
         node;
     /// `FORMAT name` at the end: how to write the result.
     std::optional<Name> format;
