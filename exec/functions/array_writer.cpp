@@ -1,6 +1,6 @@
 #include "exec/functions/array_writer.h"
 
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {

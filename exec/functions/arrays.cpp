@@ -4,7 +4,7 @@
 #include "core/ordering.h"
 #include "exec/functions/array_search.h"
 #include "exec/functions/array_writer.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {

@@ -1,6 +1,6 @@
 // Operations on the bits of integers. They work on 64 bits, and the result is then cut to its width.
-#include "exec/functions/arithmetic.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/numbers/arithmetic.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {

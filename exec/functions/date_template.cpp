@@ -2,7 +2,7 @@
 
 #include "core/interval.h"
 #include "exec/functions/characters.h"
-#include "exec/functions/local_time.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "exec/functions/arithmetic.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/numbers/arithmetic.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {

@@ -1,8 +1,8 @@
 // PostgreSQL's array functions. Arrays have one dimension, and subscripts start at 1, or at 0 for the catalog's
 // vectors.
 #include "exec/functions/array_writer.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "exec/functions/local_time.h"
 
 namespace howdah {
 namespace {

@@ -1,11 +1,11 @@
 // PostgreSQL's functions of timestamps and intervals.
 #include <cmath>
 
-#include "exec/functions/arithmetic.h"
 #include "exec/functions/characters.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/date_template.h"
-#include "exec/functions/local_time.h"
+#include "exec/functions/dates/local_time.h"
+#include "exec/functions/numbers/arithmetic.h"
 
 namespace howdah {
 namespace {

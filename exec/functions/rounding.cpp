@@ -1,8 +1,8 @@
 // Rounding to a number of decimal places. The result has the argument's type.
 #include <cmath>
 
-#include "exec/functions/arithmetic.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/numbers/arithmetic.h"
 
 namespace howdah {
 namespace {

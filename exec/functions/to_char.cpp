@@ -1,8 +1,8 @@
 // PostgreSQL's `to_char` and `to_date`, and its templates for numbers.
 #include "exec/functions/characters.h"
 #include "exec/functions/date_template.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "exec/functions/local_time.h"
 
 namespace howdah {
 namespace {

@@ -16,6 +16,7 @@ constexpr std::uint8_t nullable_flag = 1;
 constexpr std::uint8_t low_cardinality_flag = 2;
 constexpr std::uint8_t flavour_flag = 4;
 constexpr std::uint8_t simple_aggregate_flag = 8;
+constexpr std::uint8_t declared_name_flag = 16;
 
 void require_intact(bool condition) {
     if (!condition) {
@@ -85,6 +86,9 @@ void write_signature(ByteWriter& writer, const AggregateSignature& signature) {
 Type read_flavour(ByteReader& reader, const Type& plain) {
     const auto flavour = reader.read_fixed<Oid>();
     const std::uint64_t max_length = reader.read_varint();
+    if (flavour == Oid::bpchar) {
+        return Type::character(max_length);
+    }
     return flavour == Oid::varchar ? Type::varchar(max_length) : plain.flavoured(flavour);
 }
 
@@ -111,7 +115,7 @@ Type read_bare_type(ByteReader& reader, TypeId id) {
             return Type::map(entry.fields()[0], entry.fields()[1]);
         }
         case TypeId::aggregate_function: return read_aggregate_function(reader);
-        default: require_intact(id <= TypeId::postgres_interval); return id;
+        default: require_intact(id <= TypeId::int128); return id;
     }
 }
 
@@ -174,7 +178,8 @@ void ByteWriter::write_type(const Type& type) {
     write_fixed(type.id());
     write_fixed<std::uint8_t>(
         (type.is_nullable() ? nullable_flag : 0) | (type.is_low_cardinality() ? low_cardinality_flag : 0) |
-        (type.has_flavour() ? flavour_flag : 0) | (type.simple_aggregate().empty() ? 0 : simple_aggregate_flag));
+        (type.has_flavour() ? flavour_flag : 0) | (type.simple_aggregate().empty() ? 0 : simple_aggregate_flag) |
+        (type.declared_name() != nullptr ? declared_name_flag : 0));
     if (type.is_date_time()) {
         write_string(type.zone() != nullptr ? type.zone()->name() : "");
     }
@@ -201,6 +206,10 @@ void ByteWriter::write_type(const Type& type) {
             break;
         case TypeId::aggregate_function: write_signature(*this, type.signature()); break;
         default: break;
+    }
+    if (const DeclaredName* declared = type.declared_name()) {
+        write_string(declared->name);
+        write_fixed(declared->oid);
     }
     if (type.has_flavour()) {
         write_fixed(type.flavour());
@@ -278,6 +287,10 @@ Type ByteReader::read_type() {
     const auto id = read_fixed<TypeId>();
     const auto flags = read_fixed<std::uint8_t>();
     Type type = read_bare_type(*this, id);
+    if ((flags & declared_name_flag) != 0) {
+        DeclaredName name{.name = std::string(read_string()), .oid = read_fixed<Oid>()};
+        type = Type::declared_enumeration(std::move(name), {type.enum_entries().begin(), type.enum_entries().end()});
+    }
     if ((flags & flavour_flag) != 0) {
         type = read_flavour(*this, type);
     }

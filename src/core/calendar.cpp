@@ -143,6 +143,16 @@ std::int32_t TimeZone::look_up_offset(std::int64_t instant) const {
     return period->offset;
 }
 
+TimeZone::Period TimeZone::period_at(std::int64_t instant) const {
+    if (instant < Rules::first_instant || instant >= Rules::end_instant) {
+        return {.begin = instant, .end = instant, .offset = look_up_offset(instant)};
+    }
+    const auto period = std::ranges::upper_bound(rules_->periods, instant, {}, &Rules::Period::end);
+    return {.begin = period == rules_->periods.begin() ? Rules::first_instant : period[-1].end,
+            .end = period->end,
+            .offset = period->offset};
+}
+
 std::int64_t TimeZone::look_up_instant(std::int64_t local) const {
     const std::int32_t earlier_offset = look_up_offset(local - seconds_per_day);
     if (look_up_offset(local - earlier_offset) == earlier_offset) {

@@ -54,6 +54,15 @@ public:
     /// Lets a kernel skip the look-ups.
     bool is_utc() const { return is_utc_; }
 
+    /// The instants from `begin` up to `end`, during which the clocks are not reset.
+    struct Period {
+        std::int64_t begin;
+        std::int64_t end;
+        std::int32_t offset;
+    };
+    /// Lets a kernel look up one offset for many instants that lie close. It may be cut short of the next change.
+    Period period_at(std::int64_t instant) const;
+
     /// Seconds east of UTC at an instant. A table look-up.
     std::int32_t offset_at(std::int64_t instant) const { return is_utc_ ? 0 : look_up_offset(instant); }
     std::int64_t to_local(std::int64_t instant) const { return instant + offset_at(instant); }

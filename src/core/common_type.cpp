@@ -18,7 +18,8 @@ std::optional<Type> common_integer(const Type& left, const Type& right) {
         return type.is_signed() || type.mark() == TypeMark::count ? bytes_of(type) : 2 * bytes_of(type);
     };
     const std::size_t bytes = std::max(signed_bytes(left), signed_bytes(right));
-    return bytes <= 8 ? std::optional(Type::integer(true, bytes)) : std::nullopt;
+    const std::size_t most_bytes = left.is_wide_integer() || right.is_wide_integer() ? 16 : 8;
+    return bytes <= most_bytes ? std::optional(Type::integer(true, bytes)) : std::nullopt;
 }
 
 /// An integer needs a float of twice its width.
@@ -33,7 +34,7 @@ std::optional<Type> common_float(const Type& left, const Type& right) {
 
 /// The result has 9, 18 or 38 digits: the first that holds the whole digits of both beside the larger scale.
 std::optional<Type> common_decimal(const Type& left, const Type& right) {
-    if (left.is_float() || right.is_float()) {
+    if (left.is_float() || right.is_float() || left.is_wide_integer() || right.is_wide_integer()) {
         return std::nullopt;
     }
     const unsigned scale = std::max(left.scale(), right.scale());

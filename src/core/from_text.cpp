@@ -71,6 +71,21 @@ template <typename T>
     return out_of_range_unless(!overflows && magnitude <= (is_negative ? most_negative : most_positive));
 }
 
+template <typename T>
+Verdict parse_wide_integer(std::string_view text, T& value) {
+    const bool is_negative = take_sign(text);
+    if (text.empty() || !std::ranges::all_of(text, is_ascii_digit)) {
+        return Verdict::malformed;
+    }
+    bool overflows = false;
+    value = 0;
+    for (const char digit : text) {
+        overflows |= __builtin_mul_overflow(value, T{10}, &value);
+        overflows |= __builtin_add_overflow(value, is_negative ? '0' - digit : digit - '0', &value);
+    }
+    return out_of_range_unless(!overflows);
+}
+
 Verdict parse_boolean(std::string_view text, std::uint8_t& value) {
     const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
         return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(text, word); });
@@ -368,6 +383,8 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
         case TypeId::bytea: return parse_strings(texts, type);
         case TypeId::enum8: return parser.run<std::int8_t>(enumerator);
         case TypeId::enum16: return parser.run<std::int16_t>(enumerator);
+        case TypeId::int128: return parser.run<Int128>(parse_wide_integer<Int128>);
+        case TypeId::uint128: return parser.run<UInt128>(parse_wide_integer<UInt128>);
         case TypeId::uuid: return parser.run<UInt128>(parse_uuid);
         case TypeId::ipv4: return parser.run<std::uint32_t>(parse_address<std::uint32_t>);
         case TypeId::ipv6: return parser.run<UInt128>(parse_ipv6);

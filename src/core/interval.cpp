@@ -21,8 +21,10 @@ struct Unit {
     Interval length;
 };
 
-/// The first eight are in the order of IntervalUnit.
+/// The first ten are in the order of IntervalUnit, which has the nanosecond before them.
 constexpr auto units = std::to_array<Unit>({
+    {" us usec usecs microsecond microseconds ", {.microseconds = 1}},
+    {" ms msec msecs millisecond milliseconds ", {.microseconds = 1000}},
     {" s sec secs second seconds ", {.microseconds = second}},
     {" m min mins minute minutes ", {.microseconds = minute}},
     {" h hr hrs hour hours ", {.microseconds = hour}},
@@ -31,8 +33,6 @@ constexpr auto units = std::to_array<Unit>({
     {" mon mons month months ", {.months = 1}},
     {" quarter quarters ", {.months = 3}},
     {" y yr yrs year years ", {.months = 12}},
-    {" us usec usecs microsecond microseconds ", {.microseconds = 1}},
-    {" ms msec msecs millisecond milliseconds ", {.microseconds = 1000}},
     {" decade decades ", {.months = 120}},
     {" century centuries ", {.months = 1200}},
     {" millennium millennia ", {.months = 12'000}},
@@ -142,7 +142,10 @@ private:
 }  // namespace
 
 Interval Interval::of(std::int64_t count, IntervalUnit unit) {
-    const Interval one = units[static_cast<std::size_t>(unit)].length;
+    if (unit == IntervalUnit::nanosecond) {
+        return {.microseconds = count / 1000};
+    }
+    const Interval one = units[static_cast<std::size_t>(unit) - 1].length;
     return Sum{Int128{count} * one.months, Int128{count} * one.days, Int128{count} * one.microseconds}.checked();
 }
 

@@ -25,4 +25,9 @@ constexpr std::int64_t floor_divide(std::int64_t dividend, std::int64_t divisor)
     return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
 }
 
+/// What `floor_divide` leaves: never negative.
+constexpr std::int64_t floor_modulo(std::int64_t dividend, std::int64_t divisor) {
+    return dividend % divisor + (dividend % divisor < 0 ? divisor : 0);
+}
+
 }  // namespace howdah

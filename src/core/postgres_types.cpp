@@ -123,6 +123,8 @@ Oid travels_as(const Type& type) {
         case TypeId::uint32:
         case TypeId::int64: return Oid::int8;
         case TypeId::uint64: return type.mark() == TypeMark::count ? Oid::int8 : Oid::numeric;
+        case TypeId::uint128:
+        case TypeId::int128:
         case TypeId::decimal: return Oid::numeric;
         case TypeId::float32: return Oid::float4;
         case TypeId::float64: return Oid::float8;

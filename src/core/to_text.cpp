@@ -277,6 +277,8 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
         case TypeId::bytea: return postgres ? bytea_texts(values) : values.with_type(TypeId::string);
         case TypeId::enum8: return enum_texts<std::int8_t>(values);
         case TypeId::enum16: return enum_texts<std::int16_t>(values);
+        case TypeId::int128: return write_all<Int128>(values, write_integer<Int128>);
+        case TypeId::uint128: return write_all<UInt128>(values, write_integer<UInt128>);
         case TypeId::uuid: return write_all<UInt128>(values, write_uuid);
         case TypeId::ipv4: return write_all<std::uint32_t>(values, write_ipv4);
         case TypeId::ipv6: return write_all<UInt128>(values, write_ipv6);

@@ -27,6 +27,7 @@ struct Type::Details {
     std::vector<std::string> names;
     std::size_t depth = 0;
     AggregateSignature signature;
+    std::optional<DeclaredName> declared_name;
     std::shared_ptr<const ObjectNames> object_names;
 
     /// Code that walks a type recurses, so the depth has a limit.
@@ -63,7 +64,8 @@ constexpr auto families = std::to_array<Family>({
     {"Date", Physical::u16},       {"Date32", Physical::i32},    {"DateTime", Physical::u32},
     {"DateTime64", Physical::i64}, {"Interval", Physical::i64},  {"Array", Physical::array},
     {"Tuple", Physical::tuple},    {"Map", Physical::array},     {"AggregateFunction", Physical::string},
-    {"time", Physical::i64},       {"interval", Physical::i128},
+    {"time", Physical::i64},       {"interval", Physical::i128}, {"UInt128", Physical::u128},
+    {"Int128", Physical::i128},
 });
 
 const Family& family_of(TypeId id) {
@@ -117,9 +119,13 @@ std::vector<std::string> parameters_of(const Type& type) {
 }
 
 std::string bare_name(const Type& type) {
-    static constexpr std::array units = {"Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year"};
+    static constexpr std::array units = {"Nanosecond", "Microsecond", "Millisecond", "Second",  "Minute", "Hour",
+                                         "Day",        "Week",        "Month",       "Quarter", "Year"};
     if (type.has_flavour()) {
         return format_type(type.flavour(), type_modifier(type));
+    }
+    if (const DeclaredName* declared = type.declared_name()) {
+        return declared->name;
     }
     std::string name(family_of(type.id()).name);
     if (type.id() == TypeId::interval) {
@@ -184,6 +190,14 @@ Type Type::enumeration(TypeId id, std::vector<EnumEntry> entries) {
     return type;
 }
 
+Type Type::declared_enumeration(DeclaredName name, std::vector<EnumEntry> entries) {
+    Type type = enumeration(TypeId::enum16, std::move(entries));
+    auto details = std::make_shared<Details>(*type.details_);
+    details->declared_name = std::move(name);
+    type.details_ = std::move(details);
+    return type;
+}
+
 Type Type::date_time(const TimeZone* zone) {
     Type type(TypeId::date_time);
     type.zone_ = zone;
@@ -236,7 +250,10 @@ Type Type::map(Type key, Type value) {
 }
 
 Type Type::integer(bool is_signed, std::size_t bytes) {
-    HOWDAH_ASSERT(std::has_single_bit(bytes) && bytes <= 8);
+    HOWDAH_ASSERT(std::has_single_bit(bytes) && bytes <= 16);
+    if (bytes == 16) {
+        return is_signed ? TypeId::int128 : TypeId::uint128;
+    }
     return static_cast<TypeId>(static_cast<int>(is_signed ? TypeId::int8 : TypeId::uint8) + std::countr_zero(bytes));
 }
 
@@ -259,6 +276,12 @@ Type Type::varchar(std::size_t max_length) {
     }
     Type type = Type(TypeId::string).flavoured(Oid::varchar);
     type.size_ = max_length;
+    return type;
+}
+
+Type Type::character(std::size_t length) {
+    Type type = varchar(length);
+    type.flavour_ = static_cast<std::uint16_t>(Oid::bpchar);
     return type;
 }
 
@@ -335,13 +358,13 @@ bool Type::is_integer() const {
     return id_ >= TypeId::boolean && id_ <= TypeId::int64;
 }
 bool Type::is_signed() const {
-    return id_ >= TypeId::int8 && id_ <= TypeId::decimal;
+    return (id_ >= TypeId::int8 && id_ <= TypeId::decimal) || id_ == TypeId::int128;
 }
 bool Type::is_float() const {
     return id_ == TypeId::float32 || id_ == TypeId::float64;
 }
 bool Type::is_number() const {
-    return id_ >= TypeId::boolean && id_ <= TypeId::decimal;
+    return (id_ >= TypeId::boolean && id_ <= TypeId::decimal) || is_wide_integer();
 }
 bool Type::is_string() const {
     return id_ >= TypeId::string && id_ <= TypeId::bytea;
@@ -361,6 +384,10 @@ bool Type::is_nested() const {
 
 std::span<const EnumEntry> Type::enum_entries() const {
     return details_ ? details_->entries : std::span<const EnumEntry>();
+}
+
+const DeclaredName* Type::declared_name() const {
+    return details_ && details_->declared_name ? &*details_->declared_name : nullptr;
 }
 
 std::optional<std::int16_t> Type::enum_number(std::string_view name) const {
@@ -400,7 +427,7 @@ bool Type::operator==(const Type& other) const {
     }
     return details_ && other.details_ && details_->entries == other.details_->entries &&
            details_->children == other.details_->children && details_->names == other.details_->names &&
-           details_->signature == other.details_->signature;
+           details_->signature == other.details_->signature && details_->declared_name == other.details_->declared_name;
 }
 
 std::size_t width_of(Physical physical) {

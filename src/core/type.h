@@ -54,9 +54,23 @@ enum class TypeId : std::uint8_t {
     aggregate_function,  // string: a serialised state.
     time,                // i64 microseconds since midnight.
     postgres_interval,   // i128: a packed Interval.
+    uint128,
+    int128,
 };
 
-enum class IntervalUnit : std::uint8_t { second, minute, hour, day, week, month, quarter, year };
+enum class IntervalUnit : std::uint8_t {
+    nanosecond,
+    microsecond,
+    millisecond,
+    second,
+    minute,
+    hour,
+    day,
+    week,
+    month,
+    quarter,
+    year
+};
 
 /// What the Postgres port knows about a result beyond its type. Marks are never stored, and `==` ignores them.
 enum class TypeMark : std::uint8_t {
@@ -71,6 +85,13 @@ struct EnumEntry {
     bool operator==(const EnumEntry&) const = default;
 };
 
+/// What `CREATE TYPE` called an enum.
+struct DeclaredName {
+    std::string name;
+    Oid oid;
+    bool operator==(const DeclaredName&) const = default;
+};
+
 /// A logical type. A small value: copy it freely. The factories throw on parameters out of range.
 class Type {
 public:
@@ -81,18 +102,23 @@ public:
     static Type decimal(unsigned precision, unsigned scale);
     static Type fixed_string(std::size_t length);
     static Type enumeration(TypeId id, std::vector<EnumEntry> entries);
+    /// PostgreSQL's kind of enum: an Enum16 that goes by its own name.
+    static Type declared_enumeration(DeclaredName name, std::vector<EnumEntry> entries);
     static Type date_time(const TimeZone* zone);
     static Type date_time64(unsigned scale, const TimeZone* zone = nullptr);
     static Type interval(IntervalUnit unit);
     static Type array(Type element);
     static Type tuple(std::vector<Type> fields, std::vector<std::string> names = {});
     static Type map(Type key, Type value);
+    /// Requires: 1, 2, 4, 8 or 16 bytes.
     static Type integer(bool is_signed, std::size_t bytes);
     static Type aggregate_function(AggregateSignature signature);
     /// PostgreSQL's `timestamp`: a DateTime64(6, 'UTC') that shows what a clock reads, and so travels with no zone.
     static Type timestamp();
     /// A length of 0 is no limit.
     static Type varchar(std::size_t max_length = 0);
+    /// PostgreSQL's `char(n)`.
+    static Type character(std::size_t length);
     /// `regclass` and its like: a UInt32 whose text is a name. `type_of_oid` makes PostgreSQL's other types.
     static Type object_id(Oid flavour, std::shared_ptr<const ObjectNames> names);
 
@@ -122,10 +148,12 @@ public:
     /// Without Nullable, LowCardinality, SimpleAggregateFunction and mark.
     Type bare() const;
 
-    bool is_integer() const;  // Bool and the Int and UInt types.
-    bool is_signed() const;   // Signed integers, floats and Decimal.
+    bool is_integer() const;  // Bool and the Int and UInt types of up to 64 bits.
+    bool is_wide_integer() const { return id_ == TypeId::int128 || id_ == TypeId::uint128; }
+    bool is_decimal() const { return id_ == TypeId::decimal; }
+    bool is_signed() const;  // Signed integers, floats and Decimal.
     bool is_float() const;
-    bool is_number() const;  // Integers, floats and Decimal.
+    bool is_number() const;  // Integers of any width, floats and Decimal.
     bool is_string() const;  // String, FixedString and bytea.
     bool is_enum() const;
     bool is_date() const;       // Date and Date32.
@@ -135,14 +163,17 @@ public:
     unsigned precision() const { return size_; }
     unsigned scale() const { return scale_; }  // Of Decimal and DateTime64; else 0.
     std::size_t fixed_length() const { return id_ == TypeId::fixed_string ? size_ : 0; }
-    std::size_t max_length() const { return id_ == TypeId::string ? size_ : 0; }  // In characters, of a varchar.
-    const AggregateSignature& signature() const;                                  // Of an AggregateFunction.
-    const ObjectNames* object_names() const;                                      // Null but for an `object_id`.
+    std::size_t max_length() const {
+        return id_ == TypeId::string ? size_ : 0;
+    }                                             // In characters, of a varchar or char.
+    const AggregateSignature& signature() const;  // Of an AggregateFunction.
+    const ObjectNames* object_names() const;      // Null but for an `object_id`.
     IntervalUnit interval_unit() const { return static_cast<IntervalUnit>(size_); }
     /// The zone that the type names, or null where the session's applies.
     const TimeZone* zone() const { return zone_; }
 
     std::span<const EnumEntry> enum_entries() const;  // Ordered by number.
+    const DeclaredName* declared_name() const;        // Null but for a `declared_enumeration`.
     std::optional<std::int16_t> enum_number(std::string_view name) const;
     std::optional<std::string_view> enum_name(std::int16_t number) const;
 

@@ -1,8 +1,8 @@
 // The numbers that make up a date or a time, and the clock.
 #include <chrono>
 
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "exec/functions/local_time.h"
 
 namespace howdah {
 namespace {

@@ -1,10 +1,10 @@
-#include "exec/functions/local_time.h"
+#include "exec/functions/dates/local_time.h"
 
 #include <map>
 #include <mutex>
 #include <ranges>
 
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {

@@ -2,8 +2,8 @@
 #include "exec/aggregates/aggregate.h"
 #include "exec/functions/array_writer.h"
 #include "exec/functions/characters.h"
-#include "exec/functions/conversion.h"
-#include "exec/functions/local_time.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {

@@ -1,9 +1,9 @@
 // The start of the minute, day, month or other period that a date or a time lies in.
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/local_time.h"
+#include "exec/functions/dates/time_units.h"
 #include "exec/functions/divider.h"
 #include "exec/functions/kernel.h"
-#include "exec/functions/local_time.h"
-#include "exec/functions/time_units.h"
 
 namespace howdah {
 namespace {

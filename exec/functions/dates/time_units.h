@@ -30,7 +30,7 @@ inline constexpr auto time_units = std::to_array<TimeUnit>({
 });
 
 inline const TimeUnit& time_unit(IntervalUnit id) {
-    return time_units[static_cast<std::size_t>(id)];
+    return time_units[static_cast<std::size_t>(id) - static_cast<std::size_t>(IntervalUnit::second)];
 }
 
 /// The unit that a constant argument names, in any case, singular or plural.

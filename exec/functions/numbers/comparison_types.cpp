@@ -1,8 +1,8 @@
-#include "exec/functions/comparison_types.h"
+#include "exec/functions/numbers/comparison_types.h"
 
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "exec/functions/local_time.h"
 
 namespace howdah {
 namespace {

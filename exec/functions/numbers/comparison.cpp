@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "core/ordering.h"
-#include "exec/functions/comparison_types.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
+#include "exec/functions/numbers/comparison_types.h"
 
 namespace howdah {
 namespace {
@@ -146,8 +146,13 @@ BoundFunction bind_comparison(const CallSite& call, Comparison comparison) {
     }
     const std::vector<Type> types = comparison_types(call);
     const bool are_intervals = types[0].id() == TypeId::postgres_interval;
-    const bool is_padded = types[0].id() == TypeId::string && (call.type(0).fixed_length() > 0 || call.type(1).fixed_length() > 0);
-    const auto compare = are_intervals ? compare_intervals : is_padded ? compare_padded : types[0] != types[1] ? compare_unlike_numbers : types[0].is_nested() ? compare_nested : compare_scalars;
+    const bool is_padded =
+        types[0].id() == TypeId::string && (call.type(0).fixed_length() > 0 || call.type(1).fixed_length() > 0);
+    const auto compare = are_intervals          ? compare_intervals
+                         : is_padded            ? compare_padded
+                         : types[0] != types[1] ? compare_unlike_numbers
+                         : types[0].is_nested() ? compare_nested
+                                                : compare_scalars;
     // Under its own name, the planner would take it for a comparison of the stored values.
     return {.name = are_intervals ? call.name() + "ByLength" : "",
             .result = predicate_type(),

@@ -1,9 +1,9 @@
 // Quotients and remainders.
 #include <cmath>
 
-#include "exec/functions/arithmetic.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/divider.h"
+#include "exec/functions/numbers/arithmetic.h"
 
 namespace howdah {
 namespace {

@@ -1,7 +1,7 @@
 // Sums, differences and products. Both arguments are cast to the result's type, so each width needs one loop.
-#include "exec/functions/arithmetic.h"
+#include "exec/functions/numbers/arithmetic.h"
 
-#include "exec/functions/local_time.h"
+#include "exec/functions/dates/local_time.h"
 
 namespace howdah {
 namespace {

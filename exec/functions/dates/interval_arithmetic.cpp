@@ -1,8 +1,8 @@
 // PostgreSQL's arithmetic on timestamps, times of day and intervals, all of which count microseconds.
 #include <cmath>
 
-#include "exec/functions/arithmetic.h"
-#include "exec/functions/local_time.h"
+#include "exec/functions/dates/local_time.h"
+#include "exec/functions/numbers/arithmetic.h"
 
 namespace howdah {
 namespace {

@@ -1,5 +1,5 @@
 // formatDateTime, with MySQL's specifiers as ClickHouse has them.
-#include "exec/functions/local_time.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {

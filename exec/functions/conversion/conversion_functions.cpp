@@ -1,7 +1,7 @@
 // toUInt8, toDateOrNull and their kin.
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "exec/functions/local_time.h"
 
 namespace howdah {
 namespace {

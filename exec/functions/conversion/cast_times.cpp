@@ -1,8 +1,8 @@
 // Conversions from and to dates and times. Each works out Int64 days, seconds or ticks, and then narrows them.
 #include "core/interval.h"
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "exec/functions/local_time.h"
 
 namespace howdah {
 namespace {

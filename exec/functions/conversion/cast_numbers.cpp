@@ -1,7 +1,7 @@
 // Conversions between integers, floats and Decimals.
 #include <cmath>
 
-#include "exec/functions/conversion.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {

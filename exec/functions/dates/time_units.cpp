@@ -1,4 +1,4 @@
-#include "exec/functions/time_units.h"
+#include "exec/functions/dates/time_units.h"
 
 #include "core/error.h"
 #include "exec/functions/characters.h"

@@ -1,9 +1,9 @@
 // Intervals, moving dates and times by them, and the distance between two.
-#include "exec/functions/arithmetic.h"
 #include "exec/functions/characters.h"
-#include "exec/functions/conversion.h"
-#include "exec/functions/local_time.h"
-#include "exec/functions/time_units.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/local_time.h"
+#include "exec/functions/dates/time_units.h"
+#include "exec/functions/numbers/arithmetic.h"
 
 namespace howdah {
 namespace {
