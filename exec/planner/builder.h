@@ -29,6 +29,7 @@ private:
     Relation build(const RowsNode& node, const Plan& plan, const Demand& demand);
     Relation build(const WindowNode& node, const Plan& plan, const Demand& demand);
     Relation build(const RecursiveNode& node, const Plan& plan, const Demand& demand);
+    Relation build(const FillNode& node, const Plan& plan, const Demand& demand);
 
     /// Gives the `kept` columns of `input`, and `computed` after them.
     Relation build_extended(const Plan& input, const Demand& demand, const std::vector<Computed>& computed);

@@ -27,6 +27,7 @@ struct Holdings {
     void operator()(OrderKey& key) const { (*this)(key.value); }
     void operator()(WindowCall& call) const { (*this)(call.arguments); }
 
+    void operator()(FillNode& node) const { (*this)(node.columns); }
     void operator()(RowsNode& /*node*/) const {}
     void operator()(NumbersNode& /*node*/) const {}
     void operator()(ScanNode& node) const {

@@ -88,6 +88,10 @@ struct AggregateCall {
 struct AggregateNode {
     std::vector<Computed> keys;
     std::vector<AggregateCall> calls;
+    /// Of WITH TOTALS: a plan that gives the same columns for all groups as one. See totals.h.
+    std::shared_ptr<const Plan> totals;
+    /// Whether this is a SELECT's DISTINCT, which passes on the totals of its input.
+    bool is_distinct = false;
 };
 
 struct OrderKey {
@@ -119,6 +123,14 @@ struct LimitNode {
     std::optional<std::uint64_t> count;
     std::uint64_t offset = 0;
     Expressions by;
+};
+
+struct FillSpec;
+
+/// WITH FILL. Gives only `columns`, with rows added to the gaps of its sorted input.
+struct FillNode {
+    Expressions columns;
+    std::shared_ptr<const FillSpec> spec;
 };
 
 enum class JoinKind : std::uint8_t { inner, left, right, full };
@@ -162,7 +174,7 @@ struct RecursiveNode {
 /// A tree of nodes, and a value: a copy can be rearranged without touching the original.
 struct Plan {
     std::variant<NumbersNode, ScanNode, FilterNode, ComputeNode, ArrayJoinNode, AggregateNode, SortNode, LimitNode,
-                 JoinNode, UnionNode, RowsNode, WindowNode, RecursiveNode>
+                 JoinNode, UnionNode, RowsNode, WindowNode, RecursiveNode, FillNode>
         node;
     std::vector<Plan> inputs;
 };

@@ -57,6 +57,8 @@ struct TypeArgument {
 /// `column`, `table.column`, `database.table.column` or `column.element`: only the binder can tell which.
 struct Identifier {
     Names parts;
+    /// Only in what the binder makes of a `*`: which of the columns in scope this is, whatever else has its name.
+    std::optional<std::size_t> position;
 };
 
 /// `$1`.
@@ -64,10 +66,19 @@ struct Parameter {
     std::size_t number = 1;  ///< Counts from 1.
 };
 
+/// `WITH FILL`. Each part may be null.
+struct Fill {
+    ExpressionPtr from;
+    ExpressionPtr to;
+    ExpressionPtr step;
+    ExpressionPtr staleness;
+};
+
 struct OrderItem {
     ExpressionPtr expression;
     bool descending = false;
     std::optional<bool> nulls_first;
+    std::shared_ptr<const Fill> fill;
 };
 
 struct FrameBound {
@@ -108,14 +119,15 @@ struct CallClauses {
 ///     a IS NULL         isNull(a)                      INTERVAL 1 DAY    toIntervalDay(1)
 ///     a BETWEEN b AND c between(a, b, c)               EXTRACT(HOUR FROM a)  toHour(a)
 ///     EXISTS (query)    exists(query)                  ARRAY(query)      arrayOfQuery(query)
+///     {a:UInt8}         queryParameter('a', 'UInt8')
 ///     a < ANY (b)       anyOf(a, b, 'less')            a < ALL (b)       allOf(a, b, 'less')
 struct Call {
     std::string name;
     Expressions arguments;
-    Expressions parameters;    ///< The first list of `quantile(0.9)(x)`.
+    Expressions parameters;                      ///< The first list of `quantile(0.9)(x)`.
     std::shared_ptr<const CallClauses> clauses;  ///< Null if it has none.
-    bool distinct = false;     ///< `count(DISTINCT x)`.
-    bool is_operator = false;  ///< Written with operator syntax, and printed so.
+    bool distinct = false;                       ///< `count(DISTINCT x)`.
+    bool is_operator = false;                    ///< Written with operator syntax, and printed so.
 };
 
 /// `CAST(x AS T)`, `CAST(x, 'T')` or `x::T`.
@@ -134,10 +146,24 @@ struct Subquery {
     QueryPtr query;
 };
 
-/// `*` or `table.*`.
+/// `APPLY f` or `REPLACE (value AS column, ...)`.
+struct ColumnChange {
+    /// A lambda of one parameter, or null for REPLACE.
+    ExpressionPtr function;
+    /// Each has its column's name as an alias.
+    Expressions replacements;
+    bool is_strict = false;  ///< Whether a replacement that finds no column is an error.
+};
+
+/// `*`, `table.*` or `COLUMNS(...)`, and what is done to the columns that it finds.
 struct Star {
     Names qualifier;
-    Names except;  ///< `* EXCEPT (a, b)`.
+    std::optional<std::string> pattern;  ///< `COLUMNS('regex')`.
+    Expressions listed;                  ///< `COLUMNS(a, b)`.
+    Names except;                        ///< `* EXCEPT (a, b)`.
+    std::vector<std::string> except_patterns;
+    bool is_strict = false;  ///< Whether a name in `except` that finds no column is an error.
+    std::vector<ColumnChange> changes;
 };
 
 /// The word DEFAULT as a whole value of VALUES or of an assignment.

@@ -34,6 +34,8 @@ struct TableReference {
     std::optional<Name> alias;
     Names column_aliases;  ///< `AS t (a, b)`.
     bool final = false;
+    ExpressionPtr sample;         ///< `SAMPLE k`, or null.
+    ExpressionPtr sample_offset;  ///< `SAMPLE k OFFSET m`, or null.
     bool lateral = false;
     /// Joins in parentheses: the source is `SELECT * FROM` them, and their tables can be named from outside.
     bool is_nested_join = false;
@@ -50,6 +52,7 @@ struct Join {
     TableReference table;
     ExpressionPtr on;     ///< Every join but a cross join has either this
     Names using_columns;  ///< or these.
+    bool natural = false;
     std::size_t offset = 0;
 };
 
@@ -69,6 +72,19 @@ struct NamedWindow {
 struct Limit {
     ExpressionPtr count;
     ExpressionPtr skip;  ///< OFFSET.
+    bool with_ties = false;
+};
+
+/// Which subsets of a GROUP BY's keys are grouped by.
+enum class GroupingKind : std::uint8_t { plain, rollup, cube, sets };
+
+/// The positions of some keys.
+using GroupingSet = std::vector<std::size_t>;
+
+/// `column AS value`, of INTERPOLATE.
+struct Interpolation {
+    Name column;
+    ExpressionPtr value;  ///< Null repeats the previous row's.
 };
 
 /// One SELECT. Clauses that are absent are null or empty.
@@ -81,9 +97,15 @@ struct Select {
     ExpressionPtr where;
     Expressions group_by;
     bool group_by_all = false;
+    GroupingKind grouping = GroupingKind::plain;
+    std::vector<GroupingSet> grouping_sets;  ///< For `GroupingKind::sets`.
+    bool with_totals = false;
     ExpressionPtr having;
     std::vector<NamedWindow> windows;
+    ExpressionPtr qualify;
     std::vector<OrderItem> order_by;
+    /// An empty list stands for all the results.
+    std::optional<std::vector<Interpolation>> interpolate;
     Expressions limit_by;  ///< `DISTINCT ON (a)` is `LIMIT 1 BY a`.
     Limit limit_per_group;
     Limit limit;
@@ -97,15 +119,25 @@ struct CommonTable {
     QueryPtr query;
 };
 
-enum class SetOperator : std::uint8_t { union_all, union_distinct };
+enum class SetOperator : std::uint8_t {
+    union_all,
+    union_distinct,
+    intersect_all,
+    intersect_distinct,
+    except_all,
+    except_distinct
+};
 
 struct QueryTerm {
-    SetOperator set_operator = SetOperator::union_all;  ///< How it joins all the terms before it.
+    SetOperator set_operator = SetOperator::union_all;  ///< How it joins the terms before it.
+    /// Neither ALL nor DISTINCT was written. The operator is then the DISTINCT one, and the settings may overrule it.
+    bool is_bare = false;
     std::variant<Select, QueryPtr> body;
 };
 
+/// One SELECT, or a flat chain of them joined by UNION, EXCEPT and INTERSECT, of which the last binds tightest.
+/// As in ClickHouse, ORDER BY and LIMIT belong to their own term.
 /// VALUES as a query is one SELECT for each row, with the names `column1`, `column2` and so on.
-/// One SELECT, or a flat chain of them joined by UNION. As in ClickHouse, ORDER BY and LIMIT belong to their own term.
 struct Query {
     std::vector<CommonTable> common_tables;
     bool recursive = false;
