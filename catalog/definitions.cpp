@@ -1,11 +1,11 @@
 #include "catalog/definitions.h"
 
+#include "catalog/role.h"
 #include "core/bytes.h"
 #include "core/error.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
 #include "storage/merge/final_masks.h"
-#include "catalog/role.h"
 
 namespace howdah {
 namespace {
@@ -144,13 +144,14 @@ void stored_fields(Is<MergeDefinition> auto& merge, auto& visit) {
 }
 
 void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
-    visit(column.name, column.type, column.default_kind, column.default_expression, column.comment, column.codecs, column.ttl,
-          column.in_partition_key, column.in_sorting_key, column.in_primary_key);
+    visit(column.name, column.type, column.default_kind, column.default_expression, column.comment, column.codecs,
+          column.ttl, column.in_partition_key, column.in_sorting_key, column.in_primary_key);
 }
 
 void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
     visit(table.kind, table.columns, table.storage, table.comment, table.view_query, table.view_source,
-          table.view_target, table.layout, table.merge, table.durable, table.old_parts_lifetime, table.owner, table.attachment);
+          table.view_target, table.layout, table.merge, table.durable, table.old_parts_lifetime, table.owner,
+          table.attachment);
 }
 
 void stored_fields(Is<Grant> auto& grant, auto& visit) {
@@ -162,7 +163,8 @@ void stored_fields(Is<PasswordVerifier> auto& password, auto& visit) {
 }
 
 void stored_fields(Is<RoleDefinition> auto& role, auto& visit) {
-    visit(role.can_login, role.is_superuser, role.can_create_databases, role.password, role.settings, role.member_of, role.grants);
+    visit(role.can_login, role.is_superuser, role.can_create_databases, role.password, role.settings, role.member_of,
+          role.grants);
 }
 
 template <typename T>
@@ -191,7 +193,9 @@ MergeRulePtr make_merge_rule(const MergeDefinition& merge, const PartLayout& lay
         case MergeDefinition::Kind::replacing: return replacing_rule(column(0), column(1));
         case MergeDefinition::Kind::collapsing: return collapsing_rule(merge.columns.at(0));
         case MergeDefinition::Kind::versioned_collapsing: return versioned_collapsing_rule(merge.columns.at(0));
-        case MergeDefinition::Kind::aggregating: throw Error(SqlState::internal_error, "the catalog was given no rule for aggregate states");
+        case MergeDefinition::Kind::coalescing:
+        case MergeDefinition::Kind::aggregating:
+            throw Error(SqlState::internal_error, "the catalog was given no rule for aggregate states");
         case MergeDefinition::Kind::summing: return summing_rule(layout, merge.columns, merge.fixed);
         case MergeDefinition::Kind::first: return first_rule();
         case MergeDefinition::Kind::plain: break;
@@ -227,7 +231,8 @@ Schema TableDefinition::schema() const {
     return result;
 }
 
-Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition, const MergeRuleMaker& make_rule)
+Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDefinition table_definition,
+             const MergeRuleMaker& make_rule)
     : definition(std::move(table_definition)) {
     id = table;
     parent = database;
@@ -239,7 +244,7 @@ Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDef
                   .rule = make_rule(definition),
                   .durable = definition.durable,
                   .old_parts_lifetime = definition.old_parts_lifetime,
-.merges = definition.attachment == Attachment::attached};
+                  .merges = definition.attachment == Attachment::attached};
         if (format->rule->only_picks_rows() && !format->rule->keeps_all_rows()) {
             format->final_masks = std::make_shared<FinalMasks>(format->layout, final_rule(format->rule));
         }

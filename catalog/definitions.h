@@ -2,11 +2,11 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <functional>
 
 #include "sql/statement.h"
 #include "storage/state/object.h"
@@ -36,7 +36,16 @@ struct ColumnDefinition {
 
 /// The arguments of one of the rules in merge_rule.h, as positions in the table's PartLayout.
 struct MergeDefinition {
-    enum class Kind : std::uint8_t { plain, replacing, summing, first, collapsing, versioned_collapsing, aggregating };
+    enum class Kind : std::uint8_t {
+        plain,
+        replacing,
+        summing,
+        first,
+        collapsing,
+        versioned_collapsing,
+        aggregating,
+        coalescing
+    };
     Kind kind = Kind::plain;
     std::vector<std::size_t> columns;  // The version and perhaps `is_deleted`; the sign; or the columns to sum.
     std::vector<std::size_t> fixed;    // What `summing_rule` must not sum.
@@ -64,6 +73,9 @@ struct TableDefinition {
     /// Of a materialized view: the table whose inserts feed it, and the one after TO.
     ObjectId view_source = no_object;
     ObjectId view_target = no_object;
+    /// The user whose rights a view reads with. Without one, a plain view uses its reader's, and a materialized view
+    /// its owner's.
+    ObjectId definer = no_object;
 
     /// Null if it holds no rows of its own.
     PartLayoutPtr layout;

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/rights.h"
 #include "catalog/snapshot.h"
 #include "core/file_system.h"
 #include "storage/state/lock_manager.h"
-#include "catalog/rights.h"
 
 namespace howdah {
 class Cancellation;
@@ -105,6 +105,7 @@ public:
 
     /// Throws duplicate_database, or gives null instead if `if_not_exists`.
     DatabasePtr create_database(const std::string& name, bool if_not_exists = false);
+    void rename_database(const Database& database, const std::string& name);
     /// With its tables.
     void drop_database(const Database& database);
     /// Waits for others who create or rename to this name, keeps it from them, and gives the table that has it.
@@ -167,7 +168,8 @@ public:
     /// Merges at once, which no rollback undoes. Without `final` or a partition, it merges the one partition that has
     /// the most parts. With `final` it also rewrites a lone part that was never merged. Takes its own lock.
     /// A `rule` stands in for the table's, and is applied to every part chosen. Requires: no changes so far.
-    void optimize(const Table& table, const std::optional<std::string>& partition_id, bool final, const MergeRulePtr& rule = nullptr);
+    void optimize(const Table& table, const std::optional<std::string>& partition_id, bool final,
+                  const MergeRulePtr& rule = nullptr);
 
 private:
     struct HeldLock {
@@ -193,6 +195,7 @@ private:
     const Snapshot& view();
     void lock_database(const Database& database, LockMode mode);
     ObjectPtr lock_child_name(ObjectId parent, const std::string& name);
+    bool is_database_name_taken(const std::string& name);
     void require_free_name(const Database& database, const std::string& name);
     TablePtr lock_existing(const Table& table, LockMode mode);
     void pin_parts(const Table& table, LockMode mode);

@@ -12,6 +12,7 @@
 
 namespace howdah {
 struct Expression;
+struct Settings;
 
 /// Gives chunks until it gives nothing.
 using ChunkReader = std::function<std::optional<Chunk>()>;
@@ -73,6 +74,14 @@ struct TableSource {
     std::optional<JoinTableKey> join_key;
     /// For a plain view, the SELECT that stands for it, as text that parses under default settings.
     std::string view_query;
+    /// Runs the binding of `view_query` with the rights of the view's definer. Empty if the reader's apply.
+    std::function<void(const std::function<void()>&)> as_definer;
+
+    /// SQL over the table's columns: SAMPLE BY and PARTITION BY. Empty if it has none.
+    std::string sample_key;
+    std::string partition_key;
+    /// Throws if `settings` demand an index that conditions on these columns cannot use. Empty if it has no keys.
+    std::function<void(const std::vector<std::size_t>& tested, const Settings& settings)> require_indexes;
 };
 
 }  // namespace howdah

@@ -1,7 +1,7 @@
 #pragma once
+#include <chrono>
 #include <memory>
 #include <string_view>
-#include <chrono>
 
 #include "catalog/transaction.h"
 #include "exec/planner/plan.h"
@@ -45,6 +45,9 @@ struct StatementContext {
     void apply(const ast::Settings& settings);
     /// The one row of an expression that reads no column.
     Vector evaluate(const ExpressionPointer& expression);
+
+    /// True if there is no pattern.
+    bool matches(const std::string& name, const std::optional<ast::NamePattern>& like);
 
     /// Tells the client that IF EXISTS has skipped something.
     void notice_missing(std::string_view kind, const ast::Name& name) const;

@@ -87,7 +87,8 @@ ast::Name target_database(TokenCursor& in);
 ast::ColumnDeclaration column_declaration(TokenCursor& in);
 /// What follows a column's name. The type may be absent.
 void column_properties(TokenCursor& in, ast::ColumnDeclaration& column);
-/// These start after INDEX, CONSTRAINT and TTL.
+/// These start after PROJECTION, INDEX, CONSTRAINT and TTL.
+ast::ProjectionDeclaration projection_declaration(TokenCursor& in);
 ast::IndexDeclaration index_declaration(TokenCursor& in);
 ast::CheckDeclaration check_declaration(TokenCursor& in);
 std::vector<ast::TtlRule> ttl_rules(TokenCursor& in);

@@ -36,6 +36,7 @@ struct Insert {
     Names columns;  ///< Empty for all of them.
     Settings settings;
     std::variant<ValueRows, QueryPtr, FormattedData> source;
+    Names except;  ///< `(* EXCEPT (a, b))` in place of the columns.
 };
 
 struct Copy {
@@ -49,6 +50,20 @@ struct Copy {
     Settings options;
 };
 
+/// What a partition command applies to.
+struct Partition {
+    enum class Kind : std::uint8_t {
+        value,  ///< PARTITION expression
+        id,     ///< PARTITION ID 'text'
+        part,   ///< PART 'text'
+        all,    ///< PARTITION ALL
+    };
+    Kind kind = Kind::value;
+    ExpressionPtr value;
+    std::string text;
+    std::size_t offset = 0;
+};
+
 struct Assignment {
     Name column;
     ExpressionPtr value;
@@ -58,11 +73,13 @@ struct Update {
     TableName table;
     std::vector<Assignment> assignments;
     ExpressionPtr where;  ///< Null for every row.
+    std::optional<Partition> partition;
 };
 
 struct Delete {
     TableName table;
     ExpressionPtr where;  ///< Null for every row.
+    std::optional<Partition> partition;
 };
 
 // Definitions.
@@ -73,7 +90,7 @@ struct CreateDatabase {
     std::optional<Name> engine;
 };
 
-enum class DefaultKind : std::uint8_t { none, default_value, materialized, alias };
+enum class DefaultKind : std::uint8_t { none, default_value, materialized, alias, ephemeral };
 
 /// `Nested(a T, b U)` is a type with labelled arguments. Wherever a column is named, `n.a` is the one name "n.a".
 struct ColumnDeclaration {
@@ -102,6 +119,12 @@ struct CheckDeclaration {
     ExpressionPtr condition;
 };
 
+/// `PROJECTION name (query)`.
+struct ProjectionDeclaration {
+    Name name;
+    std::string query;  ///< A SELECT without FROM, as text.
+};
+
 /// `TTL expiry [DELETE] [WHERE condition]`.
 struct TtlRule {
     ExpressionPtr expiry;
@@ -117,9 +140,11 @@ struct Storage {
     ExpressionPtr order_by;
     std::vector<TtlRule> ttl;
     Settings settings;
-    /// These two are written among the columns, so the printer gives them with a CREATE, and not with a Storage.
+    /// These three are written among the columns, so the printer gives them with a CREATE, and not with a Storage.
     std::vector<IndexDeclaration> indexes;
     std::vector<CheckDeclaration> checks;
+    std::vector<ProjectionDeclaration> projections;
+    ExpressionPtr sample_by;
 };
 
 struct CreateTable {
@@ -132,7 +157,12 @@ struct CreateTable {
     std::optional<TableName> as_table;  ///< `AS other`: its shape without its rows.
     QueryPtr as_query;
     std::string comment;
+    bool empty = false;  ///< `EMPTY AS query`: its columns without its rows.
+    bool clone = false;  ///< `CLONE AS other`: its rows too.
 };
+
+/// Whose rights a view reads its tables with.
+enum class SqlSecurity : std::uint8_t { unspecified, invoker, definer, none };
 
 struct CreateView {
     TableName view;
@@ -144,6 +174,10 @@ struct CreateView {
     Storage storage;
     bool populate = false;
     QueryPtr query;
+    Names column_names;  ///< In place of `columns`, if they have no types.
+    std::optional<Name> definer;
+    SqlSecurity security = SqlSecurity::unspecified;
+    std::string comment;
 };
 
 /// `LAYOUT(name(option value ...))` or `SOURCE(...)`.
@@ -200,6 +234,7 @@ struct DropTable {
     bool temporary = false;
     bool view = false;  ///< DROP [MATERIALIZED] VIEW.
     bool if_exists = false;
+    bool if_empty = false;
 };
 
 struct Rename {
@@ -209,6 +244,7 @@ struct Rename {
     };
     /// `ALTER TABLE a RENAME TO b` gives one pair, and its `to` has the database of its `from`.
     std::vector<Pair> pairs;
+    bool databases = false;  ///< RENAME DATABASE: each `table` names a database.
 };
 
 /// `EXCHANGE TABLES a AND b`.
@@ -228,23 +264,18 @@ struct AttachTable {
     bool if_not_exists = false;
 };
 
+/// `[NOT] LIKE | ILIKE 'pattern'`.
+struct NamePattern {
+    std::string pattern;
+    bool negated = false;
+    bool ignore_case = false;
+};
+
 struct Truncate {
     std::vector<TableName> tables;
     bool if_exists = false;
-};
-
-/// What a partition command applies to.
-struct Partition {
-    enum class Kind : std::uint8_t {
-        value,  ///< PARTITION expression
-        id,     ///< PARTITION ID 'text'
-        part,   ///< PART 'text'
-        all,    ///< PARTITION ALL
-    };
-    Kind kind = Kind::value;
-    ExpressionPtr value;
-    std::string text;
-    std::size_t offset = 0;
+    std::optional<Name> database;  ///< `TRUNCATE TABLES FROM database`, in place of `tables`.
+    std::optional<NamePattern> like;
 };
 
 struct AlterCommand {
@@ -275,6 +306,12 @@ struct AlterCommand {
         drop_constraint,     ///< column is the constraint's name
         modify_comment,      ///< comment
         modify_query,        ///< query
+        modify_sample_by,    ///< storage.sample_by, which is null for REMOVE SAMPLE BY
+        add_projection,      ///< storage.projections has the one
+        drop_projection,     ///< column is the projection's name
+        refresh_projection,  ///< CLEAR or MATERIALIZE; column is the projection's name; perhaps partition
+        clear_index,         ///< column is the index's name; perhaps partition
+        tune,                ///< Statistics, and applying masks or patches: nothing that Howdah leaves undone
     };
     Kind kind = Kind::update;
     std::vector<Assignment> assignments;
@@ -318,7 +355,7 @@ struct CheckTable {
 };
 
 struct System {
-    enum class Action : std::uint8_t { stop_merges, start_merges };
+    enum class Action : std::uint8_t { stop_merges, start_merges, no_effect };
     Action action = Action::stop_merges;
     std::optional<TableName> table;
 };
@@ -335,13 +372,6 @@ struct KillQuery {
 };
 
 // Looking around.
-
-/// `[NOT] LIKE | ILIKE 'pattern'` after SHOW.
-struct NamePattern {
-    std::string pattern;
-    bool negated = false;
-    bool ignore_case = false;
-};
 
 struct ShowDatabases {
     std::optional<NamePattern> like;
