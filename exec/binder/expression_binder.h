@@ -65,8 +65,9 @@ private:
     Resolution resolve(const ast::Names& parts) const;
     Resolution resolve_first(const ast::Name& name, Match match) const;
     Error unknown_name(const ast::Names& parts) const;
-    
+
     CorrelatedQuery bind_subquery(const ast::Query& query);
+    CorrelatedQuery bind_subquery(const ast::Query& query, const Settings& settings);
     ExpressionPointer bind_scalar_subquery(const ast::Query& query);
 
     ExpressionPointer bind_call(const ast::Call& call, const Type* expected);

@@ -25,9 +25,12 @@ JoinNode join_node(const ast::Join& join) {
         case ast::JoinStrictness::any: node.strictness = JoinStrictness::any; break;
         case ast::JoinStrictness::semi: node.strictness = JoinStrictness::semi; break;
         case ast::JoinStrictness::anti: node.strictness = JoinStrictness::anti; break;
-        case ast::JoinStrictness::asof:
-            throw Error(SqlState::feature_not_supported, "ASOF JOIN is not supported").at(join.offset);
+        case ast::JoinStrictness::asof: node.strictness = JoinStrictness::asof; break;
         default: break;
+    }
+    if (node.strictness == JoinStrictness::asof && join.kind != ast::JoinKind::inner &&
+        join.kind != ast::JoinKind::left) {
+        throw Error(SqlState::feature_not_supported, "an ASOF JOIN must be INNER or LEFT").at(join.offset);
     }
     if (node.strictness == JoinStrictness::any &&
         (join.kind == ast::JoinKind::full || join.kind == ast::JoinKind::cross)) {
@@ -82,7 +85,9 @@ std::vector<ScopeColumn> bind_using(const ast::Names& names, JoinNode& node, Rel
         const Type type = pointing_at(
             name.offset, [&] { return type_for_equality(left_key.value->type, right_key.value->type, "USING"); });
         const auto typed = [&](const ExpressionPointer& key) { return cast_keeping_nulls(key, type, settings); };
-        equalities.push_back(make_call("equals", {typed(left_key.value), typed(right_key.value)}, settings));
+        const bool is_position = node.strictness == JoinStrictness::asof && &name == &names.back();
+        equalities.push_back(make_call(is_position ? "greaterOrEquals" : "equals",
+                                       {typed(left_key.value), typed(right_key.value)}, settings));
 
         ExpressionPointer value = typed(node.kind == JoinKind::right ? right_key.value : left_key.value);
         if (node.kind == JoinKind::full) {
@@ -103,8 +108,7 @@ std::size_t next_table_number(const Relation& relation) {
     return std::ranges::max(relation.columns, {}, &ScopeColumn::table_number).table_number + 1;
 }
 
-void add_join(Relation& left, const ast::Join& join, const Environment& environment,
-              const Aliases& aliases) {
+void add_join(Relation& left, const ast::Join& join, const Environment& environment, const Aliases& aliases) {
     JoinNode node = join_node(join);
     const std::size_t table_number = next_table_number(left);
     const auto* function = std::get_if<ast::TableFunction>(&join.table.source);
@@ -223,7 +227,7 @@ Relation bind_from(const ast::Select& select, const Environment& environment, co
     }
     for (const auto& step_of_from : select.joins) {
         if (const auto* join = std::get_if<ast::Join>(&step_of_from)) {
-            add_join(relation, *join,  environment, aliases);
+            add_join(relation, *join, environment, aliases);
         } else {
             add_array_join(relation, std::get<ast::ArrayJoin>(step_of_from), environment, aliases);
         }

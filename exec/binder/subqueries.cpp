@@ -21,11 +21,12 @@ ExpressionPointer Correlation::parameter_for(const ExpressionPointer& value, Bin
 
 ExpressionPointer make_subquery(Expression::Kind kind, Type type, CorrelatedQuery subquery, Expressions arguments) {
     std::ranges::move(subquery.correlation.values, std::back_inserter(arguments));
-    return std::make_shared<const Expression>(Expression{
-        .kind = kind,
-        .type = std::move(type),
-        .arguments = std::move(arguments),
-        .subquery = std::make_shared<const Subquery>(Subquery{std::move(subquery.query), ids_of(subquery.correlation.parameters)})});
+    return std::make_shared<const Expression>(
+        Expression{.kind = kind,
+                   .type = std::move(type),
+                   .arguments = std::move(arguments),
+                   .subquery = std::make_shared<const Subquery>(
+                       Subquery{std::move(subquery.query), ids_of(subquery.correlation.parameters)})});
 }
 
 ExpressionPointer make_array_subquery(CorrelatedQuery subquery) {
@@ -47,15 +48,28 @@ ExpressionPointer ExpressionBinder::bind_outer_name(const ast::Names& parts) {
 }
 
 CorrelatedQuery ExpressionBinder::bind_subquery(const ast::Query& query) {
+    return bind_subquery(query, environment_.settings);
+}
+
+CorrelatedQuery ExpressionBinder::bind_subquery(const ast::Query& query, const Settings& settings) {
     Correlation correlation{.outer = this};
-    Environment inner = environment_.inner();
-    inner.correlation = &correlation;
+    const Environment inner{.binding = environment_.binding,
+                            .settings = settings,
+                            .database = environment_.database,
+                            .outer = &environment_,
+                            .correlation = &correlation};
     BoundQuery bound = bind_nested_query(query, inner);
     return {std::move(bound), std::move(correlation)};
 }
 
 ExpressionPointer ExpressionBinder::bind_scalar_subquery(const ast::Query& query) {
     CorrelatedQuery subquery = bind_subquery(query);
+    if (!subquery.correlation.values.empty() && !environment_.settings.aggregate_functions_null_for_empty) {
+        // In both dialects, `sum` is NULL for an outer row that has no rows. Only binding shows that there is one.
+        Settings settings = environment_.settings;
+        settings.aggregate_functions_null_for_empty = true;
+        subquery = bind_subquery(query, settings);
+    }
     BoundQuery& bound = subquery.query;
     if (bound.results.size() > 1) {
         bound.results = {call("tuple", bound.results)};

@@ -1,40 +1,50 @@
 #include "exec/operators/batches.h"
 
 #include <algorithm>
+#include <atomic>
+
+#include "core/parallel.h"
 
 namespace howdah {
 namespace {
 
-constexpr std::size_t morsels_per_batch = 64;
+constexpr std::size_t morsels_per_batch = 256;
 constexpr std::size_t most_batch_rows = 4 << 20;
 
 class BatchStream final : public Stream {
 public:
-    BatchStream(std::unique_ptr<Stream> input, std::size_t morsels) : input_(std::move(input)), morsels_(morsels) {}
+    BatchStream(Operator& input, std::size_t morsels) : input_(input), morsels_(morsels) {}
 
     void start(std::size_t morsel) override {
-        current_ = morsel * morsels_per_batch;
-        end_ = std::min(current_ + morsels_per_batch, morsels_);
-        input_->start(current_);
+        next_ = morsel * morsels_per_batch;
+        end_ = std::min(next_ + morsels_per_batch, morsels_);
     }
 
     std::optional<Chunk> next() override {
-        std::vector<Chunk> chunks;
-        for (std::size_t rows = 0; current_ < end_ && rows < most_batch_rows;) {
-            if (std::optional<Chunk> chunk = input_->next()) {
-                rows += chunk->rows;
-                chunks.push_back(std::move(*chunk));
-            } else if (++current_ < end_) {
-                input_->start(current_);
+        const std::size_t first = std::min(next_.load(), end_);
+        std::vector<std::vector<Chunk>> by_morsel(end_ - first);
+        std::atomic<std::size_t> rows = 0;
+        run_lanes(std::clamp<std::size_t>(end_ - first, 1, processor_count()), [&](std::size_t /*lane*/) {
+            const std::unique_ptr<Stream> stream = input_.open();
+            for (std::size_t morsel = 0; rows < most_batch_rows && (morsel = next_++) < end_;) {
+                stream->start(morsel);
+                while (std::optional<Chunk> chunk = stream->next()) {
+                    rows += chunk->rows;
+                    by_morsel[morsel - first].push_back(std::move(*chunk));
+                }
             }
+        });
+        std::vector<Chunk> chunks;
+        for (std::vector<Chunk>& of_morsel : by_morsel) {
+            std::ranges::move(of_morsel, std::back_inserter(chunks));
         }
         return chunks.empty() ? std::nullopt : std::optional(concatenate(chunks));
     }
 
 private:
-    std::unique_ptr<Stream> input_;
+    Operator& input_;
     std::size_t morsels_;
-    std::size_t current_ = 0;
+    std::atomic<std::size_t> next_ = 0;
     std::size_t end_ = 0;
 };
 
@@ -46,7 +56,7 @@ public:
         input_morsels_ = input_->prepare();
         return (input_morsels_ + morsels_per_batch - 1) / morsels_per_batch;
     }
-    std::unique_ptr<Stream> open() override { return std::make_unique<BatchStream>(input_->open(), input_morsels_); }
+    std::unique_ptr<Stream> open() override { return std::make_unique<BatchStream>(*input_, input_morsels_); }
     std::string describe() const override { return "Batch"; }
     std::vector<const Operator*> inputs() const override { return {input_.get()}; }
 

@@ -60,7 +60,8 @@ Relation Builder::build(const AggregateNode& node, const Plan& plan, const Deman
     for (const AggregateCall& call : calls) {
         groups.columns.push_back(make_column(call.id, call.function->result, call.function->name));
     }
-    if (std::optional<Chunk> row = node.keys.empty() ? from_statistics(calls, plan.inputs[0]) : std::nullopt) {
+    if (std::optional<Chunk> row =
+            node.keys.empty() && optimizes_ ? from_statistics(calls, plan.inputs[0]) : std::nullopt) {
         groups.rows = make_sequence("Aggregate from statistics", nullptr,
                                     [row = std::move(*row)](Operator* /*input*/) { return rows_of(row); });
         return groups;
@@ -79,7 +80,11 @@ Relation Builder::build(const AggregateNode& node, const Plan& plan, const Deman
         std::ranges::transform(call.arguments, std::back_inserter(grouping_call.arguments), position_of);
     }
 
-    Relation input = build_extended(plan.inputs[0], {}, inputs);
+    Demand of_input;
+    for (const auto& [id, value] : node.keys) {
+        of_input.extend_filters(demand.filters, id, *value);
+    }
+    Relation input = build_extended(plan.inputs[0], of_input, inputs);
     for (const ExpressionPointer& column : input.columns) {
         spec.columns.push_back({column->type, input.range_of(column)});
     }

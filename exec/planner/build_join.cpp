@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/error.h"
 #include "exec/operators/join/join.h"
 #include "exec/planner/builder.h"
 #include "exec/planner/conditions.h"
@@ -7,80 +8,162 @@
 namespace howdah {
 namespace {
 
-bool belongs_to(const Expression& value, const ColumnSet& side) {
-    return !columns_of(value).empty() && reads_only(value, side) && is_deterministic(value);
+/// The two sides of a comparison between the probe side and the held side, in one type.
+struct Compared {
+    ExpressionPointer probe;
+    ExpressionPointer held;
+    bool is_mirrored = false;
+};
+
+/// Takes a join's condition apart into a spec's keys, inequality and residual.
+class ConditionSplitter {
+public:
+    ConditionSplitter(const Plan& probe, const Plan& held, JoinSpec& spec)
+        : probe_(columns_given(probe)), held_(columns_given(held)), spec_(spec) {}
+
+    void split(const ExpressionPointer& condition) {
+        Expressions residual;
+        for (const ExpressionPointer& part : conjuncts_of(condition)) {
+            if (!add_as_keys(*part) && !add_as_inequality(*part)) {
+                residual.push_back(part);
+            }
+        }
+        if (spec_.strictness == JoinStrictness::asof && (!spec_.probe.position || !residual.empty())) {
+            throw Error(SqlState::syntax_error, "an ASOF JOIN needs exactly one inequality between numbers or times")
+                .with_hint("Write ON a.key = b.key AND a.time >= b.time.");
+        }
+        spec_.residual = conjunction_of(std::move(residual));
+    }
+
+private:
+    static bool belongs_to(const Expression& value, const ColumnSet& side) {
+        return !columns_of(value).empty() && reads_only(value, side) && is_deterministic(value);
+    }
+
+    std::optional<Compared> sides_of(const Expression& comparison) const {
+        Compared sides{comparison.arguments[0], comparison.arguments[1], belongs_to(*comparison.arguments[0], held_)};
+        if (sides.is_mirrored) {
+            std::swap(sides.probe, sides.held);
+        }
+        std::optional<Type> type = common_type(sides.probe->type.bare(), sides.held->type.bare());
+        if (!type && sides.probe->type.is_integer() && sides.held->type.is_integer()) {
+            type = Type::decimal(max_decimal_digits, 0);  // Holds both Int64 and UInt64.
+        }
+        if (!type || !belongs_to(*sides.probe, probe_) || !belongs_to(*sides.held, held_)) {
+            return std::nullopt;
+        }
+        for (ExpressionPointer* value : {&sides.probe, &sides.held}) {
+            if ((*value)->type.bare() != *type) {
+                *value = make_cast(*value, type->nullable((*value)->type.is_nullable()), CastMode::convert, {});
+            }
+        }
+        return sides;
+    }
+
+    bool add_as_keys(const Expression& condition) {
+        const bool nulls_match = condition.is_call("isNotDistinctFrom");
+        const std::optional<Compared> sides =
+            nulls_match || condition.is_call("equals") ? sides_of(condition) : std::nullopt;
+        if (!sides) {
+            return false;
+        }
+        const auto add = [&](const ExpressionPointer& key, JoinSide& side) {
+            // A tuple with a NULL in it is a value like any other.
+            side.keys.push_back(
+                nulls_match ? make_call("tuple", {make_cast(key, key->type.nullable(), CastMode::convert, {})}, {})
+                            : key);
+        };
+        add(sides->probe, spec_.probe);
+        add(sides->held, spec_.held);
+        return true;
+    }
+
+    bool add_as_inequality(const Expression& condition) {
+        const bool is_less = condition.is_call("less") || condition.is_call("lessOrEquals");
+        const bool is_greater = condition.is_call("greater") || condition.is_call("greaterOrEquals");
+        const bool is_wanted = spec_.strictness == JoinStrictness::asof && !spec_.probe.position;
+        const std::optional<Compared> sides = is_wanted && (is_less || is_greater) ? sides_of(condition) : std::nullopt;
+        if (!sides || sides->probe->type.is_string() || sides->probe->type.is_nested()) {
+            return false;
+        }
+        spec_.probe.position = sides->probe;
+        spec_.held.position = sides->held;
+        spec_.inequality = {is_less != sides->is_mirrored, condition.is_call("less") || condition.is_call("greater")};
+        return true;
+    }
+
+    ColumnSet probe_;
+    ColumnSet held_;
+    JoinSpec& spec_;
+};
+
+/// The filters from above that a side may apply. Leaving its rows out must not make others unmatched, or first.
+void pass_filters(const Demand& demand, const JoinSpec& spec, const JoinSide& side, Demand& of_side) {
+    const JoinSide& other = &side == &spec.probe ? spec.held : spec.probe;
+    const bool picks_among_its_rows = &side == &spec.probe ? spec.strictness == JoinStrictness::any && !side.is_kept
+                                                           : spec.strictness != JoinStrictness::all;
+    if (!other.is_kept && !picks_among_its_rows) {
+        of_side.filters = demand.filters;
+    }
+    // What holds for a key of the other side holds for this side's too.
+    for (std::size_t i = 0; i < side.keys.size() && !side.is_kept; ++i) {
+        if (const std::optional<ColumnId> column = integer_source(*other.keys[i])) {
+            of_side.extend_filters(demand.filters, *column, *side.keys[i]);
+        }
+    }
 }
 
-/// Adds the two sides of `condition` to the keys, if it is an equality between probe and build side.
-bool add_as_keys(const Expression& condition, const ColumnSet& probe, const ColumnSet& build, JoinSpec& spec) {
-    if (!condition.is_call("equals")) {
-        return false;
+/// Has the join tell the scans of its probe side which keys it holds.
+void add_own_filters(JoinSpec& spec, Demand& of_probe) {
+    for (const ExpressionPointer& key : spec.probe.keys) {
+        const std::optional<ColumnId> column = spec.probe.is_kept ? std::nullopt : integer_source(*key);
+        spec.filters.push_back(column ? std::make_shared<KeyFilter>() : nullptr);
+        if (column) {
+            of_probe.filters.emplace(*column, spec.filters.back());
+        }
     }
-    ExpressionPointer left = condition.arguments[0];
-    ExpressionPointer right = condition.arguments[1];
-    if (belongs_to(*left, build)) {
-        std::swap(left, right);
-    }
-    if (!belongs_to(*left, probe) || !belongs_to(*right, build)) {
-        return false;
-    }
-    std::optional<Type> type = common_type(left->type.bare(), right->type.bare());
-    if (!type && left->type.is_integer() && right->type.is_integer()) {
-        type = Type::decimal(max_decimal_digits, 0);  // Holds both Int64 and UInt64.
-    }
-    if (!type) {
-        return false;
-    }
-    const auto as_key = [&](const ExpressionPointer& value) {
-        return value->type.bare() == *type
-                   ? value
-                   : make_cast(value, type->nullable(value->type.is_nullable()), CastMode::convert, {});
-    };
-    spec.probe.keys.push_back(as_key(left));
-    spec.build.keys.push_back(as_key(right));
-    return true;
-}
-
-ColumnSet set_of(const Expressions& columns) {
-    const std::vector<ColumnId> ids = ids_of(columns);
-    return {ids.begin(), ids.end()};
 }
 
 }  // namespace
 
 Relation Builder::build(const JoinNode& node, const Plan& plan, const Demand& demand) {
-    Demand of_inputs{demand.columns};
-    if (node.condition) {
-        add_columns_read(*node.condition, of_inputs.columns);
-    }
-    Relation probe = build_extended(plan.inputs[0], of_inputs, {});
-    Relation held = build_extended(plan.inputs[1], of_inputs, {});
-
-    // Where either side may be held, a clearly smaller left side is; otherwise rows keep the order of the left side.
-    const bool is_symmetric = node.kind == JoinKind::inner && node.strictness == JoinStrictness::all;
-    const bool left_is_smaller = held.estimated_rows > chunk_rows && probe.estimated_rows < held.estimated_rows / 2;
-    if (node.kind == JoinKind::right || (is_symmetric && left_is_smaller)) {
-        std::swap(probe, held);
-    }
-    JoinSpec spec{.probe = {std::move(probe.rows), probe.columns},
-                  .build = {std::move(held.rows), held.columns},
-                  .kind = node.kind == JoinKind::right ? JoinKind::left : node.kind,
+    const std::size_t probe_input = (node.kind == JoinKind::right) != node.is_reversed ? 1 : 0;
+    const auto is_kept = [&](std::size_t input) {
+        return node.strictness != JoinStrictness::semi &&
+               (node.kind == JoinKind::full || node.kind == (input == 0 ? JoinKind::left : JoinKind::right));
+    };
+    JoinSpec spec{.probe = {.is_kept = is_kept(probe_input)},
+                  .held = {.is_kept = is_kept(1 - probe_input)},
                   .strictness = node.strictness};
-    Expressions residual = conjuncts_of(node.condition);
-    std::erase_if(residual, [&](const ExpressionPointer& condition) {
-        return add_as_keys(*condition, set_of(probe.columns), set_of(held.columns), spec);
-    });
-    spec.residual = conjunction_of(std::move(residual));
+    ConditionSplitter(plan.inputs[probe_input], plan.inputs[1 - probe_input], spec).split(node.condition);
 
-    Relation joined{.columns = probe.columns, .estimated_rows = std::max(probe.estimated_rows, held.estimated_rows)};
-    joined.columns.insert(joined.columns.end(), held.columns.begin(), held.columns.end());
-    // A side that is filled with defaults no longer keeps to its ranges.
-    if (spec.kind != JoinKind::full) {
-        joined.ranges.merge(probe.ranges);
+    Demand of_probe{demand.columns};
+    if (node.condition) {
+        add_columns_read(*node.condition, of_probe.columns);
     }
-    if (spec.kind == JoinKind::inner) {
-        joined.ranges.merge(held.ranges);
+    Demand of_held = of_probe;
+    pass_filters(demand, spec, spec.probe, of_probe);
+    pass_filters(demand, spec, spec.held, of_held);
+    add_own_filters(spec, of_probe);
+    Relation probe = build_extended(plan.inputs[probe_input], of_probe, {});
+    Relation held = build_extended(plan.inputs[1 - probe_input], of_held, {});
+    if (spec.held.position && spec.held.position->type.is_nullable()) {
+        held.filter(make_call("isNotNull", {spec.held.position}, {}));
     }
+
+    Relation joined{.estimated_rows = std::max(probe.estimated_rows, held.estimated_rows)};
+    const auto add_side = [&](Relation& relation, JoinSide& side, bool gets_defaults) {
+        std::ranges::copy_if(relation.columns, std::back_inserter(joined.columns),
+                             [&](const ExpressionPointer& column) { return demand.columns.contains(column->column); });
+        if (!gets_defaults) {
+            joined.ranges.merge(relation.ranges);
+        }
+        side.rows = std::move(relation.rows);
+        side.columns = std::move(relation.columns);
+    };
+    add_side(probe, spec.probe, spec.held.is_kept);
+    add_side(held, spec.held, spec.probe.is_kept);
+    spec.results = joined.columns;
     joined.rows = make_join(std::move(spec), context_);
     return joined;
 }

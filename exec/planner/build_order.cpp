@@ -133,17 +133,15 @@ Relation Builder::build_top_then_fetch(const SortNode& node, const ScanNode& sca
 
     // Addresses mean something only among the very parts that were scanned.
     std::vector<PartView> parts = parts_to_scan(scan);
-    auto table = std::make_shared<TableSource>(*scan.table);
-    table->parts = [parts] { return parts; };
     ScanNode with_address = scan;
-    with_address.table = table;
+    pin_parts(with_address, parts);
     const ColumnId address = with_address.columns.emplace_back(ScanColumn{ids_.next(), ScanColumn::row_address}).id;
     early.insert(address);
 
     Relation relation = build_sort(node, {std::move(with_address)}, early, &limit);
     const std::size_t address_position = relation.position_of(address);
     for (const ScanColumn& column : late) {
-        relation.columns.push_back(column_of(*table, column));
+        relation.columns.push_back(column_of(*scan.table, column));
     }
     relation.rows = make_fetch(std::move(relation.rows), address_position, std::move(parts), std::move(late));
     return relation;

@@ -20,6 +20,12 @@ ExpressionPointer column_of(const TableSource& table, const ScanColumn& column) 
     }
 }
 
+void pin_parts(ScanNode& scan, std::vector<PartView> parts) {
+    auto table = std::make_shared<TableSource>(*scan.table);
+    table->parts = [parts = std::move(parts)] { return parts; };
+    scan.table = std::move(table);
+}
+
 std::optional<IntegerRange> range_in(std::span<const PartView> parts, std::size_t position) {
     std::optional<IntegerRange> all;
     for (const PartView& view : parts) {
@@ -47,7 +53,8 @@ std::vector<PartView> Builder::parts_to_scan(const ScanNode& node) {
 }
 
 Relation Builder::build_scan(const ScanNode& node, std::vector<PartView> parts, const Demand& demand) {
-    ScanSpec spec{.table = node.table, .parts = std::move(parts), .conditions = node.conditions, .final = merges_parts(node)};
+    ScanSpec spec{
+        .table = node.table, .parts = std::move(parts), .conditions = node.conditions, .final = merges_parts(node)};
     Relation relation;
     for (const ScanColumn& column : node.columns) {
         if (!demand.columns.contains(column.id)) {
@@ -62,6 +69,9 @@ Relation Builder::build_scan(const ScanNode& node, std::vector<PartView> parts, 
                 spec.bound = demand.bound;
                 spec.bound_column = spec.columns.size();
             }
+        }
+        for (auto [entry, end] = demand.filters.equal_range(column.id); has_statistics && entry != end; ++entry) {
+            spec.filters.push_back({spec.columns.size(), entry->second});
         }
         spec.columns.push_back(column);
         relation.columns.push_back(column_of(*node.table, column));

@@ -8,6 +8,9 @@
 namespace howdah {
 
 Relation Builder::build(const Plan& plan, Demand demand) {
+    if (!optimizes_) {
+        demand = {std::move(demand.columns)};
+    }
     return std::visit([&](const auto& node) { return build(node, plan, std::move(demand)); }, plan.node);
 }
 
@@ -73,6 +76,7 @@ Relation Builder::build_extended(const Plan& input, const Demand& demand, const 
     Demand of_input = demand;
     for (const auto& [id, value] : computed) {
         add_columns_read(*value, of_input.columns);
+        of_input.extend_filters(demand.filters, id, *value);
         if (demand.bound && id == demand.bound_column && value->is_column()) {
             of_input.bound_column = value->column;
         }

@@ -11,7 +11,9 @@ namespace howdah {
 /// statistics come up. Its methods are spread over the `build_*.cpp` files, by kind of node.
 class Builder {
 public:
-    Builder(QueryContext& context, ColumnIds& ids) : context_(context), ids_(ids) {}
+    /// Unless it `optimizes`, no demand lets an operator leave rows out.
+    Builder(QueryContext& context, ColumnIds& ids, bool optimizes = true)
+        : context_(context), ids_(ids), optimizes_(optimizes) {}
 
     Relation build(const Plan& plan, Demand demand);
 
@@ -48,10 +50,14 @@ private:
 
     QueryContext& context_;
     ColumnIds& ids_;
+    bool optimizes_;
 };
 
 /// A column of a scan, as an expression.
 ExpressionPointer column_of(const TableSource& table, const ScanColumn& column);
+
+/// Makes the scan read these very parts, however often it is asked.
+void pin_parts(ScanNode& scan, std::vector<PartView> parts);
 
 /// The values of an integer column in all `parts`; nothing if they have none.
 std::optional<IntegerRange> range_in(std::span<const PartView> parts, std::size_t position);

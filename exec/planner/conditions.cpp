@@ -4,19 +4,25 @@
 
 #include "exec/operators/evaluator.h"
 #include "exec/planner/correlated.h"
+#include "exec/planner/disjunctions.h"
+#include "exec/planner/join_order.h"
 
 namespace howdah {
 namespace {
+
+/// Correlated subqueries stay where they are, since the fewer rows they see the better.
+bool is_movable(const Expression& value) {
+    return is_deterministic(value) && !has_correlated_call(value);
+}
 
 void append(Expressions& all, const Expressions& more) {
     all.insert(all.end(), more.begin(), more.end());
 }
 
 /// Removes and returns the conditions that give the same answer on any input that has `columns`.
-/// Correlated subqueries stay, since the fewer rows they see the better.
 Expressions take_movable(Expressions& conditions, const ColumnSet& columns) {
     const auto moved = std::ranges::stable_partition(conditions, [&](const ExpressionPointer& condition) {
-        return !is_deterministic(*condition) || has_correlated_call(*condition) || !reads_only(*condition, columns);
+        return !is_movable(*condition) || !reads_only(*condition, columns);
     });
     Expressions taken(moved.begin(), moved.end());
     conditions.erase(moved.begin(), moved.end());
@@ -26,7 +32,7 @@ Expressions take_movable(Expressions& conditions, const ColumnSet& columns) {
 /// Removes the conditions that can be said in terms of `inputs`, and returns them so.
 Expressions take_through(Expressions& conditions, std::span<const Computed> definitions, ColumnSet inputs) {
     for (const Computed& column : definitions) {
-        if (is_deterministic(*column.value) && !has_correlated_call(*column.value)) {
+        if (is_movable(*column.value)) {
             inputs.insert(column.id);
         }
     }
@@ -53,38 +59,21 @@ void gather_inner_joins(Plan plan, std::vector<Plan>& tables, Expressions& condi
     }
 }
 
-/// Whether an equality ties `table` to the tables that give `joined`.
-bool is_tied(const Plan& table, const ColumnSet& joined, const Expressions& conditions) {
-    ColumnSet both = columns_given(table);
-    both.insert(joined.begin(), joined.end());
-    return std::ranges::any_of(conditions, [&](const ExpressionPointer& condition) {
-        return condition->is_call("equals") && reads_only(*condition, both);
-    });
-}
-
-Plan push(Plan plan, Expressions conditions);
+Plan push(Plan plan, Expressions conditions, Estimator& estimator);
 
 /// Leaves in `conditions` those that cannot move.
-Plan push_into_inner_joins(Plan plan, Expressions& conditions) {
+Plan push_into_inner_joins(Plan plan, Expressions& conditions, Estimator& estimator) {
+    const ColumnSet all_columns = columns_given(plan);
     std::vector<Plan> tables;
     gather_inner_joins(std::move(plan), tables, conditions);
+    conditions = factor_disjunctions(conditions);
     for (Plan& table : tables) {
-        Expressions own = take_movable(conditions, columns_given(table));
-        table = push(std::move(table), std::move(own));
+        const ColumnSet columns = columns_given(table);
+        Expressions own = take_movable(conditions, columns);
+        append(own, implied_conditions(conditions, columns));
+        table = push(std::move(table), std::move(own), estimator);
     }
-    Plan joined = std::move(tables.front());
-    tables.erase(tables.begin());
-    while (!tables.empty()) {
-        const ColumnSet columns = columns_given(joined);
-        auto next =
-            std::ranges::find_if(tables, [&](const Plan& table) { return is_tied(table, columns, conditions); });
-        next = next == tables.end() ? tables.begin() : next;
-        joined = plan_of(JoinNode(), std::move(joined));
-        joined.inputs.push_back(std::move(*next));
-        tables.erase(next);
-        std::get<JoinNode>(joined.node).condition = conjunction_of(take_movable(conditions, columns_given(joined)));
-    }
-    return joined;
+    return join_in_order(std::move(tables), take_movable(conditions, all_columns), estimator);
 }
 
 /// What goes to each input of a join that keeps unmatched rows, or picks among matches.
@@ -93,7 +82,7 @@ std::vector<Expressions> take_for_outer_join(Plan& plan, Expressions& conditions
     std::vector<Expressions> pushed(2);
     if (join.kind == JoinKind::left || join.kind == JoinKind::right) {
         const std::size_t kept = join.kind == JoinKind::left ? 0 : 1;
-        Expressions matching = conjuncts_of(join.condition);
+        Expressions matching = factor_disjunctions(conjuncts_of(join.condition));
         pushed[kept] = take_movable(conditions, columns_given(plan.inputs[kept]));
         pushed[1 - kept] = take_movable(matching, columns_given(plan.inputs[1 - kept]));
         join.condition = conjunction_of(std::move(matching));
@@ -141,11 +130,11 @@ std::vector<Expressions> take_for_inputs(Plan& plan, Expressions& conditions) {
     return std::vector<Expressions>(plan.inputs.size());
 }
 
-Plan push(Plan plan, Expressions conditions) {
+Plan push(Plan plan, Expressions conditions, Estimator& estimator) {
     if (const auto* filter = std::get_if<FilterNode>(&plan.node)) {
         Expressions all = conjuncts_of(filter->condition);
         append(all, conditions);
-        return push(std::move(plan.inputs[0]), std::move(all));
+        return push(std::move(plan.inputs[0]), std::move(all), estimator);
     }
     if (auto* scan = std::get_if<ScanNode>(&plan.node)) {
         if (!scan->final) {
@@ -153,11 +142,14 @@ Plan push(Plan plan, Expressions conditions) {
         }
         append(scan->conditions, take_movable(conditions, columns_given(plan)));
     } else if (is_plain_inner_join(plan)) {
-        plan = push_into_inner_joins(std::move(plan), conditions);
+        plan = push_into_inner_joins(std::move(plan), conditions, estimator);
     } else {
         std::vector<Expressions> pushed = take_for_inputs(plan, conditions);
         for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
-            plan.inputs[i] = push(std::move(plan.inputs[i]), std::move(pushed[i]));
+            plan.inputs[i] = push(std::move(plan.inputs[i]), std::move(pushed[i]), estimator);
+        }
+        if (std::holds_alternative<JoinNode>(plan.node)) {
+            choose_held_side(plan, estimator);
         }
     }
     return conditions.empty() ? std::move(plan)
@@ -187,8 +179,9 @@ ExpressionPointer conjunction_of(Expressions conditions) {
     return make_call("and", std::move(conditions), {});
 }
 
-Plan push_conditions(Plan plan) {
-    return push(std::move(plan), {});
+Plan push_conditions(Plan plan, QueryContext& context) {
+    Estimator estimator(context);
+    return push(std::move(plan), {}, estimator);
 }
 
 }  // namespace howdah

@@ -2,14 +2,14 @@
 #include "exec/planner/plan.h"
 
 namespace howdah {
+struct QueryContext;
 
 /// The conditions that `condition`, which may be null, joins by AND.
 Expressions conjuncts_of(const ExpressionPointer& condition);
 /// Their conjunction, or null if there are none.
 ExpressionPointer conjunction_of(Expressions conditions);
 
-/// Moves each condition as far towards the scans as its meaning allows. Tables joined by commas are put in an order in
-/// which each is tied to those before it, where there is one.
-Plan push_conditions(Plan plan);
+/// Moves each condition as far towards the scans as its meaning allows, and orders the joins that it passes.
+Plan push_conditions(Plan plan, QueryContext& context);
 
 }  // namespace howdah

@@ -1,5 +1,6 @@
 #include "exec/planner/planner.h"
 
+#include "core/setting_list.h"
 #include "exec/planner/aggregate_algebra.h"
 #include "exec/planner/builder.h"
 #include "exec/planner/conditions.h"
@@ -7,6 +8,11 @@
 
 namespace howdah {
 namespace {
+
+bool is_optimizing(const Settings& settings) {
+    const auto chosen = settings.others.find("query_plan_enable_optimizations");
+    return chosen == settings.others.end() || parse_switch(chosen->second).value_or(true);
+}
 
 void add_lines(const Operator& step, std::size_t depth, std::vector<std::string>& lines) {
     lines.push_back(std::string(2 * depth, ' ') + step.describe());
@@ -25,8 +31,11 @@ OperatorPointer plan_query(BoundQuery query, QueryContext& context) {
     }
 
     ColumnIds ids(ColumnIds::for_operators);
-    const Plan plan = simplify_aggregates(push_conditions(std::move(query.plan)), ids);
-    Relation relation = Builder(context, ids).build(plan, std::move(demand));
+    const bool optimizes = is_optimizing(context.settings);
+    if (optimizes) {
+        query.plan = simplify_aggregates(push_conditions(std::move(query.plan), context), ids);
+    }
+    Relation relation = Builder(context, ids, optimizes).build(query.plan, std::move(demand));
     relation.compute(std::move(query.results));
     return std::move(relation.rows);
 }

@@ -77,4 +77,24 @@ void Relation::extend(const ColumnSet& kept, const std::vector<Computed>& comput
     project(all);
 }
 
+void Demand::extend_filters(const decltype(filters)& known, ColumnId column, const Expression& value) {
+    const std::optional<ColumnId> source = known.contains(column) ? integer_source(value) : std::nullopt;
+    for (auto [entry, end] = known.equal_range(column); source && entry != end; ++entry) {
+        filters.emplace(*source, entry->second);
+    }
+}
+
+std::optional<ColumnId> integer_source(const Expression& value) {
+    if (!KeyFilter::suits(value.type)) {
+        return std::nullopt;
+    }
+    if (!value.is_call("CAST")) {
+        return value.is_column() ? std::optional(value.column) : std::nullopt;
+    }
+    const Type from = value.arguments[0]->type.bare();
+    const Type to = value.type.bare();
+    const bool is_exact = from == to || (from.is_integer() && to.is_integer() && common_type(from, to) == to);
+    return is_exact ? integer_source(*value.arguments[0]) : std::nullopt;
+}
+
 }  // namespace howdah

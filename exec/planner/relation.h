@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "exec/operators/key_filter.h"
 #include "exec/operators/operator.h"
 #include "exec/operators/top_bound.h"
 #include "exec/planner/plan.h"
@@ -47,6 +48,14 @@ struct Demand {
     ColumnId bound_column = 0;
     /// If set, any this many rows will do.
     std::optional<std::uint64_t> limit;
+    /// Rows whose column does not pass its filter may be left out.
+    std::multimap<ColumnId, std::shared_ptr<const KeyFilter>> filters;
+
+    /// Lets the filters in `known` on `column` hold for `value` too, if that merely passes a column on.
+    void extend_filters(const decltype(filters)& known, ColumnId column, const Expression& value);
 };
+
+/// The column whose integers `value` gives unchanged, if at most in a wider type.
+std::optional<ColumnId> integer_source(const Expression& value);
 
 }  // namespace howdah

@@ -18,25 +18,30 @@ Vector as_dictionary(const Vector& strings) {
 
 }  // namespace
 
-JoinTable::JoinTable(Chunk rows, std::size_t keys)
-    : rows_(rows.rows),
-      index_(std::make_shared<const KeyIndex>(std::vector(rows.columns.end() - keys, rows.columns.end()), rows_)),
-      starts_(index_->distinct_keys() + 1, 0),
-      rows_by_key_(rows_) {
-    const std::span<const std::uint32_t> row_keys = index_->row_keys();
-    for (const std::uint32_t key : row_keys) {
+JoinTable::JoinTable(Chunk rows, std::vector<Vector> keys, bool needs_default_row)
+    : rows_(rows.rows), index_(std::make_shared<const KeyIndex>(std::move(keys), rows_)) {
+    if (!has_unique_keys()) {
+        list_rows_by_key();
+    }
+    for (Vector& column : rows.columns) {
+        const Type type = column.type();
+        if (needs_default_row) {
+            column = concatenate(type, std::array{std::move(column), Vector::defaults(type, 1)});
+        }
+        columns_.push_back(type.is_string() && column.is_flat() ? as_dictionary(column) : std::move(column));
+    }
+}
+
+void JoinTable::list_rows_by_key() {
+    const Selection keys = row_keys();
+    starts_.assign(distinct_keys() + 1, 0);
+    for (const std::uint32_t key : keys) {
         ++starts_[key];
     }
     std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
+    rows_by_key_.resize(rows_);
     for (std::size_t row = rows_; row-- > 0;) {
-        rows_by_key_[--starts_[row_keys[row]]] = row;
-    }
-
-    rows.columns.resize(rows.columns.size() - keys);
-    for (Vector& column : rows.columns) {
-        const Type type = column.type();
-        const Vector extended = concatenate(type, std::array{std::move(column), Vector::defaults(type, 1)}).flatten();
-        columns_.push_back(type.is_string() ? as_dictionary(extended) : extended);
+        rows_by_key_[--starts_[keys[row]]] = row;
     }
 }
 
@@ -51,12 +56,6 @@ ExpressionPointer JoinTable::key_number(const Expressions& keys) const {
         function.parameters.push_back(key->type);
     }
     return make_call(std::make_shared<const BoundFunction>(std::move(function)), keys, {});
-}
-
-void JoinTable::append_columns(Selection rows, Chunk& chunk) const {
-    for (const Vector& column : columns_) {
-        chunk.columns.push_back(column.take(rows));
-    }
 }
 
 }  // namespace howdah

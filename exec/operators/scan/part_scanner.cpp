@@ -45,8 +45,11 @@ void PartScanner::narrow(const ScanCondition& condition) {
     for (const ColumnId index : condition.columns) {
         inputs.columns.push_back(column(index));
     }
-    CountedVector<std::uint32_t> rows = true_rows(condition.evaluator.evaluate(inputs).columns[0]);
-    if (rows.size() == inputs.rows) {
+    narrow(true_rows(condition.evaluator.evaluate(inputs).columns[0]));
+}
+
+void PartScanner::narrow(CountedVector<std::uint32_t> rows) {
+    if (rows.size() == selected()) {
         return;
     }
     for (std::optional<Vector>& values : values_) {

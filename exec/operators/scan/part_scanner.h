@@ -38,6 +38,8 @@ public:
     void select(std::size_t begin, CountedVector<std::uint32_t> offsets);
     /// Requires: some rows are selected.
     void narrow(const ScanCondition& condition);
+    /// Keeps these of the selected rows.
+    void narrow(CountedVector<std::uint32_t> rows);
 
     std::size_t selected() const { return offsets_ ? offsets_->size() : count_; }
     /// The first `count` columns, for the selected rows. Requires: there are some.

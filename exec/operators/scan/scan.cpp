@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "exec/operators/scan/join_filters.h"
 #include "exec/operators/scan/part_scanner.h"
 #include "exec/operators/scan/pruning.h"
 #include "exec/operators/scan/skip_filter.h"
@@ -73,6 +74,7 @@ public:
           merge_pruner_(*spec_.table, spec_.columns, merge_conditions_),
           skip_filter_(*spec_.table, spec_.columns, conditions_, context) {
         find_pieces();
+        rows_to_read_ = spec_.is_sample ? keep_sample() : candidate_rows_;
         if (spec_.bound) {
             std::ranges::stable_sort(pieces_, {}, [&](const Piece& piece) { return promise_of(piece); });
         }
@@ -80,9 +82,10 @@ public:
     }
 
     std::uint64_t candidate_rows() const { return candidate_rows_; }
+    std::uint64_t rows_to_read() const { return rows_to_read_; }
 
     std::size_t prepare() override {
-        const std::uint64_t total = context_.rows_read += candidate_rows_;
+        const std::uint64_t total = context_.rows_read += spec_.is_sample ? 0 : rows_to_read_;
         if (const std::uint64_t most = context_.settings.max_rows_to_read; most != 0 && total > most) {
             throw Error(SqlState::program_limit_exceeded, "the query would read {} rows, and max_rows_to_read is {}",
                         total, most)
@@ -113,7 +116,7 @@ public:
 private:
     class ScanStream final : public Stream {
     public:
-        explicit ScanStream(const Scan& scan) : scan_(scan), spec_(scan.spec_) {}
+        explicit ScanStream(const Scan& scan) : scan_(scan), spec_(scan.spec_), filters_(spec_) {}
 
         void start(std::size_t morsel) override {
             next_piece_ = scan_.first_pieces_[morsel];
@@ -168,11 +171,18 @@ private:
                 }
                 tests.push_back({static_cast<ColumnId>(spec_.bound_column), *wanted});
             }
-            const std::size_t count = std::min(chunk_rows - rows_.begin % chunk_rows, rows_.end - rows_.begin);
-            scanner_->select(std::exchange(rows_.begin, rows_.begin + count), count, tests);
+            const std::size_t count = std::min(stride_ - rows_.begin % stride_, rows_.end - rows_.begin);
+            const std::size_t begin = std::exchange(rows_.begin, rows_.begin + count);
+            if (filters_.rule_out(*spec_.parts[scanner_->part_number()].part, {begin, rows_.begin})) {
+                return {};
+            }
+            scanner_->select(begin, count, tests);
+            filters_.narrow(*scanner_);
             for (std::size_t i = 0; i < conditions_.size() && scanner_->selected() > 0; ++i) {
                 scanner_->narrow(*conditions_[i]);
             }
+            // Where few rows pass, longer strides keep the chunks from being tiny.
+            stride_ = scanner_->selected() * 4 < count && !spec_.bound ? 4 * chunk_rows : chunk_rows;
             return scanner_->selected() > 0 ? scanner_->read(spec_.outputs) : Chunk();
         }
 
@@ -196,6 +206,8 @@ private:
 
         const Scan& scan_;
         const ScanSpec& spec_;
+        JoinFilters filters_;
+        std::size_t stride_ = chunk_rows;
         std::size_t next_piece_ = 0;
         std::size_t end_piece_ = 0;
 
@@ -248,6 +260,26 @@ private:
         }
     }
 
+    /// Cuts the pieces down to a sample, and returns its size.
+    std::uint64_t keep_sample() {
+        constexpr std::size_t runs = 32;
+        constexpr std::size_t run_rows = 32;
+        const std::uint64_t spacing = std::max(candidate_rows_ / runs, run_rows);
+        std::vector<Piece> sample;
+        std::uint64_t rows = 0;
+        std::uint64_t skip = 0;
+        for (const Piece& piece : pieces_) {
+            std::size_t begin = piece.rows.begin + skip;
+            for (; begin < piece.rows.end; begin += spacing) {
+                sample.push_back({piece.part, {begin, std::min(begin + run_rows, piece.rows.end)}});
+                rows += sample.back().rows.end - begin;
+            }
+            skip = begin - piece.rows.end;
+        }
+        pieces_ = std::move(sample);
+        return rows;
+    }
+
     /// Small pieces share a morsel, so that a small table is read by one thread.
     void group_into_morsels() {
         constexpr std::size_t least_morsel_rows = block_rows / 4;
@@ -287,14 +319,15 @@ private:
     std::vector<Piece> pieces_;
     std::vector<std::size_t> first_pieces_;  // Of each morsel, and then their total.
     std::uint64_t candidate_rows_ = 0;
+    std::uint64_t rows_to_read_ = 0;
 };
 
 }  // namespace
 
 PlannedScan make_scan(ScanSpec spec, QueryContext& context) {
     auto scan = std::make_unique<Scan>(std::move(spec), context);
-    const std::uint64_t rows = scan->candidate_rows();
-    return {std::move(scan), rows};
+    const Scan& planned = *scan;
+    return {std::move(scan), planned.candidate_rows(), planned.rows_to_read()};
 }
 
 }  // namespace howdah
