@@ -59,6 +59,10 @@ private:
         std::optional<BadValue> earliest;
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const Type& type = columns[i].type;
+            if (std::optional<Vector> integers = index.plain_integers(i, type)) {
+                vectors[i] = *std::move(integers);
+                continue;
+            }
             try {
                 const Vector values = from_text(index.texts(i, type), type, syntax_.text);
                 vectors[i] = type.is_nullable() ? values : nulls_to_defaults(values, type);

@@ -5,6 +5,7 @@
 
 #include "core/ascii.h"
 #include "core/escaping.h"
+#include "formats/plain_integers.h"
 #include "formats/separator_scanner.h"
 
 namespace howdah {
@@ -270,6 +271,14 @@ Vector FieldIndex::texts(std::size_t column, const Type& type) const {
         texts.set_decoded(row, decoder.decode(raw_field(row, column), row));
     }
     return texts.finish();
+}
+
+std::optional<Vector> FieldIndex::plain_integers(std::size_t column, const Type& type) const {
+    const auto is_in_numbers = [](char c) { return is_ascii_digit(c) || c == '-'; };
+    if (std::ranges::any_of(syntax_.null_text, is_in_numbers) || is_in_numbers(syntax_.quote)) {
+        return std::nullopt;
+    }
+    return read_plain_integers({text_.data(), starts_.data() + column, width_, rows_}, type);
 }
 
 std::uint64_t FieldIndex::line_of(std::size_t row) const {

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,9 @@ public:
 
     /// The fields of a column of `type` as Nullable(String), without the format's quotes and escapes. Throws BadValue.
     Vector texts(std::size_t column, const Type& type) const;
+
+    /// A column's values, if `read_plain_integers` can give them.
+    std::optional<Vector> plain_integers(std::size_t column, const Type& type) const;
 
     /// The line of the whole input on which a row starts.
     std::uint64_t line_of(std::size_t row) const;

@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t batch_rows = 2048;
 /// Decoding a row in bulk costs about this share of fetching it alone.
 constexpr std::size_t rows_per_fetch = 8;
+/// The same, where its run must be searched for.
+constexpr std::size_t rows_per_search = 64;
 
 /// Room on the stack for one batch.
 template <typename T>
@@ -74,6 +76,7 @@ EncodedIntegers<T>::EncodedIntegers(const char* bytes) : body_(bytes + sizeof(In
         case IntegerEncoding::runs:
             last_section_ += section_bytes<std::uint64_t>(words) + section_bytes<std::uint16_t>(words);
             break;
+        case IntegerEncoding::long_runs: last_section_ += section_bytes<std::uint16_t>(header_.entries); break;
         case IntegerEncoding::dictionary: last_section_ += section_bytes<T>(header_.entries); break;
     }
 }
@@ -85,15 +88,36 @@ const T* EncodedIntegers<T>::plain() const {
 
 template <typename T>
 bool EncodedIntegers<T>::is_constant(std::size_t begin, std::size_t count) const {
-    return header_.encoding == IntegerEncoding::runs
-               ? run_of(begin) == run_of(begin + count - 1)
-               : header_.encoding == IntegerEncoding::packed && header_.width == 0;
+    return has_runs() ? run_of(begin) == run_of(begin + count - 1)
+                      : header_.encoding == IntegerEncoding::packed && header_.width == 0;
 }
 
 template <typename T>
 std::uint32_t EncodedIntegers<T>::run_of(std::size_t row) const {
+    if (header_.encoding == IntegerEncoding::long_runs) {
+        // A binary search without branches, which would be mispredicted half the time.
+        std::uint32_t run = 0;
+        for (std::uint32_t candidates = header_.entries; candidates > 1; candidates -= candidates / 2) {
+            run += candidates / 2 * static_cast<std::uint32_t>(first_rows()[run + candidates / 2] <= row);
+        }
+        return run;
+    }
     const auto* ranks = reinterpret_cast<const std::uint16_t*>(run_starts() + groups_of(64, header_.count));
     return ranks[row / 64] + std::popcount(run_starts()[row / 64] << (63 - row % 64)) - 1;
+}
+
+template <typename T>
+template <typename Value, typename Read>
+void EncodedIntegers<T>::expand(std::size_t begin, std::size_t count, Value* out, Read read) const {
+    Batch<Value> batch;
+    const std::size_t first = run_of(begin);
+    const std::size_t runs = run_of(begin + count - 1) - first + 1;
+    read(first, runs, batch.values);
+    if (header_.encoding == IntegerEncoding::long_runs) {
+        expand_long_runs({first_rows() + first, runs}, begin, count, batch.values, out);
+    } else {
+        expand_runs(run_starts(), begin, count, batch.values, out);
+    }
 }
 
 template <typename T>
@@ -109,11 +133,11 @@ void EncodedIntegers<T>::decode(std::size_t begin, std::size_t count, T* out) co
             });
         case IntegerEncoding::delta: return decode_delta(begin, count, out);
         case IntegerEncoding::runs:
+        case IntegerEncoding::long_runs:
             return for_each_batch(count, [&](std::size_t done, std::size_t size) {
-                Batch<T> runs;
-                const std::size_t first = run_of(begin + done);
-                EncodedIntegers(last_section_).decode(first, run_of(begin + done + size - 1) - first + 1, runs.values);
-                expand_runs(run_starts(), begin + done, size, runs.values, out + done);
+                expand(begin + done, size, out + done, [&](std::size_t first, std::size_t runs, T* values) {
+                    EncodedIntegers(last_section_).decode(first, runs, values);
+                });
             });
         case IntegerEncoding::dictionary:
             return scan_bits<std::uint16_t>(
@@ -143,17 +167,18 @@ void EncodedIntegers<T>::decode_delta(std::size_t begin, std::size_t count, T* o
 template <typename T>
 void EncodedIntegers<T>::gather(std::size_t begin, Selection offsets, T* out) const {
     const auto base = static_cast<T>(header_.base);
+    const std::size_t fetch_cost = encoding() == IntegerEncoding::long_runs ? rows_per_search : rows_per_fetch;
     if (const T* values = plain()) {
         for (std::size_t i = 0; i < offsets.size(); ++i) {
             out[i] = values[begin + offsets[i]];
         }
     } else if (header_.encoding == IntegerEncoding::packed && header_.width == 0) {
         std::fill_n(out, offsets.size(), base);
-    } else if (offsets.size() > rows_per_fetch && offsets.size() * rows_per_fetch > offsets.back() - offsets.front()) {
+    } else if (offsets.size() > rows_per_fetch && offsets.size() * fetch_cost > offsets.back() - offsets.front()) {
         gather_by_decoding(begin, offsets, batch_rows, out);
     } else if (header_.encoding == IntegerEncoding::delta) {
         gather_by_decoding(begin, offsets, delta_checkpoint_rows, out);
-    } else if (header_.encoding == IntegerEncoding::runs) {
+    } else if (has_runs()) {
         gather_runs(begin, offsets, out);
     } else {
         const T* entries = header_.encoding == IntegerEncoding::dictionary ? table() : nullptr;
@@ -213,7 +238,8 @@ void EncodedIntegers<T>::filter(std::size_t begin, std::size_t count, RangeTest<
                 decode_delta(begin + done, size, batch.values);
                 test.apply(batch.values, size, keep + done);
             });
-        case IntegerEncoding::runs: return filter_runs(begin, count, test, keep);
+        case IntegerEncoding::runs:
+        case IntegerEncoding::long_runs: return filter_runs(begin, count, test, keep);
         case IntegerEncoding::dictionary: return filter_dictionary(begin, count, test, keep);
     }
 }
@@ -233,13 +259,11 @@ template <typename T>
 void EncodedIntegers<T>::filter_runs(std::size_t begin, std::size_t count, RangeTest<T> test,
                                      std::uint8_t* keep) const {
     for_each_batch(count, [&](std::size_t done, std::size_t size) {
-        Batch<std::uint8_t> run_flags;
         Batch<std::uint8_t> row_flags;
-        const std::size_t first = run_of(begin + done);
-        const std::size_t runs = run_of(begin + done + size - 1) - first + 1;
-        std::memset(run_flags.values, 1, runs);
-        EncodedIntegers(last_section_).filter(first, runs, test, run_flags.values);
-        expand_runs(run_starts(), begin + done, size, run_flags.values, row_flags.values);
+        expand(begin + done, size, row_flags.values, [&](std::size_t first, std::size_t runs, std::uint8_t* flags) {
+            std::memset(flags, 1, runs);
+            EncodedIntegers(last_section_).filter(first, runs, test, flags);
+        });
         intersect(row_flags.values, size, keep + done);
     });
 }

@@ -47,7 +47,12 @@ public:
 private:
     const T* table() const { return reinterpret_cast<const T*>(body_); }  // Checkpoints or entries.
     const std::uint64_t* run_starts() const { return reinterpret_cast<const std::uint64_t*>(body_); }
+    const std::uint16_t* first_rows() const { return reinterpret_cast<const std::uint16_t*>(body_); }
+    bool has_runs() const { return encoding() == IntegerEncoding::runs || encoding() == IntegerEncoding::long_runs; }
     std::uint32_t run_of(std::size_t row) const;
+    /// Gives each row its run's value, of those that `read(first_run, runs, values)` writes. Requires: one batch.
+    template <typename Value, typename Read>
+    void expand(std::size_t begin, std::size_t count, Value* out, Read read) const;
 
     void decode_delta(std::size_t begin, std::size_t count, T* out) const;
     void gather_by_decoding(std::size_t begin, Selection offsets, std::size_t window, T* out) const;

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <limits>
-
 #include <optional>
 
 #include "core/hash.h"
@@ -18,7 +17,8 @@ constexpr double runs_payoff = 0.75;
 constexpr double dictionary_payoff = 0.7;
 constexpr double delta_payoff = 0.6;
 
-constexpr double run_start_bits = 1.25;  // For each row: the bitmap and its ranks.
+constexpr double run_start_bits = 1.25;    // For each row: the bitmap and its ranks.
+constexpr std::size_t long_run_rows = 32;  // From this average on, a list of starts is well below their bitmap.
 constexpr std::size_t max_dictionary_entries = 32'767;
 constexpr std::size_t sample_size = 256;
 
@@ -59,6 +59,15 @@ CountedVector<std::uint64_t> find_run_starts(std::span<const T> values) {
         bytes[i] = eight_flags * 0x0102040810204080 >> 56;  // Gathers the low bit of each byte.
     }
     return starts;
+}
+
+template <typename Visitor>
+void for_each_set_bit(std::span<const std::uint64_t> words, Visitor visit) {
+    for (std::size_t word = 0; word < words.size(); ++word) {
+        for (std::uint64_t bits = words[word]; bits != 0; bits &= bits - 1) {
+            visit(64 * word + std::countr_zero(bits));
+        }
+    }
 }
 
 template <typename T>
@@ -111,13 +120,16 @@ public:
         : values_(values), bounds_(bounds), width_(width_between(bounds)), out_(out) {}
 
     void encode() {
-        if (width_ <= 1) {
+        if (width_ == 0) {
             return write_packed();
         }
         const CountedVector<std::uint64_t> starts = find_run_starts(values_);
         std::size_t runs = 0;
         for (const std::uint64_t word : starts) {
             runs += std::popcount(word);
+        }
+        if (runs * long_run_rows <= values_.size()) {
+            return write_long_runs(starts, runs);
         }
         const double run_bits = run_start_bits + static_cast<double>(runs * width_) / values_.size();
         if (run_bits > runs_payoff * width_) {
@@ -177,15 +189,23 @@ private:
         write_header({.encoding = IntegerEncoding::runs});
         std::ranges::copy(starts, add_section<std::uint64_t>(starts.size()));
         auto* ranks = add_section<std::uint16_t>(starts.size());
+        for (std::size_t word = 0, begun = 0; word < starts.size(); ++word) {
+            ranks[word] = std::exchange(begun, begun + std::popcount(starts[word]));
+        }
+        write_run_values(starts, runs);
+    }
+
+    void write_long_runs(std::span<const std::uint64_t> starts, std::size_t runs) {
+        write_header({.encoding = IntegerEncoding::long_runs, .entries = static_cast<std::uint16_t>(runs)});
+        auto* first_rows = add_section<std::uint16_t>(runs);
+        for_each_set_bit(starts, [&](std::size_t row) { *first_rows++ = row; });
+        write_run_values(starts, runs);
+    }
+
+    void write_run_values(std::span<const std::uint64_t> starts, std::size_t runs) {
         CountedVector<T> run_values(runs);
         T* next = run_values.data();
-        for (std::size_t word = 0; word < starts.size(); ++word) {
-            ranks[word] = next - run_values.data();
-            const T* values = values_.data() + 64 * word;
-            for (std::uint64_t bits = starts[word]; bits != 0; bits &= bits - 1) {
-                *next++ = values[std::countr_zero(bits)];
-            }
-        }
+        for_each_set_bit(starts, [&next, values = values_.data()](std::size_t row) { *next++ = values[row]; });
         Encoder(run_values, bounds_, out_).encode_without_runs();
     }
 

@@ -4,6 +4,7 @@
 //   delta       the value before every 128th row, as T; then value - previous value - base, in `width` bits.
 //   runs        a bit for each row that starts a run; for each 64 rows, the runs begun before them, as u16;
 //               then a block with the value of each run.
+//   long runs   the first row of each of `entries` runs, as u16; then a block with the value of each run.
 //   dictionary  `entries` ascending values, as T; then each row's position among them, in `width` bits.
 #pragma once
 #include <cstddef>
@@ -15,7 +16,7 @@ inline constexpr std::size_t max_encoded_integers = 65'536;
 inline constexpr std::size_t delta_checkpoint_rows = 128;
 
 /// The numbers are stored on disk.
-enum class IntegerEncoding : std::uint8_t { packed, delta, runs, dictionary };
+enum class IntegerEncoding : std::uint8_t { packed, delta, runs, dictionary, long_runs };
 
 struct IntegerHeader {
     IntegerEncoding encoding = IntegerEncoding::packed;

@@ -3,9 +3,12 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
+
+#include "core/memory.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace howdah {
@@ -69,10 +72,30 @@ void expand_runs(const std::uint64_t* run_starts, std::size_t begin, std::size_t
     }
 }
 
+template <typename T>
+void expand_long_runs(std::span<const std::uint16_t> first_rows, std::size_t begin, std::size_t count,
+                      const T* run_values, T* out) {
+    // Each run is filled in whole strides. What spills over is overwritten by the next run, or lands in the padding.
+    constexpr std::size_t stride = padding_bytes / sizeof(T);
+    for (std::size_t run = 0, row = 0; run < first_rows.size(); ++run) {
+        const std::size_t end = run + 1 < first_rows.size() ? first_rows[run + 1] - begin : count;
+#pragma clang loop unroll(disable) vectorize(disable)
+        for (const T value = run_values[run]; row < end; row += stride) {
+            std::fill_n(out + row, stride, value);
+        }
+        row = end;
+    }
+}
+
 template void expand_runs(const std::uint64_t*, std::size_t, std::size_t, const std::uint8_t*, std::uint8_t*);
 template void expand_runs(const std::uint64_t*, std::size_t, std::size_t, const std::uint16_t*, std::uint16_t*);
 template void expand_runs(const std::uint64_t*, std::size_t, std::size_t, const std::uint32_t*, std::uint32_t*);
 template void expand_runs(const std::uint64_t*, std::size_t, std::size_t, const std::uint64_t*, std::uint64_t*);
+using FirstRows = std::span<const std::uint16_t>;
+template void expand_long_runs(FirstRows, std::size_t, std::size_t, const std::uint8_t*, std::uint8_t*);
+template void expand_long_runs(FirstRows, std::size_t, std::size_t, const std::uint16_t*, std::uint16_t*);
+template void expand_long_runs(FirstRows, std::size_t, std::size_t, const std::uint32_t*, std::uint32_t*);
+template void expand_long_runs(FirstRows, std::size_t, std::size_t, const std::uint64_t*, std::uint64_t*);
 
 }  // namespace howdah
 HWY_AFTER_NAMESPACE();

@@ -11,10 +11,6 @@ namespace {
 /// A union is made anew whenever another dictionary joins it, so it is kept to a few.
 constexpr std::size_t max_united_dictionaries = 32;
 
-bool has_stored_hashes(const Vector& values) {
-    return values.is_dictionary() && values.dictionary()->hashes && values.dictionary()->is_complete;
-}
-
 }  // namespace
 
 GatherPlan::GatherPlan(std::span<const RowOrigin> origins, std::size_t sources)
@@ -55,42 +51,20 @@ Vector ColumnGatherer::gather(const GatherPlan& plan) {
     if (pieces.size() == 1) {
         return pieces.front();
     }
-    if (keeps_codes_ && pieces.size() <= max_united_dictionaries && std::ranges::all_of(pieces, has_stored_hashes)) {
-        recode(pieces);
-    }
-    const Vector all = concatenate(ranges_.front().view.part->schema()[column_].type, pieces);
+    const Vector all = concatenate_pieces(pieces);
     return plan.order.empty() ? all : all.take(plan.order);
 }
 
-void ColumnGatherer::recode(std::vector<Vector>& pieces) {
-    const auto find_member = [&](const Vector& piece) {
-        return std::ranges::find(members_, piece.dictionary(), &Member::dictionary);
-    };
-    if (std::ranges::any_of(pieces, [&](const Vector& piece) { return find_member(piece) == members_.end(); })) {
-        unite_dictionaries(pieces);
+Vector ColumnGatherer::concatenate_pieces(std::span<const Vector> pieces) {
+    const Type& type = ranges_.front().view.part->schema()[column_].type;
+    if (!keeps_codes_ || pieces.size() > max_united_dictionaries || !DictionaryUnion::can_unite(pieces) ||
+        std::ranges::any_of(pieces, &Vector::is_constant)) {
+        return concatenate(type, pieces);
     }
-    for (Vector& piece : pieces) {
-        const std::uint32_t first_code = find_member(piece)->first_code;
-        CountedVector<std::uint32_t> codes(piece.size());
-        std::transform(piece.codes(), piece.codes() + piece.size(), codes.data(),
-                       [first_code](std::uint32_t code) { return first_code + code; });
-        const Vector recoded = Vector::from_codes(piece.type(), piece.size(), Buffer::adopt(std::move(codes)), union_);
-        piece = piece.nulls() != nullptr ? recoded.with_nulls(piece.null_buffer()) : recoded;
+    if (!union_ || !union_->covers(pieces)) {
+        union_.emplace(pieces);
     }
-}
-
-void ColumnGatherer::unite_dictionaries(const std::vector<Vector>& pieces) {
-    members_.clear();
-    std::vector<Vector> entries;
-    CountedVector<std::uint64_t> hashes;
-    for (const Vector& piece : pieces) {
-        const Dictionary& dictionary = *piece.dictionary();
-        members_.push_back({piece.dictionary(), static_cast<std::uint32_t>(hashes.size())});
-        entries.push_back(dictionary.values);
-        const auto* own = dictionary.hashes.as<const std::uint64_t>();
-        hashes.insert(hashes.end(), own, own + dictionary.values.size());
-    }
-    union_ = std::make_shared<Dictionary>(concatenate(TypeId::string, entries), Buffer::adopt(std::move(hashes)));
+    return union_->concatenate(type, pieces);
 }
 
 }  // namespace howdah

@@ -1,9 +1,11 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "storage/merge/dictionary_union.h"
 #include "storage/merge/merge_cursor.h"
 
 namespace howdah {
@@ -28,27 +30,20 @@ struct GatherPlan {
 /// Gathers one column of a merge's sources, step by step.
 class ColumnGatherer {
 public:
-    /// With `keeps_codes`, strings from several dictionaries are given as codes into the union of those, which spares
-    /// a writer hashing and comparing each row. That pays over many rows only. `ranges` must outlive this.
+    /// With `keeps_codes`, strings from several dictionaries are given as codes into the union of those.
+    /// That pays over many rows only. `ranges` must outlive this.
     ColumnGatherer(const std::vector<PartRange>& ranges, std::size_t column, bool keeps_codes);
 
     Vector gather(const GatherPlan& plan);
 
 private:
-    void recode(std::vector<Vector>& pieces);
-    void unite_dictionaries(const std::vector<Vector>& pieces);
+    Vector concatenate_pieces(std::span<const Vector> pieces);
 
     const std::vector<PartRange>& ranges_;
     std::size_t column_;
     bool keeps_codes_;
     std::vector<std::unique_ptr<ColumnReader>> readers_;  // By source, once it is needed.
-
-    struct Member {
-        std::shared_ptr<const Dictionary> dictionary;
-        std::uint32_t first_code = 0;
-    };
-    std::vector<Member> members_;
-    std::shared_ptr<const Dictionary> union_;
+    std::optional<DictionaryUnion> union_;
 };
 
 }  // namespace howdah

@@ -1,8 +1,10 @@
 #include "storage/merge/sorting.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "storage/encoding/string_interner.h"
+#include "storage/merge/dictionary_union.h"
 #include "storage/merge/key_reducer.h"
 #include "storage/part/part_writer.h"
 
@@ -16,6 +18,8 @@ constexpr std::size_t gather_rows = 16'384;
 
 /// Smaller pieces would spend more on their dictionaries than they save.
 constexpr std::size_t min_rows_for_dictionaries = 256;
+/// Uniting dictionaries copies all their entries, which a few rows of a large one do not repay.
+constexpr std::size_t united_entries_per_row = 4;
 
 /// Rows that are neighbours both in a piece and in the sorted order.
 struct Stretch {
@@ -57,6 +61,22 @@ std::vector<Vector> extract_column(std::vector<Chunk>& pieces, std::size_t posit
     return column;
 }
 
+/// Joins one column of all the pieces, and frees it there.
+Vector join_column(const Type& type, std::vector<Chunk>& pieces, std::size_t position, std::size_t rows) {
+    const std::vector<Vector> column = extract_column(pieces, position);
+    if (DictionaryUnion::can_unite(column) && DictionaryUnion::count_entries(column) <= united_entries_per_row * rows) {
+        return DictionaryUnion(column).concatenate(type, column);
+    }
+    return concatenate(type, column);
+}
+
+/// Requires: flat numbers.
+bool has_one_value(const Vector& numbers) {
+    const std::size_t width = width_of(numbers.type().physical());
+    const char* bytes = numbers.values<char>();
+    return numbers.nulls() == nullptr && std::memcmp(bytes, bytes + width, (numbers.size() - 1) * width) == 0;
+}
+
 /// Without a key, ClickHouse too leaves an insert's rows as they come.
 bool is_left_as_it_is(const PartLayout& layout) {
     return layout.sorting_key.empty();
@@ -88,9 +108,17 @@ Chunk sort_and_reduce(const PartLayout& layout, const MergeRule& rule, Chunk row
 }
 
 Chunk prepare_piece(Chunk rows) {
+    if (rows.rows < min_rows_for_dictionaries) {
+        return rows;
+    }
     for (Vector& column : rows.columns) {
-        if (rows.rows >= min_rows_for_dictionaries && column.is_flat() && column.type().is_string()) {
+        if (!column.is_flat() || column.type().is_nested()) {
+            continue;
+        }
+        if (column.type().is_string()) {
             column = dictionary_encode(column);
+        } else if (column.type().physical() != Physical::string && has_one_value(column)) {
+            column = column.slice(0, 1).compact().repeat(0, rows.rows);
         }
     }
     return rows;
@@ -129,7 +157,7 @@ void sort_and_reduce(std::vector<Chunk> pieces, const MergeRule& rule, PartWrite
                 sink(column[stretch.piece].slice(stretch.begin, stretch.count));
             }
         } else {
-            const Vector column = concatenate(layout.schema[position].type, extract_column(pieces, position));
+            const Vector column = join_column(layout.schema[position].type, pieces, position, order.size());
             for (std::size_t done = 0; done < order.size(); done += gather_rows) {
                 sink(column.take(order.subspan(done, std::min(gather_rows, order.size() - done))));
             }

@@ -1,6 +1,7 @@
 #include "storage/part/extent.h"
 
 #include "core/hash.h"
+#include "core/parallel.h"
 #include "storage/part/compression.h"
 
 namespace howdah {
@@ -93,15 +94,25 @@ std::string_view DataFile::verified(const Extent& extent) const {
 }
 
 std::size_t ExtentWriter::add(std::string_view bytes, Method usual) {
+    extents_.push_back(write(bytes, usual));
+    return extents_.size() - 1;
+}
+
+std::size_t ExtentWriter::add_all(std::span<const std::string_view> pages, Method usual) {
+    const std::size_t first = extents_.size();
+    extents_.resize(first + pages.size());
+    parallel_for(pages.size(), [&](std::size_t page) { extents_[first + page] = write(pages[page], usual); });
+    return first;
+}
+
+ColumnExtent ExtentWriter::write(std::string_view bytes, Method usual) const {
     const Compression compression = compression_.method == Method::usual ? Compression{usual} : compression_;
     const bool compresses = compression.method != Method::none && bytes.size() <= max_compressed_bytes;
     const CountedVector<char> packed = compresses ? compress(bytes, compression) : CountedVector<char>();
     if (compresses && packed.size() < bytes.size() - bytes.size() / 16) {
-        extents_.push_back({file_.append({packed.data(), packed.size()}), compression.method, bytes.size()});
-    } else {
-        extents_.push_back({file_.append(bytes), Method::none, bytes.size()});
+        return {file_.append({packed.data(), packed.size()}), compression.method, bytes.size()};
     }
-    return extents_.size() - 1;
+    return {file_.append(bytes), Method::none, bytes.size()};
 }
 
 std::uint64_t ExtentWriter::bytes() const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -93,12 +94,15 @@ public:
 
     /// Compresses the bytes by the column's method, or else by `usual`, if that makes them smaller.
     std::size_t add(std::string_view bytes, Compression::Method usual = Compression::Method::none);
-    std::size_t count() const { return extents_.size(); }
+    /// Adds each of `pages`, on all processors, and returns the number of the first.
+    std::size_t add_all(std::span<const std::string_view> pages, Compression::Method usual);
     std::uint64_t bytes() const;
     /// Writes what ExtentTable reads.
     void write_table(ByteWriter& directory) const;
 
 private:
+    ColumnExtent write(std::string_view bytes, Compression::Method usual) const;
+
     DataFileWriter& file_;
     Compression compression_;
     std::vector<ColumnExtent> extents_;

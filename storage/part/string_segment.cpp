@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <exception>
 
+#include "core/hash.h"
 #include "core/parallel.h"
 #include "storage/encoding/string_interner.h"
 
@@ -12,9 +13,13 @@ namespace {
 
 constexpr std::size_t page_bytes = 65'536;
 constexpr std::size_t pages_per_task = 16;
-constexpr std::size_t entries_per_task = 65'536;
 /// A read of more rows is taken for part of a scan, which will want the whole segment.
 constexpr std::size_t max_fetched_rows = 1024;
+
+/// ZSTD takes about twice the time of LZ4. So where entries repeat, it costs no more than LZ4 would for all rows.
+Compression::Method method_for(std::size_t entries, std::size_t rows) {
+    return 2 * entries <= rows ? Compression::Method::zstd : Compression::Method::lz4;
+}
 
 }  // namespace
 
@@ -23,19 +28,18 @@ class StringSegment::Unpacking {
 public:
     explicit Unpacking(const StringSegment& segment)
         : segment_(segment),
-          page_tasks_(groups_of(pages_per_task, segment.pages())),
-          tasks_(page_tasks_ + groups_of(entries_per_task, segment.entries_)),
+          tasks_(groups_of(pages_per_task, segment.pages())),
           unfinished_(tasks_),
-          bytes_(segment.bytes_),
-          dictionary_(std::make_shared<Dictionary>(Vector::allocate(TypeId::string, segment.entries_))) {
+          bytes_(segment.bytes()),
+          dictionary_(std::make_shared<Dictionary>(Vector::allocate(TypeId::string, segment.entries()))) {
         dictionary_->values.keep_alive(bytes_.owner());
-        if (segment.hashes_extent_) {
-            dictionary_->hashes = segment.extents_.load(*segment.hashes_extent_);
+        if (segment.is_dictionary()) {
+            dictionary_->hashes = Buffer(segment.entries() * sizeof(std::uint64_t));
         }
     }
 
     std::shared_ptr<const Dictionary> complete() {
-        run_lanes(std::min(processor_count(), page_tasks_ / 2 + 1), [&](std::size_t /*lane*/) {
+        run_lanes(std::min(processor_count(), tasks_ / 2 + 1), [&](std::size_t /*lane*/) {
             for (std::size_t task = next_task_++; task < tasks_; task = next_task_++) {
                 run(task);
             }
@@ -52,8 +56,10 @@ private:
     void run(std::size_t task) {
         std::exception_ptr failure;
         try {
-            task < page_tasks_ ? unpack_pages(task * pages_per_task)
-                               : point_at_entries((task - page_tasks_) * entries_per_task);
+            const std::size_t first = task * pages_per_task;
+            for (std::size_t page = first; page < std::min(first + pages_per_task, segment_.pages()); ++page) {
+                unpack_page(page);
+            }
         } catch (...) {
             failure = std::current_exception();
         }
@@ -64,24 +70,23 @@ private:
         }
     }
 
-    void unpack_pages(std::size_t first) {
-        for (std::size_t page = first; page < std::min(first + pages_per_task, segment_.pages()); ++page) {
-            segment_.extents_.unpack(segment_.first_page_extent_ + page, bytes_.as<char>() + page * page_bytes);
-        }
-    }
-
-    void point_at_entries(std::size_t first) {
-        const std::size_t count = std::min(entries_per_task, segment_.entries_ - first);
+    /// Hashes are not stored, since they cost little while the page is in the processor's cache.
+    void unpack_page(std::size_t page) {
+        const auto [first, start] = segment_.page_starts_[page];
+        const std::size_t count = segment_.page_starts_[page + 1].entry - first;
+        segment_.extents_.unpack(segment_.first_page_extent_ + page, bytes_.as<char>() + start);
         const Buffer buffer = segment_.offsets_.read(first, count + 1);
         const auto* offsets = buffer.as<const std::uint64_t>();
         auto* entries = dictionary_->values.mutable_values<std::string_view>() + first;
         for (std::size_t i = 0; i < count; ++i) {
             entries[i] = {bytes_.as<char>() + offsets[i], offsets[i + 1] - offsets[i]};
         }
+        if (auto* hashes = dictionary_->hashes.as<std::uint64_t>()) {
+            std::transform(entries, entries + count, hashes + first, hash_bytes);
+        }
     }
 
     const StringSegment& segment_;
-    const std::size_t page_tasks_;
     const std::size_t tasks_;
     std::atomic<std::size_t> next_task_ = 0;
     std::mutex mutex_;
@@ -92,39 +97,41 @@ private:
     std::shared_ptr<Dictionary> dictionary_;
 };
 
-void StringSegment::write(const StringInterner& strings, bool is_dictionary, ExtentWriter& extents,
+void StringSegment::write(const StringInterner& strings, std::size_t rows, ExtentWriter& extents,
                           ByteWriter& directory) {
-    IntegerStreamWriter<std::uint64_t> offsets(extents);
-    offsets.append(strings.offsets());
-    offsets.finish(directory);
-    directory.write_varint(strings.entries());
-    directory.write_varint(strings.bytes().size());
+    const std::span offsets = strings.offsets();
+    IntegerStreamWriter<std::uint64_t> stream(extents);
+    stream.append(offsets);
+    stream.finish(directory);
+    directory.write_varint(is_nearly_unique(strings.entries(), rows) ? 0 : 1);
 
-    directory.write_varint(extents.count());
-    for (std::size_t start = 0; start < strings.bytes().size(); start += page_bytes) {
-        extents.add(strings.bytes().substr(start, page_bytes), Compression::Method::lz4);
+    std::vector<std::string_view> pages;
+    ByteWriter entry_counts;
+    for (auto first = offsets.begin(), last = offsets.end() - 1; first != last;) {
+        const auto end = std::lower_bound(first, last, *first + page_bytes);
+        pages.push_back(strings.bytes().substr(*first, *end - *first));
+        entry_counts.write_varint(end - first);
+        first = end;
     }
-
-    directory.write_varint(is_dictionary ? 1 : 0);
-    if (is_dictionary) {
-        const std::span hashes = strings.hashes();
-        directory.write_varint(extents.add({reinterpret_cast<const char*>(hashes.data()), hashes.size_bytes()}));
-    }
+    directory.write_varint(extents.add_all(pages, method_for(strings.entries(), rows)));
+    directory.write_varint(pages.size());
+    directory.write_raw(entry_counts.bytes());
 }
 
 StringSegment::StringSegment(const ExtentTable& extents, ByteReader& directory)
     : extents_(extents),
       offsets_(extents, directory),
-      entries_(directory.read_varint()),
-      bytes_(directory.read_varint()),
-      first_page_extent_(directory.read_varint()) {
-    if (directory.read_varint() != 0) {
-        hashes_extent_ = directory.read_varint();
+      is_dictionary_(directory.read_varint() != 0),
+      first_page_extent_(directory.read_varint()),
+      page_starts_(directory.read_varint() + 1) {
+    for (std::size_t page = 0; page < pages(); ++page) {
+        page_starts_[page + 1] = {page_starts_[page].entry + directory.read_varint(),
+                                  page_starts_[page].byte + extents.unpacked_size(first_page_extent_ + page)};
     }
 }
 
-std::size_t StringSegment::pages() const {
-    return groups_of(page_bytes, bytes_);
+std::size_t StringSegment::page_of(std::size_t entry) const {
+    return std::ranges::upper_bound(page_starts_, entry, {}, &PageStart::entry) - page_starts_.begin() - 1;
 }
 
 std::shared_ptr<const Dictionary> StringSegment::unpack() const {
@@ -138,7 +145,8 @@ std::shared_ptr<const Dictionary> StringSegment::unpack() const {
     }
     lock.unlock();
     std::shared_ptr<const Dictionary> dictionary = unpacking->complete();
-    cache_.keep(dictionary, bytes_ + entries_ * sizeof(std::string_view));
+    const std::size_t entry_bytes = sizeof(std::string_view) + (is_dictionary_ ? sizeof(std::uint64_t) : 0);
+    cache_.keep(dictionary, bytes() + entries() * entry_bytes);
     pages_fetched_ = 0;
     return dictionary;
 }
@@ -150,41 +158,43 @@ std::optional<Vector> StringSegment::fetch(const Type& type, Selection codes) co
     std::vector<std::uint32_t> entries(codes.begin(), codes.end());
     std::ranges::sort(entries);
     entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+    std::vector<std::size_t> entry_pages(entries.size());
+    std::size_t wanted_pages = 0;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        entry_pages[i] = page_of(entries[i]);
+        wanted_pages += i == 0 || entry_pages[i] != entry_pages[i - 1] ? 1 : 0;
+    }
+    // Once fetches have cost half of what unpacking everything would, more are likely to come.
+    if ((pages_fetched_ += wanted_pages) > pages() / 2) {
+        return std::nullopt;
+    }
+
+    const Vector texts = read_entries(type, entries, entry_pages);
+    std::vector<std::uint32_t> places(codes.size());
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+        places[row] = std::ranges::lower_bound(entries, codes[row]) - entries.begin();
+    }
+    return texts.take(places);
+}
+
+Vector StringSegment::read_entries(const Type& type, Selection entries, std::span<const std::size_t> pages) const {
     const Buffer start_buffer = offsets_.read(0, entries);
     const Buffer end_buffer = offsets_.read(1, entries);
     const auto* starts = start_buffer.as<const std::uint64_t>();
     const auto* ends = end_buffer.as<const std::uint64_t>();
-
-    // The pages are unpacked side by side, so an entry that straddles some is whole.
-    std::vector<std::size_t> wanted;
-    std::vector<std::size_t> places(entries.size(), 0);
+    const auto copies = std::make_shared<Arena>();
+    Vector texts = Vector::allocate(type, entries.size());
+    texts.keep_alive(copies);
+    Buffer page;
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        if (starts[i] == ends[i]) {
-            continue;
+        if (i == 0 || pages[i] != pages[i - 1]) {
+            page = Buffer(extents_.unpacked_size(first_page_extent_ + pages[i]));
+            extents_.unpack(first_page_extent_ + pages[i], page.as<char>());
         }
-        for (std::size_t page = starts[i] / page_bytes; page * page_bytes < ends[i]; ++page) {
-            if (wanted.empty() || wanted.back() < page) {
-                wanted.push_back(page);
-            }
-        }
-        places[i] = starts[i] - (wanted.back() + 1 - wanted.size()) * page_bytes;
+        const char* text = page.as<char>() + (starts[i] - page_starts_[pages[i]].byte);
+        texts.mutable_values<std::string_view>()[i] = copies->store({text, ends[i] - starts[i]});
     }
-    // Once fetches have cost half of what unpacking everything would, more are likely to come.
-    pages_fetched_ += wanted.size();
-    if (pages_fetched_ > pages() / 2) {
-        return std::nullopt;
-    }
-
-    const Buffer pages(wanted.size() * page_bytes + 1);
-    for (std::size_t i = 0; i < wanted.size(); ++i) {
-        extents_.unpack(first_page_extent_ + wanted[i], pages.as<char>() + i * page_bytes);
-    }
-    Vector result = Vector::allocate(type, codes.size());
-    for (std::size_t row = 0; row < codes.size(); ++row) {
-        const std::size_t i = std::ranges::lower_bound(entries, codes[row]) - entries.begin();
-        result.mutable_values<std::string_view>()[row] = {pages.as<char>() + places[i], ends[i] - starts[i]};
-    }
-    return result.compact();
+    return texts;
 }
 
 }  // namespace howdah

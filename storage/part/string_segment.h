@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "storage/part/integer_stream.h"
 #include "storage/part/unpacked_cache.h"
@@ -10,15 +11,19 @@
 namespace howdah {
 class StringInterner;
 
-/// The strings that some rows' codes stand for: their bytes end to end in compressed pages, a stream of where each
-/// begins, and, for a dictionary, their hashes. Thread-safe.
+/// The strings that some rows' codes stand for: their bytes end to end, in compressed pages of whole strings, and a
+/// stream of where each begins. Thread-safe.
 class StringSegment {
 public:
-    static void write(const StringInterner& strings, bool is_dictionary, ExtentWriter& extents, ByteWriter& directory);
+    /// Whether strings are so nearly unique that their codes are of no use to the engine.
+    static bool is_nearly_unique(std::size_t entries, std::size_t rows) { return entries > 0.9 * rows; }
+
+    /// `strings` are those of `rows` rows.
+    static void write(const StringInterner& strings, std::size_t rows, ExtentWriter& extents, ByteWriter& directory);
     StringSegment(const ExtentTable& extents, ByteReader& directory);
 
-    /// False if the strings are so nearly unique that their codes are of no use to the engine.
-    bool is_dictionary() const { return hashes_extent_.has_value(); }
+    /// False if the strings are nearly unique. Otherwise they are unpacked with their hashes.
+    bool is_dictionary() const { return is_dictionary_; }
 
     /// All entries if they are in memory, else null.
     std::shared_ptr<const Dictionary> cached() const {
@@ -32,14 +37,24 @@ public:
 private:
     class Unpacking;
 
-    std::size_t pages() const;
+    /// Where a page starts among the segment's entries and bytes.
+    struct PageStart {
+        std::size_t entry = 0;
+        std::size_t byte = 0;
+    };
+
+    std::size_t pages() const { return page_starts_.size() - 1; }
+    std::size_t entries() const { return page_starts_.back().entry; }
+    std::size_t bytes() const { return page_starts_.back().byte; }
+    std::size_t page_of(std::size_t entry) const;
+    /// Requires: `entries` ascend, and `pages` has the page of each.
+    Vector read_entries(const Type& type, Selection entries, std::span<const std::size_t> pages) const;
 
     const ExtentTable& extents_;
     IntegerStream<std::uint64_t> offsets_;
-    std::size_t entries_;
-    std::size_t bytes_;
+    bool is_dictionary_;
     std::size_t first_page_extent_;
-    std::optional<std::size_t> hashes_extent_;
+    std::vector<PageStart> page_starts_;  // And then the segment's end.
 
     mutable CacheEntry cache_;
     mutable std::atomic<std::size_t> pages_fetched_ = 0;  // Since the segment was last unpacked.

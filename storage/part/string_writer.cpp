@@ -8,8 +8,6 @@
 namespace howdah {
 namespace {
 
-/// With more entries than this share of its rows, a dictionary saves readers nothing.
-constexpr double nearly_unique = 0.9;
 /// After a block of nearly unique strings, this many are stored without looking for repeats.
 constexpr std::size_t blocks_between_trials = 7;
 
@@ -51,11 +49,9 @@ private:
         rows_ += values.size();
     }
 
-    bool is_nearly_unique() const { return strings_.entries() > nearly_unique * (rows_ - segment_begin_); }
-
     void end_segment_if_due() {
         const bool ends_first_block = rows_ % block_rows == 0 && rows_ - segment_begin_ <= block_rows;
-        if (ends_first_block && is_nearly_unique()) {
+        if (ends_first_block && StringSegment::is_nearly_unique(strings_.entries(), rows_ - segment_begin_)) {
             if (rows_ > plain_until_) {
                 plain_until_ = rows_ + blocks_between_trials * block_rows;
             }
@@ -67,7 +63,7 @@ private:
 
     void end_segment() {
         segments_.write_varint(rows_);
-        StringSegment::write(strings_, !is_nearly_unique(), extents_, segments_);
+        StringSegment::write(strings_, rows_ - segment_begin_, extents_, segments_);
         ++segment_count_;
         segment_begin_ = rows_;
         strings_ = StringInterner();

@@ -50,15 +50,16 @@ void run_merge_job(Store& store, const Object& table, const MergePlan& plan, con
     TableFormat format = *table.format;
     format.rule = plan.rule ? plan.rule : format.rule;
     TemporaryFolders folders(store);
-    std::vector<ChangePtr> changes;
-    for (const StoredParts& sources : plan.groups) {
+    std::vector<ChangePtr> changes(plan.groups.size());
+    parallel_for(changes.size(), [&](std::size_t group) {
         cancellation.check();
-        StoredPart result = plan.into_memory
-                                ? merge_in_memory(store, format, sources)
-                                : write_to_folder(store.folder().files(), format, sources, !plan.rule, folders, cancellation);
-        changes.push_back(std::make_shared<const Change>(
-            Change{table.id, ReplaceParts{ids_of(sources), std::move(result)}, format.durable}));
-    }
+        const StoredParts& sources = plan.groups[group];
+        StoredPart result = plan.into_memory ? merge_in_memory(store, format, sources)
+                                             : write_to_folder(store.folder().files(), format, sources, !plan.rule,
+                                                               folders, cancellation);
+        changes[group] = std::make_shared<const Change>(
+            Change{table.id, ReplaceParts{ids_of(sources), std::move(result)}, format.durable});
+    });
     store.commit(changes, folders);
 }
 

@@ -96,7 +96,7 @@ TEST_CASE_TEMPLATE("every integer encoding gives back its values, whole, gathere
             }
         }
     }
-    CHECK(seen.size() == (sizeof(T) == 1 ? 3 : 4));  // Bytes are never worth a delta.
+    CHECK(seen.size() == (sizeof(T) == 1 ? 4 : 5));  // Bytes are never worth a delta.
 }
 
 TEST_CASE("regular integers take next to no space") {
@@ -112,6 +112,7 @@ TEST_CASE("regular integers take next to no space") {
     CHECK(encoded_bytes([](std::size_t) { return 7; }) == sizeof(IntegerHeader));
     CHECK(encoded_bytes([](std::size_t i) { return 1000 * i; }) < max_encoded_integers / 8);
     CHECK(encoded_bytes([](std::size_t i) { return static_cast<std::int64_t>(i % 4) - 2; }) < max_encoded_integers / 3);
+    CHECK(encoded_bytes([](std::size_t i) { return i % 1000 == 0; }) < max_encoded_integers / 128);
     CHECK(encoded_bytes([](std::size_t i) { return i % 4 << 40; }) < max_encoded_integers / 3);
 }
 
