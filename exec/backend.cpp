@@ -24,10 +24,17 @@ Backend::~Backend() {
     all_.backends_.erase(activity_.process_id);
 }
 
+Activity Backend::activity() const {
+    const std::lock_guard lock(mutex_);
+    return activity_;
+}
+
 void Backend::connect(const Peer& peer, std::function<void()> disconnect) {
     const std::lock_guard lock(mutex_);
     activity_.client_address = peer.address;
     activity_.client_port = peer.port;
+    activity_.server_address = peer.server_address;
+    activity_.server_port = peer.server_port;
     disconnect_ = std::move(disconnect);
 }
 
@@ -57,8 +64,7 @@ std::vector<Activity> Backends::list() const {
     const std::lock_guard lock(mutex_);
     std::vector<Activity> activities;
     for (const auto& [process_id, backend] : backends_) {
-        const std::lock_guard backend_lock(backend->mutex_);
-        activities.push_back(backend->activity_);
+        activities.push_back(backend->activity());
     }
     return activities;
 }

@@ -27,6 +27,8 @@ struct Activity {
     std::string application;
     std::string client_address;
     int client_port = -1;
+    std::string server_address;
+    int server_port = -1;
     Time started;
     std::optional<Time> transaction_started;
     std::optional<Time> query_started;
@@ -48,6 +50,7 @@ public:
 
     std::int32_t process_id() const { return activity_.process_id; }
     Backends& all() const { return all_; }
+    Activity activity() const;
 
     /// `disconnect` may be called from any thread, and must not block.
     void connect(const Peer& peer, std::function<void()> disconnect);
@@ -60,7 +63,7 @@ private:
 
     Backends& all_;
     Cancellation& cancellation_;
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
     Activity activity_;                 // Guarded by mutex_, but for its process_id and user, which never change.
     std::function<void()> disconnect_;  // Guarded by mutex_.
 };
@@ -70,6 +73,7 @@ class Backends {
 public:
     explicit Backends(const Catalog& catalog) : catalog_(catalog) {}
 
+    Activity::Time started() const { return started_; }
     std::vector<Activity> list() const;
     /// Whether the signal could be given. Throws unless `sender` is of the same user or of a superuser.
     bool signal(const Backend& sender, std::int64_t process_id, Signal signal);
@@ -78,6 +82,7 @@ private:
     friend class Backend;
 
     const Catalog& catalog_;
+    Activity::Time started_ = std::chrono::system_clock::now();
     mutable std::mutex mutex_;
     std::map<std::int64_t, Backend*> backends_;  // Guarded by mutex_.
     std::int32_t last_process_id_ = 0;           // Guarded by mutex_.

@@ -1,5 +1,5 @@
-#include "exec/engines/aggregating_merge_tree.h"
 #include "exec/session.h"
+#include "exec/engines/aggregating_merge_tree.h"
 
 #include "catalog/catalog.h"
 #include "catalog/login.h"
@@ -8,6 +8,7 @@
 #include "exec/backend.h"
 #include "exec/binder/binder.h"
 #include "exec/engines/table_keys.h"
+#include "exec/functions/system_functions.h"
 #include "exec/operators/cursor.h"
 #include "exec/prepared_statements.h"
 #include "exec/session_cursors.h"
@@ -69,7 +70,27 @@ const ast::FormattedData* formatted_data(const ast::Statement& statement) {
 
 Settings with_settings_of(const Login& login, Settings settings) {
     apply_settings(login.settings(), settings);
+    if (login.user().id != default_user) {
+        settings.others["session_authorization"] = login.user().name;
+        settings.others["is_superuser"] = login.user().definition.is_superuser ? "on" : "off";
+    }
     return settings;
+}
+
+Outcome all_settings(const Settings& settings) {
+    std::vector<Value::List> rows;
+    for (const std::string& name : Settings::names()) {
+        rows.push_back({Value::string(name), Value::string(settings.show(name)), Value::string("")});
+    }
+    return rows_outcome({{"name", TypeId::string}, {"setting", TypeId::string}, {"description", TypeId::string}}, rows);
+}
+
+Outcome one_setting(const Settings& settings, std::string name) {
+    const std::string value = settings.show(name);
+    for (const std::string_view spelling : {"DateStyle", "IntervalStyle", "TimeZone"}) {
+        name = equal_ignoring_case(name, spelling) ? spelling : name;
+    }
+    return rows_outcome({{name, TypeId::string}}, {{Value::string(value)}});
 }
 
 void drop_temporary_tables(Transaction& transaction) {
@@ -106,6 +127,7 @@ struct Engine::State {
 
 Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<State>(folder, files)) {
     state_->catalog.system_tables().add(make_activity_table(state_->backends));
+    state_->catalog.system_tables().add(system_functions_table());
 }
 Engine::~Engine() = default;
 
@@ -157,6 +179,7 @@ struct Session::State {
         auto context = std::make_unique<StatementContext>(transaction.current(), engine.table_keys, cancellation);
         context->sql = statement.sql;
         context->query.settings = transaction.settings();
+        transaction.show_modes_in(context->query.settings);
         context->query.database = database;
         context->query.change_setting = [this](std::string_view name, std::string_view value, bool local) {
             change_settings(local, [&](Settings& settings) { settings.set(name, value); });
@@ -231,14 +254,9 @@ struct Session::State {
         return {.tag = "RESET"};
     }
 
-    Outcome run_own(const ast::ShowSetting& show, StatementContext& context) const {
-        if (!show.name) {
-            throw Error(SqlState::feature_not_supported, "SHOW ALL is not supported");
-        }
-        const std::string name = ascii_lower(show.name->text);
-        const std::optional<std::string> mode = transaction.show_mode(name);
-        Outcome outcome = rows_outcome({{name == "timezone" ? "TimeZone" : name, TypeId::string}},
-                                       {{Value::string(mode ? *mode : context.query.settings.show(name))}});
+    static Outcome run_own(const ast::ShowSetting& show, StatementContext& context) {
+        const Settings& settings = context.query.settings;
+        Outcome outcome = show.name ? one_setting(settings, ascii_lower(show.name->text)) : all_settings(settings);
         outcome.tag = "SHOW";
         return outcome;
     }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "core/ascii.h"
-
 namespace howdah {
 
 using Action = ast::TransactionControl::Action;
+
+constexpr std::string_view default_isolation = "default_transaction_isolation";
+constexpr std::string_view repeatable_read = "repeatable read";
 
 SessionTransaction::SessionTransaction(Catalog& catalog, Login& login, const Cancellation& cancellation,
                                        Settings settings)
@@ -14,6 +15,9 @@ SessionTransaction::SessionTransaction(Catalog& catalog, Login& login, const Can
 
 Transaction& SessionTransaction::current() {
     if (!transaction_) {
+        const auto chosen = settings().others.find(default_isolation);
+        const bool is_repeatable = chosen != settings().others.end() && chosen->second == repeatable_read;
+        modes_.isolation = is_repeatable ? Isolation::repeatable_read : Isolation::read_committed;
         transaction_.emplace(catalog_, cancellation_, modes_.isolation).act_for(login_);
     }
     return *transaction_;
@@ -33,18 +37,13 @@ void SessionTransaction::change_settings(bool local, const std::function<void(Se
     settings_ = std::move(changed);
 }
 
-std::optional<std::string> SessionTransaction::show_mode(std::string_view name) const {
-    static constexpr std::string_view default_prefix = "default_";
-    const bool is_default = name.starts_with(default_prefix);
-    const Modes& modes = is_default ? default_modes_ : modes_;
-    name.remove_prefix(is_default ? default_prefix.size() : 0);
-    if (name == "transaction_isolation") {
-        return modes.isolation == Isolation::read_committed ? "read committed" : "repeatable read";
+void SessionTransaction::show_modes_in(Settings& settings) const {
+    if (modes_.isolation == Isolation::repeatable_read) {
+        settings.others["transaction_isolation"] = repeatable_read;
     }
-    if (name == "transaction_read_only") {
-        return is_read_only(modes) ? "on" : "off";
+    if (is_read_only()) {
+        settings.others["transaction_read_only"] = "on";
     }
-    return std::nullopt;
 }
 
 void SessionTransaction::require_usable(const ast::Statement& statement) const {
@@ -85,7 +84,7 @@ std::string SessionTransaction::control(const ast::TransactionControl& command, 
             status_ = TransactionStatus::open;
             return "ROLLBACK";
         case Action::set_transaction: set_modes(command); return "SET";
-        case Action::set_session_characteristics: change_modes(command, default_modes_); return "SET";
+        case Action::set_session_characteristics: set_default_modes(command); return "SET";
     }
     return {};
 }
@@ -100,6 +99,18 @@ void SessionTransaction::change_modes(const ast::TransactionControl& command, Mo
         modes.isolation = repeatable ? Isolation::repeatable_read : Isolation::read_committed;
     }
     modes.read_only = command.read_only ? command.read_only : modes.read_only;
+}
+
+void SessionTransaction::set_default_modes(const ast::TransactionControl& command) {
+    Modes modes;
+    change_modes(command, modes);
+    change_settings(false, [&](Settings& settings) {
+        if (command.isolation) {
+            settings.set(default_isolation,
+                         modes.isolation == Isolation::repeatable_read ? repeatable_read : "read committed");
+        }
+        settings.default_transaction_read_only = modes.read_only.value_or(settings.default_transaction_read_only);
+    });
 }
 
 void SessionTransaction::set_modes(const ast::TransactionControl& command) {
@@ -159,7 +170,6 @@ void SessionTransaction::discard_state() {
         throw Error(SqlState::active_sql_transaction, "DISCARD ALL cannot run inside a transaction block");
     }
     cursors_.close(std::nullopt);
-    default_modes_ = {};
 }
 
 void SessionTransaction::finish_batch() {
@@ -200,7 +210,7 @@ void SessionTransaction::reset() {
     settings_.lasting.reset();
     savepoints_.clear();
     status_ = TransactionStatus::idle;
-    modes_ = default_modes_;
+    modes_ = {};
     ran_irrevocable_ = false;
 }
 

@@ -24,8 +24,8 @@ public:
     void change_settings(bool local, const std::function<void(Settings&)>& change);
 
     bool is_read_only() const { return is_read_only(modes_); }
-    /// The value of `transaction_isolation` and its like, for SHOW; nothing for other names.
-    std::optional<std::string> show_mode(std::string_view name) const;
+    /// Makes `transaction_isolation` and `transaction_read_only` in a statement's settings tell this transaction's.
+    void show_modes_in(Settings& settings) const;
 
     /// Throws in_failed_sql_transaction if the transaction has failed, unless the statement would end that.
     void require_usable(const ast::Statement& statement) const;
@@ -38,7 +38,7 @@ public:
     void require_block(std::string_view command) const;
 
     SessionCursors& cursors() { return cursors_; }
-    /// For DISCARD ALL: closes the cursors and forgets SET SESSION CHARACTERISTICS. Throws inside BEGIN.
+    /// For DISCARD ALL: closes the cursors. Throws inside BEGIN.
     void discard_state();
 
     void finish_batch();
@@ -65,6 +65,7 @@ private:
         return modes.read_only.value_or(settings_.effective.default_transaction_read_only);
     }
     static void change_modes(const ast::TransactionControl& command, Modes& modes);
+    void set_default_modes(const ast::TransactionControl& command);
     void set_modes(const ast::TransactionControl& command);
     std::string end_block(bool wants_commit, Client& client);
     std::vector<Savepoint>::iterator find_savepoint(const ast::Name& name);
@@ -77,7 +78,6 @@ private:
     std::optional<Transaction> transaction_;
     SessionCursors cursors_;
     TransactionStatus status_ = TransactionStatus::idle;
-    Modes default_modes_;
     Modes modes_;
     SettingsState settings_;
     /// What a rollback returns to, if the settings have changed.

@@ -11,9 +11,15 @@
 namespace howdah::pgwire {
 namespace {
 
-constexpr std::array constant_settings = {"server_version", "server_encoding", "integer_datetimes", "is_superuser"};
-constexpr std::array changing_settings = {"application_name", "client_encoding", "DateStyle",
-                                          "IntervalStyle",    "TimeZone",        "standard_conforming_strings"};
+constexpr std::array constant_settings = {"server_version", "server_encoding",       "integer_datetimes",
+                                          "is_superuser",   "session_authorization", "in_hot_standby"};
+constexpr std::array changing_settings = {"application_name",
+                                          "client_encoding",
+                                          "DateStyle",
+                                          "IntervalStyle",
+                                          "TimeZone",
+                                          "standard_conforming_strings",
+                                          "default_transaction_read_only"};
 
 void send_parameter_status(MessageWriter& output, std::string_view name, std::string_view value) {
     output.begin(Reply::parameter_status).add_string(name).add_string(value).end();

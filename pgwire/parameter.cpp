@@ -41,6 +41,13 @@ Type type_of_value(const Parameter& parameter, std::string_view text) {
     return element_oid ? Type::array(scalar.nullable(text.find("NULL") != std::string_view::npos)) : scalar;
 }
 
+/// Integers past int8 travel as numeric, which some drivers write as `5.0`.
+void drop_zero_fraction(std::string& text) {
+    if (const std::size_t last = text.find_last_not_of('0'); last != std::string::npos && text[last] == '.') {
+        text.resize(last);
+    }
+}
+
 }  // namespace
 
 Type declared_type(Oid oid) {
@@ -56,6 +63,9 @@ Vector decode_parameter(const Parameter& parameter, std::optional<std::string_vi
     }
     std::string text = format == ValueFormat::binary ? binary_to_text(*bytes, parameter.oid()) : std::string(*bytes);
     const Type type = type_of_value(parameter, text);
+    if (travels_as(type) == Oid::numeric && type.id() != TypeId::decimal) {
+        drop_zero_fraction(text);
+    }
     return from_text(Vector::constant(TypeId::string, Value::string(std::move(text)), 1), type,
                      {.style = TextStyle::postgres, .zone = &zone});
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/interval.h"
 #include "core/vector_builder.h"
 #include "formats/formats.h"
 #include "pgwire/replies.h"
@@ -16,6 +17,44 @@ Type without_predicates(const Type& type) {
         return Type::array(without_predicates(type.element())).nullable(type.is_nullable());
     }
     return type.mark() == TypeMark::predicate ? type.marked(TypeMark::none) : type;
+}
+
+/// `P1Y2M3DT4H5M6.5S`.
+std::string iso_8601(Interval interval) {
+    constexpr std::int64_t minute = 60'000'000;
+    const auto field = [](std::int64_t count, char unit) { return count == 0 ? "" : std::to_string(count) + unit; };
+    std::string time =
+        field(interval.microseconds / minute / 60, 'H') + field(interval.microseconds / minute % 60, 'M');
+    const std::string date =
+        field(interval.months / 12, 'Y') + field(interval.months % 12, 'M') + field(interval.days, 'D');
+    if (const std::int64_t rest = interval.microseconds % minute; rest != 0 || (date.empty() && time.empty())) {
+        time += fmt::format("{:.6f}", static_cast<double>(rest) / 1e6);
+        time.resize(time.find_last_not_of('0') + 1);
+        time.resize(time.size() - (time.ends_with('.') ? 1 : 0));
+        time += 'S';
+    }
+    return "P" + date + (time.empty() ? "" : "T") + time;
+}
+
+Vector iso_8601_texts(const Vector& intervals) {
+    const Type& type = intervals.type();
+    VectorBuilder texts(Type(TypeId::string).nullable());
+    for (std::size_t row = 0; row < intervals.size(); ++row) {
+        if (intervals.is_null(row)) {
+            texts.append_null();
+            continue;
+        }
+        const Int128 value = intervals.value_at(row).as_integer();
+        texts.append_string(iso_8601(type.id() == TypeId::interval ? Interval::of(value, type.interval_unit())
+                                                                   : Interval::unpack(value)));
+    }
+    return texts.finish();
+}
+
+Vector encode_column(const Vector& values, ValueFormat format, const Settings& settings) {
+    const bool is_iso = format == ValueFormat::text && travels_as(values.type()) == Oid::interval &&
+                        settings.show("intervalstyle") == "iso_8601";
+    return is_iso ? iso_8601_texts(values) : encode_values(values, format, *settings.time_zone);
 }
 
 }  // namespace
@@ -93,8 +132,8 @@ void RowSender::encode(const Chunk& chunk) {
         try {
             // The schema's type has the marks that the client was told of.
             const Vector& values = chunk.columns[index];
-            encoded_.columns[index] = encode_values(values.with_type(type.nullable(values.type().is_nullable())),
-                                                    format_at(formats_, index), *result_->settings().time_zone);
+            encoded_.columns[index] = encode_column(values.with_type(type.nullable(values.type().is_nullable())),
+                                                    format_at(formats_, index), result_->settings());
         } catch (Error& error) {
             throw error.within(fmt::format("column \"{}\"", name));
         }

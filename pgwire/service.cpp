@@ -60,7 +60,6 @@ void Service::converse(Socket& socket, MessageReader& input, MessageWriter& outp
     const CancelKeys::Entry entry(cancel_keys_, session);
     const Socket::InterruptHandler interrupt_handler(socket, [&] { session.cancel(); });
     output.begin(Reply::authentication).add(authentication_ok).end();
-    output.begin(Reply::parameter_status).add_string("session_authorization").add_string(login.user).end();
     output.begin(Reply::backend_key_data).add(entry.key().process_id).add(entry.key().secret).end();
     Connection(session, socket, input, output).run();
 }

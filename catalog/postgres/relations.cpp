@@ -116,7 +116,8 @@ std::vector<Relation> Scene::relations() const {
 
 void add_relations(SystemTables& tables) {
     std::map<std::string_view, Filler> fillers;
-    for (const auto family : {server_fillers, table_fillers, type_fillers, information_schema_fillers}) {
+    for (const auto family :
+         {server_fillers, table_fillers, type_fillers, information_schema_fillers, privilege_fillers}) {
         for (const Filler filler : family()) {
             fillers.emplace(filler.relation, filler);
         }

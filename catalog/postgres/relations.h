@@ -80,6 +80,10 @@ std::vector<Filler> server_fillers();
 std::vector<Filler> table_fillers();
 std::vector<Filler> type_fillers();
 std::vector<Filler> information_schema_fillers();
+std::vector<Filler> privilege_fillers();
+
+/// `relacl`: NULL while nobody but the owner has a privilege.
+Value access_list(const Scene& scene, const Relation& relation);
 
 /// The `regproc` of pg_type's columns, which name the functions that read and write each type.
 Type type_function_id();

@@ -1,5 +1,12 @@
 // The relations about the server as a whole: databases, schemas, roles and settings.
+#include <cctz/time_zone.h>
+
+#include <fstream>
+#include <set>
+#include <sstream>
+
 #include "catalog/postgres/relations.h"
+#include "core/interval.h"
 #include "core/settings.h"
 
 namespace howdah::postgres {
@@ -57,6 +64,14 @@ std::vector<RolePtr> listed_roles(const Scene& scene) {
     return roles;
 }
 
+Value settings_of(const Role& role) {
+    Value::List settings;
+    for (const ast::Setting& setting : role.definition.settings) {
+        settings.push_back(Value::string(setting.name.text + "=" + setting.value.value_or("DEFAULT")));
+    }
+    return settings.empty() ? Value() : Value::list(std::move(settings));
+}
+
 void pg_roles(const Scene& scene, Rows& rows) {
     for (const RolePtr& role : listed_roles(scene)) {
         const RoleDefinition& definition = role->definition;
@@ -70,7 +85,8 @@ void pg_roles(const Scene& scene, Rows& rows) {
                   {"rolreplication", false},
                   {"rolconnlimit", -1},
                   {"rolpassword", hidden_password},
-                  {"rolbypassrls", false}});
+                  {"rolbypassrls", false},
+                  {"rolconfig", settings_of(*role)}});
     }
 }
 
@@ -114,13 +130,59 @@ void pg_settings(const Scene& scene, Rows& rows) {
     }
 }
 
+/// Of the statistics, none is kept.
+void pg_stat_database(const Scene& scene, Rows& rows) {
+    for (const DatabasePtr& database : scene.snapshot.databases()) {
+        rows.add({{"datid", database->id}, {"datname", database->name}});
+    }
+}
+
+/// The tz database names a zone in a line `Z name ...`, and an alias in a line `L zone alias`.
+std::set<std::string> zone_names() {
+    std::set<std::string> names = {"UTC"};
+    std::ifstream source("/usr/share/zoneinfo/tzdata.zi");
+    for (std::string line, kind, first, second; std::getline(source, line);) {
+        if (std::istringstream(line) >> kind >> first >> second && (kind == "Z" || kind == "L")) {
+            names.insert(kind == "Z" ? first : second);
+        }
+    }
+    return names;
+}
+
+void pg_timezone_names(const Scene& /*scene*/, Rows& rows) {
+    for (const std::string& name : zone_names()) {
+        if (cctz::time_zone zone; cctz::load_time_zone(name, &zone)) {
+            const auto now = zone.lookup(std::chrono::system_clock::now());
+            rows.add({{"name", name},
+                      {"abbrev", now.abbr},
+                      {"utc_offset", Value::integer(Interval::of(now.offset, IntervalUnit::second).pack())},
+                      {"is_dst", now.is_dst}});
+        }
+    }
+}
+
+void pg_db_role_setting(const Scene& scene, Rows& rows) {
+    for (const RolePtr& role : listed_roles(scene)) {
+        if (const Value settings = settings_of(*role); !settings.is_null()) {
+            rows.add({{"setrole", role->id}, {"setconfig", settings}});
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<Filler> server_fillers() {
-    return {{"pg_auth_members", pg_auth_members}, {"pg_user", pg_user},
-            {"pg_collation", pg_collation},       {"pg_database", pg_database},
-            {"pg_namespace", pg_namespace},       {"pg_roles", pg_roles},
-            {"pg_settings", pg_settings},         {"pg_tablespace", pg_tablespace}};
+    return {{"pg_auth_members", pg_auth_members},
+            {"pg_user", pg_user},
+            {"pg_collation", pg_collation},
+            {"pg_database", pg_database},
+            {"pg_namespace", pg_namespace},
+            {"pg_roles", pg_roles},
+            {"pg_settings", pg_settings},
+            {"pg_tablespace", pg_tablespace},
+            {"pg_stat_database", pg_stat_database},
+            {"pg_timezone_names", pg_timezone_names},
+            {"pg_db_role_setting", pg_db_role_setting}};
 }
 
 }  // namespace howdah::postgres

@@ -85,6 +85,7 @@ void pg_class(const Scene& scene, Rows& rows) {
                   {"relhasrules", !definition.view_query.empty()},
                   {"relispopulated", true},
                   {"relreplident", relation.kind() == "v" ? "n" : "d"},
+                  {"relacl", access_list(scene, relation)},
                   {"reloptions", options_of(definition.storage)}});
     }
 }

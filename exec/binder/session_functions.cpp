@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/postgres_types.h"
 #include "exec/binder/backend_functions.h"
 #include "exec/binder/expression_binder.h"
-#include "core/postgres_types.h"
 
 namespace howdah::binder {
 
@@ -30,8 +30,10 @@ ExpressionPointer current_schema(const Expressions&, const Environment&) {
 ExpressionPointer current_schemas(const Expressions& arguments, const Environment& environment) {
     const Type type = Type::array(type_of_oid(Oid::name));
     const Value own = Value::string("public");
-    return make_call("if", {arguments[0], make_constant(type, Value::list({Value::string("pg_catalog"), own})),
-                            make_constant(type, Value::list({own}))}, environment.settings);
+    return make_call("if",
+                     {arguments[0], make_constant(type, Value::list({Value::string("pg_catalog"), own})),
+                      make_constant(type, Value::list({own}))},
+                     environment.settings);
 }
 
 ExpressionPointer postgres_type_name(const Expressions& arguments, const Environment&) {
@@ -50,23 +52,6 @@ ExpressionPointer type_name(const Expressions& arguments, const Environment&) {
 
 ExpressionPointer get_setting(const Expressions& arguments, const Environment& environment) {
     return make_constant(environment.settings.get(constant_string(*arguments[0], "a setting's name")));
-}
-
-ExpressionPointer current_setting(const Expressions& arguments, const Environment& environment) {
-    if (!arguments[0]->is_constant() && environment.context().describe_only) {
-        return text("");  // Only its type is asked for.
-    }
-    const std::string name = constant_string(*arguments[0], "a setting's name");
-    try {
-        return text(environment.settings.show(name));
-    } catch (const Error&) {
-        const bool may_be_missing = arguments.size() > 1 && arguments[1]->is_constant() && arguments[1]->type.is_integer() &&
-                                    arguments[1]->constant.value_at(0) == Value::integer(1);
-        if (!may_be_missing) {
-            throw;
-        }
-        return make_constant(Type(TypeId::string).nullable(), Value());
-    }
 }
 
 struct SessionFunction {
@@ -92,7 +77,6 @@ constexpr auto session_functions = std::to_array<SessionFunction>({
     {"pg_terminate_backend", 1, terminate_backend},
     {"totypename", 1, type_name},
     {"getsetting", 1, get_setting},
-    {"current_setting", 1, current_setting},
 });
 
 const SessionFunction* find_function(std::string_view name) {
@@ -109,9 +93,7 @@ bool is_session_function(std::string_view name) {
 ExpressionPointer bind_session_function(const ast::Call& call, const Expressions& arguments,
                                         const Environment& environment) {
     const SessionFunction& function = *find_function(call.name);
-    if (function.bind != current_setting || arguments.size() != 2) {
-        check_argument_count(call.name, arguments.size(), function.argument_count);
-    }
+    check_argument_count(call.name, arguments.size(), function.argument_count);
     return function.bind(arguments, environment);
 }
 
@@ -121,7 +103,8 @@ ExpressionPointer bind_bare_function(const ast::Name& name, const Environment& e
         return make_call(word == "current_date" ? "today" : "now", {}, environment.settings);
     }
     if (word == "localtimestamp") {
-        return make_cast(make_call("now", {}, environment.settings), Type::timestamp(), CastMode::convert, environment.settings);
+        return make_cast(make_call("now", {}, environment.settings), Type::timestamp(), CastMode::convert,
+                         environment.settings);
     }
     if (word == "current_user" || word == "session_user" || word == "current_role" || word == "user") {
         return current_user({}, environment);

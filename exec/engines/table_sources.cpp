@@ -2,10 +2,11 @@
 
 #include "catalog/system_table.h"
 #include "core/error.h"
+#include "core/postgres_types.h"
 #include "exec/engines/column_options.h"
 #include "exec/engines/table_engine.h"
-#include "storage/part/memory_part.h"
 #include "sql/printer.h"
+#include "storage/part/memory_part.h"
 
 namespace howdah {
 
@@ -44,6 +45,9 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
     source->engine = holder->definition.engine();
     set_columns(*source, holder->definition);
     if (holder->system != nullptr) {
+        if (holder->system->schema == pg_catalog_schema && !holder->system->is_view) {
+            source->alias_columns.push_back({"tableoid", type_of_oid(Oid::oid), std::to_string(holder->id)});
+        }
         source->parts = [&transaction, holder, viewer] {
             return parts_holding(holder->definition.schema(), holder->system->read(transaction, viewer));
         };

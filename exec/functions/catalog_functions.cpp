@@ -14,6 +14,7 @@ using List = Value::List;
 using Text = std::string_view;
 
 constexpr Int128 page_bytes = 8192;
+constexpr Int128 utf8_encoding = 6;
 
 Type nullable_text() {
     return Type(TypeId::string).nullable();
@@ -114,10 +115,26 @@ BoundFunction bind_database_size(const CallSite& call) {
 }
 
 BoundFunction bind_encoding_name(const CallSite& call) {
-    constexpr Int128 utf8 = 6;
     call.require(call.size() == 1 && call.type(0).is_integer());
-    return value_kernel(TypeId::string, {},
-                        [](const List& row) { return Value::string(row[0].as_integer() == utf8 ? "UTF8" : ""); });
+    return value_kernel(TypeId::string, {}, [](const List& row) {
+        return Value::string(row[0].as_integer() == utf8_encoding ? "UTF8" : "");
+    });
+}
+
+BoundFunction bind_encoding_number(const CallSite& call) {
+    call.require(call.size() == 1 && call.type(0).is_string());
+    return value_kernel(TypeId::int32, {}, [](const List& row) {
+        return Value::integer(ascii_lower(row[0].as_string()) == "utf8" ? utf8_encoding : -1);
+    });
+}
+
+BoundFunction bind_tablespace_size(const CallSite& call) {
+    call.require_count(1);
+    Int128 bytes = 0;
+    for (const List& table : catalog_rows(call.context(), "tables", {"total_bytes"}, "system")) {
+        bytes += table[0].is_null() ? 0 : table[0].as_integer();
+    }
+    return always(TypeId::int64, Value::integer(bytes));
 }
 
 BoundFunction bind_keywords(const CallSite& call) {
@@ -217,15 +234,15 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .bind = looking_up("pg_proc", {"oid", "prorettype"}, TypeId::string, [](const List& row) {
                       return Value::string(format_type(static_cast<Oid>(row[1].as_integer())));
                   })});
-    registry.add(
-        {.name = "pg_get_indexdef",
-         .aliases = {"pg_get_triggerdef", "pg_get_partkeydef", "pg_get_statisticsobjdef_columns",
-                     "pg_get_serial_sequence"},
-         .takes = "object[, ...]",
-         .summary =
-             "NULL: the catalog lists no indexes, triggers, partitioned tables, statistics objects or sequences.",
-         .example = {"pg_get_indexdef(0)", "NULL"},
-         .bind = no_such_object(TypeId::string)});
+    registry.add({.name = "pg_get_indexdef",
+                  .aliases = {"pg_get_triggerdef", "pg_get_partkeydef", "pg_get_statisticsobjdef_columns",
+                              "pg_get_serial_sequence", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
+                              "pg_get_function_sqlbody", "pg_get_functiondef"},
+                  .takes = "object[, ...]",
+                  .summary = "NULL: the catalog lists no indexes, triggers, partitioned tables, statistics objects, "
+                             "sequences or function bodies.",
+                  .example = {"pg_get_indexdef(0)", "NULL"},
+                  .bind = no_such_object(TypeId::string)});
     registry.add({.name = "pg_stat_get_numscans",
                   .takes = "index oid",
                   .summary = "NULL: the catalog lists no indexes.",
@@ -262,6 +279,14 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .summary = "Whether its name needs no schema.",
                   .example = {"pg_collation_is_visible(100)", "true"},
                   .bind = visibility("pg_collation", "collnamespace")});
+    registry.add({.name = "pg_operator_is_visible",
+                  .aliases = {"pg_opclass_is_visible", "pg_opfamily_is_visible", "pg_conversion_is_visible",
+                              "pg_statistics_obj_is_visible", "pg_ts_config_is_visible", "pg_ts_dict_is_visible",
+                              "pg_ts_parser_is_visible", "pg_ts_template_is_visible"},
+                  .takes = "oid",
+                  .summary = "NULL: the catalog lists no operators, conversions, statistics or text search objects.",
+                  .example = {"pg_operator_is_visible(0)", "NULL"},
+                  .bind = no_such_object(TypeId::boolean)});
     registry.add({.name = "pg_relation_is_publishable",
                   .takes = "table",
                   .summary = "False, since Howdah has no publications.",
@@ -293,6 +318,16 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .summary = "The name of the encoding, which for every database is UTF8.",
                   .example = {"pg_encoding_to_char(6)", "UTF8"},
                   .bind = bind_encoding_name});
+    registry.add({.name = "pg_char_to_encoding",
+                  .takes = "string",
+                  .summary = "The number of UTF8, and -1 for any other encoding.",
+                  .example = {"pg_char_to_encoding('UTF8')", "6"},
+                  .bind = bind_encoding_number});
+    registry.add({.name = "pg_tablespace_size",
+                  .takes = "tablespace",
+                  .summary = "The bytes of all tables, since there is one tablespace.",
+                  .example = {"pg_tablespace_size('pg_default')", "0"},
+                  .bind = bind_tablespace_size});
     registry.add({.name = "pg_get_keywords",
                   .takes = "",
                   .summary = "The words that are an alias only after AS, as an array of tuples.",

@@ -155,6 +155,17 @@ void size_pretty(StringWriter& out, std::int64_t bytes) {
     out.append(fmt::format("{} {}", bytes < 0 ? -rounded(unit) : rounded(unit), units[unit]));
 }
 
+/// Between text and its bytes, which are always UTF-8.
+BindFunction converting(TypeId result) {
+    return [result](const CallSite& call) {
+        call.require(call.size() == 2 && call.type(0).is_string());
+        if (const std::string name = ascii_lower(call.constant_string(1)); name != "utf8" && name != "utf-8") {
+            throw Error(SqlState::feature_not_supported, "encoding \"{}\" is not supported", name);
+        }
+        return relabel(call.type(0), result);
+    };
+}
+
 }  // namespace
 
 void register_postgres_formatting_functions(FunctionRegistry& registry) {
@@ -195,6 +206,16 @@ void register_postgres_formatting_functions(FunctionRegistry& registry) {
                   .summary = "A number of bytes, in a unit that suits it.",
                   .example = {"pg_size_pretty(81920)", "80 kB"},
                   .bind = row_kernel<size_pretty>});
+    registry.add({.name = "convert_from",
+.takes = "bytes, 'UTF8'",
+.summary = "The bytes as text.",
+.example = {"convert_from('é'::bytea, 'UTF8')", "é"},
+.bind = converting(TypeId::string)});
+    registry.add({.name = "convert_to",
+.takes = "string, 'UTF8'",
+.summary = "The text as bytes.",
+.example = {"hex(convert_to('é', 'UTF8'))", "C3A9"},
+.bind = converting(TypeId::bytea)});
 }
 
 }  // namespace howdah

@@ -73,17 +73,40 @@ std::vector<Holding> database_holdings(const QueryContext& context) {
     return holdings;
 }
 
+/// Refuses a question about another user than the session's, whose name is the first of `count + 1` arguments.
+void require_own_user(const CallSite& call, std::size_t count) {
+    call.require_count(count, count + 1);
+    const QueryContext& context = call.context();
+    if (context.transaction == nullptr ||
+        (call.size() > count && !context.describe_only && call.constant_string(0) != context.user)) {
+        throw Error(SqlState::feature_not_supported, "function {} answers only for the session's own user",
+                    call.name());
+    }
+}
+
+/// Every member inherits, so USAGE and MEMBER are the same question.
+BoundFunction bind_has_role(const CallSite& call) {
+    require_own_user(call, 2);
+    const Rights rights = call.context().transaction->rights();
+    return value_kernel(
+        Type(TypeId::boolean).nullable(), {},
+        [rights, roles = catalog_rows(call.context(), "pg_roles", {"oid", "rolname"})](const List& row) {
+            const auto role = std::ranges::find_if(
+                roles, [&](const List& each) { return std::ranges::count(each, row[row.size() - 2]) > 0; });
+            if (role == roles.end()) {
+                return Value();
+            }
+            const auto id = static_cast<ObjectId>(role->front().as_integer());
+            return Value::integer(rights.is_superuser() || rights.has_role(id) ? 1 : 0);
+        });
+}
+
 /// The arguments are `[user, ]object, privileges`, with `between` more before the last.
 BindFunction asking(std::vector<Holding> (*holdings_of)(const QueryContext&), std::size_t between = 0) {
     return [=](const CallSite& call) {
-        call.require_count(2 + between, 3 + between);
+        require_own_user(call, 2 + between);
         const QueryContext& context = call.context();
         const std::size_t object = call.size() - 2 - between;
-        if (context.transaction == nullptr ||
-            (object == 1 && !context.describe_only && call.constant_string(0) != context.user)) {
-            throw Error(SqlState::feature_not_supported, "function {} answers only for the session's own user",
-                        call.name());
-        }
         std::vector<Type> parameters = call.types();
         call.require(parameters.back().is_string());
         if (holdings_of == table_holdings && parameters[object].is_string()) {
@@ -125,6 +148,11 @@ void register_privilege_functions(FunctionRegistry& registry) {
                   .summary = "Whether the session's user has any of the privileges.",
                   .example = {"has_database_privilege('default', 'CONNECT')", "true"},
                   .bind = asking(database_holdings)});
+    registry.add({.name = "pg_has_role",
+                  .takes = "[own user, ]role, kind",
+                  .summary = "Whether the session's user has the role.",
+                  .example = {"pg_has_role('default', 'MEMBER')", "true"},
+                  .bind = bind_has_role});
 }
 
 }  // namespace howdah

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "exec/functions/characters.h"
 #include "exec/functions/families.h"
+#include "exec/functions/postgres_families.h"
 
 namespace howdah {
 namespace {
@@ -53,8 +54,10 @@ FunctionRegistry make_registry() {
     registry.begin_category("PostgreSQL's strings");
     register_postgres_string_functions(registry);
     register_postgres_formatting_functions(registry);
+    register_postgres_pattern_functions(registry);
     registry.begin_category("PostgreSQL's dates and times");
     register_postgres_date_functions(registry);
+    register_postgres_interval_functions(registry);
     register_to_char_functions(registry);
     registry.begin_category("PostgreSQL's arrays");
     register_postgres_array_functions(registry);

@@ -1,9 +1,10 @@
-// Functions that act on the session or wait. None is folded when it is bound.
+// Functions that tell of the session, act on it, or wait.
 #include <chrono>
 #include <mutex>
 #include <thread>
 
 #include "core/postgres_types.h"
+#include "exec/backend.h"
 #include "exec/functions/row_kernel.h"
 #include "exec/query_context.h"
 
@@ -13,6 +14,58 @@ namespace {
 BoundFunction acting(BoundFunction function) {
     function.is_deterministic = false;
     return function;
+}
+
+BoundFunction bind_current_setting(const CallSite& call) {
+    call.require(call.size() <= 2 && call.type(0).is_string());
+    std::vector<Type> parameters = {TypeId::string, TypeId::boolean};
+    parameters.resize(call.size());
+    return value_kernel(Type(TypeId::string).nullable(call.size() == 2), parameters,
+                        [settings = call.settings()](const Value::List& row) {
+                            try {
+                                return Value::string(settings.show(row[0].as_string()));
+                            } catch (const Error&) {
+                                if (row.size() == 1 || row[1].as_integer() == 0) {
+                                    throw;
+                                }
+                                return Value();
+                            }
+                        });
+}
+
+/// A fact about the session or its server. It is NULL outside a session.
+BindFunction fact(const Type& type, const std::function<Value(const Backend&)>& read) {
+    return [=](const CallSite& call) {
+        call.require_count(0);
+        const Backend* backend = call.context().backend;
+        return always(type.nullable(), backend != nullptr ? read(*backend) : Value());
+    };
+}
+
+BindFunction address(std::string Activity::* field) {
+    return fact(TypeId::string, [field](const Backend& backend) {
+        std::string text = backend.activity().*field;
+        return text.empty() ? Value() : Value::string(std::move(text));
+    });
+}
+
+BindFunction port(int Activity::* field) {
+    return fact(TypeId::int32, [field](const Backend& backend) {
+        const int number = backend.activity().*field;
+        return number < 0 ? Value() : Value::integer(number);
+    });
+}
+
+Value instant(Activity::Time time) {
+    return Value::integer(duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count());
+}
+
+Value server_start(const Backend& backend) {
+    return instant(backend.all().started());
+}
+
+Value transaction_start(const Backend& backend) {
+    return instant(backend.activity().transaction_started.value_or(std::chrono::system_clock::now()));
 }
 
 BoundFunction bind_set_config(const CallSite& call) {
@@ -90,6 +143,47 @@ void register_session_functions(FunctionRegistry& registry) {
                   .summary = "False: a server takes connections only once it has recovered.",
                   .example = {"pg_is_in_recovery()", "false"},
                   .bind = fixed(TypeId::boolean, Value::integer(0))});
+    registry.add({.name = "current_setting",
+                  .takes = "name[, may be missing]",
+                  .summary = "The text of a setting, as SHOW gives it.",
+                  .example = {"current_setting('server_encoding')", "UTF8"},
+                  .bind = bind_current_setting});
+    registry.add({.name = "inet_client_addr",
+                  .takes = "",
+                  .summary = "The address of the client, or NULL on a Unix socket.",
+                  .example = {"length(ifNull(inet_client_addr(), '')) < 46", "1"},
+                  .bind = address(&Activity::client_address)});
+    registry.add({.name = "inet_client_port",
+                  .takes = "",
+                  .summary = "The port of the client, or NULL on a Unix socket.",
+                  .example = {"ifNull(inet_client_port(), 1) > 0", "1"},
+                  .bind = port(&Activity::client_port)});
+    registry.add({.name = "inet_server_addr",
+                  .takes = "",
+                  .summary = "The address that the client has connected to.",
+                  .example = {"length(ifNull(inet_server_addr(), '')) < 46", "1"},
+                  .bind = address(&Activity::server_address)});
+    registry.add({.name = "inet_server_port",
+                  .takes = "",
+                  .summary = "The port that the client has connected to.",
+                  .example = {"ifNull(inet_server_port(), 1) > 0", "1"},
+                  .bind = port(&Activity::server_port)});
+    registry.add({.name = "pg_postmaster_start_time",
+                  .takes = "",
+                  .summary = "When the server started.",
+                  .example = {"toYear(pg_postmaster_start_time()) > 2000", "1"},
+                  .bind = fact(Type::date_time64(6), server_start)});
+    registry.add({.name = "transaction_timestamp",
+                  .takes = "",
+                  .summary = "When the transaction's first statement started.",
+                  .example = {"toYear(transaction_timestamp()) > 2000", "1"},
+                  .bind = fact(Type::date_time64(6), transaction_start)});
+    registry.add({.name = "pg_client_encoding",
+                  .aliases = {"getdatabaseencoding"},
+                  .takes = "",
+                  .summary = "UTF8, the one encoding of clients and databases.",
+                  .example = {"pg_client_encoding()", "UTF8"},
+                  .bind = fixed(type_of_oid(Oid::name), Value::string("UTF8"))});
 }
 
 }  // namespace howdah

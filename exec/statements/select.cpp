@@ -32,15 +32,4 @@ Outcome run(const ast::SelectStatement& select, StatementContext& context) {
     return outcome;
 }
 
-Outcome run(const ast::Explain& explain, StatementContext& context) {
-    BoundQuery query = context.bind(*explain.query);
-    std::vector<Value::List> rows;
-    if (!context.describe_only()) {
-        for (std::string& line : explain_query(std::move(query), context.query)) {
-            rows.push_back({Value::string(std::move(line))});
-        }
-    }
-    return rows_outcome({{"explain", TypeId::string}}, rows);
-}
-
 }  // namespace howdah

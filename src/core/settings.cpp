@@ -66,6 +66,8 @@ struct Parameter {
 
 constexpr auto parameters = std::to_array<Parameter>({
     {"application_name", "", "*"},
+    {"array_nulls", "on", " on true 1 ", true},
+    {"block_size", "8192", ""},
     {"bytea_output", "hex", " hex ", true},
     {"check_function_bodies", "on", "*"},
     {"client_encoding", "UTF8", " utf8 utf-8 unicode sql_ascii ", true},
@@ -73,28 +75,54 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"datestyle", "ISO, MDY", " iso mdy ymd dmy ", true},
     {"default_table_access_method", "heap", " heap ", true},
     {"default_tablespace", "", "  ", true},
-    {"default_transaction_isolation", "read committed", " read committed uncommitted ", true},
+    {"default_transaction_isolation", "read committed", " read committed uncommitted repeatable "},
+    {"escape_string_warning", "on", "*"},
     {"extra_float_digits", "1", " 1 2 3 "},
+    {"idle_session_timeout", "0", " 0 ", true},
     {"in_hot_standby", "off", ""},
     {"integer_datetimes", "on", ""},
-    {"intervalstyle", "postgres", " postgres postgres_verbose sql_standard iso_8601 "},
+    {"intervalstyle", "postgres", " postgres iso_8601 "},
     {"is_superuser", "on", ""},
-    {"jit", "off", "*"},
     {"lc_collate", "C", ""},
     {"lc_ctype", "C.UTF-8", ""},
+    {"lc_messages", "C", " c c.utf-8 posix en_us.utf-8 en_us.utf8 ", true},
+    {"lc_monetary", "C", " c c.utf-8 posix ", true},
+    {"lc_numeric", "C", " c c.utf-8 posix ", true},
+    {"lc_time", "C", " c c.utf-8 posix ", true},
+    {"max_connections", "4096", ""},
     {"max_identifier_length", "63", ""},
     {"max_index_keys", "32", ""},
     {"password_encryption", "scram-sha-256", " scram-sha-256 ", true},
+    {"role", "none", " none ", true},
     {"row_security", "on", "*"},
     {"search_path", "\"$user\", public", " $user public pg_catalog "},
     {"server_encoding", "UTF8", ""},
     {"server_version", "15.0 (Howdah " HOWDAH_VERSION ")", ""},
     {"server_version_num", "150000", ""},
+    {"session_authorization", "default", " "},
+    {"session_replication_role", "origin", " origin ", true},
     {"synchronous_commit", "on", "*"},
     {"transaction_isolation", "read committed", " read committed uncommitted ", true},
     {"transaction_read_only", "off", " off false 0 ", true},
-    {"work_mem", "4MB", "*"},
     {"xmloption", "content", " content document "},
+    // These tune PostgreSQL's planner and executor, and change no result.
+    {"cursor_tuple_fraction", "0.1", "*"},
+    {"effective_cache_size", "4GB", "*"},
+    {"enable_bitmapscan", "on", "*"},
+    {"enable_hashagg", "on", "*"},
+    {"enable_hashjoin", "on", "*"},
+    {"enable_indexscan", "on", "*"},
+    {"enable_mergejoin", "on", "*"},
+    {"enable_nestloop", "on", "*"},
+    {"enable_seqscan", "on", "*"},
+    {"enable_sort", "on", "*"},
+    {"jit", "off", "*"},
+    {"maintenance_work_mem", "64MB", "*"},
+    {"max_parallel_workers_per_gather", "2", "*"},
+    {"plan_cache_mode", "auto", "*"},
+    {"random_page_cost", "4", "*"},
+    {"synchronize_seqscans", "on", "*"},
+    {"work_mem", "4MB", "*"},
 });
 
 template <typename Table>
@@ -211,9 +239,14 @@ void Settings::set(std::string_view name, std::string_view value) {
         others[key] = value;  // As in PostgreSQL, a name with a dot is the application's own.
     } else if (key == "dialect") {
         set_dialect(*this, value);
+    } else if (key == "session_authorization" && value == show(key)) {
+        return;  // Pools set it back before they lend a connection again.
     } else if (const Parameter* parameter = find_in(parameters, key)) {
         check_parameter(*parameter, value);
-        others[key] = parameter->has_one_meaning ? parameter->default_value : value;
+        const bool is_keyword = key == "intervalstyle" || key == "default_transaction_isolation";
+        others[key] = parameter->has_one_meaning ? std::string(parameter->default_value)
+                      : is_keyword               ? ascii_lower(value)
+                                                 : std::string(value);
     } else {
         listed_setting(key).check(value);
         others[key] = value;

@@ -1,13 +1,17 @@
 #include "core/socket.h"
 
 #include <arpa/inet.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <thread>
 #include <utility>
+
+#include "core/parallel.h"
 
 namespace howdah {
 
@@ -25,14 +29,15 @@ Socket::~Socket() {
     ::close(descriptor_);
 }
 
-Peer Socket::peer() const {
+/// `get_name` is getpeername or getsockname.
+static Peer end_of(int descriptor, int (*get_name)(int, sockaddr*, socklen_t*)) {
     union {
         sockaddr_in6 v6;
         sockaddr_in v4;
         sockaddr any;
     } address{};
     socklen_t size = sizeof(address);
-    ::getpeername(descriptor_, &address.any, &size);
+    get_name(descriptor, &address.any, &size);
     std::array<char, INET6_ADDRSTRLEN> text{};
     switch (address.any.sa_family) {
         case AF_INET:
@@ -43,6 +48,14 @@ Peer Socket::peer() const {
                     IN6_IS_ADDR_LOOPBACK(&address.v6.sin6_addr)};
         default: return {.is_local = address.any.sa_family == AF_UNIX};
     }
+}
+
+Peer Socket::peer() const {
+    Peer peer = end_of(descriptor_, ::getpeername);
+    Peer server = end_of(descriptor_, ::getsockname);
+    peer.server_address = std::move(server.address);
+    peer.server_port = server.port;
+    return peer;
 }
 
 bool Socket::peer_starts_tls() const {
@@ -56,10 +69,31 @@ bool Socket::peer_starts_tls() const {
     return first == handshake_record;
 }
 
+// Putting a thread to sleep and waking it takes longer than a small statement. So while a client sends each request
+// right after the last reply, its thread polls briefly, and gives way to any other that could run.
+std::ptrdiff_t Socket::receive(std::span<char> buffer) {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::microseconds patience{100};
+    static std::atomic<std::size_t> polling_threads = 0;
+
+    const Clock::time_point deadline = Clock::now() + patience;
+    if (is_peer_prompt_) {
+        const bool has_turn = ++polling_threads <= processor_count() / 2;
+        pollfd wanted{.fd = descriptor_, .events = POLLIN};
+        while (has_turn && ::poll(&wanted, 1, 0) == 0 && Clock::now() < deadline) {
+            std::this_thread::yield();
+        }
+        --polling_threads;
+    }
+    const ssize_t count = ::recv(descriptor_, buffer.data(), buffer.size(), 0);
+    is_peer_prompt_ = Clock::now() < deadline;
+    return count;
+}
+
 std::size_t Socket::read_some(std::span<char> buffer) {
     // Linux goes on delivering what arrives after a shutdown, so a busy peer would never see the end.
     while (!dismissed_) {
-        const ssize_t count = tls_ ? tls_->read_some(buffer) : ::recv(descriptor_, buffer.data(), buffer.size(), 0);
+        const ssize_t count = tls_ ? tls_->read_some(buffer) : receive(buffer);
         if (count > 0) {
             return count;
         }

@@ -30,6 +30,9 @@ struct Peer {
     int port = -1;
     /// Whether it is on this machine.
     bool is_local = true;
+    /// Where it has connected to, in the same way.
+    std::string server_address;
+    int server_port = -1;
 };
 
 /// A connected, blocking stream socket. One thread reads and writes it; any thread may interrupt or shut it.
@@ -82,7 +85,11 @@ public:
     void sever();
 
 private:
+    /// As `recv`.
+    std::ptrdiff_t receive(std::span<char> buffer);
+
     int descriptor_;
+    bool is_peer_prompt_ = true;  // Whether the last wait for it was short enough to poll through.
     std::optional<TlsStream> tls_;
     std::atomic<bool> dismissed_ = false;
     std::mutex mutex_;

@@ -23,6 +23,8 @@ constexpr std::uint64_t stop_id = std::numeric_limits<std::uint64_t>::max();
 /// the time that a short statement has to finish after its client has closed the connection.
 constexpr std::chrono::milliseconds interrupt_interval{100};
 
+constexpr std::size_t most_spare_threads = 4;
+
 }  // namespace
 
 Listener::Listener(const Port& port, std::function<void(Socket&)> serve)
@@ -77,28 +79,51 @@ void Listener::subscribe(int descriptor, std::uint32_t events, ConnectionId id) 
 
 void Listener::admit(std::unique_ptr<Socket> socket) {
     const ConnectionId id = ++last_id_;
-    const std::lock_guard lock(mutex_);
     try {
         subscribe(socket->descriptor(), EPOLLRDHUP | EPOLLONESHOT, id);
-        Socket& admitted = *(connections_[id] = std::move(socket));
-        std::thread(&Listener::serve, this, id, std::ref(admitted)).detach();
+        const std::lock_guard lock(mutex_);
+        if (arrivals_.size() == spare_threads_) {
+            std::thread(&Listener::serve_arrivals, this).detach();
+            ++threads_;
+            ++spare_threads_;
+        }
+        connections_[id] = std::move(socket);
+        arrivals_.push_back(id);
     } catch (const std::exception& error) {
-        connections_.erase(id);
         spdlog::warn("cannot serve a connection: {}", error.what());
     }
+    arrived_.notify_one();
 }
 
-void Listener::serve(ConnectionId id, Socket& socket) {
+void Listener::serve_arrivals() {
+    std::unique_lock lock(mutex_);
+    while (spare_threads_ <= arrivals_.size() + most_spare_threads) {
+        arrived_.wait(lock, [&] { return !arrivals_.empty() || is_stopping_; });
+        if (arrivals_.empty()) {
+            break;
+        }
+        const auto connection = connections_.find(arrivals_.front());
+        arrivals_.pop_front();
+        --spare_threads_;
+        lock.unlock();
+        serve(*connection->second);
+        lock.lock();
+        connections_.erase(connection);
+        ++spare_threads_;
+    }
+    --spare_threads_;
+    --threads_;
+    thread_ended_.notify_all();
+}
+
+void Listener::serve(Socket& socket) const {
     try {
         serve_(socket);
     } catch (const Disconnected&) {
-        spdlog::debug("connection {} was closed by its client", id);
+        spdlog::debug("a connection was closed by its client");
     } catch (...) {
         spdlog::error("a connection failed: {}", current_error().message());
     }
-    const std::lock_guard lock(mutex_);
-    connections_.erase(id);
-    connection_ended_.notify_all();
 }
 
 void Listener::interrupt_abandoned() {
@@ -115,11 +140,13 @@ void Listener::interrupt_abandoned() {
 
 void Listener::end_connections() {
     std::unique_lock lock(mutex_);
+    is_stopping_ = true;
+    arrived_.notify_all();
     for (const auto& [id, socket] : connections_) {
         socket->dismiss();
         socket->interrupt();
     }
-    while (!connection_ended_.wait_for(lock, interrupt_interval, [&] { return connections_.empty(); })) {
+    while (!thread_ended_.wait_for(lock, interrupt_interval, [&] { return threads_ == 0; })) {
         for (const auto& [id, socket] : connections_) {
             socket->sever();
             socket->interrupt();

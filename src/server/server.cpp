@@ -71,8 +71,12 @@ void run_server(const Configuration& configuration) {
     if (gate.is_public() && !tls) {
         spdlog::warn("other machines can connect, and there is no TLS: data and HTTP passwords travel unencrypted");
     }
-    pgwire::Service postgres(engine, gate, in_zone(Settings::for_postgres_port(), configuration.time_zone),
-                             configuration.max_connections);
+    Settings postgres_defaults = in_zone(Settings::for_postgres_port(), configuration.time_zone);
+    if (const std::string most = std::to_string(configuration.max_connections);
+        most != postgres_defaults.show("max_connections")) {
+        postgres_defaults.others["max_connections"] = most;
+    }
+    pgwire::Service postgres(engine, gate, postgres_defaults, configuration.max_connections);
     http::Service http(engine, gate, in_zone({}, configuration.time_zone));
 
     const auto serve_postgres = [&](Socket& socket) { postgres.serve(socket); };

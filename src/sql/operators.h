@@ -48,6 +48,8 @@ inline constexpr auto infix_operators = std::to_array<InfixOperator>({
     {"AND", "and", Precedence::conjunction, OperatorForm::chain},
     {"IS NULL", "isNull", Precedence::is, OperatorForm::suffix},
     {"IS NOT NULL", "isNotNull", Precedence::is, OperatorForm::suffix},
+    {"ISNULL", "isNull", Precedence::is, OperatorForm::suffix},
+    {"NOTNULL", "isNotNull", Precedence::is, OperatorForm::suffix},
     {"IS DISTINCT FROM", "isDistinctFrom", Precedence::is},
     {"IS NOT DISTINCT FROM", "isNotDistinctFrom", Precedence::is},
     {"BETWEEN", "between", Precedence::between, OperatorForm::range},

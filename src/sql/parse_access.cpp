@@ -41,7 +41,7 @@ bool accept_attribute(TokenCursor& in, RoleOptions& options) {
         }
     }
     // These say what holds for every role.
-    return in.accept_any({"INHERIT", "NOREPLICATION", "NOBYPASSRLS", "HOST ANY"});
+    return in.accept_any({"INHERIT", "NOREPLICATION", "NOBYPASSRLS", "HOST ANY", "CONNECTION LIMIT - 1"});
 }
 
 bool accept_settings(TokenCursor& in, RoleOptions& options) {
@@ -176,6 +176,10 @@ std::optional<StatementNode> access_statement(TokenCursor& in) {
         in.advance();
         return create_role(in, in.accept("OR REPLACE"));
     }
+    if (in.at("ALTER DEFAULT PRIVILEGES")) {
+        throw in.unsupported("ALTER DEFAULT PRIVILEGES").with_hint("GRANT ... ON database.* covers later tables too.");
+    }
+    in.refuse({"SHOW USERS", "SHOW ROLES"});
     if (in.accept_any({"ALTER USER", "ALTER ROLE"})) {
         return alter_role(in);
     }

@@ -191,6 +191,31 @@ ExpressionPtr substring_form(TokenCursor& in, const Name& function) {
     return finish_call(in, {"substring", false, function.offset}, std::move(arguments));
 }
 
+ExpressionPtr overlay_form(TokenCursor& in, const Name& function) {
+    Expressions arguments = {aliased_expression(in)};
+    for (const char* word : {"PLACING", "FROM", "FOR"}) {
+        if (in.accept(word)) {
+            arguments.push_back(expression(in));
+        }
+    }
+    return finish_call(in, function, std::move(arguments));
+}
+
+/// The one function that takes named arguments: `make_interval(days => 1)`.
+ExpressionPtr make_interval_form(TokenCursor& in, const Name& function) {
+    constexpr std::array names = {"YEARS", "MONTHS", "WEEKS", "DAYS", "HOURS", "MINS", "SECS"};
+    Expressions arguments(names.size(), make_literal(LiteralKind::integer, "0", function.offset));
+    for (std::size_t position = 0; position < names.size() && !in.at(")"); ++position) {
+        if (position > 0) {
+            in.expect(",");
+        }
+        const auto* named =
+            std::ranges::find_if(names, [&](const char* name) { return in.accept(fmt::format("{} = >", name)); });
+        arguments[named == names.end() ? position : named - names.begin()] = expression(in);
+    }
+    return make_call(function.text, std::move(arguments), function.offset);
+}
+
 ExpressionPtr position_form(TokenCursor& in, const Name& function) {
     const ExpressionPtr first = aliased_expression(in);
     const Name position{"position", false, function.offset};
@@ -253,6 +278,12 @@ ExpressionPtr special_form(TokenCursor& in, const Name& function) {
     }
     if (is("SUBSTRING")) {
         return substring_form(in, function);
+    }
+    if (is("OVERLAY")) {
+        return overlay_form(in, function);
+    }
+    if (is("MAKE_INTERVAL")) {
+        return make_interval_form(in, function);
     }
     if (is("POSITION")) {
         return position_form(in, function);

@@ -189,7 +189,8 @@ ExpressionPtr subscript(TokenCursor& in, ExpressionPtr array, std::size_t offset
 /// Strings compare by their bytes, which is what these collations ask for.
 void collation(TokenCursor& in) {
     in.accept("PG_CATALOG .");
-    const std::string name = in.at_name() ? TokenCursor(in).expect_name("a collation").text : std::string(in.current().text);
+    const std::string name =
+        in.at_name() ? TokenCursor(in).expect_name("a collation").text : std::string(in.current().text);
     if (lower_case(name) != "default" && name != "C" && name != "POSIX" && name != "ucs_basic") {
         throw in.unsupported(fmt::format("COLLATE {}", name));
     }
@@ -269,7 +270,8 @@ ExpressionPtr quantified(TokenCursor& in, const ExpressionPtr& left, std::string
     }
     in.advance();
     return make_operator(all ? "allOf" : "anyOf",
-                         {left, parenthesized(in), make_literal(LiteralKind::string, std::string(function), offset)}, offset);
+                         {left, parenthesized(in), make_literal(LiteralKind::string, std::string(function), offset)},
+                         offset);
 }
 
 /// `OPERATOR(pg_catalog.~)` is the operator itself, and binds as `~` does whichever it is.
@@ -287,10 +289,28 @@ ExpressionPtr qualified_operator(TokenCursor& in, const ExpressionPtr& left, std
     return make_operator(std::string(infix->function), {left, operation(in, Precedence::sum)}, offset);
 }
 
+/// ESCAPE can also be an alias.
+bool at_escape(const TokenCursor& in) {
+    return in.at("ESCAPE") && (in.peek().kind == TokenKind::string || in.peek().kind == TokenKind::parameter);
+}
+
+ExpressionPtr similar_to(TokenCursor& in, const ExpressionPtr& left, std::size_t offset) {
+    const bool negated = in.accept("NOT");
+    in.expect("SIMILAR TO");
+    Expressions pattern = {operation(in, Precedence::concatenation)};
+    if (at_escape(in)) {
+        in.advance();
+        pattern.push_back(primary(in));
+    }
+    return make_operator(negated ? "notRegexpMatch" : "regexpMatch",
+                         {left, make_call("similar_to_escape", std::move(pattern), offset)}, offset);
+}
+
 ExpressionPtr apply(TokenCursor& in, const InfixOperator& infix, ExpressionPtr left) {
     const std::size_t offset = in.offset();
     in.expect(infix.phrase);
-    if (infix.form == OperatorForm::binary && (infix.precedence == Precedence::comparison || infix.precedence == Precedence::concatenation)) {
+    if (infix.form == OperatorForm::binary &&
+        (infix.precedence == Precedence::comparison || infix.precedence == Precedence::concatenation)) {
         if (auto membership = quantified(in, left, infix.function, offset)) {
             return membership;
         }
@@ -307,11 +327,9 @@ ExpressionPtr apply(TokenCursor& in, const InfixOperator& infix, ExpressionPtr l
     while (infix.form == OperatorForm::chain && in.accept(infix.phrase)) {
         operands.push_back(operation(in, tighter));
     }
-    if (infix.phrase.ends_with("LIKE") && in.at("ESCAPE") && in.peek().kind == TokenKind::string) {
-        const Error unsupported = in.unsupported("LIKE with an ESCAPE other than the backslash");
-        if (in.advance(); in.expect_string() != "\\") {
-            throw Error(unsupported);
-        }
+    if (infix.phrase.ends_with("LIKE") && at_escape(in)) {
+        in.advance();
+        operands[1] = make_call("like_escape", {operands[1], primary(in)}, offset);
     }
     return make_operator(std::string(infix.function), std::move(operands), offset);
 }
@@ -338,7 +356,9 @@ ExpressionPtr extend(TokenCursor& in, const ExpressionPtr& left, Precedence loos
     if (loosest <= Precedence::concatenation && in.accept("OPERATOR (")) {
         return qualified_operator(in, left, offset);
     }
-    in.refuse({"SIMILAR TO", "NOT SIMILAR TO"});
+    if (loosest <= Precedence::comparison && (in.at("SIMILAR TO") || in.at("NOT SIMILAR TO"))) {
+        return similar_to(in, left, offset);
+    }
     return nullptr;
 }
 

@@ -106,13 +106,18 @@ std::optional<StatementNode> transaction_statement(TokenCursor& in) {
 }
 
 Set set_statement(TokenCursor& in) {
-    in.refuse({"ROLE", "SESSION AUTHORIZATION", "CONSTRAINTS"}, "SET");
+    in.refuse({"CONSTRAINTS"}, "SET");
     Set set{.local = in.accept("LOCAL")};
-    in.accept("SESSION");
+    if (!in.at("SESSION AUTHORIZATION")) {
+        in.accept("SESSION");
+    }
     const std::size_t offset = in.offset();
-    for (const auto& [phrase, name] :
-         {std::pair{"TIME ZONE", "TimeZone"}, {"NAMES", "client_encoding"}, {"SCHEMA", "search_path"}}) {
-        if (in.accept(phrase)) {
+    for (const auto& [phrase, name] : {std::pair{"TIME ZONE", "TimeZone"},
+                                       {"NAMES", "client_encoding"},
+                                       {"SCHEMA", "search_path"},
+                                       {"ROLE", "role"},
+                                       {"SESSION AUTHORIZATION", "session_authorization"}}) {
+        if (!in.peek().is("=") && !in.peek().is("TO") && in.accept(phrase)) {
             const bool reset = in.accept_any({"DEFAULT", "LOCAL"});
             in.accept("INTERVAL");
             set.assignments = {{{name, false, offset}, reset ? std::nullopt : std::optional(setting_value(in))}};
@@ -152,10 +157,11 @@ StatementNode show_statement(TokenCursor& in) {
     if (in.accept("CREATE DATABASE")) {
         return ShowCreateDatabase{in.expect_name("a database name")};
     }
-    if (in.accept_any({"CREATE TEMPORARY TABLE", "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE"})) {
+    if (in.accept_any(
+            {"CREATE TEMPORARY TABLE", "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE"})) {
         return ShowCreateTable{table_name(in)};
     }
-    in.refuse({"COLUMNS", "PROCESSLIST", "SETTINGS",  "FUNCTIONS", "INDEX", "DICTIONARIES"}, "SHOW");
+    in.refuse({"COLUMNS", "PROCESSLIST", "SETTINGS", "FUNCTIONS", "INDEX", "DICTIONARIES"}, "SHOW");
     return ShowSetting{setting_name_or_all(in)};
 }
 

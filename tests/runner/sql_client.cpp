@@ -25,7 +25,7 @@ std::string type_name(Oid oid) {
         {16, "bool"},      {17, "bytea"},    {20, "int8"},    {21, "int2"},        {23, "int4"},
         {25, "text"},      {114, "json"},    {700, "float4"}, {701, "float8"},     {869, "inet"},
         {1007, "int4[]"},  {1009, "text[]"}, {1082, "date"},  {1114, "timestamp"}, {1184, "timestamptz"},
-        {1700, "numeric"}, {2950, "uuid"}};
+        {1700, "numeric"}, {2950, "uuid"},   {19, "name"},    {26, "oid"}};
     return names.contains(oid) ? names.at(oid) : std::to_string(oid);
 }
 

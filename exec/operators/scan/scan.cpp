@@ -81,6 +81,7 @@ public:
         group_into_morsels();
     }
 
+    const TableSource& table() const { return *spec_.table; }
     std::uint64_t candidate_rows() const { return candidate_rows_; }
     std::uint64_t rows_to_read() const { return rows_to_read_; }
 
@@ -323,6 +324,11 @@ private:
 };
 
 }  // namespace
+
+const TableSource* scanned_table(const Operator& step) {
+    const auto* scan = dynamic_cast<const Scan*>(&step);
+    return scan != nullptr ? &scan->table() : nullptr;
+}
 
 PlannedScan make_scan(ScanSpec spec, QueryContext& context) {
     auto scan = std::make_unique<Scan>(std::move(spec), context);

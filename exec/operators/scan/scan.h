@@ -45,4 +45,7 @@ struct PlannedScan {
 /// Reads a table's rows that meet the conditions, oldest part first.
 PlannedScan make_scan(ScanSpec spec, QueryContext& context);
 
+/// Null unless `step` is a scan.
+const TableSource* scanned_table(const Operator& step);
+
 }  // namespace howdah

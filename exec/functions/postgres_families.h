@@ -1,0 +1,10 @@
+// Families of PostgreSQL's functions, beside those in families.h.
+#pragma once
+
+namespace howdah {
+class FunctionRegistry;
+
+[[gnu::cold]] void register_postgres_interval_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_pattern_functions(FunctionRegistry& registry);
+
+}  // namespace howdah
