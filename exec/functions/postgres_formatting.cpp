@@ -207,15 +207,15 @@ void register_postgres_formatting_functions(FunctionRegistry& registry) {
                   .example = {"pg_size_pretty(81920)", "80 kB"},
                   .bind = row_kernel<size_pretty>});
     registry.add({.name = "convert_from",
-.takes = "bytes, 'UTF8'",
-.summary = "The bytes as text.",
-.example = {"convert_from('é'::bytea, 'UTF8')", "é"},
-.bind = converting(TypeId::string)});
+                  .takes = "bytes, 'UTF8'",
+                  .summary = "The bytes as text.",
+                  .example = {"convert_from('é'::bytea, 'UTF8')", "é"},
+                  .bind = converting(TypeId::string)});
     registry.add({.name = "convert_to",
-.takes = "string, 'UTF8'",
-.summary = "The text as bytes.",
-.example = {"hex(convert_to('é', 'UTF8'))", "C3A9"},
-.bind = converting(TypeId::bytea)});
+                  .takes = "string, 'UTF8'",
+                  .summary = "The text as bytes.",
+                  .example = {"hex(convert_to('é', 'UTF8'))", "C3A9"},
+                  .bind = converting(TypeId::bytea)});
 }
 
 }  // namespace howdah

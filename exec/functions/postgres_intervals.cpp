@@ -21,16 +21,16 @@ Field fitting(long double value) {
 BoundFunction bind_make_interval(const CallSite& call) {
     constexpr std::size_t field_count = 7;
     call.require(call.size() <= field_count && std::ranges::all_of(call.types(), &Type::is_number));
-    return value_kernel(TypeId::postgres_interval, std::vector<Type>(call.size(), TypeId::float64),
-                        [](const Value::List& row) {
-                            std::array<long double, field_count> fields = {};
-                            std::ranges::transform(row, fields.begin(), &Value::as_real);
-                            const auto [years, months, weeks, days, hours, minutes, seconds] = fields;
-                            const Interval interval = {fitting<std::int32_t>(years * 12 + months),
-                                                       fitting<std::int32_t>(weeks * 7 + days),
-                                                       fitting<std::int64_t>(((hours * 60 + minutes) * 60 + seconds) * 1e6)};
-                            return Value::integer(interval.pack());
-                        });
+    return value_kernel(
+        TypeId::postgres_interval, std::vector<Type>(call.size(), TypeId::float64), [](const Value::List& row) {
+            std::array<long double, field_count> fields = {};
+            std::ranges::transform(row, fields.begin(), &Value::as_real);
+            const auto [years, months, weeks, days, hours, minutes, seconds] = fields;
+            const Interval interval = {fitting<std::int32_t>(years * 12 + months),
+                                       fitting<std::int32_t>(weeks * 7 + days),
+                                       fitting<std::int64_t>(((hours * 60 + minutes) * 60 + seconds) * 1e6)};
+            return Value::integer(interval.pack());
+        });
 }
 
 BoundFunction bind_make_time(const CallSite& call) {
@@ -81,35 +81,35 @@ BindFunction justifying(Interval (*carry)(Interval)) {
 
 void register_postgres_interval_functions(FunctionRegistry& registry) {
     registry.add({.name = "make_interval",
-.takes = "[years, months, weeks, days, hours, mins, secs]",
-.summary = "The interval. Arguments may be named, as in `days => 1`.",
-.example = {"make_interval(1, 2, 0, 3)", "1 year 2 mons 3 days"},
-.bind = bind_make_interval});
+                  .takes = "[years, months, weeks, days, hours, mins, secs]",
+                  .summary = "The interval. Arguments may be named, as in `days => 1`.",
+                  .example = {"make_interval(1, 2, 0, 3)", "1 year 2 mons 3 days"},
+                  .bind = bind_make_interval});
     registry.add({.name = "make_time",
-.takes = "hour, minute, seconds",
-.summary = "The time of day.",
-.example = {"make_time(8, 15, 23.5)", "08:15:23.5"},
-.bind = bind_make_time});
+                  .takes = "hour, minute, seconds",
+                  .summary = "The time of day.",
+                  .example = {"make_time(8, 15, 23.5)", "08:15:23.5"},
+                  .bind = bind_make_time});
     registry.add({.name = "make_timestamptz",
-.takes = "year, month, day, hour, minute, seconds",
-.summary = "The instant at which the session's clocks show that.",
-.example = {"toHour(make_timestamptz(2024, 2, 29, 21, 5, 9))", "21"},
-.bind = bind_make_instant});
+                  .takes = "year, month, day, hour, minute, seconds",
+                  .summary = "The instant at which the session's clocks show that.",
+                  .example = {"toHour(make_timestamptz(2024, 2, 29, 21, 5, 9))", "21"},
+                  .bind = bind_make_instant});
     registry.add({.name = "justify_hours",
-.takes = "interval",
-.summary = "Turns each 24 hours into a day.",
-.example = {"justify_hours(INTERVAL '27 hours')", "1 day 03:00:00"},
-.bind = justifying(hours_to_days)});
+                  .takes = "interval",
+                  .summary = "Turns each 24 hours into a day.",
+                  .example = {"justify_hours(INTERVAL '27 hours')", "1 day 03:00:00"},
+                  .bind = justifying(hours_to_days)});
     registry.add({.name = "justify_days",
-.takes = "interval",
-.summary = "Turns each 30 days into a month.",
-.example = {"justify_days(INTERVAL '35 days')", "1 mon 5 days"},
-.bind = justifying(days_to_months)});
+                  .takes = "interval",
+                  .summary = "Turns each 30 days into a month.",
+                  .example = {"justify_days(INTERVAL '35 days')", "1 mon 5 days"},
+                  .bind = justifying(days_to_months)});
     registry.add({.name = "justify_interval",
-.takes = "interval",
-.summary = "Does both, and gives all fields one sign.",
-.example = {"justify_interval(INTERVAL '1 mon -1 hour')", "29 days 23:00:00"},
-.bind = justifying(hours_to_months)});
+                  .takes = "interval",
+                  .summary = "Does both, and gives all fields one sign.",
+                  .example = {"justify_interval(INTERVAL '1 mon -1 hour')", "29 days 23:00:00"},
+                  .bind = justifying(hours_to_months)});
 }
 
 }  // namespace howdah

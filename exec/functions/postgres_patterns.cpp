@@ -1,6 +1,6 @@
 // Rewrites SQL's own patterns, those of `LIKE ... ESCAPE` and `SIMILAR TO`, for `like` and `match`.
-#include "exec/functions/postgres_families.h"
 #include "exec/functions/characters.h"
+#include "exec/functions/postgres_families.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {

@@ -172,7 +172,8 @@ StatementNode grant_statement(TokenCursor& in, bool revoke) {
 }  // namespace
 
 std::optional<StatementNode> access_statement(TokenCursor& in) {
-    if (in.at("CREATE USER") || in.at("CREATE ROLE") || in.at("CREATE OR REPLACE USER") || in.at("CREATE OR REPLACE ROLE")) {
+    if (in.at("CREATE USER") || in.at("CREATE ROLE") || in.at("CREATE OR REPLACE USER") ||
+        in.at("CREATE OR REPLACE ROLE")) {
         in.advance();
         return create_role(in, in.accept("OR REPLACE"));
     }

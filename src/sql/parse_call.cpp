@@ -13,8 +13,8 @@ namespace {
 struct TimeUnit {
     std::string_view word;
     std::string_view short_word;
-    std::string_view name;       ///< As `dateDiff` takes it.
-    std::string_view interval;   ///< The function that makes an interval of it.
+    std::string_view name;      ///< As `dateDiff` takes it.
+    std::string_view interval;  ///< The function that makes an interval of it.
 };
 
 constexpr auto time_units = std::to_array<TimeUnit>({
@@ -64,10 +64,12 @@ ExpressionPtr make_interval(const TimeUnit& unit, ExpressionPtr count, std::size
 
 /// `INTERVAL '3 days'` is ClickHouse's interval of one unit. Any other text makes PostgreSQL's.
 ExpressionPtr interval_from_text(const std::string& text, std::size_t offset) {
-    const std::size_t digits_end = std::min(text.find_first_not_of("0123456789", text.starts_with('-') ? 1 : 0), text.size());
+    const std::size_t digits_end =
+        std::min(text.find_first_not_of("0123456789", text.starts_with('-') ? 1 : 0), text.size());
     const std::size_t unit_start = std::min(text.find_first_not_of(' ', digits_end), text.size());
     const TimeUnit* unit = find_time_unit(std::string_view(text).substr(unit_start));
-    if (unit && digits_end > (text.starts_with('-') ? 1 : 0) && !unit->word.ends_with("ISECOND") && !unit->word.ends_with("OSECOND")) {
+    if (unit && digits_end > (text.starts_with('-') ? 1 : 0) && !unit->word.ends_with("ISECOND") &&
+        !unit->word.ends_with("OSECOND")) {
         return make_interval(*unit, make_literal(LiteralKind::integer, text.substr(0, digits_end), offset), offset);
     }
     return make_cast(make_literal(LiteralKind::string, text, offset), {.name = "interval", .offset = offset}, offset);
@@ -172,9 +174,11 @@ ExpressionPtr extract_form(TokenCursor& in, const Name& function) {
         return finish_call(in, function, {aliased_expression(in)});
     }
     const TimeUnit* unit = time_unit_at(in);
-    const std::string written = in.at(TokenKind::string) ? in.expect_string() : in.expect_name("a field, such as DAY").text;
+    const std::string written =
+        in.at(TokenKind::string) ? in.expect_string() : in.expect_name("a field, such as DAY").text;
     in.expect("FROM");
-    const ExpressionPtr field = make_literal(LiteralKind::string, lower_case(unit ? unit->name : written), function.offset);
+    const ExpressionPtr field =
+        make_literal(LiteralKind::string, lower_case(unit ? unit->name : written), function.offset);
     return make_operator("extract", {field, aliased_expression(in)}, function.offset);
 }
 
@@ -302,7 +306,8 @@ ExpressionPtr special_form(TokenCursor& in, const Name& function) {
     }
     if (is("EXISTS") || (is("ARRAY") && (in.at("SELECT") || in.at("WITH")))) {
         const std::size_t offset = in.offset();
-        return make_call(is("ARRAY") ? "arrayOfQuery" : "exists", {make_expression(Subquery{query(in)}, offset)}, function.offset);
+        return make_call(is("ARRAY") ? "arrayOfQuery" : "exists", {make_expression(Subquery{query(in)}, offset)},
+                         function.offset);
     }
     return is("ROW") ? finish_call(in, {"tuple", false, function.offset}, {aliased_expression(in)}) : nullptr;
 }
