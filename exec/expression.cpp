@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/ordering.h"
 #include "core/text.h"
+#include "exec/operators/lambda.h"
 
 namespace howdah {
 namespace {
@@ -42,6 +43,12 @@ bool same_members(const Expression& left, const Expression& right) {
     };
     return left.members == right.members ||
            (left.members && right.members && std::ranges::equal(*left.members, *right.members, same_column));
+}
+
+bool same_lambda(const BoundFunction& left, const BoundFunction& right) {
+    const Expression* one = lambda_body(left);
+    const Expression* other = lambda_body(right);
+    return one == other || (one != nullptr && other != nullptr && same_expression(*one, *other));
 }
 
 }  // namespace
@@ -108,7 +115,8 @@ bool same_operation(const Expression& left, const Expression& right) {
         case Expression::Kind::call:
             return left.function == right.function ||
                    (left.function->is_deterministic && left.function->name == right.function->name &&
-                    left.function->may_throw == right.function->may_throw && same_members(left, right));
+                    left.function->may_throw == right.function->may_throw && same_members(left, right) &&
+                    same_lambda(*left.function, *right.function));
         default: return left.subquery == right.subquery;
     }
 }
@@ -199,6 +207,8 @@ std::string describe(const Expression& expression) {
     std::string arguments = describe(expression.arguments);
     if (expression.members) {
         arguments += fmt::format(", set of {}", expression.members->front().size());
+    } else if (const Expression* body = lambda_body(*expression.function)) {
+        arguments = fmt::format("-> {}, {}", describe(*body), arguments);
     } else if (expression.is_call("CAST")) {
         arguments += " AS " + expression.type.name();
     }

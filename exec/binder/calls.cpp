@@ -1,16 +1,16 @@
 // ExpressionBinder's calls: of functions, of aggregates, and of the forms that no function can stand for.
 #include <algorithm>
 
+#include "core/postgres_types.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
 #include "exec/binder/session_functions.h"
-#include "sql/parser.h"
 #include "exec/binder/set_functions.h"
 #include "sql/extract.h"
-#include "core/postgres_types.h"
+#include "sql/parser.h"
 
 namespace howdah::binder {
 
@@ -63,10 +63,12 @@ std::string constant_string(const Expression& expression, std::string_view what)
 
 ExpressionPointer ExpressionBinder::call(std::string_view function, Expressions arguments) const {
     // PostgreSQL's vectors count from 0.
-    if (function == "arrayElement" && arguments.size() == 2 && arguments[0]->type.id() == TypeId::array && arguments[0]->type.has_flavour()) {
+    if (function == "arrayElement" && arguments.size() == 2 && arguments[0]->type.id() == TypeId::array &&
+        arguments[0]->type.has_flavour()) {
         arguments[1] = call("plus", {arguments[1], make_constant(TypeId::int32, Value::integer(1))});
     }
-    return make_user_call(means_postgres(settings()) ? postgres_meaning(function) : function, std::move(arguments), environment_);
+    return make_user_call(means_postgres(settings()) ? postgres_meaning(function) : function, std::move(arguments),
+                          environment_);
 }
 
 ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type* expected) {
@@ -88,6 +90,9 @@ ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type*
     }
     if (auto special = bind_special_call(call)) {
         return special;
+    }
+    if (auto applied = bind_lambda_call(call)) {
+        return applied;
     }
     const bool passes_type = expected && std::ranges::all_of(call.arguments, [](const auto& argument) {
                                  return takes_expected_type(*argument);
@@ -177,7 +182,8 @@ ExpressionPointer ExpressionBinder::bind_derived_operator(const ast::Call& call)
         return this->call("hasAll", bind_arguments("hasAll", {call.arguments[1], call.arguments[0]}, nullptr));
     }
     if (const std::optional<Comparison> comparison = regex_operator(name)) {
-        const ExpressionPointer found = this->call(comparison->function, bind_arguments("match", call.arguments, nullptr));
+        const ExpressionPointer found =
+            this->call(comparison->function, bind_arguments("match", call.arguments, nullptr));
         return comparison->negated ? this->call("not", {found}) : found;
     }
     if (name != "concat" || !settings().postgres_manners) {
@@ -213,7 +219,8 @@ ExpressionPointer ExpressionBinder::bind_set_call(const ast::Call& call) {
     if (elements.size() == 1) {
         return elements[0];
     }
-    return make_cast(this->call("tuple", elements), Type::tuple(types_of(elements), rows.names), CastMode::convert, settings());
+    return make_cast(this->call("tuple", elements), Type::tuple(types_of(elements), rows.names), CastMode::convert,
+                     settings());
 }
 
 ExpressionPointer ExpressionBinder::compare(std::string_view function, const ExpressionPointer& left,
@@ -231,7 +238,7 @@ ExpressionPointer ExpressionBinder::bind_between(const ast::Call& call) {
     ExpressionPointer value = is_untyped_parameter(*operands[0], environment_.context())
                                   ? bind_arguments("less", {operands[0], operands[1]}, nullptr)[0]
                                   : bind(*operands[0]);
-    value = made_ ? made_->computed_once(value) : value;
+    value = computed_once(value);
     return this->call(within ? "and" : "or",
                       {compare(within ? "greaterOrEquals" : "less", value, *operands[1]),
                        compare(within ? "lessOrEquals" : "greater", environment_.binding.repeat(value), *operands[2])});
@@ -244,7 +251,7 @@ ExpressionPointer ExpressionBinder::bind_case(const ast::Call& call) {
                     "caseWithExpression takes a value, pairs of a case and its result, and a default");
     }
     ExpressionPointer subject = bind(*parts[0]);
-    subject = made_ ? made_->computed_once(subject) : subject;
+    subject = computed_once(subject);
     ast::Expressions written_results;
     for (std::size_t i = 2; i < parts.size(); i += 2) {
         written_results.push_back(parts[i]);

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
+#include "core/postgres_types.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/literals.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
 #include "exec/binder/session_functions.h"
 #include "exec/binder/type_names.h"
+#include "exec/functions/postgres_names.h"
 #include "exec/operators/evaluator.h"
 #include "exec/planner/planner.h"
 #include "sql/printer.h"
-#include "core/postgres_types.h"
-#include "exec/functions/postgres_names.h"
 
 namespace howdah::binder {
 
@@ -84,7 +84,8 @@ ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression,
             return bind_scalar_subquery(*subquery->query);
         }
         if (expression.as<ast::Lambda>()) {
-            throw Error(SqlState::feature_not_supported, "lambda functions are not supported");
+            throw Error(SqlState::syntax_error, "a lambda is not allowed here")
+                .with_hint("It can be the first argument of a function such as arrayMap.");
         }
         throw Error(SqlState::syntax_error, "{} is not allowed here", to_sql(expression));
     });
@@ -99,7 +100,7 @@ ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expressi
     open_aliases_.push_back(&expression);
 
     ExpressionPointer value = bind_node(expression, expected);
-    value = made_ ? made_->computed_once(value) : value;
+    value = computed_once(value);
     if (cycles_met_ == cycles_before) {
         bound_aliases_.emplace(&expression, value);
     }
@@ -151,7 +152,8 @@ std::vector<const ScopeColumn*> ExpressionBinder::expand(const ast::Star& star) 
     std::vector<const ScopeColumn*> columns = scope_.expand_star(star.qualifier);
     for (const ast::Name& name : star.except) {
         const auto erase = [&](Match match) {
-            return std::erase_if(columns, [&](const ScopeColumn* column) { return matches(name, column->name, match); }) > 0;
+            return std::erase_if(columns,
+                                 [&](const ScopeColumn* column) { return matches(name, column->name, match); }) > 0;
         };
         if (!erase(Match::exact) && !erase(Match::any_case)) {
             throw unknown_name({name}).at(name.offset);
@@ -170,6 +172,9 @@ ExpressionPointer ExpressionBinder::bind_identifier(const ast::Names& parts, con
 }
 
 ExpressionPointer ExpressionBinder::find_name(const ast::Names& parts, const Type* expected) {
+    if (ExpressionPointer parameter = bind_lambda_parameter(parts)) {
+        return parameter;
+    }
     const Resolution found = resolve(parts);
     // To PostgreSQL, a column of the query around this one comes before an alias.
     if (!found.column && (!found.aliased || means_postgres(settings()))) {

@@ -10,7 +10,7 @@
 namespace howdah::binder {
 
 /// Binds expressions over one scope. Its members are spread over expression_binder.cpp (names and aliases), calls.cpp,
-/// aggregate_calls.cpp, subqueries.cpp and membership.cpp (IN, ANY and ALL).
+/// aggregate_calls.cpp, lambdas.cpp, subqueries.cpp and membership.cpp (IN, ANY and ALL).
 class ExpressionBinder {
 public:
     /// Without `made`, aggregates and arrayJoin are refused.
@@ -53,6 +53,16 @@ private:
         Expressions arguments;
     };
 
+    /// A parameter of a lambda whose body is being bound.
+    struct LambdaParameter {
+        std::string name;
+        ExpressionPointer value;
+        const ast::Expression* body = nullptr;
+        /// The binder's state where the lambda is used.
+        std::size_t open_aliases = 0;
+        bool in_aggregate = false;
+    };
+
     const Settings& settings() const { return environment_.settings; }
 
     ExpressionPointer bind_node(const ast::Expression& expression, const Type* expected);
@@ -85,6 +95,21 @@ private:
     ExpressionPointer compare(std::string_view function, const ExpressionPointer& left, const ast::Expression& right);
     ExpressionPointer call(std::string_view function, Expressions arguments) const;
 
+    /// Null unless the call is of a named lambda, or of a function that takes a lambda.
+    ExpressionPointer bind_lambda_call(const ast::Call& call);
+    /// The lambda that is written or named. The name of a function is a lambda with `arity` parameters.
+    std::optional<ast::Lambda> as_lambda(const ast::Expression& expression, std::size_t arity) const;
+    /// The array of the lambda's results or, with an `initial` value, their fold.
+    ExpressionPointer apply_lambda(const ast::Lambda& lambda, Expressions arrays, const ExpressionPointer& initial);
+    ExpressionPointer bind_lambda_body(const ast::Lambda& lambda, const Expressions& values);
+    const LambdaParameter* find_lambda_parameter(const ast::Name& name) const;
+    /// Null unless the name starts with a lambda's parameter.
+    ExpressionPointer bind_lambda_parameter(const ast::Names& parts);
+    /// Whether it has a value for each element of a lambda's array, and not one for each row.
+    bool reads_element(const Expression& expression) const;
+    /// A value that stays the same however often it is read.
+    ExpressionPointer computed_once(const ExpressionPointer& value);
+
     ExpressionPointer bind_aggregate_call(const ast::Call& call);
     ExpressionPointer bind_window_call(const ast::Call& call);
     AggregateInputs bind_aggregate_inputs(const ast::Call& call);
@@ -107,6 +132,9 @@ private:
     std::vector<const ast::Expression*> open_aliases_;
     /// How often one alias has led back to another. What such a cycle means depends on where it is entered.
     mutable std::size_t cycles_met_ = 0;
+    std::vector<LambdaParameter> lambda_parameters_;
+    /// The columns that stand for the elements of the open lambdas' arrays.
+    std::vector<ColumnId> elements_;
     bool prefers_columns_ = false;
     bool in_aggregate_ = false;
 };

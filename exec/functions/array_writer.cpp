@@ -25,19 +25,38 @@ Vector SliceWriter::finish(const Vector& elements) {
                                elements.flatten());
 }
 
-void ArrayWriter::pick(Slice slice) {
-    picked_.resize(picked_.size() + slice.size);
-    std::iota(picked_.end() - slice.size, picked_.end(), slice.begin);
+void ArrayWriter::grow(std::size_t count) {
+    check_element_count(UInt128{used_} + count);
+    CountedVector<std::uint32_t> larger(std::max(used_ + count, 4 * used_));
+    std::copy_n(picked_.data(), used_, larger.data());
+    picked_ = std::move(larger);
 }
 
 Vector without_gaps(const Vector& arrays) {
-    const Rows<Slice> slices(arrays);
-    ArrayWriter writer;
-    for (std::size_t row = 0; row < arrays.size(); ++row) {
-        writer.pick(slices[row]);
-        writer.end_row();
+    const Vector flat = arrays.without_nulls().flatten();
+    const std::size_t rows = flat.size();
+    const auto* slices = flat.values<Slice>();
+    std::size_t total = rows == 0 ? 0 : slices[0].size;
+    std::uint32_t gaps = 0;
+    for (std::size_t row = 1; row < rows; ++row) {
+        total += slices[row].size;
+        gaps |= slices[row].begin ^ (slices[row - 1].begin + slices[row - 1].size);
     }
-    return writer.finish(arrays.elements());
+    if (gaps == 0 && total == flat.elements().size()) {
+        return flat;
+    }
+    check_element_count(total);
+    Buffer packed(rows * sizeof(Slice));
+    CountedVector<std::uint32_t> picked(gaps == 0 ? 0 : total + 1);
+    for (std::uint32_t row = 0, next = 0; row < rows; next += slices[row++].size) {
+        packed.as<Slice>()[row] = {next, slices[row].size};
+        if (gaps != 0) {
+            fill_run(picked.data() + next, slices[row].size, slices[row].begin, 1);
+        }
+    }
+    const Vector elements = gaps == 0 ? flat.elements().slice(total == 0 ? 0 : slices[0].begin, total)
+                                      : flat.elements().take({picked.data(), total});
+    return Vector::from_slices(flat.type(), rows, std::move(packed), elements);
 }
 
 Vector with_elements(const Vector& arrays, const Vector& elements) {

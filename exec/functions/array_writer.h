@@ -9,6 +9,18 @@ namespace howdah {
 /// Throws if one vector's arrays would hold more elements than a Slice can count.
 void check_element_count(UInt128 count);
 
+/// Writes `first`, `first + step`, ... to `count` places, eight at a time, and so also to up to eight places after.
+inline void fill_run(std::uint32_t* out, std::size_t count, std::uint32_t first, std::uint32_t step) {
+    std::size_t done = 0;
+    do {
+        for (std::uint32_t i = 0; i < 8; ++i) {
+            out[done + i] = first + i * step;
+        }
+        first += 8 * step;
+        done += 8;
+    } while (done < count);
+}
+
 /// Cuts a run of elements into arrays, one after another.
 class SliceWriter {
 public:
@@ -24,13 +36,23 @@ private:
 /// Makes arrays of elements that are picked from one vector.
 class ArrayWriter {
 public:
-    void pick(std::uint32_t element) { picked_.push_back(element); }
-    void pick(Slice slice);
-    void end_row() { slices_.end_row(picked_.size()); }
-    Vector finish(const Vector& elements) { return slices_.finish(elements.take(picked_)); }
+    void pick(std::uint32_t element) { *extend(1) = element; }
+    void pick(Slice slice) { fill_run(extend(slice.size), slice.size, slice.begin, 1); }
+    void repeat(std::uint32_t element, std::size_t count) { fill_run(extend(count), count, element, 0); }
+    void end_row() { slices_.end_row(used_); }
+    Vector finish(const Vector& elements) { return slices_.finish(elements.take({picked_.data(), used_})); }
 
 private:
-    CountedVector<std::uint32_t> picked_;
+    std::uint32_t* extend(std::size_t count) {
+        if (count > picked_.size() - used_) [[unlikely]] {
+            grow(count);
+        }
+        return picked_.data() + std::exchange(used_, used_ + count);
+    }
+    void grow(std::size_t count);
+
+    CountedVector<std::uint32_t> picked_ = CountedVector<std::uint32_t>(64);
+    std::size_t used_ = 0;
     SliceWriter slices_;
 };
 

@@ -1,4 +1,4 @@
-#include "exec/functions/array_search.h"
+#include "exec/functions/arrays/array_search.h"
 
 #include "exec/functions/array_writer.h"
 #include "exec/functions/kernel.h"

@@ -2,20 +2,14 @@
 #include <cmath>
 
 #include "core/ordering.h"
-#include "exec/functions/array_search.h"
 #include "exec/functions/array_writer.h"
+#include "exec/functions/array_writer.h"
+#include "exec/functions/arrays/array_search.h"
+#include "exec/functions/arrays/elements.h"
 #include "exec/functions/conversion/conversion.h"
-#include "exec/functions/kernel.h"
 
 namespace howdah {
 namespace {
-
-using Positions = std::vector<std::uint32_t>;
-
-const Type& array_argument(const CallSite& call, std::size_t index) {
-    call.require(call.type(index).id() == TypeId::array);
-    return call.type(index);
-}
 
 BoundFunction bind_array(const CallSite& call) {
     const Type element = call.common_type_of(call.types());
@@ -223,6 +217,7 @@ BoundFunction bind_array_sum(const CallSite& call) {
 }  // namespace
 
 void register_array_functions(FunctionRegistry& registry) {
+    register_higher_order_functions(registry);
     registry.add({.name = "array",
                   .takes = "value, ...",
                   .summary = "`[a, b]`: an array of the type that holds all the values.",

@@ -1,0 +1,91 @@
+#include "exec/functions/arrays/elements.h"
+
+namespace howdah {
+
+Positions all_positions(std::size_t count) {
+    Positions positions(count);
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+}
+
+const Type& array_argument(const CallSite& call, std::size_t index) {
+    call.require(call.type(index).id() == TypeId::array);
+    return call.type(index);
+}
+
+std::vector<Vector> aligned(Arguments arrays, std::string_view function) {
+    std::vector<Vector> dense;
+    for (const Vector& each : arrays) {
+        dense.push_back(without_gaps(each));
+        const std::span<const Slice> first = slices_of(dense.front());
+        const std::span<const Slice> last = slices_of(dense.back());
+        if (first.data() == last.data()) {
+            continue;
+        }
+        if (const auto [one, other] = std::ranges::mismatch(first, last, {}, &Slice::size, &Slice::size);
+            one != first.end()) {
+            throw Error(SqlState::array_subscript_error,
+                        "the arrays of {} must have equal sizes, but have {} and {} elements", function, one->size,
+                        other->size);
+        }
+    }
+    return dense;
+}
+
+Positions owners_of(const Vector& dense) {
+    Positions owners(dense.elements().size());
+    const std::span<const Slice> slices = slices_of(dense);
+    for (std::uint32_t row = 0; row < slices.size(); ++row) {
+        fill_run(owners.data() + slices[row].begin, slices[row].size, row, 0);
+    }
+    return owners;
+}
+
+Vector arrays_from(CountedVector<Slice> slices, const Vector& elements) {
+    const std::size_t rows = slices.size();
+    return Vector::from_slices(Type::array(elements.type()), rows, Buffer::adopt(std::move(slices)), elements);
+}
+
+Vector emptied_where(const Vector& arrays, const std::uint8_t* flags) {
+    const Rows<Slice> given(arrays);
+    CountedVector<Slice> slices(arrays.size());
+    fill_rows(slices.data(), slices.size(), [=](std::size_t row) { return flags[row] != 0 ? Slice() : given[row]; });
+    return arrays_from(std::move(slices), arrays.elements());
+}
+
+Vector keep_flagged(const Vector& dense, const std::uint8_t* flags) {
+    const std::size_t count = dense.elements().size();
+    Positions kept_before(count + 1);
+    std::uint32_t total = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        kept_before[i] = std::exchange(total, total + (flags[i] != 0 ? 1 : 0));
+    }
+    kept_before[count] = total;
+    CountedVector<Slice> slices(dense.size());
+    std::ranges::transform(slices_of(dense), slices.begin(), [&](Slice slice) {
+        return Slice{kept_before[slice.begin], kept_before[slice.begin + slice.size] - kept_before[slice.begin]};
+    });
+    Positions kept(count + 1);
+    kept.resize(count == 0 ? 0 : select_flagged(flags, count, kept.data()));
+    return arrays_from(std::move(slices), dense.elements().take(kept));
+}
+
+Vector truth_flags(const Vector& conditions) {
+    if (conditions.type().mark() == TypeMark::predicate && conditions.nulls() == nullptr) {
+        return conditions.flatten();
+    }
+    const Vector flags = visit_number(conditions.type().physical(), [&]<typename T>() {
+        return map_values<std::uint8_t, T>(conditions, [](T value) { return value != 0; });
+    });
+    return conditions.nulls() == nullptr
+               ? flags
+               : map_pairs<std::uint8_t, std::uint8_t>(flags, null_flags(conditions), std::greater());
+}
+
+Vector tuples_of(std::vector<Vector> fields, std::size_t rows) {
+    std::vector<Type> types;
+    std::ranges::transform(fields, std::back_inserter(types), &Vector::type);
+    return Vector::from_fields(Type::tuple(std::move(types)), rows, std::move(fields));
+}
+
+}  // namespace howdah
