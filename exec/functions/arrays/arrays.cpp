@@ -3,7 +3,6 @@
 
 #include "core/ordering.h"
 #include "exec/functions/array_writer.h"
-#include "exec/functions/array_writer.h"
 #include "exec/functions/arrays/array_search.h"
 #include "exec/functions/arrays/elements.h"
 #include "exec/functions/conversion/conversion.h"
