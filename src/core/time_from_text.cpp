@@ -1,5 +1,7 @@
 #include "core/time_from_text.h"
 
+#include <array>
+#include <cstring>
 #include <optional>
 
 #include "core/ascii.h"
@@ -32,11 +34,7 @@ public:
     }
 
     std::int32_t date() {
-        CivilDate date{.year = static_cast<int>(number(4, 4))};
-        const bool is_separated = skip('-') || skip('/') || skip('.');
-        date.month = number(is_separated ? 1 : 2, 2);
-        require(!is_separated || skip('-') || skip('/') || skip('.'), Verdict::malformed);
-        date.day = number(is_separated ? 1 : 2, 2);
+        const CivilDate date = date_fields();
         require(date.month >= 1 && date.month <= 12 && date.day >= 1 &&
                     (date.day <= 28 || date.day <= days_in_month(date.year, date.month)),
                 Verdict::out_of_range);
@@ -47,10 +45,7 @@ public:
     std::int64_t time() { return (skip(' ') || skip('T')) && at_digit() ? clock() : 0; }
 
     std::int64_t clock() {
-        const std::int64_t hour = number(1, 2);
-        require(skip(':'), Verdict::malformed);
-        const std::int64_t minute = number(2, 2);
-        const std::int64_t second = skip(':') ? number(2, 2) : 0;
+        const auto [hour, minute, second] = clock_fields();
         const std::int64_t seconds = hour * 3600 + minute * 60 + second;
         require(minute < 60 && second <= 60 && seconds <= seconds_per_day, Verdict::out_of_range);
         return seconds;
@@ -91,6 +86,48 @@ public:
     }
 
 private:
+    using Triple = std::array<int, 3>;
+
+    CivilDate date_fields() {
+        const int century = number(2, 2);
+        if (const std::optional<Triple> usual = usual_triple('-')) {
+            return {100 * century + (*usual)[0], (*usual)[1], (*usual)[2]};
+        }
+        CivilDate date{.year = static_cast<int>(100 * century + number(2, 2))};
+        const bool is_separated = skip('-') || skip('/') || skip('.');
+        date.month = number(is_separated ? 1 : 2, 2);
+        require(!is_separated || skip('-') || skip('/') || skip('.'), Verdict::malformed);
+        date.day = number(is_separated ? 1 : 2, 2);
+        return date;
+    }
+
+    Triple clock_fields() {
+        if (const std::optional<Triple> usual = usual_triple(':')) {
+            return *usual;
+        }
+        const int hour = number(1, 2);
+        require(skip(':'), Verdict::malformed);
+        const int minute = number(2, 2);
+        return {hour, minute, skip(':') ? static_cast<int>(number(2, 2)) : 0};
+    }
+
+    /// Takes three numbers of two digits with `separator` between them, all at once, if that is what follows.
+    std::optional<Triple> usual_triple(std::uint64_t separator) {
+        std::uint64_t word = 0;
+        if (end_ - next_ < 8) {
+            return std::nullopt;
+        }
+        std::memcpy(&word, next_, sizeof(word));
+        word ^= 0x3030'00'3030'00'3030 | separator << 16 | separator << 40;
+        if (((word | (word + 0x7676'7F'7676'7F'7676)) & 0x8080'80'8080'80'8080) != 0) {
+            return std::nullopt;
+        }
+        next_ += 8;
+        word = 10 * word + (word >> 8);
+        return Triple{static_cast<std::uint8_t>(word), static_cast<std::uint8_t>(word >> 24),
+                      static_cast<std::uint8_t>(word >> 48)};
+    }
+
     void require(bool condition, Verdict otherwise) {
         if (!condition && verdict_ != Verdict::malformed) [[unlikely]] {
             verdict_ = otherwise;

@@ -43,6 +43,22 @@ std::size_t array_bytes(const Vector& arrays) {
     return bytes;
 }
 
+/// Requires: flat, or a dictionary vector.
+std::size_t string_bytes(const Vector& strings) {
+    std::size_t bytes = 0;
+    if (strings.is_flat()) {
+        for (const std::string_view text : std::span(strings.values<std::string_view>(), strings.size())) {
+            bytes += text.size();
+        }
+        return bytes;
+    }
+    const auto* entries = strings.dictionary()->values.values<std::string_view>();
+    for (const std::uint32_t code : Selection(strings.codes(), strings.size())) {
+        bytes += entries[code].size();
+    }
+    return bytes;
+}
+
 }  // namespace
 
 Vector Vector::allocate(Type type, std::size_t size) {
@@ -208,11 +224,7 @@ std::size_t Vector::byte_size() const {
                 bytes += field.byte_size();
             }
             return bytes;
-        case Physical::string:
-            for (std::size_t row = 0; row < size_; ++row) {
-                bytes += string_at(row).size();
-            }
-            [[fallthrough]];
+        case Physical::string: bytes += string_bytes(*this); [[fallthrough]];
         default: return bytes + size_ * width_of(type_.physical());
     }
 }

@@ -1,29 +1,40 @@
 #include "formats/field_index.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "core/ascii.h"
 #include "core/escaping.h"
+#include "core/set_bits.h"
 #include "formats/plain_integers.h"
 #include "formats/separator_scanner.h"
 
 namespace howdah {
 namespace {
 
-/// How many of `bits` lie below the lowest of `marks`.
-std::size_t count_below(std::uint64_t bits, std::uint64_t marks) {
-    return std::popcount(bits & ~marks & (marks - 1));
-}
+using EightPositions [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = std::uint32_t;
 
-/// Writes `base` plus the position of each set bit. It writes in eights, to spare a branch for each.
-void write_positions(std::uint32_t* out, std::uint32_t base, std::uint64_t bits) {
-    do {
-#pragma clang loop unroll(full)
-        for (int i = 0; i < 8; ++i, bits &= bits - 1) {
-            *out++ = base + std::countr_zero(bits);
+/// For each byte, the positions of its set bits.
+alignas(32) constexpr auto positions_in_byte = [] {
+    std::array<std::array<std::uint32_t, 8>, 256> table{};
+    for (unsigned byte = 0; byte < table.size(); ++byte) {
+        for (unsigned bits = byte, i = 0; bits != 0; bits &= bits - 1) {
+            table[byte][i++] = std::countr_zero(bits);
         }
-    } while (bits != 0);
+    }
+    return table;
+}();
+
+/// Writes `base` plus the position of each set bit, and up to eight more numbers, without a branch.
+void write_positions(std::uint32_t* out, std::uint32_t base, std::uint64_t bits) {
+#pragma clang loop unroll(full)
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        const auto byte = static_cast<std::uint8_t>(bits >> shift);
+        *reinterpret_cast<EightPositions*>(out) =
+            *reinterpret_cast<const EightPositions*>(positions_in_byte[byte].data()) + base + shift;
+        out += std::popcount(byte);
+    }
 }
 
 bool is_blank(char c) {
@@ -205,32 +216,42 @@ FieldIndex::FieldIndex(const Segment& segment, const DelimitedSyntax& syntax, co
 
 std::size_t FieldIndex::find_separators(const Schema& columns, CountedVector<std::uint32_t>& irregular_fields) {
     constexpr std::size_t block_bytes = SeparatorScanner::block_bytes;
-    SeparatorScanner scanner(text_, syntax_);
-    starts_.resize(text_.size() / 4 + 2 * block_bytes);
+    constexpr std::size_t batch_bytes = SeparatorScanner::batch_blocks * block_bytes;
+    starts_.resize(text_.size() / 4 + 2 * batch_bytes);
     starts_[0] = 0;
     std::size_t fields = 0;
-    for (std::size_t offset = 0; offset < text_.size(); offset += block_bytes) {
-        const BlockMarks marks = scanner.scan(offset);
-        if (fields + 1 + block_bytes > starts_.size()) [[unlikely]] {
+    for (SeparatorScanner scanner(text_, syntax_); scanner.next_batch();) {
+        if (fields + 1 + batch_bytes > starts_.size()) {
             starts_.resize(2 * starts_.size());
         }
-        write_positions(starts_.data() + fields + 1, offset + 1, marks.separators);
-        for (std::uint64_t ends = marks.row_ends; ends != 0; ends &= ends - 1, ++rows_) {
-            const std::size_t in_row = fields + count_below(marks.separators, ends) + 1 - rows_ * width_;
-            width_ = width_ == 0 ? in_row : width_;
-            if (in_row != width_) [[unlikely]] {
-                refuse_row(in_row, columns);
-            }
+        const SeparatorScanner::FieldMarks marks = scanner.find_fields();
+        std::array<std::size_t, SeparatorScanner::batch_blocks> first_fields;
+        for (std::size_t block = 0; block < scanner.blocks(); ++block) {
+            write_positions(starts_.data() + fields + 1, scanner.offset_of(block) + 1, marks.separators[block]);
+            first_fields[block] = std::exchange(fields, fields + std::popcount(marks.separators[block]));
         }
-        for (std::uint64_t irregular = marks.irregular; irregular != 0; irregular &= irregular - 1) {
-            const std::uint32_t field = fields + count_below(marks.separators, irregular);
-            if (irregular_fields.empty() || irregular_fields.back() != field) {
-                irregular_fields.push_back(field);
+        const auto field_at = [&](std::size_t position) -> std::uint32_t {
+            const std::uint64_t below = (std::uint64_t{1} << position % block_bytes) - 1;
+            return first_fields[position / block_bytes] +
+                   std::popcount(marks.separators[position / block_bytes] & below);
+        };
+        for_each_set_bit(std::span(scanner.row_ends()).first(scanner.blocks()),
+                         [&](std::size_t position) { add_row(field_at(position) + 1 - rows_ * width_, columns); });
+        for_each_set_bit(std::span(marks.irregular).first(scanner.blocks()), [&](std::size_t position) {
+            if (irregular_fields.empty() || irregular_fields.back() != field_at(position)) {
+                irregular_fields.push_back(field_at(position));
             }
-        }
-        fields += std::popcount(marks.separators);
+        });
     }
     return fields;
+}
+
+void FieldIndex::add_row(std::size_t fields, const Schema& columns) {
+    width_ = width_ == 0 ? fields : width_;
+    if (fields != width_) [[unlikely]] {
+        refuse_row(fields, columns);
+    }
+    ++rows_;
 }
 
 void FieldIndex::refuse_row(std::size_t fields, const Schema& columns) const {

@@ -23,7 +23,7 @@ public:
     /// The fields of a column of `type` as Nullable(String), without the format's quotes and escapes. Throws BadValue.
     Vector texts(std::size_t column, const Type& type) const;
 
-    /// A column's values, if `read_plain_integers` can give them.
+    /// A column's values, if `read_plain_integers` can give them. Requires: the segment is from a line splitter.
     std::optional<Vector> plain_integers(std::size_t column, const Type& type) const;
 
     /// The line of the whole input on which a row starts.
@@ -31,6 +31,7 @@ public:
 
 private:
     std::size_t find_separators(const Schema& columns, CountedVector<std::uint32_t>& irregular_fields);
+    void add_row(std::size_t fields, const Schema& columns);
     [[noreturn]] void refuse_row(std::size_t fields, const Schema& columns) const;
     std::string_view raw_field(std::size_t row, std::size_t column) const;
 

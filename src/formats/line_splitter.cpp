@@ -5,6 +5,8 @@
 #include <deque>
 
 #include "core/error.h"
+#include "core/set_bits.h"
+#include "formats/plain_integers.h"
 #include "formats/separator_scanner.h"
 
 namespace howdah {
@@ -61,7 +63,7 @@ private:
         }
         const std::size_t wanted = is_full_size ? segment_bytes : std::min(2 * (size_ + incoming), segment_bytes);
         capacity_ = is_full_size ? std::clamp(2 * rest.size(), wanted, longest_row) : wanted;
-        Buffer larger(capacity_);
+        Buffer larger = Buffer(leading_bytes + capacity_).from(leading_bytes);
         size_ = rest.copy(larger.as<char>(), rest.size());
         buffer_ = std::move(larger);
     }
@@ -72,19 +74,19 @@ private:
         SeparatorScanner scanner(text, syntax_);
         std::size_t begin = 0;
         std::size_t end = 0;
-        for (std::size_t offset = 0; offset < text.size() && !has_met_end_marker_;
-             offset += SeparatorScanner::block_bytes) {
-            for (std::uint64_t ends = scanner.scan(offset).row_ends; ends != 0; ends &= ends - 1) {
-                const std::string_view row = text.substr(end, offset + std::countr_zero(ends) + 1 - end);
-                if (header_rows_left_ > 0) {
-                    take_header(row);
-                    begin += row.size();
-                } else if (syntax_.is_postgres() && (row == "\\.\n" || row == "\\.\r\n")) {
-                    has_met_end_marker_ = true;
-                    break;
-                }
-                end += row.size();
+        const auto take_row = [&](std::string_view row) {
+            if (header_rows_left_ > 0) {
+                take_header(row);
+                begin += row.size();
+            } else if (syntax_.is_postgres() && (row == "\\.\n" || row == "\\.\r\n")) {
+                has_met_end_marker_ = true;
             }
+            end += has_met_end_marker_ ? 0 : row.size();
+        };
+        while (!has_met_end_marker_ && scanner.next_batch()) {
+            for_each_set_bit(std::span(scanner.row_ends()).first(scanner.blocks()), [&](std::size_t position) {
+                take_row(text.substr(end, scanner.offset_of(0) + position + 1 - end));
+            });
         }
         const std::uint64_t next_line = line_ + scanner.line_feeds() - std::ranges::count(text.substr(end), '\n');
         line_ += std::ranges::count(text.substr(0, begin), '\n');

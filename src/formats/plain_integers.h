@@ -7,7 +7,10 @@
 
 namespace howdah {
 
-/// One column's fields, as they lie in a text that is followed by padding.
+/// Numbers are read from their ends, in whole words, which may reach this far before the text.
+inline constexpr std::size_t leading_bytes = 24;
+
+/// One column's fields, as they lie in a text that follows `leading_bytes` readable bytes.
 struct RawFields {
     const char* text = nullptr;
     /// Field i is the bytes from `starts[i * stride]` up to the separator before `starts[i * stride + 1]`.

@@ -2,7 +2,9 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
 namespace howdah {
@@ -24,6 +26,7 @@ std::uint64_t bytes_equal_to(const char* block, char wanted) {
 
 /// Sets each bit that has an odd number of set bits at or below it.
 std::uint64_t running_parity(std::uint64_t bits) {
+#pragma clang loop unroll(full)
     for (unsigned shift = 1; shift < 64; shift *= 2) {
         bits ^= bits << shift;
     }
@@ -36,50 +39,93 @@ std::uint64_t lowest_bit(std::uint64_t bits) {
 
 }  // namespace
 
-BlockMarks SeparatorScanner::scan(std::size_t offset) {
-    const std::size_t size = text_.size() - offset;
-    const std::uint64_t present = size >= block_bytes ? ~std::uint64_t{0} : (std::uint64_t{1} << size) - 1;
-    const auto find = [&](char wanted) { return bytes_equal_to(text_.data() + offset, wanted) & present; };
-
-    std::uint64_t specials = find(syntax_.is_csv ? syntax_.quote : '\\');
-    std::uint64_t escapes = 0;
-    std::uint64_t shielded = 0;
-    if (syntax_.is_csv) {
-        escapes = syntax_.escape != syntax_.quote ? find(syntax_.escape) : 0;
-        const bool every_quote_counts = syntax_.is_postgres() && syntax_.escape == syntax_.quote;
-        const std::uint64_t quotes = every_quote_counts ? specials : effective_quotes(offset, specials | escapes);
-        shielded = running_parity(quotes) ^ (is_in_quotes_ ? ~std::uint64_t{0} : 0);
-        is_in_quotes_ = shielded >> 63 != 0;
-    } else {
-        escapes = std::exchange(specials, 0);
-        shielded = escaped_bytes(escapes);
+bool SeparatorScanner::next_batch() {
+    offset_ = offset_of(blocks_);
+    if (offset_ >= text_.size()) {
+        return false;
     }
+    blocks_ = std::min(batch_blocks, (text_.size() - offset_ + block_bytes - 1) / block_bytes);
+    syntax_.is_csv ? shield_quoted() : shield_escaped();
+    const Marks line_feeds = find('\n');
+    std::size_t count = 0;
+    for (std::size_t block = 0; block < blocks_; ++block) {
+        count += std::popcount(line_feeds[block]);
+        row_ends_[block] = line_feeds[block] & ~shielded_[block];
+    }
+    line_feeds_ += count;
+    return true;
+}
 
-    const std::uint64_t line_feeds = find('\n');
-    line_feeds_ += std::popcount(line_feeds);
-    BlockMarks marks{.row_ends = line_feeds & ~shielded};
-    marks.separators = marks.row_ends | (find(syntax_.delimiter) & ~shielded);
-    const std::uint64_t field_edges = marks.separators << 1 | (follows_separator_ ? 1 : 0) | marks.separators >> 1;
-    follows_separator_ = marks.separators >> 63 != 0;
-    marks.irregular = escapes | (specials & ~field_edges) | (find('\r') & ~shielded & ~(marks.row_ends >> 1));
+SeparatorScanner::FieldMarks SeparatorScanner::find_fields() {
+    FieldMarks marks{.separators = find(syntax_.delimiter), .irregular = find('\r')};
+    // With a word for the block on either side. What the next batch starts with is unknown, which only costs time.
+    std::array<std::uint64_t, batch_blocks + 2> edges;
+    edges[0] = follows_separator_ ? std::uint64_t{1} << 63 : 0;
+    edges[blocks_ + 1] = 0;
+    for (std::size_t block = 0; block < blocks_; ++block) {
+        edges[block + 1] = marks.separators[block] = row_ends_[block] | (marks.separators[block] & ~shielded_[block]);
+    }
+    follows_separator_ = edges[blocks_] >> 63 != 0;
+    for (std::size_t block = 0; block < blocks_; ++block) {
+        const std::uint64_t firsts = edges[block + 1] << 1 | edges[block] >> 63;
+        const std::uint64_t lasts = edges[block + 1] >> 1 | edges[block + 2] << 63;
+        const std::uint64_t lone_returns = marks.irregular[block] & ~shielded_[block] & ~(row_ends_[block] >> 1);
+        marks.irregular[block] = escapes_[block] | (quotes_[block] & ~(firsts | lasts)) | lone_returns;
+    }
     return marks;
 }
 
-std::uint64_t SeparatorScanner::escaped_bytes(std::uint64_t backslashes) {
-    std::uint64_t escaped = std::exchange(is_escaped_, false) ? 1 : 0;
-    for (backslashes &= ~escaped; backslashes != 0;) {
-        const std::uint64_t backslash = lowest_bit(backslashes);
-        escaped |= backslash << 1;
-        is_escaped_ = backslash >> 63 != 0;
-        backslashes &= ~(backslash | backslash << 1);
+SeparatorScanner::Marks SeparatorScanner::find(char wanted) const {
+    Marks marks;
+    const char* batch = text_.data() + offset_;
+    for (std::size_t block = 0, blocks = blocks_; block < blocks; ++block) {
+        marks[block] = bytes_equal_to(batch + block * block_bytes, wanted);
     }
-    return escaped;
+    if (const std::size_t end = offset_of(blocks_); end > text_.size()) {
+        marks[blocks_ - 1] &= ~std::uint64_t{0} >> (end - text_.size());
+    }
+    return marks;
+}
+
+void SeparatorScanner::shield_quoted() {
+    shielded_ = quotes_ = find(syntax_.quote);
+    if (syntax_.escape != syntax_.quote) {
+        escapes_ = find(syntax_.escape);
+    }
+    if (!syntax_.is_postgres() || syntax_.escape != syntax_.quote) {
+        bool is_inside = is_in_quotes_;
+        for (std::size_t block = 0; block < blocks_; ++block) {
+            shielded_[block] = effective_quotes(offset_of(block), quotes_[block] | escapes_[block], is_inside);
+        }
+    }
+    const std::span shielded = std::span(shielded_).first(blocks_);
+    std::ranges::transform(shielded, shielded.begin(), [](std::uint64_t quotes) { return running_parity(quotes); });
+    std::uint64_t carry = is_in_quotes_ ? ~std::uint64_t{0} : 0;
+    for (std::uint64_t& bits : shielded) {
+        bits ^= carry;
+        carry = -(bits >> 63);
+    }
+    is_in_quotes_ = carry != 0;
+}
+
+void SeparatorScanner::shield_escaped() {
+    escapes_ = find('\\');
+    for (std::size_t block = 0; block < blocks_; ++block) {
+        std::uint64_t escaped = std::exchange(is_escaped_, false) ? 1 : 0;
+        for (std::uint64_t backslashes = escapes_[block] & ~escaped; backslashes != 0;) {
+            const std::uint64_t backslash = lowest_bit(backslashes);
+            escaped |= backslash << 1;
+            is_escaped_ = backslash >> 63 != 0;
+            backslashes &= ~(backslash | backslash << 1);
+        }
+        shielded_[block] = escaped;
+    }
 }
 
 /// The quotes that open or close, where that depends on what comes before each.
-std::uint64_t SeparatorScanner::effective_quotes(std::size_t offset, std::uint64_t candidates) {
+std::uint64_t SeparatorScanner::effective_quotes(std::size_t offset, std::uint64_t candidates, bool& is_inside) {
     std::uint64_t quotes = 0;
-    for (bool is_inside = is_in_quotes_; candidates != 0; candidates &= candidates - 1) {
+    for (; candidates != 0; candidates &= candidates - 1) {
         const std::size_t position = offset + std::countr_zero(candidates);
         if (position == escaped_at_) {
             continue;

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -7,38 +8,56 @@
 
 namespace howdah {
 
-/// What 64 bytes of text hold. Bit i is about byte i.
-struct BlockMarks {
-    /// Delimiters and line feeds that nothing protects.
-    std::uint64_t separators = 0;
-    /// The line feeds among them.
-    std::uint64_t row_ends = 0;
-    /// A field without any of these is its own value, once a pair of quotes around it and a final CR are cut off.
-    std::uint64_t irregular = 0;
-};
-
-/// Finds the structure of delimited text with SIMD, a block at a time.
+/// Finds the structure of delimited text with SIMD, a few kilobytes at a time.
 class SeparatorScanner {
 public:
     static constexpr std::size_t block_bytes = 64;
+    static constexpr std::size_t batch_blocks = 64;
+    /// A bit for each byte of a batch, and so a word for each block.
+    using Marks = std::array<std::uint64_t, batch_blocks>;
+
+    struct FieldMarks {
+        /// Delimiters and line feeds that nothing protects.
+        Marks separators;
+        /// A field without any of these is its own value, once a pair of quotes around it and a final CR are cut off.
+        Marks irregular;
+    };
 
     /// Requires: `text` starts with a row, and is followed by padding.
     SeparatorScanner(std::string_view text, const DelimitedSyntax& syntax) : text_(text), syntax_(syntax) {}
 
-    /// Requires: it is called with 0, 64, 128 and so on.
-    BlockMarks scan(std::size_t offset);
-    /// In the blocks so far, protected or not.
+    /// Moves to the first batch, or the next. False at the text's end.
+    bool next_batch();
+    std::size_t blocks() const { return blocks_; }
+    /// Where one of the batch's blocks starts in the text.
+    std::size_t offset_of(std::size_t block) const { return offset_ + block * block_bytes; }
+
+    /// The line feeds that nothing protects.
+    const Marks& row_ends() const { return row_ends_; }
+    /// Requires: it is called once for each batch, or never.
+    FieldMarks find_fields();
+    /// In the batches so far, protected or not.
     std::size_t line_feeds() const { return line_feeds_; }
 
 private:
-    std::uint64_t escaped_bytes(std::uint64_t backslashes);
-    std::uint64_t effective_quotes(std::size_t offset, std::uint64_t candidates);
+    Marks find(char wanted) const;
+    void shield_quoted();
+    void shield_escaped();
+    std::uint64_t effective_quotes(std::size_t offset, std::uint64_t candidates, bool& is_inside);
     bool opens_field(std::size_t position) const;
 
     std::string_view text_;
     const DelimitedSyntax& syntax_;
     std::size_t line_feeds_ = 0;
-    // What the next block starts with.
+
+    std::size_t offset_ = 0;
+    std::size_t blocks_ = 0;
+    Marks quotes_{};
+    Marks escapes_{};
+    Marks shielded_{};
+    Marks row_ends_{};
+
+    // What the next batch starts with.
     bool is_in_quotes_ = false;
     bool follows_separator_ = true;
     bool is_escaped_ = false;

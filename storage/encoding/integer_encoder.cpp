@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/hash.h"
+#include "core/set_bits.h"
 #include "storage/encoding/bit_packing.h"
 
 namespace howdah {
@@ -59,15 +60,6 @@ CountedVector<std::uint64_t> find_run_starts(std::span<const T> values) {
         bytes[i] = eight_flags * 0x0102040810204080 >> 56;  // Gathers the low bit of each byte.
     }
     return starts;
-}
-
-template <typename Visitor>
-void for_each_set_bit(std::span<const std::uint64_t> words, Visitor visit) {
-    for (std::size_t word = 0; word < words.size(); ++word) {
-        for (std::uint64_t bits = words[word]; bits != 0; bits &= bits - 1) {
-            visit(64 * word + std::countr_zero(bits));
-        }
-    }
 }
 
 template <typename T>

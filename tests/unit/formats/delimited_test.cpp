@@ -114,5 +114,39 @@ TEST_CASE("a row may be longer than a segment") {
     CHECK(outcome(copy_csv_format, "1," + long_text + "\n2,b\n") == "(1,'" + long_text + "')(2,'b')");
 }
 
+TEST_CASE("a column of plain integers is read, or refused, just as its texts would be") {
+    std::vector<std::string> fields = {"-", "-0", "--1", "1-", "+5", "007", "1a", "a", "/", ":", "12345678 9"};
+    for (const unsigned bits : {0, 7, 8, 15, 16, 27, 31, 32, 54, 63, 64, 70, 90}) {
+        for (const int step : {-1, 0, 1}) {
+            fields.push_back(fmt::format("{}", (Int128{1} << bits) + step));
+            fields.push_back("-" + fields.back());
+        }
+    }
+    const auto text_or_state = [](auto read) -> std::string {
+        try {
+            return read();
+        } catch (const Error& error) {
+            return fmt::format("error {}", static_cast<int>(error.state()));
+        }
+    };
+    for (const Type type : {TypeId::uint8, TypeId::int8, TypeId::uint16, TypeId::int16, TypeId::uint32, TypeId::int32,
+                            TypeId::uint64, TypeId::int64}) {
+        for (const std::string& field : fields) {
+            CAPTURE(type.name());
+            CAPTURE(field);
+            const std::string expected = text_or_state([&] {
+                return to_literal(from_text(Vector::constant(TypeId::string, Value::string(field), 1), type, {}), 0);
+            });
+            const std::string loaded = text_or_state([&] {
+                const Vector column =
+                    load(copy_csv_format, {{"n", type}}, {}, "1\n" + field + "\n23\n", 99)[0].columns[0];
+                REQUIRE(to_literal(column, 0) + to_literal(column, 2) == "123");
+                return to_literal(column, 1);
+            });
+            CHECK(loaded == expected);
+        }
+    }
+}
+
 }  // namespace
 }  // namespace howdah
