@@ -1,6 +1,5 @@
 #include "exec/functions/array_writer.h"
 
-#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {
@@ -65,36 +64,53 @@ Vector with_elements(const Vector& arrays, const Vector& elements) {
 }
 
 Vector arrays_of(const Type& element, std::span<const Vector> columns, std::size_t rows) {
-    ArrayWriter writer;
-    for (std::size_t row = 0; row < rows; ++row) {
-        for (std::size_t column = 0; column < columns.size(); ++column) {
-            writer.pick(column * rows + row);
-        }
-        writer.end_row();
+    const auto size = static_cast<std::uint32_t>(columns.size());
+    check_element_count(UInt128{size} * rows);
+    Buffer slices(rows * sizeof(Slice));
+    CountedVector<std::uint32_t> picked(size * rows + 1);
+    for (std::uint32_t row = 0; row < rows; ++row) {
+        slices.as<Slice>()[row] = {row * size, size};
+        fill_run(picked.data() + std::size_t{row} * size, size, row, rows);
     }
-    return writer.finish(columns.empty() ? Vector::from_values(element, {}) : concatenate(element, columns));
+    const Vector elements = columns.empty() ? Vector::from_values(element, {}) : concatenate(element, columns);
+    return Vector::from_slices(Type::array(element), rows, std::move(slices),
+                               elements.take({picked.data(), size * rows}));
 }
 
 Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
-    CountedVector<Int128> values;
-    SliceWriter slices;
+    const Vector zero = Vector::defaults(type_storing<Int128>(), rows);
+    const Vector one = Vector::constant(zero.type(), Value::integer(1), rows);
+    const Rows<Int128> begins(arguments.size() > 1 ? arguments[0] : zero);
+    const Rows<Int128> ends(arguments[arguments.size() > 1 ? 1 : 0]);
+    const Rows<Int128> steps(arguments.size() > 2 ? arguments[2] : one);
+    Buffer slices(rows * sizeof(Slice));
+    std::uint32_t total = 0;
     for (std::size_t row = 0; row < rows; ++row) {
-        const auto argument = [&](std::size_t index) { return Rows<Int128>(arguments[index])[row]; };
-        const Int128 begin = arguments.size() > 1 ? argument(0) : 0;
-        const Int128 end = argument(arguments.size() > 1 ? 1 : 0);
-        const Int128 step = arguments.size() > 2 ? argument(2) : 1;
+        const Int128 step = steps[row];
         if (step == 0) {
             throw Error(SqlState::invalid_parameter_value, "the step of a range must not be 0");
         }
-        check_element_count(values.size() + std::max<Int128>((end - begin) / step, 0));
-        for (Int128 value = begin; step > 0 ? value < end : value > end; value += step) {
-            values.push_back(value);
-        }
-        slices.end_row(values.size());
+        const Int128 span = ends[row] - begins[row];
+        const Int128 size = std::max<Int128>(step == 1 ? span : (span + step - (step > 0 ? 1 : -1)) / step, 0);
+        check_element_count(total + size);
+        slices.as<Slice>()[row] = {total, static_cast<std::uint32_t>(size)};
+        total += size;
     }
-    const std::size_t size = values.size();
-    const Vector wide = Vector::from_buffer(type_storing<Int128>(), size, Buffer::adopt(std::move(values)));
-    return slices.finish(convert_numbers(wide, element));
+    const Type type = Type::integer(element >= Physical::i8, width_of(element));
+    Vector values = Vector::allocate(type, total);
+    visit_width(width_of(element), [&]<typename T>() {
+        for (std::size_t row = 0; row < rows; ++row) {
+            const Slice slice = slices.as<Slice>()[row];
+            T* out = values.mutable_values<T>() + slice.begin;
+            T value = static_cast<T>(begins[row]);
+            const T step = static_cast<T>(steps[row]);
+#pragma clang loop unroll(disable) interleave(disable)
+            for (std::size_t i = 0; i < slice.size; ++i, value += step) {
+                out[i] = value;
+            }
+        }
+    });
+    return Vector::from_slices(Type::array(type), rows, std::move(slices), values);
 }
 
 Vector take_or_default(const Vector& values, Selection rows) {

@@ -1,4 +1,6 @@
 // Functions that choose among their arguments, and those about NULL.
+#include <cmath>
+
 #include "core/hash.h"
 #include "exec/functions/kernel.h"
 
@@ -152,6 +154,52 @@ BoundFunction bind_to_nullable(const CallSite& call) {
     return relabel(call.type(0), call.type(0).nullable());
 }
 
+/// A predicate: whether the value is NULL or the default of its type.
+std::function<Vector(const Vector&)> default_test(const Type& type, const Settings& settings) {
+    const Vector zero = Vector::defaults(type.bare(), 1);
+    const InnerCall equals("isNotDistinctFrom", {{type.bare()}, {type.bare(), zero}}, settings);
+    return [=](const Vector& values) {
+        const Vector nulls = null_flags(values);
+        return choose(nulls, nulls, equals({values.without_nulls(), zero.repeat(0, values.size())}));
+    };
+}
+
+BoundFunction bind_is_zero_or_null(const CallSite& call) {
+    call.require(call.size() == 1 && (call.type(0).is_number() || call.type(0).id() == TypeId::nothing));
+    return {.result = predicate_type(), .kernel = on_first(default_test(call.type(0), call.settings()))};
+}
+
+BoundFunction bind_first_non_default(const CallSite& call) {
+    call.require(call.size() > 0);
+    const Type result = call.common_type_of(call.types());
+    const auto pick = [result, is_default = default_test(result, call.settings())](Arguments arguments,
+                                                                                   std::size_t rows) {
+        Vector first = Vector::defaults(result, rows);
+        for (std::size_t i = arguments.size(); i-- > 0;) {
+            // The default of a Nullable type is NULL, so there 0 is a value like any other.
+            first =
+                choose(result.is_nullable() ? null_flags(arguments[i]) : is_default(arguments[i]), first, arguments[i]);
+        }
+        return first;
+    };
+    return {.result = result, .parameters = std::vector(call.size(), result), .kernel = pick};
+}
+
+BoundFunction bind_if_not_finite(const CallSite& call) {
+    call.require(call.size() == 2 && call.type(0).is_number());
+    const Type result = call.common_type_of(call.types());
+    const auto pick = [](const Vector& values, const Vector& fallbacks) {
+        if (!values.type().is_float()) {
+            return values;
+        }
+        const auto is_finite = [](auto value) { return std::isfinite(value); };
+        return choose(width_of(values.type()) == 4 ? map_values<bool, float>(values, is_finite)
+                                                   : map_values<bool, double>(values, is_finite),
+                      values, fallbacks);
+    };
+    return {.result = result, .parameters = {result, result}, .kernel = on_pair(pick)};
+}
+
 }  // namespace
 
 void register_conditional_functions(FunctionRegistry& registry) {
@@ -194,6 +242,21 @@ void register_conditional_functions(FunctionRegistry& registry) {
          .summary = "The value, or NULL if it equals the second.",
          .example = {"nullIf(0, 0)", "NULL"},
          .bind = bind_null_if});
+    add({.name = "firstNonDefault",
+         .takes = "value, ...",
+         .summary = "The first that is not the default of their common type.",
+         .example = {"firstNonDefault('', 'a', 'b')", "a"},
+         .bind = bind_first_non_default});
+    registry.add({.name = "ifNotFinite",
+                  .takes = "number, fallback",
+                  .summary = "The number, or the fallback if it is infinite or NaN.",
+                  .example = {"ifNotFinite(1 / 0, 42)", "42"},
+                  .bind = bind_if_not_finite});
+    add({.name = "isZeroOrNull",
+         .takes = "number",
+         .summary = "Whether it is 0 or NULL.",
+         .example = {"isZeroOrNull(0)", "1"},
+         .bind = bind_is_zero_or_null});
     add({.name = "isNull",
          .takes = "value",
          .summary = "`a IS NULL`.",

@@ -246,7 +246,6 @@ void register_postgres_array_functions(FunctionRegistry& registry) {
                   .bind = joining(true, true),
                   .handles_nulls = true});
     registry.add({.name = "array_append",
-                  .aliases = {"arrayPushBack"},
                   .takes = "array, value",
                   .summary = "Adds an element at the end.",
                   .example = {"array_append([1], 2)", "[1,2]"},

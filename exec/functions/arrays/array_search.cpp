@@ -1,23 +1,89 @@
 #include "exec/functions/arrays/array_search.h"
 
-#include "exec/functions/array_writer.h"
-#include "exec/functions/kernel.h"
+#include "exec/operators/key_index.h"
 
 namespace howdah {
+namespace {
 
-Vector ArraySearch::positions(const Vector& arrays, const Vector& needles) const {
-    const Vector dense = without_gaps(arrays);
-    const Slice* slices = dense.values<Slice>();
-    CountedVector<std::uint32_t> owners(dense.elements().size());
-    for (std::size_t row = 0; row < dense.size(); ++row) {
-        std::fill_n(owners.begin() + slices[row].begin, slices[row].size, row);
+const Type& searched_type(const Type& arrays) {
+    return arrays.id() == TypeId::map ? arrays.element().fields()[0] : arrays.element();
+}
+
+const Vector& searched_elements(const Vector& arrays) {
+    return arrays.type().id() == TypeId::map ? arrays.elements().fields()[0] : arrays.elements();
+}
+
+}  // namespace
+
+ValueIndex::ValueIndex(const Vector& values) : index_(std::make_shared<KeyIndex>(std::vector{values}, values.size())) {
+    for (std::size_t row = values.size(); values.nulls() != nullptr && row-- > 0;) {
+        first_null_ = values.is_null(row) ? row : first_null_;
     }
-    const Vector same = is_same_({dense.elements(), needles.take(owners)}).flatten();
-    return generate<std::uint32_t>(dense.size(), [=, flags = same.values<std::uint8_t>()](std::size_t row) {
-        const std::span own(flags + slices[row].begin, slices[row].size);
-        const auto found = std::ranges::find(own, 1);
-        return found == own.end() ? 0 : found - own.begin() + 1;
+}
+
+Positions ValueIndex::find(const Vector& needles) const {
+    Positions found(needles.size());
+    if (!found.empty()) {
+        index_->find({&needles, 1}, found.size(), found.data());
+    }
+    const Selection first_rows = index_->first_rows();
+    for (std::uint32_t& key : found) {
+        key = key == KeyIndex::not_found ? missing_row : first_rows[key];
+    }
+    for (std::size_t row = 0; needles.nulls() != nullptr && row < found.size(); ++row) {
+        found[row] = needles.is_null(row) ? first_null_ : found[row];
+    }
+    return found;
+}
+
+ArraySearch::ArraySearch(const Argument& arrays, const Argument& needle, const Settings& settings)
+    : is_same_("isNotDistinctFrom", {{searched_type(arrays.type)}, needle}, settings) {
+    const Type& element = searched_type(arrays.type);
+    const std::optional<Type> common = common_type(element.bare(), needle.type.bare());
+    if (!common || needle.constant || common->is_nested() || common->is_float()) {
+        return;
+    }
+    cast_elements_ = bind_cast(element, common->nullable(element.is_nullable()), CastMode::convert, settings);
+    cast_needles_ = bind_cast(needle.type, common->nullable(needle.type.is_nullable()), CastMode::convert, settings);
+    if (arrays.constant) {
+        known_index_ = index_of(*arrays.constant);
+    }
+}
+
+ValueIndex ArraySearch::index_of(const Vector& constant_array) const {
+    const Vector elements = searched_elements(without_gaps(constant_array.repeat(0, 1)));
+    return ValueIndex(call_function(*cast_elements_, {&elements, 1}, elements.size()));
+}
+
+Vector ArraySearch::matches(const Vector& dense, const Vector& needles) const {
+    const Vector& elements = searched_elements(dense);
+    return is_same_({elements, for_each_element(needles, dense)}).flatten();
+}
+
+Positions ArraySearch::offsets(const Vector& arrays, const Vector& needles) const {
+    if (cast_needles_ && arrays.is_constant()) {
+        const Vector wanted = call_function(*cast_needles_, {&needles, 1}, needles.size());
+        return known_index_ ? known_index_->find(wanted) : index_of(arrays).find(wanted);
+    }
+    const Vector dense = without_gaps(arrays);
+    const Vector same = matches(dense, needles);
+    Positions offsets(dense.size());
+    std::ranges::transform(slices_of(dense), offsets.begin(), [flags = same.values<std::uint8_t>()](Slice slice) {
+        return first_flag({flags + slice.begin, slice.size});
     });
+    return offsets;
+}
+
+Vector elements_at(const Vector& arrays, const Vector& elements, Positions offsets) {
+    const Rows<Slice> slices(arrays);
+    for (std::size_t row = 0; row < offsets.size(); ++row) {
+        offsets[row] = offsets[row] < slices[row].size ? slices[row].begin + offsets[row] : missing_row;
+    }
+    return take_or_default(elements, offsets);
+}
+
+Type nullable_if_possible(const Type& type) {
+    return type.physical() == Physical::array ? type : type.nullable();
 }
 
 }  // namespace howdah

@@ -41,6 +41,41 @@ Positions owners_of(const Vector& dense) {
     return owners;
 }
 
+Vector for_each_element(const Vector& values, const Vector& dense) {
+    return values.is_constant() ? values.repeat(0, dense.elements().size()) : values.take(owners_of(dense));
+}
+
+std::vector<Vector> elements_of(Arguments arrays) {
+    std::vector<Vector> elements;
+    std::ranges::transform(arrays, std::back_inserter(elements), &Vector::elements);
+    return elements;
+}
+
+CountedVector<Slice> slices_below(std::span<const Slice> slices, const Vector& dense) {
+    const std::span<const Slice> inner = slices_of(dense);
+    const auto start = [&](std::uint32_t row) -> std::uint32_t {
+        return row < inner.size() ? inner[row].begin : dense.elements().size();
+    };
+    CountedVector<Slice> below(slices.size());
+    std::ranges::transform(slices, below.begin(), [&](Slice slice) {
+        return Slice{start(slice.begin), start(slice.begin + slice.size) - start(slice.begin)};
+    });
+    return below;
+}
+
+Vector joined(Arguments columns) {
+    const std::size_t rows = columns[0].size();
+    const Vector all = concatenate(columns[0].type(), columns);
+    ArrayWriter writer;
+    for (std::size_t row = 0; row < rows; ++row) {
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            writer.pick(all.values<Slice>()[i * rows + row]);
+        }
+        writer.end_row();
+    }
+    return writer.finish(all.elements());
+}
+
 Vector arrays_from(CountedVector<Slice> slices, const Vector& elements) {
     const std::size_t rows = slices.size();
     return Vector::from_slices(Type::array(elements.type()), rows, Buffer::adopt(std::move(slices)), elements);
@@ -86,6 +121,30 @@ Vector tuples_of(std::vector<Vector> fields, std::size_t rows) {
     std::vector<Type> types;
     std::ranges::transform(fields, std::back_inserter(types), &Vector::type);
     return Vector::from_fields(Type::tuple(std::move(types)), rows, std::move(fields));
+}
+
+BindFunction passing_null_arrays(BindFunction bind) {
+    return [bind = std::move(bind)](const CallSite& call) {
+        if (call.type(0).id() == TypeId::nothing) {
+            return always(Type(TypeId::nothing).nullable(), Value());
+        }
+        BoundFunction function = bind(call);
+        if (call.type(0).is_nullable()) {
+            function.result = function.result.nullable();
+            function.kernel = [kernel = function.kernel](Arguments arguments, std::size_t rows) {
+                const Vector result = kernel(arguments, rows).flatten();
+                return result.with_nulls(either_flag(arguments[0].flatten().null_buffer(), result.null_buffer(), rows));
+            };
+        }
+        return function;
+    };
+}
+
+Type sum_type(const Type& number) {
+    if (number.is_decimal()) {
+        return Type::decimal(max_decimal_digits, number.scale());
+    }
+    return number.is_float() ? TypeId::float64 : Type::integer(number.is_signed(), number.is_wide_integer() ? 16 : 8);
 }
 
 }  // namespace howdah

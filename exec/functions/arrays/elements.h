@@ -34,6 +34,25 @@ std::vector<Vector> aligned(Arguments arrays, std::string_view function);
 /// The row of each element. Requires: dense arrays.
 Positions owners_of(const Vector& dense);
 
+/// The value of its row for each element. Requires: dense arrays.
+Vector for_each_element(const Vector& values, const Vector& dense);
+
+std::vector<Vector> elements_of(Arguments arrays);
+
+/// For slices of the rows of dense arrays, the slices of those rows' elements.
+CountedVector<Slice> slices_below(std::span<const Slice> slices, const Vector& dense);
+
+/// As `substring` has it: the offset counts from 1, and a negative offset or length counts from the end.
+inline Slice part_of(Slice whole, std::int64_t offset, std::int64_t length) {
+    const Int128 start = offset > 0 ? offset - 1 : Int128{whole.size} + offset;
+    const Int128 begin = std::clamp<Int128>(start, 0, whole.size);
+    const Int128 end = std::clamp<Int128>(length < 0 ? Int128{whole.size} + length : start + length, begin, whole.size);
+    return {static_cast<std::uint32_t>(whole.begin + begin), static_cast<std::uint32_t>(end - begin)};
+}
+
+/// For each row, the elements of all the columns' arrays. The result is dense. Requires: arrays of one type.
+Vector joined(Arguments columns);
+
 /// Flat arrays of these slices of `elements`.
 Vector arrays_from(CountedVector<Slice> slices, const Vector& elements);
 
@@ -48,5 +67,20 @@ Vector truth_flags(const Vector& conditions);
 
 /// Flat tuples of these columns, of any layout.
 Vector tuples_of(std::vector<Vector> fields, std::size_t rows);
+
+/// For a function that handles the NULLs of its other arguments: NULL as the first argument gives NULL.
+BindFunction passing_null_arrays(BindFunction bind);
+
+/// The type in which such numbers are added up.
+Type sum_type(const Type& number);
+
+/// Visits the C++ type that adds the values of a `sum_type`: unsigned, so that it wraps.
+template <typename Visitor>
+Vector visit_sum(const Type& sum, Visitor visitor) {
+    if (sum.is_float()) {
+        return visitor.template operator()<double>();
+    }
+    return width_of(sum) == 8 ? visitor.template operator()<std::uint64_t>() : visitor.template operator()<UInt128>();
+}
 
 }  // namespace howdah

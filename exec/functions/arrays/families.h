@@ -13,7 +13,6 @@ class FunctionRegistry;
 [[gnu::cold]] void register_array_distance_functions(FunctionRegistry& registry);
 [[gnu::cold]] void register_array_score_functions(FunctionRegistry& registry);
 [[gnu::cold]] void register_higher_order_functions(FunctionRegistry& registry);
-[[gnu::cold]] void register_tuple_arithmetic_functions(FunctionRegistry& registry);
 [[gnu::cold]] void register_map_functions(FunctionRegistry& registry);
 
 }  // namespace howdah

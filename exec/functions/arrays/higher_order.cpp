@@ -1,7 +1,7 @@
 // The functions whose lambda is a condition, and the list of all that take a lambda.
 #include "exec/functions/arrays/higher_order.h"
 
-#include "exec/functions/arrays/elements.h"
+#include "exec/functions/arrays/array_search.h"
 
 namespace howdah {
 namespace {
@@ -48,33 +48,20 @@ BoundFunction bind_filter(const CallSite& call) {
                           [](const Tested& tested) { return keep_flagged(tested.arrays, tested.flags()); });
 }
 
-/// Counted from 1, or 0. It reads eight flags at a time, past the end into padding or other rows.
-std::uint32_t first_index(Flags flags, std::uint8_t wanted) {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    for (std::size_t i = 0; i < flags.size(); i += 8) {
-        std::uint64_t word = 0;
-        std::memcpy(&word, flags.data() + i, sizeof(word));
-        if (const std::uint64_t hits = (wanted != 0 ? word : ~word) & ones; hits != 0) {
-            const std::size_t found = i + std::countr_zero(hits) / 8;
-            return found < flags.size() ? found + 1 : 0;
-        }
-    }
-    return 0;
-}
-
 std::uint32_t last_index(Flags flags) {
     return flags.rend() - std::find(flags.rbegin(), flags.rend(), 1);
 }
 
 Vector indexes_of(const Tested& tested, bool from_end) {
     return from_end ? tested.summarize<std::uint32_t>([](Flags flags) { return last_index(flags); })
-                    : tested.summarize<std::uint32_t>([](Flags flags) { return first_index(flags, 1); });
+                    : tested.summarize<std::uint32_t>([](Flags flags) { return first_flag(flags) + 1; });
 }
 
 BindFunction quantifier(bool all) {
     return [all](const CallSite& call) {
         return with_condition(call, predicate_type(), [all](const Tested& tested) {
-            return tested.summarize<bool>([all](Flags flags) { return (first_index(flags, all ? 0 : 1) == 0) == all; });
+            return tested.summarize<bool>(
+                [all](Flags flags) { return (first_flag(flags, !all) == missing_row) == all; });
         });
     };
 }
@@ -96,7 +83,7 @@ BindFunction finding_index(bool from_end) {
 BindFunction finding_element(bool from_end, bool or_null) {
     return [=](const CallSite& call) {
         const Type& element = tested_type(call).element();
-        return with_condition(call, or_null ? element.nullable() : element, [=](const Tested& tested) {
+        return with_condition(call, or_null ? nullable_if_possible(element) : element, [=](const Tested& tested) {
             const Vector indexes = indexes_of(tested, from_end);
             Positions sources(indexes.size());
             fill_rows(sources.data(), sources.size(),
@@ -104,7 +91,8 @@ BindFunction finding_element(bool from_end, bool or_null) {
                           return found[row] == 0 ? missing_row : slices[row].begin + found[row] - 1;
                       });
             const Vector& elements = tested.arrays.elements();
-            return take_or_default(or_null ? elements.with_type(elements.type().nullable()) : elements, sources);
+            return take_or_default(or_null ? elements.with_type(nullable_if_possible(elements.type())) : elements,
+                                   sources);
         });
     };
 }
