@@ -61,7 +61,7 @@ Relation Builder::build(const AggregateNode& node, const Plan& plan, const Deman
         groups.columns.push_back(make_column(call.id, call.function->result, call.function->name));
     }
     if (std::optional<Chunk> row =
-            node.keys.empty() && optimizes_ ? from_statistics(calls, plan.inputs[0]) : std::nullopt) {
+            node.keys.empty() && options_.optimizes ? from_statistics(calls, plan.inputs[0]) : std::nullopt) {
         groups.rows = make_sequence("Aggregate from statistics", nullptr,
                                     [row = std::move(*row)](Operator* /*input*/) { return rows_of(row); });
         return groups;

@@ -2,16 +2,21 @@
 
 #include <algorithm>
 
+#include "exec/operators/meter.h"
 #include "exec/operators/sources.h"
 #include "exec/operators/transforms.h"
 
 namespace howdah {
 
 Relation Builder::build(const Plan& plan, Demand demand) {
-    if (!optimizes_) {
+    if (!options_.optimizes) {
         demand = {std::move(demand.columns)};
     }
-    return std::visit([&](const auto& node) { return build(node, plan, std::move(demand)); }, plan.node);
+    Relation relation = std::visit([&](const auto& node) { return build(node, plan, std::move(demand)); }, plan.node);
+    if (options_.metered) {
+        relation.rows = std::make_unique<Meter>(std::move(relation.rows));
+    }
+    return relation;
 }
 
 Relation Builder::build(const NumbersNode& node, const Plan& /*plan*/, const Demand& /*demand*/) {

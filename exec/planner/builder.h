@@ -11,9 +11,13 @@ namespace howdah {
 /// statistics come up. Its methods are spread over the `build_*.cpp` files, by kind of node.
 class Builder {
 public:
-    /// Unless it `optimizes`, no demand lets an operator leave rows out.
-    Builder(QueryContext& context, ColumnIds& ids, bool optimizes = true)
-        : context_(context), ids_(ids), optimizes_(optimizes) {}
+    struct Options {
+        /// If false, no demand lets an operator leave rows out.
+        bool optimizes = true;
+        bool metered = false;
+    };
+
+    Builder(QueryContext& context, ColumnIds& ids, Options options) : context_(context), ids_(ids), options_(options) {}
 
     Relation build(const Plan& plan, Demand demand);
 
@@ -50,7 +54,7 @@ private:
 
     QueryContext& context_;
     ColumnIds& ids_;
-    bool optimizes_;
+    Options options_;
 };
 
 /// A column of a scan, as an expression.

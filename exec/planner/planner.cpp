@@ -14,16 +14,9 @@ bool is_optimizing(const Settings& settings) {
     return chosen == settings.others.end() || parse_switch(chosen->second).value_or(true);
 }
 
-void add_lines(const Operator& step, std::size_t depth, std::vector<std::string>& lines) {
-    lines.push_back(std::string(2 * depth, ' ') + step.describe());
-    for (const Operator* input : step.inputs()) {
-        add_lines(*input, depth + 1, lines);
-    }
-}
-
 }  // namespace
 
-OperatorPointer plan_query(BoundQuery query, QueryContext& context) {
+OperatorPointer plan_query(BoundQuery query, QueryContext& context, bool metered) {
     SubqueryResolver(context).resolve(query);
     Demand demand;
     for (const ExpressionPointer& result : query.results) {
@@ -35,7 +28,8 @@ OperatorPointer plan_query(BoundQuery query, QueryContext& context) {
     if (optimizes) {
         query.plan = simplify_aggregates(push_conditions(std::move(query.plan), context), ids);
     }
-    Relation relation = Builder(context, ids, optimizes).build(query.plan, std::move(demand));
+    Relation relation =
+        Builder(context, ids, {.optimizes = optimizes, .metered = metered}).build(query.plan, std::move(demand));
     relation.compute(std::move(query.results));
     return std::move(relation.rows);
 }
@@ -47,12 +41,6 @@ Chunk run_query(BoundQuery query, QueryContext& context) {
 
 ExpressionPointer resolve_subqueries(const ExpressionPointer& expression, QueryContext& context) {
     return SubqueryResolver(context).resolve(expression);
-}
-
-std::vector<std::string> explain_query(BoundQuery query, QueryContext& context) {
-    std::vector<std::string> lines;
-    add_lines(*plan_query(std::move(query), context), 0, lines);
-    return lines;
 }
 
 }  // namespace howdah

@@ -7,6 +7,7 @@
 #include "core/escaping.h"
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
+#include "exec/operators/meter.h"
 #include "exec/operators/scan/scan.h"
 #include "exec/planner/planner.h"
 #include "exec/statements/statements.h"
@@ -47,13 +48,38 @@ struct Property {
 };
 using Properties = std::vector<Property>;
 
-Properties properties_of(const Operator& step) {
-    const std::string description = step.describe();
-    Properties properties = {{"Node Type", description.substr(0, description.find(' '))}};
-    if (const TableSource* table = scanned_table(step)) {
-        properties.push_back({"Relation Name", table->name});
+/// An operator as it was before it ran, since running uses up what some describe.
+struct Step {
+    std::string description;
+    const TableSource* table = nullptr;
+    const Meter* meter = nullptr;
+    std::vector<Step> inputs;
+};
+
+Step step_of(const Operator& operation) {
+    if (const auto* meter = dynamic_cast<const Meter*>(&operation)) {
+        Step step = step_of(meter->measured());
+        step.meter = meter;
+        return step;
     }
-    properties.push_back({"Description", description});
+    Step step{operation.describe(), scanned_table(operation)};
+    for (const Operator* input : operation.inputs()) {
+        step.inputs.push_back(step_of(*input));
+    }
+    return step;
+}
+
+Properties properties_of(const Step& step) {
+    Properties properties = {{"Node Type", step.description.substr(0, step.description.find(' '))}};
+    if (step.table != nullptr) {
+        properties.push_back({"Relation Name", step.table->name});
+    }
+    properties.push_back({"Description", step.description});
+    if (step.meter != nullptr) {
+        properties.push_back({"Actual Rows", std::to_string(step.meter->rows()), true});
+        properties.push_back({"Actual Total Time", fmt::format("{:.3f}", step.meter->milliseconds()), true});
+        properties.push_back({"Memory Used", std::to_string(step.meter->bytes() / 1024), true});
+    }
     return properties;
 }
 
@@ -70,10 +96,15 @@ Properties measure(Operator& plan, StatementContext& context) {
             {"Execution Time", fmt::format("{:.3f}", time.count()), true}};
 }
 
-void add_lines(const Operator& step, std::size_t depth, std::vector<Value::List>& lines) {
-    lines.push_back({Value::string(std::string(2 * depth, ' ') + step.describe())});
-    for (const Operator* input : step.inputs()) {
-        add_lines(*input, depth + 1, lines);
+void add_lines(const Step& step, std::size_t depth, std::vector<Value::List>& lines) {
+    std::string line = std::string(2 * depth, ' ') + step.description;
+    if (const Meter* meter = step.meter) {
+        line +=
+            fmt::format(" [{} rows, {:.3f} ms, {} KiB]", meter->rows(), meter->milliseconds(), meter->bytes() / 1024);
+    }
+    lines.push_back({Value::string(line)});
+    for (const Step& input : step.inputs) {
+        add_lines(input, depth + 1, lines);
     }
 }
 
@@ -90,10 +121,10 @@ std::string json_members(const Properties& properties) {
     return json;
 }
 
-std::string json_plan(const Operator& step) {
+std::string json_plan(const Step& step) {
     std::string inputs;
-    for (const Operator* input : step.inputs()) {
-        inputs += (inputs.empty() ? "" : ", ") + json_plan(*input);
+    for (const Step& input : step.inputs) {
+        inputs += (inputs.empty() ? "" : ", ") + json_plan(input);
     }
     return fmt::format("{{{}\"Plans\": [{}]}}", json_members(properties_of(step)), inputs);
 }
@@ -112,30 +143,28 @@ std::string xml_elements(Properties properties) {
     return xml;
 }
 
-std::string xml_plan(const Operator& step) {
+std::string xml_plan(const Step& step) {
     std::string inputs;
-    for (const Operator* input : step.inputs()) {
-        inputs += xml_plan(*input);
+    for (const Step& input : step.inputs) {
+        inputs += xml_plan(input);
     }
     return fmt::format("<Plan>{}<Plans>{}</Plans></Plan>", xml_elements(properties_of(step)), inputs);
 }
 
-/// The plan is written before it runs, since running uses up what some operators describe.
 std::vector<Value::List> explanation(Operator& plan, const Options& options, StatementContext& context) {
-    const auto totals = [&] { return options.analyze ? measure(plan, context) : Properties(); };
+    const Step top = step_of(plan);
+    const Properties totals = options.analyze ? measure(plan, context) : Properties();
     if (options.format == "json") {
-        const std::string tree = json_plan(plan);
-        return {{Value::string(fmt::format("[{{{}\"Plan\": {}}}]", json_members(totals()), tree))}};
+        return {{Value::string(fmt::format("[{{{}\"Plan\": {}}}]", json_members(totals), json_plan(top)))}};
     }
     if (options.format == "xml") {
-        const std::string tree = xml_plan(plan);
         return {{Value::string(
             fmt::format(R"(<explain xmlns="http://www.postgresql.org/2009/explain"><Query>{}{}</Query></explain>)",
-                        tree, xml_elements(totals())))}};
+                        xml_plan(top), xml_elements(totals)))}};
     }
     std::vector<Value::List> lines;
-    add_lines(plan, 0, lines);
-    for (const Property& total : totals()) {
+    add_lines(top, 0, lines);
+    for (const Property& total : totals) {
         lines.push_back({Value::string(
             fmt::format("{}: {}{}", total.name, total.value, total.name.ends_with("Time") ? " ms" : ""))});
     }
@@ -149,7 +178,7 @@ Outcome run(const ast::Explain& explain, StatementContext& context) {
     BoundQuery query = context.bind(*explain.query);
     std::vector<Value::List> rows;
     if (!context.describe_only()) {
-        rows = explanation(*plan_query(std::move(query), context.query), options, context);
+        rows = explanation(*plan_query(std::move(query), context.query, options.analyze), options, context);
     }
     const Type type = type_of_oid(find_postgres_type(options.format)->oid);
     return rows_outcome({{explain.options.empty() ? "explain" : "QUERY PLAN", type}}, rows);

@@ -1,6 +1,7 @@
 #include "exec/operators/scan/scan.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/error.h"
@@ -98,18 +99,30 @@ public:
     std::unique_ptr<Stream> open() override { return std::make_unique<ScanStream>(*this); }
 
     std::string describe() const override {
-        std::set<const Part*> parts;
+        std::map<const Part*, std::set<std::size_t>> blocks;
+        const auto add_blocks = [&](const PartView& view, std::size_t begin, std::size_t end) {
+            for (std::size_t block = begin / block_rows; block * block_rows < end; ++block) {
+                blocks[view.part.get()].insert(block);
+            }
+        };
         for (const Piece& piece : pieces_) {
             if (piece.merged.empty()) {
-                parts.insert(spec_.parts[piece.part].part.get());
+                add_blocks(spec_.parts[piece.part], piece.rows.begin, piece.rows.end);
             }
             for (const PartRange& range : piece.merged) {
-                parts.insert(range.view.part.get());
+                add_blocks(range.view, range.begin, range.end);
             }
         }
-        return fmt::format("Scan {}.{}{}{}{} ({} rows in {} of {} parts)", spec_.table->database, spec_.table->name,
-                           spec_.final ? " FINAL" : "", conditions_.empty() ? "" : " where ",
-                           howdah::describe(spec_.conditions), candidate_rows_, parts.size(), spec_.parts.size());
+        std::size_t blocks_read = 0;
+        std::size_t all_blocks = 0;
+        for (const PartView& view : spec_.parts) {
+            blocks_read += blocks.contains(view.part.get()) ? blocks[view.part.get()].size() : 0;
+            all_blocks += view.part->blocks();
+        }
+        return fmt::format("Scan {}.{}{}{}{} ({} rows in {} of {} parts, {} of {} blocks)", spec_.table->database,
+                           spec_.table->name, spec_.final ? " FINAL" : "", conditions_.empty() ? "" : " where ",
+                           howdah::describe(spec_.conditions), candidate_rows_, blocks.size(), spec_.parts.size(),
+                           blocks_read, all_blocks);
     }
 
     std::vector<const Operator*> inputs() const override { return {}; }
@@ -156,10 +169,23 @@ private:
                     continue;
                 }
                 if (const std::optional<RangeTest>& test = condition.ranges.as_range_test()) {
-                    tests_.push_back(*test);
+                    add_test(*test);
                 } else {
                     conditions_.push_back(&condition);
                 }
+            }
+        }
+
+        /// The two ends of a BETWEEN become one test.
+        void add_test(const RangeTest& test) {
+            const auto twin = std::ranges::find_if(tests_, [&](const RangeTest& other) {
+                return test.inside && other.inside && other.column == test.column;
+            });
+            if (twin == tests_.end()) {
+                tests_.push_back(test);
+            } else {
+                twin->range = {std::max(twin->range.min, test.range.min), std::min(twin->range.max, test.range.max)};
+                rows_.begin = twin->range.empty() ? rows_.end : rows_.begin;
             }
         }
 
