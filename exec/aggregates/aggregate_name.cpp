@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+
+#include "core/ascii.h"
 
 namespace howdah {
 namespace {
@@ -12,12 +13,11 @@ namespace {
 using Kind = AggregateName::Kind;
 using Layer = AggregateName::Layer;
 
-constexpr std::array<std::string_view, 5> kind_suffixes = {"", "Array", "Merge", "State", "SimpleState"};
+constexpr std::size_t max_layers = 16;
+constexpr std::array<std::string_view, 10> kind_suffixes = {"", "Array", "Map", "ForEach", "Resample", "ArgMin", "ArgMax", "Merge", "State", "SimpleState"};
 
 bool strip_suffix(std::string_view& name, std::string_view suffix) {
-    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-    if (name.size() <= suffix.size() ||
-        !std::ranges::equal(name.substr(name.size() - suffix.size()), suffix, {}, lower, lower)) {
+    if (name.size() <= suffix.size() || !equal_ignoring_case(name.substr(name.size() - suffix.size()), suffix)) {
         return false;
     }
     name.remove_suffix(suffix.size());
@@ -27,16 +27,16 @@ bool strip_suffix(std::string_view& name, std::string_view suffix) {
 /// Takes one combinator off the end of `name`. `layers` are those found so far, and the first is being filled in.
 bool strip_combinator(std::string_view& name, std::vector<Layer>& layers) {
     for (const auto& [suffix, flag] : {std::pair{"If", &Layer::conditional}, std::pair{"Distinct", &Layer::distinct},
-                                       std::pair{"OrNull", &Layer::or_null}}) {
+                                       std::pair{"OrNull", &Layer::or_null}, std::pair{"OrDefault", &Layer::or_default}}) {
         if (!(layers[0].*flag) && strip_suffix(name, suffix)) {
             layers[0].*flag = true;
             return true;
         }
     }
-    for (const Kind kind : {Kind::simple_state, Kind::state, Kind::merge, Kind::array}) {
-        const bool fits = layers.size() == 1 || kind < std::min(layers[1].kind, Kind::state);
-        if (fits && strip_suffix(name, kind_suffixes[static_cast<std::size_t>(kind)])) {
-            layers[0].kind = kind;
+    // Backwards, since SimpleState ends in State.
+    for (std::size_t kind = kind_suffixes.size() - 1; kind > 0 && layers.size() < max_layers; --kind) {
+        if (strip_suffix(name, kind_suffixes[kind])) {
+            layers[0].kind = static_cast<Kind>(kind);
             layers.insert(layers.begin(), Layer{});
             return true;
         }
@@ -44,12 +44,13 @@ bool strip_combinator(std::string_view& name, std::vector<Layer>& layers) {
     return false;
 }
 
-/// A state's bytes must be those of the function that its type names, so -OrNull cannot come between.
+/// The bytes that -MergeState gives must be those of the function that their type names, so nothing that changes
+/// bytes can come between.
 bool go_together(const std::vector<Layer>& layers) {
-    return std::ranges::none_of(layers, [&](const Layer& layer) {
-        return (layer.distinct && layer.kind != Kind::function) ||
-               (layer.or_null && layer.kind >= Kind::merge && layers.back().kind >= Kind::state);
-    });
+    const auto is_changed_merge = [](const Layer& layer, const Layer& next) {
+        return layer.kind == Kind::merge && next.kind == Kind::state && (layer.distinct || layer.or_null || layer.or_default);
+    };
+    return std::ranges::adjacent_find(layers, is_changed_merge) == layers.end();
 }
 
 }  // namespace
@@ -60,6 +61,11 @@ std::optional<AggregateName> AggregateName::parse(std::string_view name) {
         if (!strip_combinator(name, parsed.layers)) {
             return std::nullopt;
         }
+    }
+    if (parsed.entry->stands_for_arrays_of != nullptr) {
+        parsed.entry = find_aggregate(parsed.entry->stands_for_arrays_of);
+        parsed.layers[0].kind = Kind::array;
+        parsed.layers.insert(parsed.layers.begin(), Layer{});
     }
     return go_together(parsed.layers) ? std::optional(parsed) : std::nullopt;
 }
@@ -84,11 +90,22 @@ AggregateName AggregateName::resolve(std::string_view name, bool distinct) {
 std::string AggregateName::canonical() const {
     std::string name(entry->description.name);
     for (const Layer& layer : layers) {
-        name += fmt::format("{}{}{}{}", kind_suffixes[static_cast<std::size_t>(layer.kind)],
-                            layer.distinct && !entry->is_distinct ? "Distinct" : "", layer.conditional ? "If" : "",
-                            layer.or_null ? "OrNull" : "");
+        const bool is_implied = layer.kind == Kind::function && entry->is_distinct;
+        name += fmt::format("{}{}{}{}{}", kind_suffixes[static_cast<std::size_t>(layer.kind)],
+                            layer.distinct && !is_implied ? "Distinct" : "", layer.or_default ? "OrDefault" : "",
+                            layer.or_null ? "OrNull" : "", layer.conditional ? "If" : "");
     }
     return name;
+}
+
+std::vector<Kind> AggregateName::shape() const {
+    std::vector<Kind> kinds;
+    for (const Layer& layer : layers) {
+        if (layer.kind != Kind::array) {
+            kinds.push_back(layer.kind);
+        }
+    }
+    return kinds;
 }
 
 }  // namespace howdah

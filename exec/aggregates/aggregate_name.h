@@ -11,8 +11,7 @@ namespace howdah {
 
 /// A function with its combinators, as layers from the inside out: `sumIfArrayStateIf` has three.
 struct AggregateName {
-    /// In the order in which they can be layered.
-    enum class Kind : std::uint8_t { function, array, merge, state, simple_state };
+    enum class Kind : std::uint8_t { function, array, map, for_each, resample, arg_min, arg_max, merge, state, simple_state };
 
     struct Layer {
         Kind kind = Kind::function;
@@ -20,6 +19,7 @@ struct AggregateName {
         bool distinct = false;
         bool conditional = false;
         bool or_null = false;
+        bool or_default = false;
     };
 
     /// In any case. Nothing if there is no such function, or if the combinators do not go together.
@@ -30,6 +30,8 @@ struct AggregateName {
     /// Without the outermost layer.
     AggregateName inner() const { return {entry, {layers.begin(), layers.end() - 1}}; }
     std::string canonical() const;
+    /// The kinds of the layers that leave their mark on a state.
+    std::vector<Kind> shape() const;
 
     const AggregateEntry* entry = nullptr;
     std::vector<Layer> layers;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/error.h"
+#include "core/vector_builder.h"
 #include "exec/aggregates/row_bytes.h"
 
 namespace howdah {
@@ -41,9 +42,11 @@ Aggregator wrapping(const Aggregator& inner, const Type& result, const Arguments
     return outer;
 }
 
-class NullIfNoRows final : public Forwarding {
+enum class Substitute : std::uint8_t { null, type_default };
+
+class IfNoRows final : public Forwarding {
 public:
-    using Forwarding::Forwarding;
+    IfNoRows(const Aggregator& inner, Substitute substitute) : Forwarding(inner), substitute_(substitute) {}
 
     void resize(std::size_t groups) override {
         is_empty_.resize(groups, 1);
@@ -60,13 +63,20 @@ public:
 
     void merge(const States& other, Selection from, Selection to) override {
         for (std::size_t index = 0; index < from.size(); ++index) {
-            is_empty_[to[index]] &= static_cast<const NullIfNoRows&>(other).is_empty_[from[index]];
+            is_empty_[to[index]] &= static_cast<const IfNoRows&>(other).is_empty_[from[index]];
         }
         Forwarding::merge(other, from, to);
     }
 
     Vector results(Selection groups) const override {
         const Vector results = inner().results(groups);
+        if (substitute_ == Substitute::type_default) {
+            CountedVector<std::uint32_t> sources(groups.size());
+            for (std::uint32_t row = 0; row < groups.size(); ++row) {
+                sources[row] = is_empty_[groups[row]] != 0 ? groups.size() : row;
+            }
+            return concatenate(results.type(), std::array{results, Vector::defaults(results.type(), 1)}).take(sources);
+        }
         const Buffer nulls = flags_of(groups);
         for (std::size_t row = 0; results.nulls() != nullptr && row < groups.size(); ++row) {
             nulls.as<std::uint8_t>()[row] |= results.nulls()[row];
@@ -97,6 +107,7 @@ private:
         return flags;
     }
 
+    Substitute substitute_;
     CountedVector<std::uint8_t> is_empty_;
 };
 
@@ -183,7 +194,9 @@ public:
         std::ranges::transform(arguments, arrays.begin(), &Vector::flatten);
         CountedVector<std::uint32_t> ids;
         const std::vector<Vector> elements = elements_side_by_side(arrays, groups, ids);
-        inner().add(elements, {.ids = ids});
+        if (!ids.empty()) {
+            inner().add(elements, {.ids = ids});
+        }
     }
 };
 
@@ -195,6 +208,69 @@ public:
 
 private:
     ResultChange change_;
+};
+
+class Preparing final : public Forwarding {
+public:
+    Preparing(const Aggregator& inner, ArgumentChange change) : Forwarding(inner), change_(std::move(change)) {}
+
+    void add(std::span<const Vector> arguments, const Groups& groups) override { inner().add(change_(arguments), groups); }
+
+private:
+    ArgumentChange change_;
+};
+
+/// A state is stored as a string for each part.
+class SideBySide final : public States {
+public:
+    SideBySide(const std::vector<SidePart>& parts, Type result) : result_(std::move(result)), stored_types_(parts.size(), TypeId::string) {
+        for (const SidePart& part : parts) {
+            parts_.push_back(part.aggregator.make_states());
+            positions_.push_back(part.arguments);
+        }
+    }
+
+    void resize(std::size_t groups) override {
+        std::ranges::for_each(parts_, [&](const auto& part) { part->resize(groups); });
+    }
+
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        for (std::size_t part = 0; part < parts_.size(); ++part) {
+            std::vector<Vector> own(positions_[part].size());
+            std::ranges::transform(positions_[part], own.begin(), [&](std::size_t position) { return arguments[position]; });
+            parts_[part]->add(own, groups);
+        }
+    }
+
+    void merge(const States& other, Selection from, Selection to) override {
+        for (std::size_t part = 0; part < parts_.size(); ++part) {
+            parts_[part]->merge(*static_cast<const SideBySide&>(other).parts_[part], from, to);
+        }
+    }
+
+    Vector results(Selection groups) const override {
+        return Vector::from_fields(result_, groups.size(), of_each_part(&States::results, groups));
+    }
+    Vector serialize(Selection groups) const override { return encode_rows(of_each_part(&States::serialize, groups), stored_types_); }
+
+    void merge_serialized(std::span<const std::string_view> states, Selection groups) override {
+        const std::vector<Vector> columns = decode_rows(states, stored_types_);
+        for (std::size_t part = 0; part < parts_.size(); ++part) {
+            parts_[part]->merge_serialized({columns[part].values<std::string_view>(), states.size()}, groups);
+        }
+    }
+
+private:
+    std::vector<Vector> of_each_part(Vector (States::*get)(Selection) const, Selection groups) const {
+        std::vector<Vector> columns(parts_.size());
+        std::ranges::transform(parts_, columns.begin(), [&](const auto& part) { return (*part.*get)(groups); });
+        return columns;
+    }
+
+    Type result_;
+    std::vector<Type> stored_types_;
+    std::vector<std::unique_ptr<States>> parts_;
+    std::vector<std::vector<std::size_t>> positions_;
 };
 
 class GivingStates final : public Forwarding {
@@ -237,32 +313,72 @@ private:
     CountedVector<std::uint32_t> ids_;
 };
 
+/// The `count` elements of flat `arrays`, in order.
+Vector elements_of(const Vector& arrays, std::size_t count) {
+    const std::span slices(arrays.values<Slice>(), arrays.size());
+    const auto has_gap = [](Slice slice, Slice next) { return slice.begin + slice.size != next.begin; };
+    if (count != 0 && std::ranges::adjacent_find(slices, has_gap) == slices.end()) {
+        return arrays.elements().slice(slices[0].begin, count);
+    }
+    CountedVector<std::uint32_t> positions(count);
+    auto next = positions.begin();
+    for (const Slice slice : slices) {
+        std::iota(next, next + slice.size, slice.begin);
+        next += slice.size;
+    }
+    return arrays.elements().take(positions);
+}
+
 }  // namespace
 
 std::vector<Vector> elements_side_by_side(std::span<const Vector> arrays, const Groups& groups,
                                           CountedVector<std::uint32_t>& ids) {
-    std::vector<CountedVector<std::uint32_t>> positions(arrays.size());
-    groups.for_each_row([&](std::uint32_t group, std::size_t row) {
-        const std::uint32_t size = arrays[0].values<Slice>()[row].size;
-        for (std::size_t array = 0; array < arrays.size(); ++array) {
-            const Slice slice = arrays[array].values<Slice>()[row];
-            if (slice.size != size) {
-                throw Error(SqlState::invalid_parameter_value,
-                            "the arrays given to an aggregate function differ in size: {} and {}", size, slice.size);
-            }
-            positions[array].resize(ids.size() + size);
-            std::iota(positions[array].end() - size, positions[array].end(), slice.begin);
+    const std::span slices(arrays[0].values<Slice>(), groups.rows());
+    ids.resize(std::accumulate(slices.begin(), slices.end(), std::size_t{0}, [](std::size_t sum, Slice slice) { return sum + slice.size; }));
+    groups.for_each_row([&, next = ids.data()](std::uint32_t group, std::size_t row) mutable { next = std::fill_n(next, slices[row].size, group); });
+    std::vector<Vector> elements;
+    for (const Vector& array : arrays) {
+        const auto [own, other] = std::ranges::mismatch(slices, std::span(array.values<Slice>(), slices.size()), {}, &Slice::size, &Slice::size);
+        if (own != slices.end()) {
+            throw Error(SqlState::invalid_parameter_value, "the arrays given to an aggregate function differ in size: {} and {}", own->size, other->size);
         }
-        ids.insert(ids.end(), size, group);
-    });
-    std::vector<Vector> elements(arrays.size());
-    std::ranges::transform(arrays, positions, elements.begin(),
-                           [](const Vector& array, Selection rows) { return array.elements().take(rows); });
+        elements.push_back(elements_of(array, ids.size()));
+    }
     return elements;
 }
 
+Aggregator default_if_no_rows(const Aggregator& inner) {
+    return wrapping<IfNoRows>(inner, inner.result, Substitute::type_default);
+}
+
+Aggregator preparing(const Aggregator& inner, const ArgumentChange& change) {
+    return wrapping<Preparing>(inner, inner.result, change);
+}
+
+Aggregator side_by_side(const std::vector<SidePart>& parts) {
+    std::vector<Type> fields(parts.size());
+    std::ranges::transform(parts, fields.begin(), [](const SidePart& part) { return part.aggregator.result; });
+    const Type result = Type::tuple(std::move(fields));
+    Aggregator whole = aggregator_of<SideBySide>(result, parts, result);
+    for (const SidePart& part : parts) {
+        whole.shows_order |= part.aggregator.shows_order;
+        whole.keeps_values |= part.aggregator.keeps_values;
+    }
+    return whole;
+}
+
+Aggregator changing_values(const Aggregator& inner, const Type& result, const std::function<Value(const Value&)>& change) {
+    return changing_results(inner, result, [=](const Vector& values) {
+        VectorBuilder changed(result);
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            changed.append_value(change(values.value_at(row)));
+        }
+        return changed.finish();
+    });
+}
+
 Aggregator null_if_no_rows(const Aggregator& inner) {
-    Aggregator outer = wrapping<NullIfNoRows>(inner, inner.result.nullable());
+    Aggregator outer = wrapping<IfNoRows>(inner, inner.result.nullable(), Substitute::null);
     outer.reads_arguments = inner.reads_arguments;
     return outer;
 }

@@ -11,6 +11,9 @@ namespace howdah {
 /// -OrNull: a group that has seen no row gives NULL.
 Aggregator null_if_no_rows(const Aggregator& inner);
 
+/// -OrDefault: a group that has seen no row gives its type's default.
+Aggregator default_if_no_rows(const Aggregator& inner);
+
 /// At least one is true.
 struct RowFilter {
     /// -If: the last argument is not passed on, and rows in which it is zero or NULL are left out.
@@ -19,9 +22,6 @@ struct RowFilter {
     bool skips_nulls = false;
 };
 Aggregator skipping_rows(const Aggregator& inner, RowFilter filter);
-
-/// -Distinct: leaves out the rows whose arguments, of these types, the group has seen before.
-Aggregator skipping_repeats(const Aggregator& inner, const std::vector<Type>& parameters);
 
 /// -Array: takes arrays, and passes on their elements as rows.
 Aggregator over_elements(const Aggregator& inner);
@@ -34,6 +34,21 @@ Aggregator taking_states(const Aggregator& inner);
 
 using ResultChange = std::function<Vector(const Vector& results)>;
 Aggregator changing_results(const Aggregator& inner, const Type& result, const ResultChange& change);
+
+/// The same a result at a time, for functions that have few.
+Aggregator changing_values(const Aggregator& inner, const Type& result, const std::function<Value(const Value&)>& change);
+
+/// Passes on other arguments, which are computed row by row from those given.
+using ArgumentChange = std::function<std::vector<Vector>(std::span<const Vector> arguments)>;
+Aggregator preparing(const Aggregator& inner, const ArgumentChange& change);
+
+struct SidePart {
+    Aggregator aggregator;
+    /// The positions of the arguments that it gets.
+    std::vector<std::size_t> arguments;
+};
+/// Runs several functions over the same rows, and gives a Tuple of their results.
+Aggregator side_by_side(const std::vector<SidePart>& parts);
 
 /// The elements of flat `arrays` as rows, whose groups it puts in the empty `ids`. Throws if a row's sizes differ.
 std::vector<Vector> elements_side_by_side(std::span<const Vector> arrays, const Groups& groups,

@@ -179,6 +179,38 @@ private:
     std::vector<std::unique_ptr<HeldValues>> fields_;
 };
 
+/// A flag beside the value, which is the type's default under a NULL.
+class HeldNullables final : public HeldValues {
+public:
+    explicit HeldNullables(const Type& type) : values_(make(type.nullable(false))), default_(Vector::defaults(type.nullable(false), 1)) {}
+
+    void resize(std::size_t groups) override {
+        is_null_.resize(groups, 1);
+        values_->resize(groups);
+    }
+
+    void set(std::uint32_t group, const Vector& values, std::size_t row) override {
+        is_null_[group] = values.is_null(row) ? 1 : 0;
+        values.is_null(row) ? values_->set(group, default_, 0) : values_->set(group, values, row);
+    }
+
+    Vector get(Selection groups) const override {
+        Buffer nulls(groups.size());
+        std::ranges::transform(groups, nulls.as<std::uint8_t>(), [&](std::uint32_t group) { return is_null_[group]; });
+        return values_->get(groups).with_nulls(std::move(nulls));
+    }
+
+    int compare(const Vector& values, std::size_t row, std::uint32_t group) const override {
+        const bool has_null = values.is_null(row) || is_null_[group] != 0;
+        return has_null ? int{values.is_null(row)} - is_null_[group] : values_->compare(values, row, group);
+    }
+
+private:
+    std::unique_ptr<HeldValues> values_;
+    Vector default_;
+    CountedVector<std::uint8_t> is_null_;
+};
+
 /// Any type, as a vector of one row for each group.
 class HeldRows final : public HeldValues {
 public:
@@ -210,7 +242,10 @@ private:
 
 std::unique_ptr<HeldValues> HeldValues::make(const Type& type) {
     const Physical physical = type.physical();
-    if (type.is_nullable() || physical == Physical::array || (physical == Physical::tuple && type.fields().empty())) {
+    if (type.is_nullable()) {
+        return std::make_unique<HeldNullables>(type);
+    }
+    if (physical == Physical::array || (physical == Physical::tuple && type.fields().empty())) {
         return std::make_unique<HeldRows>(type);
     }
     if (physical == Physical::tuple) {

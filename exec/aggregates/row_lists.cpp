@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "core/bytes.h"
 #include "core/hash.h"
@@ -21,6 +22,12 @@ using Bytes = CountedVector<char>;
 
 std::string_view view_of(const Bytes& bytes) {
     return {bytes.data(), bytes.size()};
+}
+
+/// `insert` would copy byte by byte, since the allocator constructs elements itself.
+void append_bytes(Bytes& bytes, std::string_view more) {
+    bytes.resize(bytes.size() + more.size());
+    std::ranges::copy(more, bytes.end() - std::ssize(more));
 }
 
 std::uint64_t hash_of(std::string_view row) {
@@ -80,6 +87,12 @@ public:
                      [&](std::string_view stored, std::string_view /*row*/) { rows_.push_back(stored); });
         const std::size_t rows = options_.drops_repeats ? keep_first<std::string_view>(rows_, slots_) : rows_.size();
         reduced_.clear();
+        if (options_.choose && rows > options_.max_rows) {
+            for (const std::uint32_t row : options_.choose({decode(view_of(list), rows), rows})) {
+                reduced_.insert(reduced_.end(), rows_[row].begin(), rows_[row].end());
+            }
+            return view_of(reduced_);
+        }
         for (const std::string_view row : std::span(rows_).first(std::min<std::uint64_t>(rows, options_.max_rows))) {
             reduced_.insert(reduced_.end(), row.begin(), row.end());
         }
@@ -94,6 +107,18 @@ public:
             const std::string_view row = width_ != 0 ? reader.read_raw(width_) : reader.read_string();
             visit(std::string_view(begin, row.data() + row.size()), row);
         }
+    }
+
+    std::vector<Vector> decode(std::string_view list, std::size_t count) const {
+        if (width_ != 0 && options_.parameters.size() == 1) {
+            Vector values = Vector::allocate(options_.parameters[0], count);
+            list.copy(values.mutable_values<char>(), list.size());
+            return {values};
+        }
+        CountedVector<std::string_view> rows;
+        rows.reserve(count);
+        for_each_row(list, [&](std::string_view /*stored*/, std::string_view row) { rows.push_back(row); });
+        return decode_rows(rows, options_.parameters);
     }
 
     /// Throws if `list` is malformed.
@@ -137,8 +162,7 @@ public:
 
     void merge(const States& other, Selection from, Selection to) override {
         for (std::size_t index = 0; index < from.size(); ++index) {
-            const Bytes& source = static_cast<const RowLists&>(other).lists_[from[index]];
-            lists_[to[index]].insert(lists_[to[index]].end(), source.begin(), source.end());
+            append_bytes(lists_[to[index]], view_of(static_cast<const RowLists&>(other).lists_[from[index]]));
         }
     }
 
@@ -148,19 +172,11 @@ public:
         Bytes all;
         for (const std::uint32_t group : groups) {
             const std::string_view list = reducer.reduce(lists_[group]);
-            const std::size_t rows = listed.bounds.back() + reducer.count_rows(list);
-            if (!std::in_range<std::uint32_t>(rows)) {
-                throw Error(SqlState::program_limit_exceeded, "aggregate states hold too many values: {}", rows);
-            }
-            listed.bounds.push_back(rows);
-            all.insert(all.end(), list.begin(), options_.needs_values ? list.end() : list.begin());
+            listed.close_group(listed.bounds.back() + reducer.count_rows(list));
+            append_bytes(all, options_.needs_values ? list : "");
         }
         if (options_.needs_values) {
-            CountedVector<std::string_view> rows;
-            rows.reserve(listed.bounds.back());
-            reducer.for_each_row(view_of(all),
-                                 [&](std::string_view /*stored*/, std::string_view row) { rows.push_back(row); });
-            listed.columns = decode_rows(rows, options_.parameters);
+            listed.columns = reducer.decode(view_of(all), listed.bounds.back());
         }
         return options_.finish(listed);
     }
@@ -185,9 +201,7 @@ public:
 
 private:
     void append(std::uint32_t group, std::string_view rows) {
-        Bytes& list = lists_[group];
-        list.resize(list.size() + rows.size());
-        std::ranges::copy(rows, list.end() - std::ssize(rows));
+        append_bytes(lists_[group], rows);
         bytes_ += rows.size();
     }
 
@@ -223,14 +237,60 @@ Vector ListedRows::as_arrays(const Type& type, const Vector& elements) const {
     return Vector::from_slices(type, groups(), std::move(slices), elements);
 }
 
-CountedVector<std::uint32_t> ListedRows::sorted(bool descending) const {
+CountedVector<std::uint32_t> ListedRows::sorted(bool descending, std::size_t column) const {
     Vector group_of_row = Vector::allocate(TypeId::uint32, bounds.back());
     auto* ids = group_of_row.mutable_values<std::uint32_t>();
     for (std::uint32_t group = 0; group < groups(); ++group) {
         std::fill(ids + bounds[group], ids + bounds[group + 1], group);
     }
-    return sorted_order({.columns = {group_of_row, columns[0]}, .rows = bounds.back()},
+    return sorted_order({.columns = {group_of_row, columns[column]}, .rows = bounds.back()},
                         std::array{SortKey{.column = 0}, SortKey{.column = 1, .descending = descending}});
+}
+
+void ListedRows::close_group(std::size_t rows) {
+    if (!std::in_range<std::uint32_t>(rows)) {
+        throw Error(SqlState::program_limit_exceeded, "aggregate states hold too many values: {}", rows);
+    }
+    bounds.push_back(rows);
+}
+
+ListedRows ListedRows::in_order(bool descending, std::size_t column) const {
+    return {Chunk{columns, bounds.back()}.take(sorted(descending, column)).columns, bounds};
+}
+
+Vector ListedRows::each_group(const Type& type, const std::function<Value(std::size_t group)>& result) const {
+    VectorBuilder results(type);
+    for (std::size_t group = 0; group < groups(); ++group) {
+        results.append_value(result(group));
+    }
+    return results.finish();
+}
+
+Vector run_over(const Aggregator& aggregator, const ListedRows& rows) {
+    CountedVector<std::uint32_t> ids;
+    CountedVector<std::uint32_t> run_ends;
+    for (std::uint32_t group = 0; group < rows.groups(); ++group) {
+        if (rows.bounds[group] < rows.bounds[group + 1]) {
+            ids.push_back(group);
+            run_ends.push_back(rows.bounds[group + 1]);
+        }
+    }
+    const std::unique_ptr<States> states = aggregator.make_states();
+    states->resize(rows.groups());
+    if (!ids.empty()) {
+        states->add(rows.columns, {.ids = ids, .run_ends = run_ends.data()});
+    }
+    ids.resize(rows.groups());
+    std::iota(ids.begin(), ids.end(), 0);
+    return states->results(ids);
+}
+
+Vector arrays_of_size(const Vector& elements, std::size_t count, std::size_t size) {
+    ListedRows rows{.bounds = {0}};
+    for (std::size_t array = 1; array <= count; ++array) {
+        rows.close_group(array * size);
+    }
+    return rows.as_arrays(Type::array(elements.type()), elements);
 }
 
 Aggregator listing_rows(const RowListOptions& options) {

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <optional>
 
 #include "core/error.h"
+#include "core/interval.h"
 #include "exec/aggregates/aggregate.h"
 #include "exec/aggregates/aggregator.h"
 #include "exec/aggregates/window_function.h"
@@ -154,6 +156,36 @@ BoundWindow bind_end_of_frame(std::span<const Type> arguments, bool postgres_mea
     return over_frames(bind_aggregate(position == Position::first ? "any" : "anyLast", arguments, {}, false, {}));
 }
 
+/// The rise from the row before, for each second between them or for each interval, and 0 where there is none.
+BoundWindow bind_derivative(std::span<const Type> arguments, bool /*postgres_meaning*/) {
+    const bool has_unit = arguments.size() > 2;
+    if (!arguments[0].is_number() || !arguments[1].is_date_time() ||
+        (has_unit && (arguments[2].id() != TypeId::interval || Interval::of(1, arguments[2].interval_unit()).months != 0))) {
+        throw Error(SqlState::undefined_function, "window function nonNegativeDerivative takes a number, a time, and perhaps an interval of weeks or less");
+    }
+    const unsigned scale = arguments[1].scale();
+    std::vector<Type> parameters = {TypeId::float64, Type::date_time64(scale)};
+    double ticks_per_unit = std::pow(10.0, scale);
+    if (has_unit) {
+        const Interval thousand = Interval::of(1000, arguments[2].interval_unit());
+        ticks_per_unit *= static_cast<double>(thousand.days * microseconds_per_day + thousand.microseconds) / 1e9;
+        parameters.push_back(arguments[2].bare());
+    }
+    const auto compute = [=](const WindowRows& rows) {
+        const Vector values = rows.arguments[0].flatten();
+        Vector slopes = Vector::allocate(TypeId::float64, rows.size());
+        for (std::uint32_t row = 0; row < rows.size(); ++row) {
+            const std::uint32_t before = row > rows.partitions[row].begin ? row - 1 : row;
+            const double ticks = static_cast<double>(Int128{integer_at(rows.arguments[1], row)} - integer_at(rows.arguments[1], before));
+            const double unit = ticks_per_unit * static_cast<double>(has_unit ? integer_at(rows.arguments[2], row) : 1);
+            const double rise = values.values<double>()[row] - values.values<double>()[before];
+            slopes.mutable_values<double>()[row] = ticks > 0 ? std::max(0.0, rise / ticks * unit) : 0;
+        }
+        return slopes;
+    };
+    return window_of(TypeId::float64, parameters, {.compute = compute});
+}
+
 struct WindowEntry {
     std::string_view name;
     BoundWindow (*bind)(std::span<const Type> arguments, bool postgres_meaning);
@@ -163,7 +195,7 @@ struct WindowEntry {
     std::size_t integer_argument = 1;
 };
 
-constexpr std::array<WindowEntry, 15> entries = {{
+constexpr std::array<WindowEntry, 16> entries = {{
     {"row_number", bind_numbering<std::uint64_t, row_number>},
     {"rank", bind_numbering<std::uint64_t, rank>},
     {"dense_rank", bind_numbering<std::uint64_t, dense_rank>},
@@ -179,6 +211,7 @@ constexpr std::array<WindowEntry, 15> entries = {{
     {"first_value", bind_end_of_frame<Position::first>, 1, 1},
     {"last_value", bind_end_of_frame<Position::last>, 1, 1},
     {"nth_value", bind_value_at<Position::nth, Within::frame>, 2, 2},
+    {"nonNegativeDerivative", bind_derivative, 2, 3, 3},
 }};
 
 const WindowEntry* find_entry(std::string_view name) {

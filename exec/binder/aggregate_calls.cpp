@@ -18,6 +18,13 @@ std::string function_name(const ast::Call& call) {
     return clauses_of(call).filter ? call.name + "If" : call.name;
 }
 
+/// The star of `count(*)` and `countIf(*, x)` stands for the row, and not for its columns.
+bool counts_rows(const ast::Call& call) {
+    const std::string name = ast::lower_case(call.name);
+    const bool is_count = name == "count" || name.starts_with("countif") || name.starts_with("countstate") || name.starts_with("countor");
+    return is_count && !call.distinct && !call.arguments.empty() && call.arguments[0]->as<ast::Star>() != nullptr;
+}
+
 std::vector<Vector> values_of(const Expressions& constants, std::string_view function) {
     std::vector<Vector> values;
     for (const ExpressionPointer& constant : constants) {
@@ -83,8 +90,6 @@ ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const 
     for (const ast::ExpressionPtr& constant : clauses.within_group ? call.arguments : call.parameters) {
         inputs.constants.push_back(bind(*constant, constant->as<ast::Parameter>() ? &fraction : nullptr));
     }
-    const bool counts_rows = ast::lower_case(call.name) == "count" && !call.distinct && call.arguments.size() == 1 &&
-                             call.arguments[0]->as<ast::Star>();
     if (clauses.within_group) {
         for (const ast::OrderItem& item : clauses.order_by) {
             inputs.arguments.push_back(bind(*item.expression));
@@ -92,8 +97,8 @@ ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const 
         if (clauses.order_by[0].descending) {
             inputs.constants.push_back(make_constant(TypeId::uint8, Value::integer(1)));
         }
-    } else if (!counts_rows) {
-        inputs.arguments = bind_arguments("", call.arguments, nullptr);
+    } else {
+        inputs.arguments = bind_arguments("", {call.arguments.begin() + (counts_rows(call) ? 1 : 0), call.arguments.end()}, nullptr);
     }
     if (clauses.filter) {
         inputs.arguments.push_back(bind_condition(*clauses.filter, "FILTER"));

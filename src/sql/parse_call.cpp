@@ -355,6 +355,19 @@ Expressions argument_list(TokenCursor& in) {
     return arguments;
 }
 
+/// RESPECT NULLS and IGNORE NULLS choose another function, unless they only say what this one does anyway.
+static void null_treatment(TokenCursor& in, Call& call) {
+    const std::string name = lower_case(call.name);
+    if (name == "lag" || name == "lead" || name == "laginframe" || name == "leadinframe" || name == "nth_value") {
+        in.refuse({"IGNORE NULLS"}, call.name + " with");
+        in.accept("RESPECT NULLS");
+    } else if (in.accept("RESPECT NULLS")) {
+        call.name += "_respect_nulls";
+    } else if (in.accept("IGNORE NULLS") && (name == "first_value" || name == "last_value")) {
+        call.name = name == "first_value" ? "any" : "anyLast";
+    }
+}
+
 ExpressionPtr call(TokenCursor& in, const Name& function) {
     in.expect("(");
     if (auto form = special_form(in, function)) {
@@ -367,6 +380,7 @@ ExpressionPtr call(TokenCursor& in, const Name& function) {
         result.parameters = std::move(result.arguments);
         order_by = call_arguments(in, result);
     }
+    null_treatment(in, result);
     result.clauses = call_clauses(in, std::move(order_by));
     return make_expression(std::move(result), function.offset);
 }

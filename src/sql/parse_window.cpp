@@ -72,7 +72,6 @@ std::shared_ptr<const CallClauses> call_clauses(TokenCursor& in, std::vector<Ord
         clauses.filter = expression(in);
         in.expect(")");
     }
-    in.refuse({"RESPECT NULLS", "IGNORE NULLS"});
     if (in.accept("OVER")) {
         clauses.over = window(in);
     }

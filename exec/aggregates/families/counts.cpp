@@ -53,12 +53,6 @@ void register_counts(AggregateRegistry& registry) {
                         .max_arguments = any_number,
                         .is_count = true,
                         .is_distinct = true});
-    registry.push_back({.description = {"uniq", "Counts the distinct values where an estimate would do. It is exact.",
-                                        "uniq(number % 3)", "3"},
-                        .bind = bind_count,
-                        .max_arguments = any_number,
-                        .is_count = true,
-                        .is_distinct = true});
 }
 
 }  // namespace howdah
