@@ -122,7 +122,8 @@ Aggregator bind_to_elements(const AggregateName& name, const Binding& binding) {
 Aggregator bind_over_map(const AggregateName& name, const Binding& binding) {
     Type& map = binding.parameters[0];
     if (map.id() != TypeId::map) {
-        throw Error(SqlState::undefined_function, "aggregate function {} takes a Map, not {}", name.canonical(), map.name());
+        throw Error(SqlState::undefined_function, "aggregate function {} takes a Map, not {}", name.canonical(),
+                    map.name());
     }
     const Type key = map.element().fields()[0];
     Type value = map.element().fields()[1];
@@ -138,11 +139,13 @@ Aggregator bind_resample(const AggregateName& name, const Binding& binding) {
     const Intervals intervals{call.integer_constant(first, INT64_MIN), call.integer_constant(first + 1, INT64_MIN),
                               call.integer_constant(first + 2, 1)};
     if (intervals.count() > max_intervals) {
-        throw Error(SqlState::program_limit_exceeded, "{} cannot have more than {} intervals", canonical, max_intervals);
+        throw Error(SqlState::program_limit_exceeded, "{} cannot have more than {} intervals", canonical,
+                    max_intervals);
     }
     Type& key = binding.parameters.back();
     if (!key.is_integer() && !key.is_date() && !key.is_date_time() && !key.is_enum()) {
-        throw Error(SqlState::undefined_function, "the last argument of {} must be an integer, not {}", canonical, key.name());
+        throw Error(SqlState::undefined_function, "the last argument of {} must be an integer, not {}", canonical,
+                    key.name());
     }
     key = Type(TypeId::int64).nullable(key.is_nullable());
     Binding own = binding.with(binding.parameters.first(binding.parameters.size() - 1));
@@ -187,9 +190,11 @@ Aggregator bind_merge(const AggregateName& name, const Binding& binding) {
     }
     stored.entry = name.entry;
     const std::vector<Vector> stored_constants = constants_of(type.signature());
-    const bool has_own_constants = !name.entry->family.empty() && std::ranges::count(stored.shape(), Kind::resample) == 0;
+    const bool has_own_constants =
+        !name.entry->family.empty() && std::ranges::count(stored.shape(), Kind::resample) == 0;
     const auto value_of = [](const Vector& constant) { return constant.value_at(0); };
-    if (!has_own_constants && !binding.constants.empty() && !std::ranges::equal(binding.constants, stored_constants, {}, value_of, value_of)) {
+    if (!has_own_constants && !binding.constants.empty() &&
+        !std::ranges::equal(binding.constants, stored_constants, {}, value_of, value_of)) {
         throw mismatch().with_hint("The parameters must be those that the states were made with.");
     }
     std::vector<Type> arguments = type.signature().arguments;
@@ -311,7 +316,10 @@ Type aggregate_state_type(std::string_view name, std::span<const Type> arguments
 }
 
 Type simple_aggregate_type(std::string_view name, const Type& type) {
-    static constexpr auto functions = std::to_array<std::string_view>({"any", "anyLast", "any_respect_nulls", "anyLast_respect_nulls", "min", "max", "sum", "sumWithOverflow", "groupBitAnd", "groupBitOr", "groupBitXor", "groupArrayArray", "groupUniqArrayArray", "groupUniqArrayArrayMap", "sumMap", "minMap", "maxMap", "bool_and", "bool_or"});
+    static constexpr auto functions = std::to_array<std::string_view>(
+        {"any", "anyLast", "any_respect_nulls", "anyLast_respect_nulls", "min", "max", "sum", "sumWithOverflow",
+         "groupBitAnd", "groupBitOr", "groupBitXor", "groupArrayArray", "groupUniqArrayArray", "groupUniqArrayArrayMap",
+         "sumMap", "minMap", "maxMap", "bool_and", "bool_or"});
     const std::string canonical = AggregateName::resolve(name).canonical();
     if (std::ranges::count(functions, canonical) == 0) {
         throw Error(SqlState::invalid_parameter_value, "SimpleAggregateFunction cannot use {}", canonical)

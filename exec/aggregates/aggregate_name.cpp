@@ -14,7 +14,8 @@ using Kind = AggregateName::Kind;
 using Layer = AggregateName::Layer;
 
 constexpr std::size_t max_layers = 16;
-constexpr std::array<std::string_view, 10> kind_suffixes = {"", "Array", "Map", "ForEach", "Resample", "ArgMin", "ArgMax", "Merge", "State", "SimpleState"};
+constexpr std::array<std::string_view, 10> kind_suffixes = {"",       "Array",  "Map",   "ForEach", "Resample",
+                                                            "ArgMin", "ArgMax", "Merge", "State",   "SimpleState"};
 
 bool strip_suffix(std::string_view& name, std::string_view suffix) {
     if (name.size() <= suffix.size() || !equal_ignoring_case(name.substr(name.size() - suffix.size()), suffix)) {
@@ -26,8 +27,9 @@ bool strip_suffix(std::string_view& name, std::string_view suffix) {
 
 /// Takes one combinator off the end of `name`. `layers` are those found so far, and the first is being filled in.
 bool strip_combinator(std::string_view& name, std::vector<Layer>& layers) {
-    for (const auto& [suffix, flag] : {std::pair{"If", &Layer::conditional}, std::pair{"Distinct", &Layer::distinct},
-                                       std::pair{"OrNull", &Layer::or_null}, std::pair{"OrDefault", &Layer::or_default}}) {
+    for (const auto& [suffix, flag] :
+         {std::pair{"If", &Layer::conditional}, std::pair{"Distinct", &Layer::distinct},
+          std::pair{"OrNull", &Layer::or_null}, std::pair{"OrDefault", &Layer::or_default}}) {
         if (!(layers[0].*flag) && strip_suffix(name, suffix)) {
             layers[0].*flag = true;
             return true;
@@ -48,7 +50,8 @@ bool strip_combinator(std::string_view& name, std::vector<Layer>& layers) {
 /// bytes can come between.
 bool go_together(const std::vector<Layer>& layers) {
     const auto is_changed_merge = [](const Layer& layer, const Layer& next) {
-        return layer.kind == Kind::merge && next.kind == Kind::state && (layer.distinct || layer.or_null || layer.or_default);
+        return layer.kind == Kind::merge && next.kind == Kind::state &&
+               (layer.distinct || layer.or_null || layer.or_default);
     };
     return std::ranges::adjacent_find(layers, is_changed_merge) == layers.end();
 }

@@ -11,7 +11,18 @@ namespace howdah {
 
 /// A function with its combinators, as layers from the inside out: `sumIfArrayStateIf` has three.
 struct AggregateName {
-    enum class Kind : std::uint8_t { function, array, map, for_each, resample, arg_min, arg_max, merge, state, simple_state };
+    enum class Kind : std::uint8_t {
+        function,
+        array,
+        map,
+        for_each,
+        resample,
+        arg_min,
+        arg_max,
+        merge,
+        state,
+        simple_state
+    };
 
     struct Layer {
         Kind kind = Kind::function;

@@ -54,7 +54,8 @@ public:
         const std::scoped_lock lock(mutex_);
         Ids slots;
         const ListedRows keys = list_keys(groups, slots);
-        const Vector pairs = Vector::from_fields(result_.element(), slots.size(), {keys.columns[0], values_->results(slots)});
+        const Vector pairs =
+            Vector::from_fields(result_.element(), slots.size(), {keys.columns[0], values_->results(slots)});
         return keys.as_arrays(result_, pairs);
     }
 
@@ -71,7 +72,8 @@ public:
 
     void merge_serialized(std::span<const std::string_view> states, Selection groups) override {
         Ids ids;
-        const std::vector<Vector> entries = elements_side_by_side(decode_rows(states, stored_types()), {.ids = groups}, ids);
+        const std::vector<Vector> entries =
+            elements_side_by_side(decode_rows(states, stored_types()), {.ids = groups}, ids);
         const std::scoped_lock lock(mutex_);
         const Ids slots = find_slots(entries[0], {.ids = ids});
         values_->merge_serialized({entries[1].values<std::string_view>(), slots.size()}, slots);
@@ -147,7 +149,8 @@ std::vector<Vector> numbered_by_interval(std::span<const Vector> arguments, Inte
     Vector is_inside = Vector::allocate(TypeId::uint8, keys.size());
     for (std::size_t row = 0; row < keys.size(); ++row) {
         const std::int64_t key = keys.values<std::int64_t>()[row];
-        numbers.mutable_values<std::uint32_t>()[row] = (static_cast<std::uint64_t>(key) - intervals.start) / intervals.step;
+        numbers.mutable_values<std::uint32_t>()[row] =
+            (static_cast<std::uint64_t>(key) - intervals.start) / intervals.step;
         is_inside.mutable_values<std::uint8_t>()[row] = key >= intervals.start && key < intervals.end ? 1 : 0;
     }
     std::vector<Vector> prepared = {numbers};
@@ -197,18 +200,20 @@ Aggregator over_map_values(const Aggregator& inner, const Type& key) {
 }
 
 Aggregator over_positions(const Aggregator& inner) {
-    const Aggregator over_arrays = preparing(over_elements(by_key(inner, TypeId::uint32)), [](std::span<const Vector> arrays) {
-        std::vector<Vector> prepared = {positions_in(arrays[0].flatten())};
-        prepared.insert(prepared.end(), arrays.begin(), arrays.end());
-        return prepared;
-    });
-    return changing_results(over_arrays, Type::array(inner.result), [](const Vector& pairs) { return half_of_pairs(pairs, 1); });
+    const Aggregator over_arrays =
+        preparing(over_elements(by_key(inner, TypeId::uint32)), [](std::span<const Vector> arrays) {
+            std::vector<Vector> prepared = {positions_in(arrays[0].flatten())};
+            prepared.insert(prepared.end(), arrays.begin(), arrays.end());
+            return prepared;
+        });
+    return changing_results(over_arrays, Type::array(inner.result),
+                            [](const Vector& pairs) { return half_of_pairs(pairs, 1); });
 }
 
 Aggregator over_intervals(const Aggregator& inner, Intervals intervals) {
-    const Aggregator by_interval =
-        preparing(skipping_rows(by_key(inner, TypeId::uint32), {.has_condition = true}),
-                  [intervals](std::span<const Vector> arguments) { return numbered_by_interval(arguments, intervals); });
+    const Aggregator by_interval = preparing(
+        skipping_rows(by_key(inner, TypeId::uint32), {.has_condition = true}),
+        [intervals](std::span<const Vector> arguments) { return numbered_by_interval(arguments, intervals); });
     const auto size = static_cast<std::uint32_t>(intervals.count());
     return changing_results(by_interval, Type::array(inner.result), [inner, size](const Vector& pairs) {
         return spread_out(pairs, size, run_over(inner, {.bounds = {0, 0}}));

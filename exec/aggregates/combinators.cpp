@@ -214,7 +214,9 @@ class Preparing final : public Forwarding {
 public:
     Preparing(const Aggregator& inner, ArgumentChange change) : Forwarding(inner), change_(std::move(change)) {}
 
-    void add(std::span<const Vector> arguments, const Groups& groups) override { inner().add(change_(arguments), groups); }
+    void add(std::span<const Vector> arguments, const Groups& groups) override {
+        inner().add(change_(arguments), groups);
+    }
 
 private:
     ArgumentChange change_;
@@ -223,7 +225,8 @@ private:
 /// A state is stored as a string for each part.
 class SideBySide final : public States {
 public:
-    SideBySide(const std::vector<SidePart>& parts, Type result) : result_(std::move(result)), stored_types_(parts.size(), TypeId::string) {
+    SideBySide(const std::vector<SidePart>& parts, Type result)
+        : result_(std::move(result)), stored_types_(parts.size(), TypeId::string) {
         for (const SidePart& part : parts) {
             parts_.push_back(part.aggregator.make_states());
             positions_.push_back(part.arguments);
@@ -237,7 +240,8 @@ public:
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         for (std::size_t part = 0; part < parts_.size(); ++part) {
             std::vector<Vector> own(positions_[part].size());
-            std::ranges::transform(positions_[part], own.begin(), [&](std::size_t position) { return arguments[position]; });
+            std::ranges::transform(positions_[part], own.begin(),
+                                   [&](std::size_t position) { return arguments[position]; });
             parts_[part]->add(own, groups);
         }
     }
@@ -251,7 +255,9 @@ public:
     Vector results(Selection groups) const override {
         return Vector::from_fields(result_, groups.size(), of_each_part(&States::results, groups));
     }
-    Vector serialize(Selection groups) const override { return encode_rows(of_each_part(&States::serialize, groups), stored_types_); }
+    Vector serialize(Selection groups) const override {
+        return encode_rows(of_each_part(&States::serialize, groups), stored_types_);
+    }
 
     void merge_serialized(std::span<const std::string_view> states, Selection groups) override {
         const std::vector<Vector> columns = decode_rows(states, stored_types_);
@@ -334,13 +340,18 @@ Vector elements_of(const Vector& arrays, std::size_t count) {
 std::vector<Vector> elements_side_by_side(std::span<const Vector> arrays, const Groups& groups,
                                           CountedVector<std::uint32_t>& ids) {
     const std::span slices(arrays[0].values<Slice>(), groups.rows());
-    ids.resize(std::accumulate(slices.begin(), slices.end(), std::size_t{0}, [](std::size_t sum, Slice slice) { return sum + slice.size; }));
-    groups.for_each_row([&, next = ids.data()](std::uint32_t group, std::size_t row) mutable { next = std::fill_n(next, slices[row].size, group); });
+    ids.resize(std::accumulate(slices.begin(), slices.end(), std::size_t{0},
+                               [](std::size_t sum, Slice slice) { return sum + slice.size; }));
+    groups.for_each_row([&, next = ids.data()](std::uint32_t group, std::size_t row) mutable {
+        next = std::fill_n(next, slices[row].size, group);
+    });
     std::vector<Vector> elements;
     for (const Vector& array : arrays) {
-        const auto [own, other] = std::ranges::mismatch(slices, std::span(array.values<Slice>(), slices.size()), {}, &Slice::size, &Slice::size);
+        const auto [own, other] = std::ranges::mismatch(slices, std::span(array.values<Slice>(), slices.size()), {},
+                                                        &Slice::size, &Slice::size);
         if (own != slices.end()) {
-            throw Error(SqlState::invalid_parameter_value, "the arrays given to an aggregate function differ in size: {} and {}", own->size, other->size);
+            throw Error(SqlState::invalid_parameter_value,
+                        "the arrays given to an aggregate function differ in size: {} and {}", own->size, other->size);
         }
         elements.push_back(elements_of(array, ids.size()));
     }
@@ -367,7 +378,8 @@ Aggregator side_by_side(const std::vector<SidePart>& parts) {
     return whole;
 }
 
-Aggregator changing_values(const Aggregator& inner, const Type& result, const std::function<Value(const Value&)>& change) {
+Aggregator changing_values(const Aggregator& inner, const Type& result,
+                           const std::function<Value(const Value&)>& change) {
     return changing_results(inner, result, [=](const Vector& values) {
         VectorBuilder changed(result);
         for (std::size_t row = 0; row < values.size(); ++row) {

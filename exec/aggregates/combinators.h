@@ -36,7 +36,8 @@ using ResultChange = std::function<Vector(const Vector& results)>;
 Aggregator changing_results(const Aggregator& inner, const Type& result, const ResultChange& change);
 
 /// The same a result at a time, for functions that have few.
-Aggregator changing_values(const Aggregator& inner, const Type& result, const std::function<Value(const Value&)>& change);
+Aggregator changing_values(const Aggregator& inner, const Type& result,
+                           const std::function<Value(const Value&)>& change);
 
 /// Passes on other arguments, which are computed row by row from those given.
 using ArgumentChange = std::function<std::vector<Vector>(std::span<const Vector> arguments)>;

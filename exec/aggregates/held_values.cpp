@@ -182,7 +182,8 @@ private:
 /// A flag beside the value, which is the type's default under a NULL.
 class HeldNullables final : public HeldValues {
 public:
-    explicit HeldNullables(const Type& type) : values_(make(type.nullable(false))), default_(Vector::defaults(type.nullable(false), 1)) {}
+    explicit HeldNullables(const Type& type)
+        : values_(make(type.nullable(false))), default_(Vector::defaults(type.nullable(false), 1)) {}
 
     void resize(std::size_t groups) override {
         is_null_.resize(groups, 1);

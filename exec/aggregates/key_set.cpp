@@ -62,7 +62,8 @@ KeyBatch KeyCodec::encode(std::span<const Vector> columns) const {
 std::vector<Vector> KeyCodec::decode(std::span<const SetKey> keys) const {
     CountedVector<std::string_view> rows(keys.size());
     std::ranges::transform(keys, rows.begin(), [&](const SetKey& key) {
-        return word_bytes_ != 0 ? std::string_view(reinterpret_cast<const char*>(&key.fingerprint), word_bytes_) : key.bytes;
+        return word_bytes_ != 0 ? std::string_view(reinterpret_cast<const char*>(&key.fingerprint), word_bytes_)
+                                : key.bytes;
     });
     if (!is_one_string()) {
         return decode_rows(rows, types_);

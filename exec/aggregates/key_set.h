@@ -23,7 +23,8 @@ struct KeyBatch {
     Vector bytes;         // Strings in any layout, or no rows.
 
     SetKey operator[](std::size_t row) const {
-        return {fingerprints.values<std::uint64_t>()[row], bytes.size() == 0 ? std::string_view() : bytes.string_at(row)};
+        return {fingerprints.values<std::uint64_t>()[row],
+                bytes.size() == 0 ? std::string_view() : bytes.string_at(row)};
     }
 };
 

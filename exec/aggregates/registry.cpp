@@ -33,9 +33,10 @@ Aggregator building_block(std::string_view name, const std::vector<Type>& argume
 const AggregateRegistry& aggregate_registry() {
     static const AggregateRegistry entries = [] {
         AggregateRegistry all;
-        for (const auto add :
-             {register_counts, register_distinct_counts, register_frequent_values, register_sequences, register_series, register_drawings, register_hypothesis_tests, register_sums, register_variances, register_bit_aggregates, register_extremes,
-              register_group_arrays, register_quantiles, register_ordered_sets, register_map_aggregates}) {
+        for (const auto add : {register_counts, register_distinct_counts, register_frequent_values, register_sequences,
+                               register_series, register_drawings, register_hypothesis_tests, register_sums,
+                               register_variances, register_bit_aggregates, register_extremes, register_group_arrays,
+                               register_quantiles, register_ordered_sets, register_map_aggregates}) {
             add(all);
         }
         std::ranges::sort(all, {}, [](const AggregateEntry& entry) { return entry.description.name; });
@@ -90,9 +91,11 @@ double UnboundCall::level_constant(std::size_t index) const {
 
 std::int64_t UnboundCall::integer_constant(std::size_t index, std::int64_t least, std::int64_t most) const {
     const Vector& constant = constants[index];
-    if (!constant.type().is_integer() || constant.is_null(0) || !IntegerRange{least, most}.contains(constant.value_at(0).as_integer())) {
-        throw Error(SqlState::invalid_parameter_value, "parameter {} of aggregate function {} must be an integer from {} to {}, not {}",
-                    index + 1, name, least, most, to_literal(constant, 0));
+    if (!constant.type().is_integer() || constant.is_null(0) ||
+        !IntegerRange{least, most}.contains(constant.value_at(0).as_integer())) {
+        throw Error(SqlState::invalid_parameter_value,
+                    "parameter {} of aggregate function {} must be an integer from {} to {}, not {}", index + 1, name,
+                    least, most, to_literal(constant, 0));
     }
     return static_cast<std::int64_t>(constant.value_at(0).as_integer());
 }
@@ -127,8 +130,8 @@ void UnboundCall::take_reals(std::size_t count) {
 
 void UnboundCall::take_integer(std::size_t index, TypeId type, std::string_view what) {
     if (!arguments[index].is_integer()) {
-        throw Error(SqlState::undefined_function, "argument {} of aggregate function {} is {}, and cannot be {}", index + 1,
-                    name, what, arguments[index].name());
+        throw Error(SqlState::undefined_function, "argument {} of aggregate function {} is {}, and cannot be {}",
+                    index + 1, name, what, arguments[index].name());
     }
     arguments[index] = type;
 }

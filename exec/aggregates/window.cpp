@@ -160,8 +160,11 @@ BoundWindow bind_end_of_frame(std::span<const Type> arguments, bool postgres_mea
 BoundWindow bind_derivative(std::span<const Type> arguments, bool /*postgres_meaning*/) {
     const bool has_unit = arguments.size() > 2;
     if (!arguments[0].is_number() || !arguments[1].is_date_time() ||
-        (has_unit && (arguments[2].id() != TypeId::interval || Interval::of(1, arguments[2].interval_unit()).months != 0))) {
-        throw Error(SqlState::undefined_function, "window function nonNegativeDerivative takes a number, a time, and perhaps an interval of weeks or less");
+        (has_unit &&
+         (arguments[2].id() != TypeId::interval || Interval::of(1, arguments[2].interval_unit()).months != 0))) {
+        throw Error(
+            SqlState::undefined_function,
+            "window function nonNegativeDerivative takes a number, a time, and perhaps an interval of weeks or less");
     }
     const unsigned scale = arguments[1].scale();
     std::vector<Type> parameters = {TypeId::float64, Type::date_time64(scale)};
@@ -176,7 +179,8 @@ BoundWindow bind_derivative(std::span<const Type> arguments, bool /*postgres_mea
         Vector slopes = Vector::allocate(TypeId::float64, rows.size());
         for (std::uint32_t row = 0; row < rows.size(); ++row) {
             const std::uint32_t before = row > rows.partitions[row].begin ? row - 1 : row;
-            const double ticks = static_cast<double>(Int128{integer_at(rows.arguments[1], row)} - integer_at(rows.arguments[1], before));
+            const double ticks =
+                static_cast<double>(Int128{integer_at(rows.arguments[1], row)} - integer_at(rows.arguments[1], before));
             const double unit = ticks_per_unit * static_cast<double>(has_unit ? integer_at(rows.arguments[2], row) : 1);
             const double rise = values.values<double>()[row] - values.values<double>()[before];
             slopes.mutable_values<double>()[row] = ticks > 0 ? std::max(0.0, rise / ticks * unit) : 0;

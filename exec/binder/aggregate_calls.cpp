@@ -21,7 +21,8 @@ std::string function_name(const ast::Call& call) {
 /// The star of `count(*)` and `countIf(*, x)` stands for the row, and not for its columns.
 bool counts_rows(const ast::Call& call) {
     const std::string name = ast::lower_case(call.name);
-    const bool is_count = name == "count" || name.starts_with("countif") || name.starts_with("countstate") || name.starts_with("countor");
+    const bool is_count =
+        name == "count" || name.starts_with("countif") || name.starts_with("countstate") || name.starts_with("countor");
     return is_count && !call.distinct && !call.arguments.empty() && call.arguments[0]->as<ast::Star>() != nullptr;
 }
 
@@ -49,12 +50,14 @@ void cast_to(const std::vector<Type>& parameters, Expressions& arguments, const 
 ast::Window complete(ast::Window window, std::span<const ast::NamedWindow> named) {
     while (window.base) {
         const ast::Name name = *window.base;
-        const auto base = std::ranges::find_if(named, [&](const auto& one) { return matches(name, one.name.text, Match::any_case); });
+        const auto base =
+            std::ranges::find_if(named, [&](const auto& one) { return matches(name, one.name.text, Match::any_case); });
         if (base == named.end()) {
             throw Error(SqlState::undefined_object, "window \"{}\" does not exist", name.text).at(name.offset);
         }
         if (!window.partition_by.empty() || (!window.order_by.empty() && !base->window.order_by.empty())) {
-            throw Error(SqlState::windowing_error, "cannot override PARTITION BY or ORDER BY of window \"{}\"", name.text)
+            throw Error(SqlState::windowing_error, "cannot override PARTITION BY or ORDER BY of window \"{}\"",
+                        name.text)
                 .at(name.offset);
         }
         window.base = base->window.base;
@@ -98,7 +101,8 @@ ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const 
             inputs.constants.push_back(make_constant(TypeId::uint8, Value::integer(1)));
         }
     } else {
-        inputs.arguments = bind_arguments("", {call.arguments.begin() + (counts_rows(call) ? 1 : 0), call.arguments.end()}, nullptr);
+        inputs.arguments =
+            bind_arguments("", {call.arguments.begin() + (counts_rows(call) ? 1 : 0), call.arguments.end()}, nullptr);
     }
     if (clauses.filter) {
         inputs.arguments.push_back(bind_condition(*clauses.filter, "FILTER"));
@@ -120,18 +124,21 @@ ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
     std::ranges::transform(order, std::back_inserter(read), &OrderKey::value);
     for (const ExpressionPointer& value : read) {
         if (made_->has_aggregate(*value) || made_->has_window(*value)) {
-            throw Error(SqlState::grouping_error, "aggregate and window function calls cannot be nested in an aggregate");
+            throw Error(SqlState::grouping_error,
+                        "aggregate and window function calls cannot be nested in an aggregate");
         }
     }
     if (!order.empty()) {
         made_->order_aggregates_by(std::move(order));
     }
 
-    AggregatePointer function = bind_aggregate(function_name(call), types_of(arguments), values_of(constants, call.name),
-                                               call.distinct, settings(), means_postgres(settings()));
+    AggregatePointer function =
+        bind_aggregate(function_name(call), types_of(arguments), values_of(constants, call.name), call.distinct,
+                       settings(), means_postgres(settings()));
     cast_to(function->parameters, arguments, settings());
-    std::string spelling = fmt::format("{}{}({}{})", function->name, constants.empty() ? "" : "(" + describe(constants) + ")",
-                                       call.distinct ? "DISTINCT " : "", describe(arguments));
+    std::string spelling =
+        fmt::format("{}{}({}{})", function->name, constants.empty() ? "" : "(" + describe(constants) + ")",
+                    call.distinct ? "DISTINCT " : "", describe(arguments));
     return made_->aggregate(std::move(function), std::move(arguments), std::move(spelling));
 }
 
@@ -162,7 +169,8 @@ ExpressionPointer ExpressionBinder::bind_window_call(const ast::Call& call) {
         bound.frame = {static_cast<WindowFrame::Unit>(window.frame->unit), bind_frame_bound(window.frame->start),
                        bind_frame_bound(window.frame->end)};
     }
-    return made_->window({bind_arguments("", window.partition_by, nullptr), bind_order(window.order_by), {std::move(bound)}});
+    return made_->window(
+        {bind_arguments("", window.partition_by, nullptr), bind_order(window.order_by), {std::move(bound)}});
 }
 
 }  // namespace howdah::binder

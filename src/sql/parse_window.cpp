@@ -49,7 +49,8 @@ Window window(TokenCursor& in) {
         return {.base = in.expect_name("a window")};
     }
     Window result;
-    if (in.at_name() && !in.at("PARTITION BY") && !in.at("ORDER BY") && !in.at("ROWS") && !in.at("RANGE") && !in.at("GROUPS")) {
+    if (in.at_name() && !in.at("PARTITION BY") && !in.at("ORDER BY") && !in.at("ROWS") && !in.at("RANGE") &&
+        !in.at("GROUPS")) {
         result.base = in.expect_name("a window");
     }
     if (in.accept("PARTITION BY")) {

@@ -57,7 +57,8 @@ public:
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         const Vector fingerprints = codec_.encode(arguments).fingerprints;
         hashes_.resize(fingerprints.size());
-        std::transform(fingerprints.values<std::uint64_t>(), fingerprints.values<std::uint64_t>() + hashes_.size(), hashes_.begin(), spread);
+        std::transform(fingerprints.values<std::uint64_t>(), fingerprints.values<std::uint64_t>() + hashes_.size(),
+                       hashes_.begin(), spread);
         constexpr std::size_t prefetch_distance = 8;
         if (!groups.has_runs()) {
             for (std::size_t row = 0; row < hashes_.size(); ++row) {
@@ -74,13 +75,15 @@ public:
 
     Vector results(Selection groups) const override {
         Vector counts = Vector::allocate(count_type(), groups.size());
-        std::ranges::transform(groups, counts.mutable_values<std::uint64_t>(), [&](std::uint32_t group) -> std::uint64_t {
-            const Sketch& sketch = states_[group];
-            if (sketch.registers.empty()) {
-                return sketch.filled_slots;
-            }
-            return static_cast<std::uint64_t>(std::clamp(std::round(estimate(sketch.registers)), size_.max_exact + 1.0, 0x1p62));
-        });
+        std::ranges::transform(
+            groups, counts.mutable_values<std::uint64_t>(), [&](std::uint32_t group) -> std::uint64_t {
+                const Sketch& sketch = states_[group];
+                if (sketch.registers.empty()) {
+                    return sketch.filled_slots;
+                }
+                return static_cast<std::uint64_t>(
+                    std::clamp(std::round(estimate(sketch.registers)), size_.max_exact + 1.0, 0x1p62));
+            });
         return counts;
     }
 
@@ -178,7 +181,8 @@ private:
 
     void read_into(Sketch& sketch, ByteReader& in) const override {
         if (in.read_fixed<std::uint8_t>() != 0) {
-            merge_registers(sketch, reinterpret_cast<const std::uint8_t*>(in.read_raw(std::size_t{1} << size_.precision).data()));
+            merge_registers(
+                sketch, reinterpret_cast<const std::uint8_t*>(in.read_raw(std::size_t{1} << size_.precision).data()));
         }
         while (!in.at_end()) {
             insert(sketch, std::max<std::uint64_t>(in.read_fixed<std::uint64_t>(), 1));
@@ -221,17 +225,29 @@ void register_distinct_counts(AggregateRegistry& registry) {
         entry.is_count = true;
         registry.push_back(std::move(entry));
     };
-    add({.description = {"uniq", "Counts the distinct values: exactly up to 65,536, and then within about 0.4%.", "uniq(number % 3)", "3"},
+    add({.description = {"uniq", "Counts the distinct values: exactly up to 65,536, and then within about 0.4%.",
+                         "uniq(number % 3)", "3"},
          .aliases = {"uniqTheta", "approx_count_distinct"},
          .bind = [](UnboundCall& call) { return sketching(call, {.max_exact = 1 << 16, .precision = 16}); }});
-    add({.description = {"uniqCombined", "Counts the distinct values in a state of at most 2^p bytes, where the parameter p is 17 by default. It is exact up to 2^(p - 3).", "uniqCombined(12)(number % 3)", "3"},
-         .bind = bind_combined, .max_constants = 1});
-    add({.description = {"uniqCombined64", "The same as uniqCombined, whose hashes have 64 bits too.", "uniqCombined64(number % 3)", "3"},
-         .bind = bind_combined, .max_constants = 1});
-    add({.description = {"uniqHLL12", "Counts the distinct values in 4 KiB: exactly up to 512, and then within about 1.6%.", "uniqHLL12(number % 3)", "3"},
+    add({.description = {"uniqCombined",
+                         "Counts the distinct values in a state of at most 2^p bytes, where the parameter p is 17 by "
+                         "default. It is exact up to 2^(p - 3).",
+                         "uniqCombined(12)(number % 3)", "3"},
+         .bind = bind_combined,
+         .max_constants = 1});
+    add({.description = {"uniqCombined64", "The same as uniqCombined, whose hashes have 64 bits too.",
+                         "uniqCombined64(number % 3)", "3"},
+         .bind = bind_combined,
+         .max_constants = 1});
+    add({.description = {"uniqHLL12",
+                         "Counts the distinct values in 4 KiB: exactly up to 512, and then within about 1.6%.",
+                         "uniqHLL12(number % 3)", "3"},
          .bind = [](UnboundCall& call) { return bind_with_precision(call, 12); }});
-    add({.description = {"uniqUpTo", "Counts the distinct values, but gives n + 1 for more than the parameter n, by default 5.", "uniqUpTo(2)(number)", "3"},
-         .bind = bind_up_to, .max_constants = 1});
+    add({.description = {"uniqUpTo",
+                         "Counts the distinct values, but gives n + 1 for more than the parameter n, by default 5.",
+                         "uniqUpTo(2)(number)", "3"},
+         .bind = bind_up_to,
+         .max_constants = 1});
 }
 
 }  // namespace howdah

@@ -30,7 +30,8 @@ double incomplete_beta(double a, double b, double x) {
     double fraction = 1;
     for (int term = 1; term < 100'000; ++term) {
         const double m = std::floor(term / 2.0);
-        const double coefficient = (term % 2 == 0 ? m * (b - m) : -(a + m) * (a + b + m)) * x / ((a + term - 1) * (a + term));
+        const double coefficient =
+            (term % 2 == 0 ? m * (b - m) : -(a + m) * (a + b + m)) * x / ((a + term - 1) * (a + term));
         denominators = 1 / nonzero(1 + coefficient * denominators);
         numerators = nonzero(1 + coefficient / numerators);
         fraction *= numerators * denominators;
@@ -38,7 +39,8 @@ double incomplete_beta(double a, double b, double x) {
             break;
         }
     }
-    const double value = std::exp(log_gamma(a + b) - log_gamma(a) - log_gamma(b) + a * std::log(x) + b * std::log1p(-x)) / a / fraction;
+    const double value =
+        std::exp(log_gamma(a + b) - log_gamma(a) - log_gamma(b) + a * std::log(x) + b * std::log1p(-x)) / a / fraction;
     return is_mirrored ? 1 - value : value;
 }
 
@@ -53,7 +55,8 @@ double student_tails(double t, double freedom) {
 }
 
 double fisher_tail(double f, double freedom_between, double freedom_within) {
-    return incomplete_beta(freedom_within / 2, freedom_between / 2, freedom_within / (freedom_within + freedom_between * f));
+    return incomplete_beta(freedom_within / 2, freedom_between / 2,
+                           freedom_within / (freedom_within + freedom_between * f));
 }
 
 double kolmogorov_tail(double x) {

@@ -36,7 +36,8 @@ void join_nearest(CountedVector<Bin>& bins, std::size_t wanted) {
             Bin bin = bins[left];
             if (joins > 0 && left < costs.size() && costs[left] <= limit) {
                 const Bin& right = bins[++left];
-                bin = {std::lerp(bin.mean, right.mean, right.weight / (bin.weight + right.weight)), bin.weight + right.weight};
+                bin = {std::lerp(bin.mean, right.mean, right.weight / (bin.weight + right.weight)),
+                       bin.weight + right.weight};
                 --joins;
             }
             bins[kept++] = bin;
@@ -73,7 +74,9 @@ Aggregator bind_histogram(UnboundCall& call) {
     const Type result = Type::array(Type::tuple(std::vector<Type>(3, TypeId::float64)));
     const auto finish = [=](const ListedRows& unsorted) {
         const ListedRows rows = unsorted.in_order();
-        return rows.each_group(result, [&](std::size_t group) { return histogram_of(rows.values<double>(0, group), rows.values<std::uint64_t>(1, group), bars); });
+        return rows.each_group(result, [&](std::size_t group) {
+            return histogram_of(rows.values<double>(0, group), rows.values<std::uint64_t>(1, group), bars);
+        });
     };
     return counting_rows({.keys = call.arguments, .result = result, .finish = finish});
 }
@@ -94,8 +97,10 @@ Value sparkbar_of(const Value::List& points, const Axis& axis) {
     const auto [from, to] = axis.range.value_or(std::pair(field(points[0], 0), field(points.back(), 0)));
     std::vector<Bin> bars(axis.width);
     for (const Value& point : points) {
-        if (const double share = (field(point, 0) - from) / (to - from + 1); share >= 0 && share < 1 && field(point, 1) > 0) {
-            Bin& bar = bars[std::min(static_cast<std::size_t>(share * static_cast<double>(axis.width)), axis.width - 1)];
+        if (const double share = (field(point, 0) - from) / (to - from + 1);
+            share >= 0 && share < 1 && field(point, 1) > 0) {
+            Bin& bar =
+                bars[std::min(static_cast<std::size_t>(share * static_cast<double>(axis.width)), axis.width - 1)];
             bar = {bar.mean + field(point, 1), bar.weight + 1};
         }
     }
@@ -114,9 +119,11 @@ Value sparkbar_of(const Value::List& points, const Axis& axis) {
 }
 
 Aggregator bind_sparkbar(UnboundCall& call) {
-    Axis axis{.width = static_cast<std::size_t>(call.integer_constant(0, 2, 1024)), .has_whole_heights = call.arguments[1].is_integer()};
+    Axis axis{.width = static_cast<std::size_t>(call.integer_constant(0, 2, 1024)),
+              .has_whole_heights = call.arguments[1].is_integer()};
     if (call.constants.size() == 2) {
-        throw Error(SqlState::undefined_function, "aggregate function sparkbar takes a width, or a width and both ends of the axis");
+        throw Error(SqlState::undefined_function,
+                    "aggregate function sparkbar takes a width, or a width and both ends of the axis");
     }
     if (call.constants.size() == 3) {
         const auto end_of_axis = [&](std::size_t index) {
@@ -140,7 +147,9 @@ void choose_by_triangles(Reals x, Reals y, std::size_t wanted, const std::functi
         }
         return;
     }
-    const auto start_of = [&](std::size_t bucket) { return std::min(1 + bucket * (x.size() - 2) / (wanted - 2), x.size()); };
+    const auto start_of = [&](std::size_t bucket) {
+        return std::min(1 + bucket * (x.size() - 2) / (wanted - 2), x.size());
+    };
     std::size_t chosen = 0;
     choose(chosen);
     for (std::size_t bucket = 0; bucket + 2 < wanted; ++bucket) {
@@ -174,7 +183,8 @@ Aggregator bind_triangles(UnboundCall& call) {
                                 [&](std::size_t point) { chosen.push_back(rows.bounds[group] + point); });
             few.close_group(chosen.size());
         }
-        const Vector points = Vector::from_fields(Type::tuple({TypeId::float64, TypeId::float64}), rows.bounds.back(), rows.columns);
+        const Vector points =
+            Vector::from_fields(Type::tuple({TypeId::float64, TypeId::float64}), rows.bounds.back(), rows.columns);
         return few.as_arrays(result, cast_vector(points.take(chosen), result.element(), CastMode::convert, {}));
     };
     return listing_rows({.parameters = call.arguments, .result = result, .finish = finish});
@@ -183,12 +193,34 @@ Aggregator bind_triangles(UnboundCall& call) {
 }  // namespace
 
 void register_drawings(AggregateRegistry& registry) {
-    registry.push_back({.description = {"histogram", "At most as many bars (from, to, height) as the parameter says, with widths that follow the values.", "histogram(2)(number)", "[(0,1.5,2),(1.5,3,2)]"},
-                        .bind = bind_histogram, .min_constants = 1, .max_constants = 1});
-    registry.push_back({.description = {"sparkbar", "A bar chart of y over x, as a string whose width is the parameter. The ends of the axis may follow.", "sparkbar(4)(number, number)", " ▃▅█"},
-                        .bind = bind_sparkbar, .min_arguments = 2, .max_arguments = 2, .min_constants = 1, .max_constants = 3});
-    registry.push_back({.description = {"largestTriangleThreeBuckets", "As many of the points (x, y) as the parameter says, chosen to keep the shape of their line.", "largestTriangleThreeBuckets(3)(number, number = 2)", "[(0,0),(2,1),(3,0)]"},
-                        .aliases = {"lttb"}, .bind = bind_triangles, .min_arguments = 2, .max_arguments = 2, .min_constants = 1, .max_constants = 1});
+    registry.push_back(
+        {.description =
+             {"histogram",
+              "At most as many bars (from, to, height) as the parameter says, with widths that follow the values.",
+              "histogram(2)(number)", "[(0,1.5,2),(1.5,3,2)]"},
+         .bind = bind_histogram,
+         .min_constants = 1,
+         .max_constants = 1});
+    registry.push_back(
+        {.description =
+             {"sparkbar",
+              "A bar chart of y over x, as a string whose width is the parameter. The ends of the axis may follow.",
+              "sparkbar(4)(number, number)", " ▃▅█"},
+         .bind = bind_sparkbar,
+         .min_arguments = 2,
+         .max_arguments = 2,
+         .min_constants = 1,
+         .max_constants = 3});
+    registry.push_back(
+        {.description = {"largestTriangleThreeBuckets",
+                         "As many of the points (x, y) as the parameter says, chosen to keep the shape of their line.",
+                         "largestTriangleThreeBuckets(3)(number, number = 2)", "[(0,0),(2,1),(3,0)]"},
+         .aliases = {"lttb"},
+         .bind = bind_triangles,
+         .min_arguments = 2,
+         .max_arguments = 2,
+         .min_constants = 1,
+         .max_constants = 1});
 }
 
 }  // namespace howdah

@@ -41,10 +41,13 @@ std::optional<EventPattern::Step> EventPattern::read_step(std::string_view& text
             return std::nullopt;
         }
         const std::uint64_t equal = comparison.ends_with('=') ? 1 : 0;
-        return Step{.kind = delay, .least = comparison[3] == '<' ? 0 : *time + 1 - equal, .bound = comparison[3] == '>' ? UINT64_MAX : *time + equal};
+        return Step{.kind = delay,
+                    .least = comparison[3] == '<' ? 0 : *time + 1 - equal,
+                    .bound = comparison[3] == '>' ? UINT64_MAX : *time + equal};
     }
     const std::optional<std::uint64_t> number = accept(text, "(?") ? closed_number(text) : std::nullopt;
-    return number && *number >= 1 && *number <= conditions ? std::optional(Step{event, 1ULL << (*number - 1)}) : std::nullopt;
+    return number && *number >= 1 && *number <= conditions ? std::optional(Step{event, 1ULL << (*number - 1)})
+                                                           : std::nullopt;
 }
 
 EventPattern::EventPattern(std::string_view text, std::size_t conditions) : steps_(1) {
@@ -52,8 +55,10 @@ EventPattern::EventPattern(std::string_view text, std::size_t conditions) : step
         const std::size_t position = text.size() - rest.size() + 1;
         const std::optional<Step> step = read_step(rest, conditions);
         if (!step || (step->kind == Step::Kind::delay && steps_.back().kind == Step::Kind::delay)) {
-            throw Error(SqlState::invalid_parameter_value, "the pattern of events '{}' is malformed at character {}", text, position)
-                .with_hint("A pattern is made of (?1) to (?{}), ., .* and times between events such as (?t<60).", conditions);
+            throw Error(SqlState::invalid_parameter_value, "the pattern of events '{}' is malformed at character {}",
+                        text, position)
+                .with_hint("A pattern is made of (?1) to (?{}), ., .* and times between events such as (?t<60).",
+                           conditions);
         }
         steps_.push_back(*step);
     }
@@ -107,7 +112,8 @@ private:
             }
             if (delay < step.least) {
                 count_retry();
-            } else if (const Outcome outcome = run(steps.subspan(1), position, events_[position].time); outcome != Outcome::failed_here) {
+            } else if (const Outcome outcome = run(steps.subspan(1), position, events_[position].time);
+                       outcome != Outcome::failed_here) {
                 return outcome;
             } else if (step.kind == Step::Kind::delay) {
                 count_retry();
@@ -118,7 +124,8 @@ private:
 
     void count_retry() {
         if (++retries_ > max_retries) {
-            throw Error(SqlState::program_limit_exceeded, "a pattern of events takes more than {} tries in one group", max_retries);
+            throw Error(SqlState::program_limit_exceeded, "a pattern of events takes more than {} tries in one group",
+                        max_retries);
         }
     }
 
@@ -129,7 +136,8 @@ private:
     std::size_t retries_ = 0;
 };
 
-std::optional<std::size_t> EventPattern::match(std::span<const Event> events, std::vector<std::int64_t>* longest) const {
+std::optional<std::size_t> EventPattern::match(std::span<const Event> events,
+                                               std::vector<std::int64_t>* longest) const {
     Search search(events, longest);
     return search.run(steps_, 0, 0) == Search::Outcome::matched ? std::optional(search.end()) : std::nullopt;
 }

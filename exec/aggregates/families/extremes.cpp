@@ -187,12 +187,16 @@ Aggregator bind_extreme_pair(UnboundCall& call) {
     const Type pair = Type::tuple(call.arguments);
     const Aggregator of_pairs = aggregator_of<ExtremeRows>(pair, std::vector{pair, call.arguments[1]}, extreme);
     return preparing(of_pairs, [pair](std::span<const Vector> arguments) {
-        return std::vector{Vector::from_fields(pair, arguments[0].size(), {arguments[0].flatten(), arguments[1].flatten()}), arguments[1]};
+        return std::vector{
+            Vector::from_fields(pair, arguments[0].size(), {arguments[0].flatten(), arguments[1].flatten()}),
+            arguments[1]};
     });
 }
 
 Aggregator bind_single_value(UnboundCall& call) {
-    const Aggregator range = side_by_side({{building_block("min", call.arguments), {0}}, {building_block("max", call.arguments), {0}}, {building_block("count", {}), {}}});
+    const Aggregator range = side_by_side({{building_block("min", call.arguments), {0}},
+                                           {building_block("max", call.arguments), {0}},
+                                           {building_block("count", {}), {}}});
     return changing_values(range, call.arguments[0].nullable(), [](const Value& results) {
         const Value::List& fields = results.as_list();
         return fields[2].as_integer() > 0 && fields[0] == fields[1] ? fields[0] : Value();
@@ -249,18 +253,33 @@ void register_extremes(AggregateRegistry& registry) {
          .bind = bind_by_position<FirstRows>});
     registry.push_back({.description = {"anyLast", "The last value that is met. Threads may meet rows in any order.",
                                         "anyLast(number)", "3"},
-                        .aliases = {"last_value"}, .bind = bind_by_position<LastRows>});
-    registry.push_back({.description = {"any_respect_nulls", "As any, where NULL is a value too. It is also written any(x) RESPECT NULLS.", "any(nullIf(number, 0)) RESPECT NULLS IS NULL", "1"},
-                        .aliases = {"anyRespectNulls", "any_value_respect_nulls", "anyValueRespectNulls", "first_value_respect_nulls", "firstValueRespectNulls"},
-                        .bind = bind_by_position<FirstRows>, .keeps_nulls = KeepsNulls::always});
-    registry.push_back({.description = {"anyLast_respect_nulls", "As anyLast, where NULL is a value too.", "anyLast_respect_nulls(nullIf(number, 3)) IS NULL", "1"},
+                        .aliases = {"last_value"},
+                        .bind = bind_by_position<LastRows>});
+    registry.push_back({.description = {"any_respect_nulls",
+                                        "As any, where NULL is a value too. It is also written any(x) RESPECT NULLS.",
+                                        "any(nullIf(number, 0)) RESPECT NULLS IS NULL", "1"},
+                        .aliases = {"anyRespectNulls", "any_value_respect_nulls", "anyValueRespectNulls",
+                                    "first_value_respect_nulls", "firstValueRespectNulls"},
+                        .bind = bind_by_position<FirstRows>,
+                        .keeps_nulls = KeepsNulls::always});
+    registry.push_back({.description = {"anyLast_respect_nulls", "As anyLast, where NULL is a value too.",
+                                        "anyLast_respect_nulls(nullIf(number, 3)) IS NULL", "1"},
                         .aliases = {"anyLastRespectNulls", "last_value_respect_nulls", "lastValueRespectNulls"},
-                        .bind = bind_by_position<LastRows>, .keeps_nulls = KeepsNulls::always});
-    registry.push_back({.description = {"argAndMin", "Both arguments, from a row in which the second is least.", "argAndMin(number, 10 - number)", "(3,7)"},
-                        .bind = bind_extreme_pair<Extreme::least>, .min_arguments = 2, .max_arguments = 2});
-    registry.push_back({.description = {"argAndMax", "Both arguments, from a row in which the second is greatest.", "argAndMax(number, 10 - number)", "(0,10)"},
-                        .bind = bind_extreme_pair<Extreme::greatest>, .min_arguments = 2, .max_arguments = 2});
-    registry.push_back({.description = {"singleValueOrNull", "The value that all rows have, or else NULL.", "singleValueOrNull(intDiv(number, 4))", "0"}, .bind = bind_single_value});
+                        .bind = bind_by_position<LastRows>,
+                        .keeps_nulls = KeepsNulls::always});
+    registry.push_back({.description = {"argAndMin", "Both arguments, from a row in which the second is least.",
+                                        "argAndMin(number, 10 - number)", "(3,7)"},
+                        .bind = bind_extreme_pair<Extreme::least>,
+                        .min_arguments = 2,
+                        .max_arguments = 2});
+    registry.push_back({.description = {"argAndMax", "Both arguments, from a row in which the second is greatest.",
+                                        "argAndMax(number, 10 - number)", "(0,10)"},
+                        .bind = bind_extreme_pair<Extreme::greatest>,
+                        .min_arguments = 2,
+                        .max_arguments = 2});
+    registry.push_back({.description = {"singleValueOrNull", "The value that all rows have, or else NULL.",
+                                        "singleValueOrNull(intDiv(number, 4))", "0"},
+                        .bind = bind_single_value});
 }
 
 }  // namespace howdah

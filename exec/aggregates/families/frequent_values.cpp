@@ -24,7 +24,8 @@ Vector most_frequent(const ListedRows& rows, std::uint32_t wanted, const Type& r
         chosen.insert(chosen.end(), first, first + std::min(wanted, rows.bounds[group + 1] - rows.bounds[group]));
         top.close_group(chosen.size());
     }
-    const Vector all = with_counts ? Vector::from_fields(result.element(), order.size(), rows.columns) : rows.columns[0];
+    const Vector all =
+        with_counts ? Vector::from_fields(result.element(), order.size(), rows.columns) : rows.columns[0];
     return top.as_arrays(result, all.take(chosen));
 }
 
@@ -33,12 +34,14 @@ Aggregator finding_top(UnboundCall& call, std::int64_t wanted, std::int64_t coun
         call.take_integer(1, TypeId::uint64, "a weight");
     }
     const Type& value = call.arguments[0];
-    const Type result = Type::array(with_counts ? Type::tuple({value, TypeId::uint64, TypeId::uint64}, {"item", "count", "error"}) : value);
-    return counting_rows({.keys = {value},
-                          .result = result,
-                          .finish = [=](const ListedRows& rows) { return most_frequent(rows, wanted, result, with_counts); },
-                          .is_weighted = call.arguments.size() > 1,
-                          .capacity = static_cast<std::size_t>(std::max({wanted, counters, min_counters}))});
+    const Type result = Type::array(
+        with_counts ? Type::tuple({value, TypeId::uint64, TypeId::uint64}, {"item", "count", "error"}) : value);
+    return counting_rows(
+        {.keys = {value},
+         .result = result,
+         .finish = [=](const ListedRows& rows) { return most_frequent(rows, wanted, result, with_counts); },
+         .is_weighted = call.arguments.size() > 1,
+         .capacity = static_cast<std::size_t>(std::max({wanted, counters, min_counters}))});
 }
 
 std::int64_t wanted_values(const UnboundCall& call) {
@@ -48,12 +51,14 @@ std::int64_t wanted_values(const UnboundCall& call) {
 Aggregator bind_top(UnboundCall& call) {
     const std::int64_t wanted = wanted_values(call);
     const std::int64_t factor = call.constants.size() > 1 ? call.integer_constant(1, 1, max_counters / wanted) : 3;
-    return finding_top(call, wanted, wanted * factor, call.constants.size() > 2 && call.word_constant(2, {"counts"}) == 0);
+    return finding_top(call, wanted, wanted * factor,
+                       call.constants.size() > 2 && call.word_constant(2, {"counts"}) == 0);
 }
 
 Aggregator bind_top_with_counts(UnboundCall& call) {
     const std::int64_t wanted = wanted_values(call);
-    return finding_top(call, wanted, call.constants.size() > 1 ? call.integer_constant(1, 1, max_counters) : 3 * wanted, true);
+    return finding_top(call, wanted, call.constants.size() > 1 ? call.integer_constant(1, 1, max_counters) : 3 * wanted,
+                       true);
 }
 
 Aggregator bind_heavy(UnboundCall& call) {
@@ -81,7 +86,9 @@ double entropy_of(Counts counts) {
 
 Aggregator bind_entropy(UnboundCall& call) {
     const auto finish = [column = call.arguments.size()](const ListedRows& rows) {
-        return rows.each_group(TypeId::float64, [&](std::size_t group) { return Value::real(entropy_of(rows.values<std::uint64_t>(column, group))); });
+        return rows.each_group(TypeId::float64, [&](std::size_t group) {
+            return Value::real(entropy_of(rows.values<std::uint64_t>(column, group)));
+        });
     };
     return counting_rows({.keys = call.arguments, .result = TypeId::float64, .finish = finish});
 }
@@ -131,7 +138,8 @@ double cramers_v(const ContingencyTable& table) {
 double corrected_cramers_v(const ContingencyTable& table) {
     const double freedom = total_of(table.cells) - 1;
     const auto corrected = [&](double size) { return size - std::pow(size - 1, 2) / freedom; };
-    const double phi_squared = std::max(table.phi_squared() - (table.first.size() - 1) * (table.second.size() - 1) / freedom, 0.0);
+    const double phi_squared =
+        std::max(table.phi_squared() - (table.first.size() - 1) * (table.second.size() - 1) / freedom, 0.0);
     return std::sqrt(phi_squared / (std::min(corrected(table.first.size()), corrected(table.second.size())) - 1));
 }
 
@@ -149,7 +157,9 @@ Aggregator measuring_association(const UnboundCall& call, double (*measure)(cons
     const auto finish = [measure](const ListedRows& rows) {
         return rows.each_group(TypeId::float64, [&](std::size_t group) {
             const Counts cells = rows.values<std::uint64_t>(2, group);
-            const auto margin = [&](std::size_t column) { return Margin(rows.columns[column].slice(rows.bounds[group], cells.size()), cells); };
+            const auto margin = [&](std::size_t column) {
+                return Margin(rows.columns[column].slice(rows.bounds[group], cells.size()), cells);
+            };
             return Value::real(total_of(cells) < 2 ? NAN : measure({cells, margin(0), margin(1)}));
         });
     };
@@ -159,25 +169,58 @@ Aggregator measuring_association(const UnboundCall& call, double (*measure)(cons
 }  // namespace
 
 void register_frequent_values(AggregateRegistry& registry) {
-    registry.push_back({.description = {"topK", "The k most frequent values, by default 10, most frequent first. It is exact below 1,024 distinct values. topK(k, f, 'counts') keeps k * f counters, and also gives each count and its error.", "topK(1)(intDiv(number + 2, 3))", "[1]"},
-                        .bind = bind_top, .max_constants = 3});
-    registry.push_back({.description = {"topKWeighted", "As topK, where each row counts as often as its second argument says.", "topKWeighted(2)(number, number)", "[3,2]"},
-                        .bind = bind_top, .min_arguments = 2, .max_arguments = 2, .max_constants = 3});
-    registry.push_back({.description = {"approx_top_k", "As topK with counts. The second parameter is the number of counters.", "approx_top_k(1)(number > 0)", "[(1,3,0)]"},
-                        .aliases = {"approx_top_count"}, .bind = bind_top_with_counts, .max_constants = 2});
-    registry.push_back({.description = {"approx_top_sum", "As approx_top_k, with a weight for each row.", "approx_top_sum(1)(number % 2, number)", "[(1,4,0)]"},
-                        .bind = bind_top_with_counts, .min_arguments = 2, .max_arguments = 2, .max_constants = 2});
-    registry.push_back({.description = {"anyHeavy", "A frequent value: the one that more than half of the rows have, if there is one.", "anyHeavy(intDiv(number + 2, 3))", "1"},
-                        .bind = bind_heavy});
+    registry.push_back(
+        {.description =
+             {"topK",
+              "The k most frequent values, by default 10, most frequent first. It is exact below 1,024 distinct "
+              "values. topK(k, f, 'counts') keeps k * f counters, and also gives each count and its error.",
+              "topK(1)(intDiv(number + 2, 3))", "[1]"},
+         .bind = bind_top,
+         .max_constants = 3});
+    registry.push_back(
+        {.description = {"topKWeighted", "As topK, where each row counts as often as its second argument says.",
+                         "topKWeighted(2)(number, number)", "[3,2]"},
+         .bind = bind_top,
+         .min_arguments = 2,
+         .max_arguments = 2,
+         .max_constants = 3});
+    registry.push_back(
+        {.description = {"approx_top_k", "As topK with counts. The second parameter is the number of counters.",
+                         "approx_top_k(1)(number > 0)", "[(1,3,0)]"},
+         .aliases = {"approx_top_count"},
+         .bind = bind_top_with_counts,
+         .max_constants = 2});
+    registry.push_back({.description = {"approx_top_sum", "As approx_top_k, with a weight for each row.",
+                                        "approx_top_sum(1)(number % 2, number)", "[(1,4,0)]"},
+                        .bind = bind_top_with_counts,
+                        .min_arguments = 2,
+                        .max_arguments = 2,
+                        .max_constants = 2});
+    registry.push_back(
+        {.description = {"anyHeavy", "A frequent value: the one that more than half of the rows have, if there is one.",
+                         "anyHeavy(intDiv(number + 2, 3))", "1"},
+         .bind = bind_heavy});
     registry.push_back({.description = {"entropy", "Shannon's entropy of the values, in bits.", "entropy(number)", "2"},
-                        .bind = bind_entropy, .max_arguments = any_number});
+                        .bind = bind_entropy,
+                        .max_arguments = any_number});
     const auto add_measure = [&](AggregateDescription description, double (*measure)(const ContingencyTable&)) {
-        registry.push_back({.description = description, .bind = [measure](UnboundCall& call) { return measuring_association(call, measure); }, .min_arguments = 2, .max_arguments = 2});
+        registry.push_back({.description = description,
+                            .bind = [measure](UnboundCall& call) { return measuring_association(call, measure); },
+                            .min_arguments = 2,
+                            .max_arguments = 2});
     };
-    add_measure({"cramersV", "Cramér's V: how closely two columns of categories go together, from 0 to 1.", "cramersV(number % 2, number)", "1"}, cramers_v);
-    add_measure({"cramersVBiasCorrected", "Cramér's V with Bergsma's correction for small samples.", "cramersVBiasCorrected(number % 2, number > 1)", "0"}, corrected_cramers_v);
-    add_measure({"contingency", "Pearson's contingency coefficient of two columns of categories.", "round(contingency(number % 2, number), 3)", "0.707"}, contingency);
-    add_measure({"theilsU", "Theil's U: the share of the first column's entropy that the second explains.", "theilsU(number, number % 2)", "0.5"}, theils_u);
+    add_measure({"cramersV", "Cramér's V: how closely two columns of categories go together, from 0 to 1.",
+                 "cramersV(number % 2, number)", "1"},
+                cramers_v);
+    add_measure({"cramersVBiasCorrected", "Cramér's V with Bergsma's correction for small samples.",
+                 "cramersVBiasCorrected(number % 2, number > 1)", "0"},
+                corrected_cramers_v);
+    add_measure({"contingency", "Pearson's contingency coefficient of two columns of categories.",
+                 "round(contingency(number % 2, number), 3)", "0.707"},
+                contingency);
+    add_measure({"theilsU", "Theil's U: the share of the first column's entropy that the second explains.",
+                 "theilsU(number, number % 2)", "0.5"},
+                theils_u);
 }
 
 }  // namespace howdah

@@ -46,21 +46,26 @@ Aggregator bind_last(UnboundCall& call) {
         std::iota(last.begin(), last.end(), rows.rows - size);
         return last;
     };
-    return listing_in_order({.parameters = call.arguments,
-                             .result = result,
-                             .finish = [result](const ListedRows& rows) { return rows.as_arrays(result, rows.columns[0]); },
-                             .max_rows = size,
-                             .choose = last_rows});
+    return listing_in_order(
+        {.parameters = call.arguments,
+         .result = result,
+         .finish = [result](const ListedRows& rows) { return rows.as_arrays(result, rows.columns[0]); },
+         .max_rows = size,
+         .choose = last_rows});
 }
 
 /// Gives the last argument of the rows in which the first is least, in that order.
 Aggregator keeping_least(const std::vector<Type>& parameters, std::uint64_t size) {
     const Type result = Type::array(parameters.back());
-    return listing_rows({.parameters = parameters,
-                         .result = result,
-                         .finish = [result](const ListedRows& rows) { return rows.as_arrays(result, rows.columns.back().take(rows.sorted(false))); },
-                         .max_rows = size,
-                         .choose = [size](const Chunk& rows) { return sorted_order(rows, std::array{SortKey{}}, size); }});
+    return listing_rows(
+        {.parameters = parameters,
+         .result = result,
+         .finish =
+             [result](const ListedRows& rows) {
+                 return rows.as_arrays(result, rows.columns.back().take(rows.sorted(false)));
+             },
+         .max_rows = size,
+         .choose = [size](const Chunk& rows) { return sorted_order(rows, std::array{SortKey{}}, size); }});
 }
 
 Aggregator bind_sorted(UnboundCall& call) {
@@ -71,17 +76,18 @@ Aggregator bind_sorted(UnboundCall& call) {
 Aggregator bind_sample(UnboundCall& call) {
     const bool has_seed = call.constants.size() > 1;
     const std::uint64_t seed = has_seed ? call.integer_constant(1, INT64_MIN) : 0;
-    return preparing(keeping_least({TypeId::uint64, call.arguments[0]}, max_size_of(call)), [=](std::span<const Vector> values) {
-        thread_local std::mt19937_64 random(std::random_device{}());
-        const std::uint64_t salt = hash_integer(has_seed ? seed : random());
-        Vector lots = Vector::allocate(TypeId::uint64, values[0].size());
-        auto* lot = lots.mutable_values<std::uint64_t>();
-        hash_rows(values, lot);
-        for (std::size_t row = 0; row < lots.size(); ++row) {
-            lot[row] = combine_hashes(hash_integer(salt + row), lot[row]);
-        }
-        return std::vector{lots, values[0]};
-    });
+    return preparing(keeping_least({TypeId::uint64, call.arguments[0]}, max_size_of(call)),
+                     [=](std::span<const Vector> values) {
+                         thread_local std::mt19937_64 random(std::random_device{}());
+                         const std::uint64_t salt = hash_integer(has_seed ? seed : random());
+                         Vector lots = Vector::allocate(TypeId::uint64, values[0].size());
+                         auto* lot = lots.mutable_values<std::uint64_t>();
+                         hash_rows(values, lot);
+                         for (std::size_t row = 0; row < lots.size(); ++row) {
+                             lot[row] = combine_hashes(hash_integer(salt + row), lot[row]);
+                         }
+                         return std::vector{lots, values[0]};
+                     });
 }
 
 /// Of several values for one position, the first stays. A `size` of 0 is as much as the positions need.
@@ -91,9 +97,11 @@ Vector placed_in_arrays(const ListedRows& rows, const Vector& filler, std::uint6
     ListedRows arrays{.bounds = {0}};
     for (std::size_t group = 0; group < rows.groups(); ++group) {
         const auto positions = rows.values<std::uint64_t>(1, group);
-        const std::uint64_t length = size != 0 || positions.empty() ? size : std::min(std::ranges::max(positions), max_size) + 1;
+        const std::uint64_t length =
+            size != 0 || positions.empty() ? size : std::min(std::ranges::max(positions), max_size) + 1;
         if (length > max_size) {
-            throw Error(SqlState::program_limit_exceeded, "groupArrayInsertAt cannot make an array of more than {} elements", max_size);
+            throw Error(SqlState::program_limit_exceeded,
+                        "groupArrayInsertAt cannot make an array of more than {} elements", max_size);
         }
         sources.resize(sources.size() + length, rows.bounds.back());
         for (std::size_t row = positions.size(); row-- > 0;) {
@@ -103,15 +111,19 @@ Vector placed_in_arrays(const ListedRows& rows, const Vector& filler, std::uint6
         }
         arrays.close_group(sources.size());
     }
-    return arrays.as_arrays(Type::array(filler.type()), concatenate(filler.type(), std::array{rows.columns[0], filler}).take(sources));
+    return arrays.as_arrays(Type::array(filler.type()),
+                            concatenate(filler.type(), std::array{rows.columns[0], filler}).take(sources));
 }
 
 Aggregator bind_insert_at(UnboundCall& call) {
     call.take_integer(1, TypeId::uint64, "a position");
     const Type& type = call.arguments[0];
-    const Vector filler = call.constants.empty() ? Vector::defaults(type, 1) : cast_vector(call.constants[0], type, CastMode::convert, {});
+    const Vector filler = call.constants.empty() ? Vector::defaults(type, 1)
+                                                 : cast_vector(call.constants[0], type, CastMode::convert, {});
     const std::uint64_t size = call.constants.size() > 1 ? call.integer_constant(1, 0) : 0;
-    return listing_rows({.parameters = call.arguments, .result = Type::array(type), .finish = [=](const ListedRows& rows) { return placed_in_arrays(rows, filler, size); }});
+    return listing_rows({.parameters = call.arguments,
+                         .result = Type::array(type),
+                         .finish = [=](const ListedRows& rows) { return placed_in_arrays(rows, filler, size); }});
 }
 
 enum class Moving : std::uint8_t { sum, average };
@@ -151,7 +163,11 @@ Aggregator bind_moving(UnboundCall& call) {
     } else {
         type = TypeId::float64;
     }
-    return listing_in_order({.parameters = call.arguments, .result = Type::array(type), .finish = [compute, window = max_size_of(call)](const ListedRows& rows) { return compute(rows, window, wanted); }});
+    return listing_in_order({.parameters = call.arguments,
+                             .result = Type::array(type),
+                             .finish = [compute, window = max_size_of(call)](const ListedRows& rows) {
+                                 return compute(rows, window, wanted);
+                             }});
 }
 
 /// A state is nothing before the first array. It is stored as whether there was one, and the keys.
@@ -250,7 +266,8 @@ Aggregator bind_concatenation(UnboundCall& call) {
     const std::string separator(call.constants.empty() ? "" : call.string_constant(0));
     return listing_in_order({.parameters = call.arguments,
                              .result = TypeId::string,
-                             .finish = [separator](const ListedRows& rows) { return join_strings(rows, separator); }, .max_rows = max_size_of(call, 1)});
+                             .finish = [separator](const ListedRows& rows) { return join_strings(rows, separator); },
+                             .max_rows = max_size_of(call, 1)});
 }
 
 }  // namespace
@@ -279,14 +296,47 @@ void register_group_arrays(AggregateRegistry& registry) {
                         .bind = bind_concatenation,
                         .max_arguments = 2,
                         .max_constants = 2});
-    registry.push_back({.description = {"array_concat_agg", "The elements of all arrays, in order: groupArrayArray.", "array_concat_agg([number, 9])", "[0,9,1,9,2,9,3,9]"}, .stands_for_arrays_of = "groupArray"});
-    registry.push_back({.description = {"groupArrayLast", "The last n values, in order, where n is the parameter.", "groupArrayLast(2)(number)", "[2,3]"}, .bind = bind_last, .min_constants = 1, .max_constants = 1});
-    registry.push_back({.description = {"groupArraySorted", "The n least values, in order, where n is the parameter.", "groupArraySorted(2)(9 - number)", "[6,7]"}, .bind = bind_sorted, .min_constants = 1, .max_constants = 1});
-    registry.push_back({.description = {"groupArraySample", "A random sample of as many values as the parameter says. A seed may follow.", "length(groupArraySample(2)(number))", "2"}, .bind = bind_sample, .min_constants = 1, .max_constants = 2});
-    registry.push_back({.description = {"groupArrayInsertAt", "An array with each value at the position, from 0, that the second argument gives. The parameters are the value for other positions, and the length.", "groupArrayInsertAt(9)(number, number * 2)", "[0,9,1,9,2,9,3]"}, .bind = bind_insert_at, .min_arguments = 2, .max_arguments = 2, .max_constants = 2});
-    registry.push_back({.description = {"groupArrayMovingSum", "For each row, the sum so far, or of as many rows as the parameter says.", "groupArrayMovingSum(2)(number)", "[0,1,3,5]"}, .bind = bind_moving<Moving::sum>, .max_constants = 1});
-    registry.push_back({.description = {"groupArrayMovingAvg", "As groupArrayMovingSum, divided by the parameter or else by the number of rows.", "groupArrayMovingAvg(2)(number)", "[0,0.5,1.5,2.5]"}, .bind = bind_moving<Moving::average>, .max_constants = 1});
-    registry.push_back({.description = {"groupArrayIntersect", "The elements that every array has, in any order.", "groupArrayIntersect([number, 9])", "[9]"}, .bind = bind_intersection});
+    registry.push_back({.description = {"array_concat_agg", "The elements of all arrays, in order: groupArrayArray.",
+                                        "array_concat_agg([number, 9])", "[0,9,1,9,2,9,3,9]"},
+                        .stands_for_arrays_of = "groupArray"});
+    registry.push_back({.description = {"groupArrayLast", "The last n values, in order, where n is the parameter.",
+                                        "groupArrayLast(2)(number)", "[2,3]"},
+                        .bind = bind_last,
+                        .min_constants = 1,
+                        .max_constants = 1});
+    registry.push_back({.description = {"groupArraySorted", "The n least values, in order, where n is the parameter.",
+                                        "groupArraySorted(2)(9 - number)", "[6,7]"},
+                        .bind = bind_sorted,
+                        .min_constants = 1,
+                        .max_constants = 1});
+    registry.push_back({.description = {"groupArraySample",
+                                        "A random sample of as many values as the parameter says. A seed may follow.",
+                                        "length(groupArraySample(2)(number))", "2"},
+                        .bind = bind_sample,
+                        .min_constants = 1,
+                        .max_constants = 2});
+    registry.push_back({.description = {"groupArrayInsertAt",
+                                        "An array with each value at the position, from 0, that the second argument "
+                                        "gives. The parameters are the value for other positions, and the length.",
+                                        "groupArrayInsertAt(9)(number, number * 2)", "[0,9,1,9,2,9,3]"},
+                        .bind = bind_insert_at,
+                        .min_arguments = 2,
+                        .max_arguments = 2,
+                        .max_constants = 2});
+    registry.push_back({.description = {"groupArrayMovingSum",
+                                        "For each row, the sum so far, or of as many rows as the parameter says.",
+                                        "groupArrayMovingSum(2)(number)", "[0,1,3,5]"},
+                        .bind = bind_moving<Moving::sum>,
+                        .max_constants = 1});
+    registry.push_back(
+        {.description = {"groupArrayMovingAvg",
+                         "As groupArrayMovingSum, divided by the parameter or else by the number of rows.",
+                         "groupArrayMovingAvg(2)(number)", "[0,0.5,1.5,2.5]"},
+         .bind = bind_moving<Moving::average>,
+         .max_constants = 1});
+    registry.push_back({.description = {"groupArrayIntersect", "The elements that every array has, in any order.",
+                                        "groupArrayIntersect([number, 9])", "[9]"},
+                        .bind = bind_intersection});
 }
 
 }  // namespace howdah

@@ -35,7 +35,9 @@ struct Summary {
 
     static Aggregator aggregator() {
         const std::vector<Type> real = {TypeId::float64};
-        return side_by_side({{building_block("count", real), {0}}, {building_block("avg", real), {0}}, {building_block("varPop", real), {0}}});
+        return side_by_side({{building_block("count", real), {0}},
+                             {building_block("avg", real), {0}},
+                             {building_block("varPop", real), {0}}});
     }
     static Summary of(const Value& result) {
         const Value::List& fields = result.as_list();
@@ -47,12 +49,13 @@ struct Summary {
 };
 
 /// `test` gets a summary of each sample, in the order of their numbers.
-Aggregator comparing_samples(UnboundCall& call, TypeId sample, const Type& result, const std::function<Reals(std::span<const Summary>)>& test) {
+Aggregator comparing_samples(UnboundCall& call, TypeId sample, const Type& result,
+                             const std::function<Reals(std::span<const Summary>)>& test) {
     call.take_reals(1);
     call.take_integer(1, sample, "the number of a sample");
-    const Aggregator summaries = preparing(by_key(Summary::aggregator(), sample), [](std::span<const Vector> arguments) {
-        return std::vector{arguments[1], arguments[0]};
-    });
+    const Aggregator summaries =
+        preparing(by_key(Summary::aggregator(), sample),
+                  [](std::span<const Vector> arguments) { return std::vector{arguments[1], arguments[0]}; });
     return changing_values(summaries, result, [=](const Value& pairs) {
         std::vector<Summary> samples;
         for (const Value& pair : pairs.as_list()) {
@@ -70,7 +73,9 @@ struct Difference {
 
     /// The interval is around `centre`.
     Reals test(std::optional<double> confidence, double centre) const {
-        const auto tails = [&](double statistic) { return std::isinf(freedom) ? 2 * normal_tail(std::abs(statistic)) : student_tails(statistic, freedom); };
+        const auto tails = [&](double statistic) {
+            return std::isinf(freedom) ? 2 * normal_tail(std::abs(statistic)) : student_tails(statistic, freedom);
+        };
         const double statistic = size / std::sqrt(variance);
         if (!confidence) {
             return {statistic, tails(statistic)};
@@ -93,10 +98,11 @@ std::optional<double> confidence_of(const UnboundCall& call, std::size_t index) 
 
 Aggregator testing_means(UnboundCall& call, const char* statistic, std::optional<double> confidence,
                          const std::function<Difference(const Summary&, const Summary&)>& compare) {
-    return comparing_samples(call, TypeId::boolean, outcome_type(statistic, confidence ? 4 : 2), [=](std::span<const Summary> samples) {
-        const Difference difference = compare(samples[0], samples[1]);
-        return difference.test(confidence, difference.size);
-    });
+    return comparing_samples(call, TypeId::boolean, outcome_type(statistic, confidence ? 4 : 2),
+                             [=](std::span<const Summary> samples) {
+                                 const Difference difference = compare(samples[0], samples[1]);
+                                 return difference.test(confidence, difference.size);
+                             });
 }
 
 Aggregator bind_student(UnboundCall& call) {
@@ -108,7 +114,9 @@ Aggregator bind_student(UnboundCall& call) {
 
 Aggregator bind_welch(UnboundCall& call) {
     return testing_means(call, "t_statistic", confidence_of(call, 0), [](const Summary& x, const Summary& y) {
-        const auto share = [](const Summary& sample) { return std::pow(sample.variance_of_mean(), 2) / (sample.count - 1); };
+        const auto share = [](const Summary& sample) {
+            return std::pow(sample.variance_of_mean(), 2) / (sample.count - 1);
+        };
         const double variance = x.variance_of_mean() + y.variance_of_mean();
         return Difference{x.mean - y.mean, variance, variance * variance / (share(x) + share(y))};
     });
@@ -124,10 +132,12 @@ Aggregator bind_z(UnboundCall& call) {
 Aggregator bind_one_sample(UnboundCall& call) {
     call.take_reals();
     const std::optional<double> confidence = confidence_of(call, 0);
-    const Aggregator both = side_by_side({{Summary::aggregator(), {0}}, {building_block("any", {TypeId::float64}), {1}}});
+    const Aggregator both =
+        side_by_side({{Summary::aggregator(), {0}}, {building_block("any", {TypeId::float64}), {1}}});
     return changing_values(both, outcome_type("t_statistic", confidence ? 4 : 2), [confidence](const Value& results) {
         const Summary sample = Summary::of(results.as_list()[0]);
-        const Difference difference{sample.mean - results.as_list()[1].as_real(), sample.variance_of_mean(), sample.count - 1};
+        const Difference difference{sample.mean - results.as_list()[1].as_real(), sample.variance_of_mean(),
+                                    sample.count - 1};
         return list_of(difference.test(confidence, sample.mean));
     });
 }
@@ -136,7 +146,9 @@ Aggregator bind_anova(UnboundCall& call) {
     return comparing_samples(call, TypeId::int64, outcome_type("f_statistic"), [](std::span<const Summary> samples) {
         Summary all{0, 0, 0};
         for (const Summary& sample : samples) {
-            all = {all.count + sample.count, all.mean + (sample.mean - all.mean) * sample.count / (all.count + sample.count), all.squares + sample.squares};
+            all = {all.count + sample.count,
+                   all.mean + (sample.mean - all.mean) * sample.count / (all.count + sample.count),
+                   all.squares + sample.squares};
         }
         double between = 0;
         for (const Summary& sample : samples) {
@@ -153,7 +165,8 @@ using Ties = std::array<double, 2>;
 enum class Alternative : std::uint8_t { two_sided, less, greater };
 
 /// `test` gets the runs of equal values in order, and the sizes of the samples, neither of which is empty.
-Aggregator comparing_ranks(UnboundCall& call, const Type& result, const std::function<Reals(std::span<const Ties>, Ties)>& test) {
+Aggregator comparing_ranks(UnboundCall& call, const Type& result,
+                           const std::function<Reals(std::span<const Ties>, Ties)>& test) {
     call.take_reals(1);
     call.take_integer(1, TypeId::boolean, "the number of a sample");
     const auto finish = [=](const ListedRows& unsorted) {
@@ -177,7 +190,8 @@ Aggregator comparing_ranks(UnboundCall& call, const Type& result, const std::fun
 }
 
 Alternative alternative_of(const UnboundCall& call) {
-    return static_cast<Alternative>(call.constants.empty() ? 0 : call.word_constant(0, {"two-sided", "less", "greater"}));
+    return static_cast<Alternative>(call.constants.empty() ? 0
+                                                           : call.word_constant(0, {"two-sided", "less", "greater"}));
 }
 
 Aggregator bind_mann_whitney(UnboundCall& call) {
@@ -211,7 +225,9 @@ double exact_smirnov_tail(Ties sizes, double distance, bool is_two_sided) {
         for (std::size_t j = 0; j < stayed.size(); ++j) {
             const Ties taken = {static_cast<double>(i), static_cast<double>(j)};
             const double gap = taken[0] / sizes[0] - taken[1] / sizes[1];
-            const double before = i + j == 0 ? 1 : (taken[0] * stayed[j] + (j == 0 ? 0 : taken[1] * stayed[j - 1])) / (taken[0] + taken[1]);
+            const double before =
+                i + j == 0 ? 1
+                           : (taken[0] * stayed[j] + (j == 0 ? 0 : taken[1] * stayed[j - 1])) / (taken[0] + taken[1]);
             stayed[j] = (is_two_sided ? std::abs(gap) : gap) >= limit ? 0 : before;
         }
     }
@@ -222,22 +238,26 @@ double exact_smirnov_tail(Ties sizes, double distance, bool is_two_sided) {
 double asymptotic_smirnov_tail(Ties sizes, double distance, bool is_two_sided) {
     const auto [n, m] = std::minmax(sizes[0], sizes[1]);
     const double z = std::sqrt(m * n / (m + n)) * distance;
-    return is_two_sided ? kolmogorov_tail(z) : std::exp(-2 * z * z - 2 * z * (m + 2 * n) / std::sqrt(m * n * (m + n)) / 3);
+    return is_two_sided ? kolmogorov_tail(z)
+                        : std::exp(-2 * z * z - 2 * z * (m + 2 * n) / std::sqrt(m * n * (m + n)) / 3);
 }
 
 Aggregator bind_smirnov(UnboundCall& call) {
     constexpr double max_exact_size = 10'000;
     const Alternative alternative = alternative_of(call);
-    const bool may_be_exact = call.constants.size() < 2 || call.word_constant(1, {"auto", "exact", "asymp", "asymptotic"}) < 2;
+    const bool may_be_exact =
+        call.constants.size() < 2 || call.word_constant(1, {"auto", "exact", "asymp", "asymptotic"}) < 2;
     return comparing_ranks(call, outcome_type("d_statistic"), [=](std::span<const Ties> runs, Ties sizes) {
         Ties seen{};
         double distance = 0;
         for (const Ties& run : runs) {
             seen = {seen[0] + run[0], seen[1] + run[1]};
             const double gap = seen[0] / sizes[0] - seen[1] / sizes[1];
-            distance = std::max({distance, alternative != Alternative::less ? gap : 0, alternative != Alternative::greater ? -gap : 0});
+            distance = std::max(
+                {distance, alternative != Alternative::less ? gap : 0, alternative != Alternative::greater ? -gap : 0});
         }
-        const auto tail = may_be_exact && std::max(sizes[0], sizes[1]) <= max_exact_size ? exact_smirnov_tail : asymptotic_smirnov_tail;
+        const auto tail = may_be_exact && std::max(sizes[0], sizes[1]) <= max_exact_size ? exact_smirnov_tail
+                                                                                         : asymptotic_smirnov_tail;
         return Reals{distance, tail(sizes, distance, alternative == Alternative::two_sided)};
     });
 }
@@ -284,17 +304,19 @@ Aggregator bind_information_value(UnboundCall& call) {
         const std::vector<Type> types(index < categories ? 1 : 0, TypeId::boolean);
         sums.push_back({building_block(index < categories ? "sum" : "count", types), {index}});
     }
-    const Aggregator by_outcome = preparing(by_key(side_by_side(sums), TypeId::boolean), [](std::span<const Vector> arguments) {
-        std::vector<Vector> prepared = {arguments.back()};
-        prepared.insert(prepared.end(), arguments.begin(), arguments.end());
-        return prepared;
-    });
+    const Aggregator by_outcome =
+        preparing(by_key(side_by_side(sums), TypeId::boolean), [](std::span<const Vector> arguments) {
+            std::vector<Vector> prepared = {arguments.back()};
+            prepared.insert(prepared.end(), arguments.begin(), arguments.end());
+            return prepared;
+        });
     return changing_values(by_outcome, Type::array(TypeId::float64), [categories](const Value& pairs) {
         Reals values(categories, NAN);
         for (std::size_t index = 0; index < categories && pairs.as_list().size() == 2; ++index) {
             const auto share = [&](std::size_t outcome) {
                 const Value::List& counts = pairs.as_list()[outcome].as_list()[1].as_list();
-                return static_cast<double>(counts[index].as_integer()) / static_cast<double>(counts.back().as_integer());
+                return static_cast<double>(counts[index].as_integer()) /
+                       static_cast<double>(counts.back().as_integer());
             };
             values[index] = (share(0) - share(1)) * (std::log(share(0)) - std::log(share(1)));
         }
@@ -310,15 +332,52 @@ void register_hypothesis_tests(AggregateRegistry& registry) {
         entry.max_arguments = std::max<std::size_t>(entry.max_arguments, 2);
         registry.push_back(std::move(entry));
     };
-    add({.description = {"studentTTest", "Student's t and its p-value for two samples of equal variance. With a confidence level as parameter, also the interval of the difference.", "round(studentTTest(number, number % 2).2, 3)", "0.553"}, .bind = bind_student, .max_constants = 1});
-    add({.description = {"welchTTest", "As studentTTest, for samples whose variances may differ.", "round(welchTTest(number, number > 1).1, 3)", "-2.828"}, .bind = bind_welch, .max_constants = 1});
-    add({.description = {"studentTTestOneSample", "As studentTTest, for one sample and the mean that the second argument gives.", "studentTTestOneSample(number, 1.5)", "(0,1)"}, .bind = bind_one_sample, .max_constants = 1});
-    add({.description = {"meanZTest", "The z-test for two samples. The parameters are their known variances, and a confidence level.", "meanZTest(1, 1, 0.95)(number, number % 2).1", "-1"}, .bind = bind_z, .min_constants = 3, .max_constants = 3});
-    add({.description = {"analysisOfVariance", "Fisher's F and its p-value, for values and the numbers of their samples.", "analysisOfVariance(number, number > 1).1", "8"}, .aliases = {"anova"}, .bind = bind_anova});
-    add({.description = {"mannWhitneyUTest", "The U statistic and its p-value. The parameters are 'two-sided', 'less' or 'greater', and whether to correct for continuity.", "mannWhitneyUTest(number, number % 2).1", "1"}, .bind = bind_mann_whitney, .max_constants = 2});
-    add({.description = {"kolmogorovSmirnovTest", "The greatest distance between two samples' distributions, and its p-value. The parameters are the alternative, and 'auto', 'exact' or 'asymptotic'.", "kolmogorovSmirnovTest(number, number % 2)", "(0.5,1)"}, .bind = bind_smirnov, .max_constants = 2});
-    add({.description = {"rankCorr", "Spearman's correlation of ranks.", "rankCorr(number, number * number)", "1"}, .bind = bind_rank_correlation});
-    add({.description = {"categoricalInformationValue", "For each category, given as a condition, how well it predicts the last argument.", "categoricalInformationValue(number < 2, number % 2)", "[0]"}, .bind = bind_information_value, .max_arguments = any_number});
+    add({.description = {"studentTTest",
+                         "Student's t and its p-value for two samples of equal variance. With a confidence level as "
+                         "parameter, also the interval of the difference.",
+                         "round(studentTTest(number, number % 2).2, 3)", "0.553"},
+         .bind = bind_student,
+         .max_constants = 1});
+    add({.description = {"welchTTest", "As studentTTest, for samples whose variances may differ.",
+                         "round(welchTTest(number, number > 1).1, 3)", "-2.828"},
+         .bind = bind_welch,
+         .max_constants = 1});
+    add({.description = {"studentTTestOneSample",
+                         "As studentTTest, for one sample and the mean that the second argument gives.",
+                         "studentTTestOneSample(number, 1.5)", "(0,1)"},
+         .bind = bind_one_sample,
+         .max_constants = 1});
+    add({.description =
+             {"meanZTest",
+              "The z-test for two samples. The parameters are their known variances, and a confidence level.",
+              "meanZTest(1, 1, 0.95)(number, number % 2).1", "-1"},
+         .bind = bind_z,
+         .min_constants = 3,
+         .max_constants = 3});
+    add({.description = {"analysisOfVariance",
+                         "Fisher's F and its p-value, for values and the numbers of their samples.",
+                         "analysisOfVariance(number, number > 1).1", "8"},
+         .aliases = {"anova"},
+         .bind = bind_anova});
+    add({.description = {"mannWhitneyUTest",
+                         "The U statistic and its p-value. The parameters are 'two-sided', 'less' or 'greater', and "
+                         "whether to correct for continuity.",
+                         "mannWhitneyUTest(number, number % 2).1", "1"},
+         .bind = bind_mann_whitney,
+         .max_constants = 2});
+    add({.description = {"kolmogorovSmirnovTest",
+                         "The greatest distance between two samples' distributions, and its p-value. The parameters "
+                         "are the alternative, and 'auto', 'exact' or 'asymptotic'.",
+                         "kolmogorovSmirnovTest(number, number % 2)", "(0.5,1)"},
+         .bind = bind_smirnov,
+         .max_constants = 2});
+    add({.description = {"rankCorr", "Spearman's correlation of ranks.", "rankCorr(number, number * number)", "1"},
+         .bind = bind_rank_correlation});
+    add({.description = {"categoricalInformationValue",
+                         "For each category, given as a condition, how well it predicts the last argument.",
+                         "categoricalInformationValue(number < 2, number % 2)", "[0]"},
+         .bind = bind_information_value,
+         .max_arguments = any_number});
 }
 
 }  // namespace howdah

@@ -23,7 +23,8 @@ Vector as_parallel_arrays(const Vector& pairs, const ArrayRule& rule) {
     const Vector& results = pairs.elements().fields()[1];
     const Value zeros = Vector::defaults(results.type(), 1).value_at(0);
     const auto is_kept = [&](std::uint32_t entry) {
-        return !(rule.drops_zeros && results.value_at(entry) == zeros) && (!rule.keys || std::ranges::count(*rule.keys, keys.value_at(entry)) > 0);
+        return !(rule.drops_zeros && results.value_at(entry) == zeros) &&
+               (!rule.keys || std::ranges::count(*rule.keys, keys.value_at(entry)) > 0);
     };
     CountedVector<std::uint32_t> kept;
     ListedRows listed{.bounds = {0}};
@@ -47,7 +48,8 @@ std::optional<Value::List> wanted_keys(const UnboundCall& call) {
         return std::nullopt;
     }
     if (call.constants[0].type().id() != TypeId::array || call.constants[0].is_null(0)) {
-        throw Error(SqlState::invalid_parameter_value, "the parameter of {} must be an array of keys, not {}", call.name, call.constants[0].type().name());
+        throw Error(SqlState::invalid_parameter_value, "the parameter of {} must be an array of keys, not {}",
+                    call.name, call.constants[0].type().name());
     }
     return call.constants[0].value_at(0).as_list();
 }
@@ -60,7 +62,9 @@ Aggregator bind_to_values(std::string_view function, Type& array) {
 }
 
 Aggregator bind_over_arrays(const UnboundCall& call, std::span<Type> arrays, std::string_view function) {
-    const auto is_usable = [](const Type& type) { return type.id() == TypeId::array && !type.is_nullable() && type.element().id() != TypeId::nothing; };
+    const auto is_usable = [](const Type& type) {
+        return type.id() == TypeId::array && !type.is_nullable() && type.element().id() != TypeId::nothing;
+    };
     if (arrays.size() < 2 || !std::ranges::all_of(arrays, is_usable)) {
         throw call.wrong_argument("a Map, or an Array of keys and Arrays of values");
     }
@@ -105,12 +109,26 @@ void register_map_aggregates(AggregateRegistry& registry) {
         entry.max_constants = entry.min_constants;
         registry.push_back(std::move(entry));
     };
-    add("sum", {.description = {"sumMap", "The sum for each key, in the order of the keys. It takes a Map, or arrays of keys and values; with arrays, keys whose sums are zero are left out.", "sumMap([number % 2], [number])", "([0,1],[2,4])"}, .aliases = {"sumMappedArrays"}});
-    add("min", {.description = {"minMap", "The least value for each key.", "minMap(map(number % 2, number))", "{0:0,1:1}"}, .aliases = {"minMappedArrays"}});
-    add("max", {.description = {"maxMap", "The greatest value for each key.", "maxMap(map(number % 2, number))", "{0:2,1:3}"}, .aliases = {"maxMappedArrays"}});
-    add("sumWithOverflow", {.description = {"sumMapWithOverflow", "As sumMap, in the type of the values.", "sumMapWithOverflow([1], [100])", "([1],[144])"}});
-    add("sum", {.description = {"sumMapFiltered", "As sumMap, for only the keys in the parameter.", "sumMapFiltered([1])([number % 2], [number])", "([1],[4])"}, .min_constants = 1});
-    add("sumWithOverflow", {.description = {"sumMapFilteredWithOverflow", "As sumMapFiltered, in the type of the values.", "sumMapFilteredWithOverflow([1])([1, 2], [100, 1])", "([1],[144])"}, .min_constants = 1});
+    add("sum", {.description = {"sumMap",
+                                "The sum for each key, in the order of the keys. It takes a Map, or arrays of keys and "
+                                "values; with arrays, keys whose sums are zero are left out.",
+                                "sumMap([number % 2], [number])", "([0,1],[2,4])"},
+                .aliases = {"sumMappedArrays"}});
+    add("min",
+        {.description = {"minMap", "The least value for each key.", "minMap(map(number % 2, number))", "{0:0,1:1}"},
+         .aliases = {"minMappedArrays"}});
+    add("max",
+        {.description = {"maxMap", "The greatest value for each key.", "maxMap(map(number % 2, number))", "{0:2,1:3}"},
+         .aliases = {"maxMappedArrays"}});
+    add("sumWithOverflow", {.description = {"sumMapWithOverflow", "As sumMap, in the type of the values.",
+                                            "sumMapWithOverflow([1], [100])", "([1],[144])"}});
+    add("sum", {.description = {"sumMapFiltered", "As sumMap, for only the keys in the parameter.",
+                                "sumMapFiltered([1])([number % 2], [number])", "([1],[4])"},
+                .min_constants = 1});
+    add("sumWithOverflow",
+        {.description = {"sumMapFilteredWithOverflow", "As sumMapFiltered, in the type of the values.",
+                         "sumMapFilteredWithOverflow([1])([1, 2], [100, 1])", "([1],[144])"},
+         .min_constants = 1});
 }
 
 }  // namespace howdah

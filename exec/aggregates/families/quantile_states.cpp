@@ -61,7 +61,9 @@ Vector quantiles_at(const Vector& values, std::span<const Place> places, std::si
     Vector quantiles = Vector::allocate(values.type(), places.size());
     visit_number(values.type().physical(), [&]<typename T>() {
         std::ranges::transform(places, quantiles.mutable_values<T>(), [&](const Place& place) {
-            return std::isnan(place.share) ? between(T(), T(), NAN) : between(values.values<T>()[place.below], values.values<T>()[place.above], place.share);
+            return std::isnan(place.share)
+                       ? between(T(), T(), NAN)
+                       : between(values.values<T>()[place.below], values.values<T>()[place.above], place.share);
         });
     });
     return arrays_of_size(quantiles, places.size() / levels, levels);
@@ -102,7 +104,8 @@ void select_among_few(std::span<const std::uint64_t> keys, std::span<const Wante
     for (const auto [rank, key] : wanted) {
         const auto nth = copy.begin() + static_cast<std::ptrdiff_t>(rank);
         if (nth >= unsettled) {
-            nth == unsettled ? std::iter_swap(nth, std::min_element(nth, copy.end())) : std::nth_element(unsettled, nth, copy.end());
+            nth == unsettled ? std::iter_swap(nth, std::min_element(nth, copy.end()))
+                             : std::nth_element(unsettled, nth, copy.end());
             unsettled = nth + 1;
         }
         *key = *nth;
@@ -115,9 +118,10 @@ void select(std::span<const std::uint64_t> keys, std::span<Wanted> wanted, Keys&
     if (keys.size() <= 128) {
         return select_among_few(keys, wanted, scratch);
     }
-    const auto [least, most] = std::accumulate(keys.begin(), keys.end(), std::pair(keys[0], keys[0]), [](auto range, std::uint64_t key) {
-        return std::pair(std::min(range.first, key), std::max(range.second, key));
-    });
+    const auto [least, most] =
+        std::accumulate(keys.begin(), keys.end(), std::pair(keys[0], keys[0]), [](auto range, std::uint64_t key) {
+            return std::pair(std::min(range.first, key), std::max(range.second, key));
+        });
     if (least == most) {
         std::ranges::for_each(wanted, [&](const Wanted& one) { *one.key = keys[0]; });
         return;
@@ -130,7 +134,9 @@ void select(std::span<const std::uint64_t> keys, std::span<Wanted> wanted, Keys&
     }
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
-    const auto bucket_of = [&](const Wanted& one) { return std::ranges::upper_bound(starts, one.rank) - starts.begin() - 1; };
+    const auto bucket_of = [&](const Wanted& one) {
+        return std::ranges::upper_bound(starts, one.rank) - starts.begin() - 1;
+    };
     std::vector<Keys> members(1);  // The first stands for every bucket that is not wanted.
     CountedVector<std::uint32_t> list_of(starts.size(), 0);
     for (const Wanted& one : wanted) {
@@ -210,17 +216,19 @@ public:
         const Vector determinators = sampling_ == Sampling::determined ? arguments[1].flatten() : Vector();
         const std::uint64_t* determinator = determinators.values<std::uint64_t>();
         const std::uint64_t first_draw = std::exchange(draws_, draws_ + values.size());
-        groups.for_each_row([&, has_nans = rule_.value.is_float(), sampling = sampling_](std::uint32_t group, std::size_t row) {
-            if (has_nans && keys_[row] == nan_key) {
-                return;
-            }
-            if (sampling == Sampling::none) {
-                states_[group].keys.push_back(keys_[row]);
-                return;
-            }
-            const std::uint64_t draw = determinator != nullptr ? combine_hashes(determinator[row], keys_[row]) : first_draw + row;
-            states_[group].add(keys_[row], std::countr_zero(hash_integer(hash_integer(draw))));
-        });
+        groups.for_each_row(
+            [&, has_nans = rule_.value.is_float(), sampling = sampling_](std::uint32_t group, std::size_t row) {
+                if (has_nans && keys_[row] == nan_key) {
+                    return;
+                }
+                if (sampling == Sampling::none) {
+                    states_[group].keys.push_back(keys_[row]);
+                    return;
+                }
+                const std::uint64_t draw =
+                    determinator != nullptr ? combine_hashes(determinator[row], keys_[row]) : first_draw + row;
+                states_[group].add(keys_[row], std::countr_zero(hash_integer(hash_integer(draw))));
+            });
     }
 
     Vector results(Selection groups) const override {
@@ -243,7 +251,8 @@ public:
             }
         }
         Vector values = Vector::allocate(rule_.value, found.size());
-        visit_number(rule_.value.physical(), [&]<typename T>() { std::ranges::transform(found, values.mutable_values<T>(), value_of<T>); });
+        visit_number(rule_.value.physical(),
+                     [&]<typename T>() { std::ranges::transform(found, values.mutable_values<T>(), value_of<T>); });
         return quantiles_at(values, places, rule_.levels.size());
     }
 
@@ -289,10 +298,14 @@ Place place_among_counts(const QuantileRule& rule, double level, std::span<const
     const std::uint64_t total = ends.empty() ? 0 : ends.back();
     if (rule.position != nullptr || total == 0) {
         const Place place = place_of(rule, level, total);
-        const auto value_at = [&](std::uint64_t rank) -> std::uint64_t { return std::ranges::upper_bound(ends, rank) - ends.begin(); };
+        const auto value_at = [&](std::uint64_t rank) -> std::uint64_t {
+            return std::ranges::upper_bound(ends, rank) - ends.begin();
+        };
         return {value_at(place.below), value_at(place.above), place.share};
     }
-    const auto middle = [&](std::size_t index) { return std::midpoint(static_cast<double>(index == 0 ? 0 : ends[index - 1]), static_cast<double>(ends[index])); };
+    const auto middle = [&](std::size_t index) {
+        return std::midpoint(static_cast<double>(index == 0 ? 0 : ends[index - 1]), static_cast<double>(ends[index]));
+    };
     const double wanted = level * static_cast<double>(total);
     std::size_t above = 0;
     while (above + 1 < ends.size() && middle(above) < wanted) {
@@ -310,11 +323,13 @@ Vector quantiles_among_counts(const QuantileRule& rule, const ListedRows& sorted
     for (std::size_t group = 0; group < sorted.groups(); ++group) {
         const std::size_t first = sorted.bounds[group];
         std::span counts = sorted.values<std::uint64_t>(1, group);
-        while (rule.value.is_float() && !counts.empty() && std::isnan(sorted.columns[0].value_at(first + counts.size() - 1).as_real())) {
+        while (rule.value.is_float() && !counts.empty() &&
+               std::isnan(sorted.columns[0].value_at(first + counts.size() - 1).as_real())) {
             counts = counts.first(counts.size() - 1);
         }
         ends.resize(counts.size());
-        std::partial_sum(counts.begin(), counts.end(), ends.begin(), [](std::uint64_t sum, std::uint64_t count) { return std::max(sum, sum + count); });
+        std::partial_sum(counts.begin(), counts.end(), ends.begin(),
+                         [](std::uint64_t sum, std::uint64_t count) { return std::max(sum, sum + count); });
         for (const double level : rule.levels) {
             const Place place = place_among_counts(rule, level, ends);
             places.push_back({first + place.below, first + place.above, place.share});
@@ -332,10 +347,11 @@ Aggregator quantiles_of_values(const QuantileRule& rule, Sampling sampling) {
 }
 
 Aggregator quantiles_of_counts(const QuantileRule& rule, bool is_weighted) {
-    return counting_rows({.keys = {rule.value},
-                          .result = Type::array(rule.value),
-                          .finish = [rule](const ListedRows& rows) { return quantiles_among_counts(rule, rows.in_order()); },
-                          .is_weighted = is_weighted});
+    return counting_rows(
+        {.keys = {rule.value},
+         .result = Type::array(rule.value),
+         .finish = [rule](const ListedRows& rows) { return quantiles_among_counts(rule, rows.in_order()); },
+         .is_weighted = is_weighted});
 }
 
 }  // namespace howdah

@@ -56,7 +56,8 @@ void allow_fractions(UnboundCall& call) {
 Aggregator keeping_values(UnboundCall& call, const Levels& levels, Position position, Sampling sampling) {
     take_arguments(call);
     const QuantileRule rule{call.arguments[0], levels, position};
-    return width_of(rule.value.physical()) > sizeof(std::uint64_t) ? quantiles_of_counts(rule, false) : quantiles_of_values(rule, sampling);
+    return width_of(rule.value.physical()) > sizeof(std::uint64_t) ? quantiles_of_counts(rule, false)
+                                                                   : quantiles_of_values(rule, sampling);
 }
 
 Aggregator keeping_counts(UnboundCall& call, const Levels& levels, Position position) {
@@ -100,7 +101,8 @@ Aggregator counting_rounded(UnboundCall& call, const Levels& levels, Position po
         const Vector values = arguments[0].flatten();
         std::vector<Vector> prepared(arguments.begin(), arguments.end());
         prepared[0] = Vector::allocate(TypeId::float64, values.size());
-        std::transform(values.values<double>(), values.values<double>() + values.size(), prepared[0].mutable_values<double>(), round);
+        std::transform(values.values<double>(), values.values<double>() + values.size(),
+                       prepared[0].mutable_values<double>(), round);
         return prepared;
     });
 }
@@ -113,7 +115,8 @@ Aggregator giving(const Type& element, const Aggregator& inner) {
         Vector values = Vector::allocate(TypeId::float64, given.size());
         std::transform(given.values<double>(), given.values<double>() + given.size(), values.mutable_values<double>(),
                        [&](double value) { return std::isnan(value) && !element.is_float() ? 0 : value; });
-        return Vector::from_slices(result, arrays.size(), arrays.buffer(), cast_vector(values, element, CastMode::convert, {}));
+        return Vector::from_slices(result, arrays.size(), arrays.buffer(),
+                                   cast_vector(values, element, CastMode::convert, {}));
     });
 }
 
@@ -132,7 +135,8 @@ Aggregator bind_bfloat16(UnboundCall& call, const Levels& levels) {
 Aggregator bind_relative(UnboundCall& call, const Levels& levels) {
     const double accuracy = call.number_constant(0);
     if (!(accuracy >= 1e-6 && accuracy < 1)) {
-        throw Error(SqlState::invalid_parameter_value, "the accuracy for {} must be from 0.000001 to below 1, not {}", call.name, accuracy);
+        throw Error(SqlState::invalid_parameter_value, "the accuracy for {} must be from 0.000001 to below 1, not {}",
+                    call.name, accuracy);
     }
     const double step = std::log((1 + accuracy) / (1 - accuracy));
     return counting_rounded(call, levels, not_past, [=](double value) {
@@ -176,15 +180,17 @@ void add_kind(AggregateRegistry& registry, const QuantileKind& kind) {
     const std::size_t own_constants = kind.accuracy.empty() ? 0 : 1;
     const auto named = [&](std::string_view stem) { return lasting(fmt::format("{}{}", stem, kind.suffix)); };
     const auto example = [&](std::string_view name) {
-        return lasting(fmt::format("round({}({}{}0.5)(number{}){}, 2)", name, kind.accuracy, own_constants == 0 ? "" : ", ",
-                                   kind.arguments == 1 ? "" : ", 2", name.starts_with("quantiles") ? "[1]" : ""));
+        return lasting(fmt::format("round({}({}{}0.5)(number{}){}, 2)", name, kind.accuracy,
+                                   own_constants == 0 ? "" : ", ", kind.arguments == 1 ? "" : ", 2",
+                                   name.starts_with("quantiles") ? "[1]" : ""));
     };
     const std::string_view one = named("quantile");
     const std::string_view several = named("quantiles");
     const auto bind_several = [=](UnboundCall& call) { return kind.bind(call, levels_of(call, own_constants)); };
     const auto bind_one = [=](UnboundCall& call) {
         const Aggregator arrays = bind_several(call);
-        return changing_results(arrays, arrays.result.element(), [](const Vector& results) { return results.elements(); });
+        return changing_results(arrays, arrays.result.element(),
+                                [](const Vector& results) { return results.elements(); });
     };
     registry.push_back({.description = {one, kind.summary, example(one), kind.median},
                         .aliases = {named("median")},
@@ -194,7 +200,8 @@ void add_kind(AggregateRegistry& registry, const QuantileKind& kind) {
                         .min_constants = own_constants,
                         .max_constants = own_constants + 1,
                         .family = one});
-    registry.push_back({.description = {several, lasting(fmt::format("An array with the {} at each level.", one)), example(several), kind.median},
+    registry.push_back({.description = {several, lasting(fmt::format("An array with the {} at each level.", one)),
+                                        example(several), kind.median},
                         .bind = bind_several,
                         .min_arguments = kind.arguments,
                         .max_arguments = kind.arguments,
@@ -207,24 +214,40 @@ void add_kind(AggregateRegistry& registry, const QuantileKind& kind) {
 
 void register_quantiles(AggregateRegistry& registry) {
     const auto add = [&](const QuantileKind& kind) { add_kind(registry, kind); };
-    add({"", "The value at a level from 0 to 1, by default 0.5, interpolated between its neighbours. Past 16,384 values it uses a random sample.", bind_interpolated<inclusive, Sampling::random>, "1.5"});
-    add({"Deterministic", "As quantile, with a sample that the second argument determines.", bind_interpolated<inclusive, Sampling::determined>, "1.5", 2});
+    add({"",
+         "The value at a level from 0 to 1, by default 0.5, interpolated between its neighbours. Past 16,384 values it "
+         "uses a random sample.",
+         bind_interpolated<inclusive, Sampling::random>, "1.5"});
+    add({"Deterministic", "As quantile, with a sample that the second argument determines.",
+         bind_interpolated<inclusive, Sampling::determined>, "1.5", 2});
     add({"Exact", "The value at position level * count of the sorted values, counted from 0.", bind_exact<upper>, "2"});
-    add({"ExactLow", "As quantileExact, but the median of an even number of values is the lower one.", bind_exact<lower_median>, "1"});
-    add({"ExactHigh", "As quantileExact, whose median of an even number of values is the higher one.", bind_exact<upper>, "2"});
-    add({"ExactInclusive", "Interpolates among all values, as PERCENTILE.INC does in a spreadsheet.", bind_interpolated<inclusive, Sampling::none>, "1.5"});
-    add({"ExactExclusive", "Interpolates among all values, as PERCENTILE.EXC does in a spreadsheet.", bind_exclusive, "1.5"});
-    add({"ExactWeighted", "The first value that brings the sum of the weights to that share of their total.", bind_counted<reaching>, "1", 2});
-    add({"ExactWeightedInterpolated", "As quantileExactInclusive, with each value as often as its weight says.", bind_weighted_inclusive, "1.5", 2});
-    add({"InterpolatedWeighted", "Interpolates between values that each lie at the middle of their weight, in their own type.", bind_counted<nullptr>, "1", 2});
-    add({"Timing", "The quantile of whole milliseconds. More than 30,000 count as 30,000, and negative ones are left out.", bind_timing, "2"});
+    add({"ExactLow", "As quantileExact, but the median of an even number of values is the lower one.",
+         bind_exact<lower_median>, "1"});
+    add({"ExactHigh", "As quantileExact, whose median of an even number of values is the higher one.",
+         bind_exact<upper>, "2"});
+    add({"ExactInclusive", "Interpolates among all values, as PERCENTILE.INC does in a spreadsheet.",
+         bind_interpolated<inclusive, Sampling::none>, "1.5"});
+    add({"ExactExclusive", "Interpolates among all values, as PERCENTILE.EXC does in a spreadsheet.", bind_exclusive,
+         "1.5"});
+    add({"ExactWeighted", "The first value that brings the sum of the weights to that share of their total.",
+         bind_counted<reaching>, "1", 2});
+    add({"ExactWeightedInterpolated", "As quantileExactInclusive, with each value as often as its weight says.",
+         bind_weighted_inclusive, "1.5", 2});
+    add({"InterpolatedWeighted",
+         "Interpolates between values that each lie at the middle of their weight, in their own type.",
+         bind_counted<nullptr>, "1", 2});
+    add({"Timing",
+         "The quantile of whole milliseconds. More than 30,000 count as 30,000, and negative ones are left out.",
+         bind_timing, "2"});
     add({"TimingWeighted", "As quantileTiming, with each value as often as its weight says.", bind_timing, "2", 2});
     add({"TDigest", "An estimate from a t-digest, which is most accurate near levels 0 and 1.", bind_digest, "1"});
     add({"TDigestWeighted", "As quantileTDigest, with each value as often as its weight says.", bind_digest, "1.5", 2});
     add({"BFloat16", "The quantile of the values cut to 8 significant bits.", bind_bfloat16, "1"});
-    add({"BFloat16Weighted", "As quantileBFloat16, with each value as often as its weight says.", bind_bfloat16, "1", 2});
+    add({"BFloat16Weighted", "As quantileBFloat16, with each value as often as its weight says.", bind_bfloat16, "1",
+         2});
     add({"DD", "A quantile whose relative error is at most the first parameter.", bind_relative, "1.01", 1, "0.01"});
-    add({"GK", "A quantile whose rank may be off by 1 in the first parameter. It keeps every value, and is exact.", bind_ranked, "1", 1, "100"});
+    add({"GK", "A quantile whose rank may be off by 1 in the first parameter. It keeps every value, and is exact.",
+         bind_ranked, "1", 1, "100"});
 }
 
 }  // namespace howdah

@@ -24,15 +24,17 @@ Vector condition_bits(std::span<const Vector> conditions) {
     std::fill_n(bits, rows, 0);
     for (std::size_t index = 0; index < conditions.size(); ++index) {
         const Vector flags = conditions[index].flatten();
-        std::transform(bits, bits + rows, flags.values<std::uint8_t>(), bits,
-                       [index](std::uint32_t others, std::uint8_t flag) { return others | std::uint32_t{flag != 0} << index; });
+        std::transform(
+            bits, bits + rows, flags.values<std::uint8_t>(), bits,
+            [index](std::uint32_t others, std::uint8_t flag) { return others | std::uint32_t{flag != 0} << index; });
     }
     return all;
 }
 
 void take_conditions(UnboundCall& call, std::size_t first) {
     for (std::size_t index = first; index < call.arguments.size(); ++index) {
-        call.take_integer(index, call.arguments[index].id() == TypeId::uint8 ? TypeId::uint8 : TypeId::boolean, "a condition");
+        call.take_integer(index, call.arguments[index].id() == TypeId::uint8 ? TypeId::uint8 : TypeId::boolean,
+                          "a condition");
     }
 }
 
@@ -52,7 +54,10 @@ public:
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         // A DateTime64 counts in its own ticks.
         const Vector& given = arguments[0];
-        const Vector times = (width_of(given.type().physical()) == sizeof(std::int64_t) ? given : cast_vector(given, TypeId::int64, CastMode::convert, {})).flatten();
+        const Vector times = (width_of(given.type().physical()) == sizeof(std::int64_t)
+                                  ? given
+                                  : cast_vector(given, TypeId::int64, CastMode::convert, {}))
+                                 .flatten();
         const Vector conditions = condition_bits(arguments.subspan(1));
         groups.for_each_row([&, bits = conditions.values<std::uint32_t>()](std::uint32_t group, std::size_t row) {
             if (bits[row] != 0 || options_.keeps_other_rows) {
@@ -79,7 +84,9 @@ public:
     }
 
 private:
-    void merge_one(Events& events, const Events& other) const override { events.insert(events.end(), other.begin(), other.end()); }
+    void merge_one(Events& events, const Events& other) const override {
+        events.insert(events.end(), other.begin(), other.end());
+    }
     void write(const Events& events, ByteWriter& out) const override { write_records(events, out); }
     void read_into(Events& events, ByteReader& in) const override { read_records(in, events); }
 
@@ -162,14 +169,17 @@ private:
 };
 
 Aggregator bind_funnel(UnboundCall& call) {
-    FunnelRule rule{.steps = call.arguments.size() - 1, .window = static_cast<std::uint64_t>(call.integer_constant(0, 0))};
+    FunnelRule rule{.steps = call.arguments.size() - 1,
+                    .window = static_cast<std::uint64_t>(call.integer_constant(0, 0))};
     for (std::size_t index = 1; index < call.constants.size(); ++index) {
         if (call.string_constant(index) == "strict_once") {
             throw Error(SqlState::feature_not_supported, "windowFunnel's mode 'strict_once' is not supported")
                 .with_hint("'strict_increase' also keeps one row from counting for two steps.");
         }
-        const std::array modes = {&rule.stops_at_repeat, &rule.stops_at_other_event, &rule.needs_later_time, &rule.allows_early_event};
-        *modes.at(call.word_constant(index, {"strict_deduplication", "strict_order", "strict_increase", "allow_reentry"})) = true;
+        const std::array modes = {&rule.stops_at_repeat, &rule.stops_at_other_event, &rule.needs_later_time,
+                                  &rule.allows_early_event};
+        *modes.at(call.word_constant(
+            index, {"strict_deduplication", "strict_order", "strict_increase", "allow_reentry"})) = true;
     }
     const auto finish = [rule](std::span<const Event> events, VectorBuilder& results) {
         results.append_number<std::uint8_t>(Funnel(rule).steps_reached(events));
@@ -182,13 +192,15 @@ EventPattern pattern_of(const UnboundCall& call) {
 }
 
 Aggregator bind_match(UnboundCall& call) {
-    return listing_events(call, {Type(TypeId::uint8).marked(TypeMark::predicate), [pattern = pattern_of(call)](std::span<const Event> events, VectorBuilder& results) {
+    return listing_events(call, {Type(TypeId::uint8).marked(TypeMark::predicate),
+                                 [pattern = pattern_of(call)](std::span<const Event> events, VectorBuilder& results) {
                                      results.append_number<std::uint8_t>(pattern.match(events) ? 1 : 0);
                                  }});
 }
 
 Aggregator bind_count(UnboundCall& call) {
-    return listing_events(call, {Type(TypeId::uint64).marked(TypeMark::count), [pattern = pattern_of(call)](std::span<const Event> events, VectorBuilder& results) {
+    return listing_events(call, {Type(TypeId::uint64).marked(TypeMark::count),
+                                 [pattern = pattern_of(call)](std::span<const Event> events, VectorBuilder& results) {
                                      std::uint64_t count = 0;
                                      for (; !events.empty(); ++count) {
                                          const std::optional<std::size_t> end = pattern.match(events);
@@ -202,7 +214,8 @@ Aggregator bind_count(UnboundCall& call) {
 }
 
 Aggregator bind_match_events(UnboundCall& call) {
-    return listing_events(call, {Type::array(call.arguments[0]), [pattern = pattern_of(call)](std::span<const Event> events, VectorBuilder& results) {
+    return listing_events(call, {Type::array(call.arguments[0]),
+                                 [pattern = pattern_of(call)](std::span<const Event> events, VectorBuilder& results) {
                                      std::vector<std::int64_t> times;
                                      pattern.match(events, &times);
                                      for (const std::int64_t time : times) {
@@ -214,8 +227,9 @@ Aggregator bind_match_events(UnboundCall& call) {
 
 Aggregator bind_retention(UnboundCall& call) {
     take_conditions(call, 0);
-    const Aggregator seen = preparing(building_block("groupBitOr", {TypeId::uint32}),
-                                      [](std::span<const Vector> conditions) { return std::vector{condition_bits(conditions)}; });
+    const Aggregator seen =
+        preparing(building_block("groupBitOr", {TypeId::uint32}),
+                  [](std::span<const Vector> conditions) { return std::vector{condition_bits(conditions)}; });
     return changing_results(seen, Type::array(TypeId::uint8), [size = call.arguments.size()](const Vector& groups) {
         VectorBuilder arrays(Type::array(TypeId::uint8));
         for (const std::uint32_t bits : std::span(groups.values<std::uint32_t>(), groups.size())) {
@@ -237,16 +251,33 @@ void register_sequences(AggregateRegistry& registry) {
         entry.min_constants = 1;
         registry.push_back(std::move(entry));
     };
-    add({.description = {"windowFunnel", "How many of the conditions held one after another, within the window from the first. It takes a time and the conditions. Modes may follow the window: 'strict_order', 'strict_increase', 'strict_deduplication', 'allow_reentry'.", "windowFunnel(2)(number, number = 0, number = 2, number = 3)", "2"},
-         .bind = bind_funnel, .max_constants = any_number});
-    add({.description = {"sequenceMatch", "Whether the events, in order of time, fit a pattern of (?n) for condition n, . for any event, .* for any number, and (?t>n) or its like for the time between two.", "sequenceMatch('(?1).*(?2)')(number, number = 0, number = 3)", "1"},
-         .bind = bind_match, .max_constants = 1});
-    add({.description = {"sequenceCount", "How often the events fit a pattern of sequenceMatch, without overlap.", "sequenceCount('(?1)(?2)')(number, number % 2 = 0, number % 2 = 1)", "2"},
-         .bind = bind_count, .max_constants = 1});
-    add({.description = {"sequenceMatchEvents", "The times of the events in the longest start of a pattern that fits.", "sequenceMatchEvents('(?1)(?2)(?1)')(number, number = 1, number = 3)", "[1,3]"},
-         .bind = bind_match_events, .max_constants = 1});
-    registry.push_back({.description = {"retention", "For each condition, whether both it and the first have held in some row.", "retention(number = 0, number = 3, number = 9)", "[1,1,0]"},
-                        .bind = bind_retention, .min_arguments = 2, .max_arguments = max_conditions});
+    add({.description = {"windowFunnel",
+                         "How many of the conditions held one after another, within the window from the first. It "
+                         "takes a time and the conditions. Modes may follow the window: 'strict_order', "
+                         "'strict_increase', 'strict_deduplication', 'allow_reentry'.",
+                         "windowFunnel(2)(number, number = 0, number = 2, number = 3)", "2"},
+         .bind = bind_funnel,
+         .max_constants = any_number});
+    add({.description = {"sequenceMatch",
+                         "Whether the events, in order of time, fit a pattern of (?n) for condition n, . for any "
+                         "event, .* for any number, and (?t>n) or its like for the time between two.",
+                         "sequenceMatch('(?1).*(?2)')(number, number = 0, number = 3)", "1"},
+         .bind = bind_match,
+         .max_constants = 1});
+    add({.description = {"sequenceCount", "How often the events fit a pattern of sequenceMatch, without overlap.",
+                         "sequenceCount('(?1)(?2)')(number, number % 2 = 0, number % 2 = 1)", "2"},
+         .bind = bind_count,
+         .max_constants = 1});
+    add({.description = {"sequenceMatchEvents", "The times of the events in the longest start of a pattern that fits.",
+                         "sequenceMatchEvents('(?1)(?2)(?1)')(number, number = 1, number = 3)", "[1,3]"},
+         .bind = bind_match_events,
+         .max_constants = 1});
+    registry.push_back(
+        {.description = {"retention", "For each condition, whether both it and the first have held in some row.",
+                         "retention(number = 0, number = 3, number = 9)", "[1,1,0]"},
+         .bind = bind_retention,
+         .min_arguments = 2,
+         .max_arguments = max_conditions});
 }
 
 }  // namespace howdah

@@ -14,7 +14,8 @@ namespace howdah {
 namespace {
 
 Aggregator converted(const Aggregator& inner, const Type& result) {
-    return changing_results(inner, result, [result](const Vector& values) { return cast_vector(values, result, CastMode::convert, {}); });
+    return changing_results(
+        inner, result, [result](const Vector& values) { return cast_vector(values, result, CastMode::convert, {}); });
 }
 
 /// A stretch of a series: its ends, and the sum of its rises.
@@ -32,7 +33,9 @@ struct Rises {
         const T rise = later.first > earlier.last ? later.first - earlier.last : 0;
         return {earlier.sum + rise + later.sum, earlier.first, later.last, earlier.first_time, later.last_time};
     }
-    static void append(State& state, const State& later) { state = std::isnan(state.first_time) ? later : joined(state, later); }
+    static void append(State& state, const State& later) {
+        state = std::isnan(state.first_time) ? later : joined(state, later);
+    }
     static void merge(State& state, const State& other) {
         if (std::pair(other.first_time, other.last_time) < std::pair(state.first_time, state.last_time)) {
             state = joined(other, state);
@@ -66,7 +69,8 @@ Aggregator bind_rises(UnboundCall& call) {
     }
     call.take_reals();
     const Type wide = call.arguments[0] = given.is_float() ? TypeId::float64 : TypeId::int128;
-    Aggregator aggregator = given.is_float() ? aggregator_of<RiseStates<double>>(wide, wide) : aggregator_of<RiseStates<Int128>>(wide, wide);
+    Aggregator aggregator = given.is_float() ? aggregator_of<RiseStates<double>>(wide, wide)
+                                             : aggregator_of<RiseStates<Int128>>(wide, wide);
     aggregator.shows_order = true;
     return converted(aggregator, given);
 }
@@ -79,8 +83,10 @@ struct Decay {
     };
 
     void merge(State& state, const State& other) const {
-        const auto [earlier, later] = std::minmax(state, other, [](const State& left, const State& right) { return left.time < right.time; });
-        state = {later.sum + (earlier.sum == 0 ? 0 : earlier.sum * std::exp2((earlier.time - later.time) / half_life)), later.time};
+        const auto [earlier, later] =
+            std::minmax(state, other, [](const State& left, const State& right) { return left.time < right.time; });
+        state = {later.sum + (earlier.sum == 0 ? 0 : earlier.sum * std::exp2((earlier.time - later.time) / half_life)),
+                 later.time};
     }
     double result(const State& state) const { return state.sum * (1 - std::exp2(-1 / half_life)); }
 
@@ -108,9 +114,12 @@ Aggregator bind_moving_average(UnboundCall& call) {
 
 Aggregator bind_bounding_ratio(UnboundCall& call) {
     call.take_reals();
-    const Aggregator ends = side_by_side({{building_block("argAndMin", call.arguments), {1, 0}}, {building_block("argAndMax", call.arguments), {1, 0}}});
+    const Aggregator ends = side_by_side(
+        {{building_block("argAndMin", call.arguments), {1, 0}}, {building_block("argAndMax", call.arguments), {1, 0}}});
     return changing_values(ends, TypeId::float64, [](const Value& both) {
-        const auto span = [&](std::size_t field) { return both.as_list()[1].as_list()[field].as_real() - both.as_list()[0].as_list()[field].as_real(); };
+        const auto span = [&](std::size_t field) {
+            return both.as_list()[1].as_list()[field].as_real() - both.as_list()[0].as_list()[field].as_real();
+        };
         return Value::real(span(0) / span(1));
     });
 }
@@ -152,7 +161,8 @@ Aggregator bind_interval_lengths(UnboundCall& call) {
     const Type result = call.arguments[0].is_float() ? TypeId::float64 : TypeId::uint64;
     const auto finish = [result](const ListedRows& rows) {
         return rows.each_group(result, [&](std::size_t group) {
-            return result.is_float() ? Value::real(covered_length<double>(rows, group)) : Value::integer(covered_length<Int128>(rows, group));
+            return result.is_float() ? Value::real(covered_length<double>(rows, group))
+                                     : Value::integer(covered_length<Int128>(rows, group));
         });
     };
     return listing_rows({.parameters = call.arguments, .result = result, .finish = finish});
@@ -160,7 +170,8 @@ Aggregator bind_interval_lengths(UnboundCall& call) {
 
 /// Calls `found(count, row)` for each group, with the most intervals that overlap and the row of `starts` at which
 /// they first do. An interval does not hold its end.
-void find_most_overlaps(const ListedRows& starts, const ListedRows& ends, const std::function<void(std::int64_t, std::size_t)>& found) {
+void find_most_overlaps(const ListedRows& starts, const ListedRows& ends,
+                        const std::function<void(std::int64_t, std::size_t)>& found) {
     for (std::size_t group = 0; group < starts.groups(); ++group) {
         std::int64_t most = 0;
         std::size_t first = 0;
@@ -204,14 +215,33 @@ void register_series(AggregateRegistry& registry) {
         entry.min_arguments = entry.max_arguments = 2;
         registry.push_back(std::move(entry));
     };
-    registry.push_back({.description = {"deltaSum", "The sum of the rises from each row to the next.", "deltaSum(number % 3)", "2"}, .bind = bind_rises});
-    add_of_pairs({.description = {"deltaSumTimestamp", "As deltaSum, with a time by which states are put in order when they merge.", "deltaSumTimestamp(number % 3, number)", "2"}, .bind = bind_rises});
-    add_of_pairs({.description = {"exponentialMovingAverage", "The average of values at times, whose weight halves with each period of the parameter.", "exponentialMovingAverage(1)(16, number)", "15"},
-                  .bind = bind_moving_average, .min_constants = 1, .max_constants = 1});
-    add_of_pairs({.description = {"boundingRatio", "The slope from the leftmost point (x, y) to the rightmost.", "boundingRatio(number, number * number)", "3"}, .bind = bind_bounding_ratio});
-    add_of_pairs({.description = {"intervalLengthSum", "The length that intervals (start, end) cover, counting overlaps once.", "intervalLengthSum(number, number + 2)", "5"}, .bind = bind_interval_lengths});
-    add_of_pairs({.description = {"maxIntersections", "The most intervals (start, end) that overlap at one point.", "maxIntersections(number, number + 3)", "3"}, .bind = bind_overlaps<false>});
-    add_of_pairs({.description = {"maxIntersectionsPosition", "The first point at which the most intervals overlap.", "maxIntersectionsPosition(number, number + 3)", "2"}, .bind = bind_overlaps<true>});
+    registry.push_back(
+        {.description = {"deltaSum", "The sum of the rises from each row to the next.", "deltaSum(number % 3)", "2"},
+         .bind = bind_rises});
+    add_of_pairs({.description = {"deltaSumTimestamp",
+                                  "As deltaSum, with a time by which states are put in order when they merge.",
+                                  "deltaSumTimestamp(number % 3, number)", "2"},
+                  .bind = bind_rises});
+    add_of_pairs(
+        {.description = {"exponentialMovingAverage",
+                         "The average of values at times, whose weight halves with each period of the parameter.",
+                         "exponentialMovingAverage(1)(16, number)", "15"},
+         .bind = bind_moving_average,
+         .min_constants = 1,
+         .max_constants = 1});
+    add_of_pairs({.description = {"boundingRatio", "The slope from the leftmost point (x, y) to the rightmost.",
+                                  "boundingRatio(number, number * number)", "3"},
+                  .bind = bind_bounding_ratio});
+    add_of_pairs(
+        {.description = {"intervalLengthSum", "The length that intervals (start, end) cover, counting overlaps once.",
+                         "intervalLengthSum(number, number + 2)", "5"},
+         .bind = bind_interval_lengths});
+    add_of_pairs({.description = {"maxIntersections", "The most intervals (start, end) that overlap at one point.",
+                                  "maxIntersections(number, number + 3)", "3"},
+                  .bind = bind_overlaps<false>});
+    add_of_pairs({.description = {"maxIntersectionsPosition", "The first point at which the most intervals overlap.",
+                                  "maxIntersectionsPosition(number, number + 3)", "2"},
+                  .bind = bind_overlaps<true>});
 }
 
 }  // namespace howdah

@@ -144,7 +144,9 @@ struct CompensatedSum {
         add(state, other.total);
         state.lost += other.lost;
     }
-    static double result(const State& state) { return std::isfinite(state.total) ? state.total + state.lost : state.total; }
+    static double result(const State& state) {
+        return std::isfinite(state.total) ? state.total + state.lost : state.total;
+    }
 };
 
 /// An Enum counts as its number.
@@ -160,26 +162,32 @@ void take_number(UnboundCall& call) {
 /// The months, days and microseconds of PostgreSQL's intervals are each summed apart.
 Aggregator summing_intervals(bool averages) {
     const Aggregator sum = fold_aggregator<Sum<std::int64_t, std::uint64_t>>(TypeId::int64);
-    const Aggregator parts = preparing(side_by_side({{sum, {0}}, {sum, {1}}, {sum, {2}}, {building_block("count", {}), {}}}), [](std::span<const Vector> arguments) {
-        const Vector packed = arguments[0].flatten();
-        std::vector<VectorBuilder> columns(3, VectorBuilder(TypeId::int64));
-        for (const Int128 bits : std::span(packed.values<Int128>(), packed.size())) {
-            const Interval interval = Interval::unpack(bits);
-            columns[0].append_number<std::int64_t>(interval.months);
-            columns[1].append_number<std::int64_t>(interval.days);
-            columns[2].append_number<std::int64_t>(interval.microseconds);
-        }
-        return std::vector{columns[0].finish(), columns[1].finish(), columns[2].finish()};
-    });
+    const Aggregator parts =
+        preparing(side_by_side({{sum, {0}}, {sum, {1}}, {sum, {2}}, {building_block("count", {}), {}}}),
+                  [](std::span<const Vector> arguments) {
+                      const Vector packed = arguments[0].flatten();
+                      std::vector<VectorBuilder> columns(3, VectorBuilder(TypeId::int64));
+                      for (const Int128 bits : std::span(packed.values<Int128>(), packed.size())) {
+                          const Interval interval = Interval::unpack(bits);
+                          columns[0].append_number<std::int64_t>(interval.months);
+                          columns[1].append_number<std::int64_t>(interval.days);
+                          columns[2].append_number<std::int64_t>(interval.microseconds);
+                      }
+                      return std::vector{columns[0].finish(), columns[1].finish(), columns[2].finish()};
+                  });
     return changing_values(parts, TypeId::postgres_interval, [averages](const Value& totals) {
         const auto total = [&](std::size_t field) { return totals.as_list()[field].as_integer(); };
         const Int128 count = averages ? std::max<Int128>(total(3), 1) : 1;
         const Int128 days = total(1) + total(0) % count * 30;
         const Int128 microseconds = (total(2) + days % count * microseconds_per_day) / count;
-        if (!IntegerRange{INT32_MIN, INT32_MAX}.contains(total(0) / count) || !IntegerRange{INT32_MIN, INT32_MAX}.contains(days / count)) {
+        if (!IntegerRange{INT32_MIN, INT32_MAX}.contains(total(0) / count) ||
+            !IntegerRange{INT32_MIN, INT32_MAX}.contains(days / count)) {
             throw Error(SqlState::datetime_field_overflow, "interval out of range");
         }
-        return Value::integer(Interval{.months = static_cast<std::int32_t>(total(0) / count), .days = static_cast<std::int32_t>(days / count), .microseconds = static_cast<std::int64_t>(microseconds)}.pack());
+        return Value::integer(Interval{.months = static_cast<std::int32_t>(total(0) / count),
+                                       .days = static_cast<std::int32_t>(days / count),
+                                       .microseconds = static_cast<std::int64_t>(microseconds)}
+                                  .pack());
     });
 }
 
@@ -220,13 +228,15 @@ Aggregator bind_wrapping_sum(UnboundCall& call) {
 /// Rounds to the type's own unit, and a half to the even one.
 Aggregator averaging_times(const Type& type) {
     const Aggregator totals = visit_integer(type.physical(), [&]<typename T>() {
-        return side_by_side({{fold_aggregator<Sum<T, Int128>>(TypeId::int128), {0}}, {building_block("count", {}), {}}});
+        return side_by_side(
+            {{fold_aggregator<Sum<T, Int128>>(TypeId::int128), {0}}, {building_block("count", {}), {}}});
     });
     return changing_values(totals, type, [](const Value& results) {
         const Int128 total = results.as_list()[0].as_integer();
         const Int128 count = std::max<Int128>(results.as_list()[1].as_integer(), 1);
         const Int128 even = total / (2 * count) * 2;
-        return Value::integer(even + static_cast<int>(std::nearbyint(static_cast<double>(total - even * count) / static_cast<double>(count))));
+        return Value::integer(even + static_cast<int>(std::nearbyint(static_cast<double>(total - even * count) /
+                                                                     static_cast<double>(count))));
     });
 }
 
@@ -248,13 +258,16 @@ Aggregator bind_weighted_average(UnboundCall& call) {
     const Aggregator sum = fold_aggregator<Sum<double, double>>(TypeId::float64);
     const auto combined = [](const Vector& left, const Vector& right, auto operation) {
         Vector results = Vector::allocate(TypeId::float64, left.size());
-        std::transform(left.values<double>(), left.values<double>() + left.size(), right.values<double>(), results.mutable_values<double>(), operation);
+        std::transform(left.values<double>(), left.values<double>() + left.size(), right.values<double>(),
+                       results.mutable_values<double>(), operation);
         return results;
     };
     const Aggregator totals = preparing(side_by_side({{sum, {0}}, {sum, {1}}}), [=](std::span<const Vector> arguments) {
         return std::vector{combined(arguments[0].flatten(), arguments[1].flatten(), std::multiplies()), arguments[1]};
     });
-    return changing_results(totals, TypeId::float64, [=](const Vector& both) { return combined(both.fields()[0], both.fields()[1], std::divides()); });
+    return changing_results(totals, TypeId::float64, [=](const Vector& both) {
+        return combined(both.fields()[0], both.fields()[1], std::divides());
+    });
 }
 
 Aggregator bind_average(UnboundCall& call) {
@@ -283,9 +296,17 @@ void register_sums(AggregateRegistry& registry) {
     registry.push_back(
         {.description = {"avg", "The arithmetic mean, as a Float64. It does not overflow.", "avg(number)", "1.5"},
          .bind = bind_average});
-    registry.push_back({.description = {"avgWeighted", "The mean of the first argument, weighted by the second.", "avgWeighted(number, number % 2)", "2"}, .bind = bind_weighted_average, .min_arguments = 2, .max_arguments = 2});
-    registry.push_back({.description = {"sumCount", "The sum and the count, as a tuple.", "sumCount(number)", "(6,4)"}, .bind = bind_sum_and_count});
-    registry.push_back({.description = {"sumKahan", "Adds up numbers as floats, and makes up for the rounding of each addition.", "sumKahan([1e16, 1, 1, -1e16][number + 1])", "2"}, .bind = bind_compensated_sum});
+    registry.push_back({.description = {"avgWeighted", "The mean of the first argument, weighted by the second.",
+                                        "avgWeighted(number, number % 2)", "2"},
+                        .bind = bind_weighted_average,
+                        .min_arguments = 2,
+                        .max_arguments = 2});
+    registry.push_back({.description = {"sumCount", "The sum and the count, as a tuple.", "sumCount(number)", "(6,4)"},
+                        .bind = bind_sum_and_count});
+    registry.push_back(
+        {.description = {"sumKahan", "Adds up numbers as floats, and makes up for the rounding of each addition.",
+                         "sumKahan([1e16, 1, 1, -1e16][number + 1])", "2"},
+         .bind = bind_compensated_sum});
 }
 
 }  // namespace howdah

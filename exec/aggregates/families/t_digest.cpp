@@ -55,12 +55,14 @@ void sort_roughly(Digest& digest) {
         order.swap(next);
     }
     Digest sorted(digest.size());
-    std::ranges::transform(order, sorted.begin(), [&](std::uint64_t entry) { return digest[entry >> (3 * digit_bits)]; });
+    std::ranges::transform(order, sorted.begin(),
+                           [&](std::uint64_t entry) { return digest[entry >> (3 * digit_bits)]; });
     digest.swap(sorted);
 }
 
 double weight_of(const Digest& digest) {
-    return std::accumulate(digest.begin(), digest.end(), 0.0, [](double sum, const Centroid& one) { return sum + one.weight; });
+    return std::accumulate(digest.begin(), digest.end(), 0.0,
+                           [](double sum, const Centroid& one) { return sum + one.weight; });
 }
 
 /// Joins neighbours for as long as they stay light enough for their place. Requires: sorted.
@@ -77,7 +79,9 @@ void join_neighbours(Digest& digest) {
             const double weight = joined.weight + digest[next].weight;
             const bool is_same = digest[next].mean == joined.mean;
             const double distance = is_same ? 0 : digest[next].mean - joined.mean;
-            if (weight > std::min(room_at(before + joined.weight / 2), room_at(before + weight - digest[next].weight / 2)) || !std::isfinite(distance)) {
+            if (weight >
+                    std::min(room_at(before + joined.weight / 2), room_at(before + weight - digest[next].weight / 2)) ||
+                !std::isfinite(distance)) {
                 break;
             }
             excess += distance * digest[next].weight;
@@ -131,7 +135,8 @@ public:
         const Vector values = arguments[0].flatten();
         const Vector weights = is_weighted_ ? arguments[1].flatten() : Vector();
         groups.for_each_row([&, weight = weights.values<std::uint64_t>()](std::uint32_t group, std::size_t row) {
-            insert(states_[group], {values.values<double>()[row], weight != nullptr ? static_cast<double>(weight[row]) : 1});
+            insert(states_[group],
+                   {values.values<double>()[row], weight != nullptr ? static_cast<double>(weight[row]) : 1});
         });
     }
 

@@ -164,7 +164,12 @@ private:
     static PairMoments moments_of(std::span<const double> y, std::span<const double> x) {
         const double mean_y = mean_of(y);
         const double mean_x = mean_of(x);
-        return {static_cast<double>(y.size()), mean_y, mean_x, sum_of_products(y, mean_y, y, mean_y), sum_of_products(x, mean_x, x, mean_x), sum_of_products(x, mean_x, y, mean_y)};
+        return {static_cast<double>(y.size()),
+                mean_y,
+                mean_x,
+                sum_of_products(y, mean_y, y, mean_y),
+                sum_of_products(x, mean_x, x, mean_x),
+                sum_of_products(x, mean_x, y, mean_y)};
     }
 };
 
@@ -236,8 +241,9 @@ Aggregator bind_matrix(UnboundCall& call) {
 Aggregator bind_regression(UnboundCall& call) {
     const Type line = Type::tuple({TypeId::float64, TypeId::float64}, {"k", "b"});
     call.postgres_meaning = false;
-    return changing_results(side_by_side({{bind_pair_statistic<slope>(call), {1, 0}}, {bind_pair_statistic<intercept>(call), {1, 0}}}), line,
-                            [line](const Vector& results) { return results.with_type(line); });
+    return changing_results(
+        side_by_side({{bind_pair_statistic<slope>(call), {1, 0}}, {bind_pair_statistic<intercept>(call), {1, 0}}}),
+        line, [line](const Vector& results) { return results.with_type(line); });
 }
 
 template <Of of, unsigned degree>
@@ -275,7 +281,8 @@ void register_variances(AggregateRegistry& registry) {
          .aliases = {"covar_samp", "covarSampStable"},
          .bind = bind_pair_statistic<sample_covariance>});
     add_of_pairs({.description = {"corr", "Pearson's correlation coefficient.", "corr(number, number * 2)", "1"},
-                  .aliases = {"corrStable"}, .bind = bind_pair_statistic<correlation>});
+                  .aliases = {"corrStable"},
+                  .bind = bind_pair_statistic<correlation>});
     add_of_pairs({.description = {"regr_slope", "The slope of the least-squares line through pairs (y, x).",
                                   "regr_slope(number * 2 + 1, number)", "2"},
                   .bind = bind_pair_statistic<slope>});
@@ -285,21 +292,52 @@ void register_variances(AggregateRegistry& registry) {
     add_of_pairs({.description = {"regr_r2", "The share of y's variance that the least-squares line explains.",
                                   "regr_r2(number * 2 + 1, number)", "1"},
                   .bind = bind_pair_statistic<determination>});
-    add_of_pairs({.description = {"regr_count", "The number of pairs (y, x) without a NULL.", "regr_count(number, number)", "4"}, .bind = [](UnboundCall& /*call*/) { return building_block("count", {}); }, .is_count = true});
-    add_of_pairs({.description = {"regr_avgx", "The mean x of pairs (y, x).", "regr_avgx(1, number)", "1.5"}, .bind = bind_pair_statistic<moment<&PairMoments::mean_x>>});
-    add_of_pairs({.description = {"regr_avgy", "The mean y of pairs (y, x).", "regr_avgy(1, number)", "1"}, .bind = bind_pair_statistic<moment<&PairMoments::mean_y>>});
-    add_of_pairs({.description = {"regr_sxx", "The sum of the squared distances of x from its mean.", "regr_sxx(1, number)", "5"}, .bind = bind_pair_statistic<moment<&PairMoments::xx>>});
-    add_of_pairs({.description = {"regr_syy", "The sum of the squared distances of y from its mean.", "regr_syy(1, number)", "0"}, .bind = bind_pair_statistic<moment<&PairMoments::yy>>});
-    add_of_pairs({.description = {"regr_sxy", "The sum of the products of the distances of x and y from their means.", "regr_sxy(number * 2, number)", "10"}, .bind = bind_pair_statistic<moment<&PairMoments::xy>>});
-    add_of_pairs({.description = {"simpleLinearRegression", "The slope k and the intercept b of the least-squares line through pairs (x, y).", "simpleLinearRegression(number, number * 2 + 1)", "(2,1)"}, .bind = bind_regression});
+    add_of_pairs(
+        {.description = {"regr_count", "The number of pairs (y, x) without a NULL.", "regr_count(number, number)", "4"},
+         .bind = [](UnboundCall& /*call*/) { return building_block("count", {}); },
+         .is_count = true});
+    add_of_pairs({.description = {"regr_avgx", "The mean x of pairs (y, x).", "regr_avgx(1, number)", "1.5"},
+                  .bind = bind_pair_statistic<moment<&PairMoments::mean_x>>});
+    add_of_pairs({.description = {"regr_avgy", "The mean y of pairs (y, x).", "regr_avgy(1, number)", "1"},
+                  .bind = bind_pair_statistic<moment<&PairMoments::mean_y>>});
+    add_of_pairs({.description = {"regr_sxx", "The sum of the squared distances of x from its mean.",
+                                  "regr_sxx(1, number)", "5"},
+                  .bind = bind_pair_statistic<moment<&PairMoments::xx>>});
+    add_of_pairs({.description = {"regr_syy", "The sum of the squared distances of y from its mean.",
+                                  "regr_syy(1, number)", "0"},
+                  .bind = bind_pair_statistic<moment<&PairMoments::yy>>});
+    add_of_pairs({.description = {"regr_sxy", "The sum of the products of the distances of x and y from their means.",
+                                  "regr_sxy(number * 2, number)", "10"},
+                  .bind = bind_pair_statistic<moment<&PairMoments::xy>>});
+    add_of_pairs({.description = {"simpleLinearRegression",
+                                  "The slope k and the intercept b of the least-squares line through pairs (x, y).",
+                                  "simpleLinearRegression(number, number * 2 + 1)", "(2,1)"},
+                  .bind = bind_regression});
     constexpr std::size_t max_matrix_size = 64;
-    registry.push_back({.description = {"corrMatrix", "The corr of each argument with each.", "corrMatrix(number, 3 - number)", "[[1,-1],[-1,1]]"}, .bind = bind_matrix<correlation>, .max_arguments = max_matrix_size});
-    registry.push_back({.description = {"covarPopMatrix", "The covarPop of each argument with each.", "covarPopMatrix(number, 1)", "[[1.25,0],[0,0]]"}, .bind = bind_matrix<population_covariance>, .max_arguments = max_matrix_size});
-    registry.push_back({.description = {"covarSampMatrix", "The covarSamp of each argument with each.", "covarSampMatrix(number * 3, 1)", "[[15,0],[0,0]]"}, .bind = bind_matrix<sample_covariance>, .max_arguments = max_matrix_size});
-    registry.push_back({.description = {"skewPop", "The skewness of a whole population.", "round(skewPop(number = 0), 3)", "1.155"}, .bind = bind_shape<Of::population, 3>});
-    registry.push_back({.description = {"skewSamp", "The skewness, with the variance estimated from a sample.", "round(skewSamp(number = 0), 3)", "0.75"}, .bind = bind_shape<Of::sample, 3>});
-    registry.push_back({.description = {"kurtPop", "The kurtosis of a whole population.", "round(kurtPop(number), 3)", "1.64"}, .bind = bind_shape<Of::population, 4>});
-    registry.push_back({.description = {"kurtSamp", "The kurtosis, with the variance estimated from a sample.", "round(kurtSamp(number), 4)", "0.9225"}, .bind = bind_shape<Of::sample, 4>});
+    registry.push_back({.description = {"corrMatrix", "The corr of each argument with each.",
+                                        "corrMatrix(number, 3 - number)", "[[1,-1],[-1,1]]"},
+                        .bind = bind_matrix<correlation>,
+                        .max_arguments = max_matrix_size});
+    registry.push_back({.description = {"covarPopMatrix", "The covarPop of each argument with each.",
+                                        "covarPopMatrix(number, 1)", "[[1.25,0],[0,0]]"},
+                        .bind = bind_matrix<population_covariance>,
+                        .max_arguments = max_matrix_size});
+    registry.push_back({.description = {"covarSampMatrix", "The covarSamp of each argument with each.",
+                                        "covarSampMatrix(number * 3, 1)", "[[15,0],[0,0]]"},
+                        .bind = bind_matrix<sample_covariance>,
+                        .max_arguments = max_matrix_size});
+    registry.push_back(
+        {.description = {"skewPop", "The skewness of a whole population.", "round(skewPop(number = 0), 3)", "1.155"},
+         .bind = bind_shape<Of::population, 3>});
+    registry.push_back({.description = {"skewSamp", "The skewness, with the variance estimated from a sample.",
+                                        "round(skewSamp(number = 0), 3)", "0.75"},
+                        .bind = bind_shape<Of::sample, 3>});
+    registry.push_back(
+        {.description = {"kurtPop", "The kurtosis of a whole population.", "round(kurtPop(number), 3)", "1.64"},
+         .bind = bind_shape<Of::population, 4>});
+    registry.push_back({.description = {"kurtSamp", "The kurtosis, with the variance estimated from a sample.",
+                                        "round(kurtSamp(number), 4)", "0.9225"},
+                        .bind = bind_shape<Of::sample, 4>});
     registry.push_back({.description = {"varPop", "The variance of a whole population.", "varPop(number)", "1.25"},
                         .aliases = {"var_pop", "varPopStable"},
                         .bind = bind_spread<Of::population, Measure::variance>});

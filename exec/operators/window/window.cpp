@@ -32,8 +32,10 @@ Vector compute_call(const WindowSpec::Call& call, const SortedWindow& window, co
 
 class Window final : public Operator {
 public:
-    Window(OperatorPointer input, WindowSpec spec, const QueryContext& context) : input_(std::move(input)), spec_(std::move(spec)), context_(context) {
-        std::ranges::transform(spec_.partition, std::back_inserter(keys_), [](std::size_t column) { return SortKey{column}; });
+    Window(OperatorPointer input, WindowSpec spec, const QueryContext& context)
+        : input_(std::move(input)), spec_(std::move(spec)), context_(context) {
+        std::ranges::transform(spec_.partition, std::back_inserter(keys_),
+                               [](std::size_t column) { return SortKey{column}; });
         keys_.insert(keys_.end(), spec_.order.begin(), spec_.order.end());
     }
 
@@ -92,12 +94,14 @@ private:
         const auto is_in_partition = [&](std::uint32_t row) {
             return compare_rows(rows_, row, rows_, order_[place], std::span(keys_).first(spec_.partition.size())) == 0;
         };
-        return std::partition_point(order_.begin() + std::ptrdiff_t(place), order_.end(), is_in_partition) - order_.begin();
+        return std::partition_point(order_.begin() + std::ptrdiff_t(place), order_.end(), is_in_partition) -
+               order_.begin();
     }
 
     Chunk compute(std::size_t morsel) const {
         const std::size_t count = bounds_[morsel + 1] - bounds_[morsel];
-        const SortedWindow window(keys_.empty() ? rows_ : rows_.take(Selection(order_).subspan(bounds_[morsel], count)), keys_, spec_.partition.size());
+        const SortedWindow window(keys_.empty() ? rows_ : rows_.take(Selection(order_).subspan(bounds_[morsel], count)),
+                                  keys_, spec_.partition.size());
         Chunk output = window.rows;
         for (const WindowSpec::Call& call : spec_.calls) {
             output.columns.push_back(compute_call(call, window, context_));
