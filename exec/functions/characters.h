@@ -5,21 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "core/ascii.h"
 #include "core/numeric.h"
 
 namespace howdah {
 
-constexpr char ascii_lower(char byte) {
-    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
-}
 constexpr char ascii_upper(char byte) {
     return byte >= 'a' && byte <= 'z' ? byte - ('a' - 'A') : byte;
-}
-
-inline std::string ascii_lower(std::string_view text) {
-    std::string result(text);
-    std::ranges::transform(result, result.begin(), [](char byte) { return ascii_lower(byte); });
-    return result;
 }
 
 /// Drops `prefix` from `rest`, if that starts with it.

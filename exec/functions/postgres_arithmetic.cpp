@@ -297,22 +297,22 @@ void register_postgres_arithmetic_functions(FunctionRegistry& registry) {
                                           .summary = "The logarithm, to base 10 unless another is given.",
                                           .example = {"pg_log(2, 8)", "3"},
                                           .bind = row_kernel<logarithm>});
-    registry.add({.name = "gcd",
-                  .takes = "integer, integer",
-                  .summary = "The greatest common divisor.",
-                  .example = {"gcd(12, 18)", "6"},
-                  .bind = row_kernel<greatest_common_divisor>});
-    registry.add({.name = "lcm",
-                  .takes = "integer, integer",
-                  .summary = "The least common multiple.",
-                  .example = {"lcm(4, 6)", "12"},
-                  .bind = row_kernel<least_common_multiple>});
-    registry.add({.name = "width_bucket",
-                  .aliases = {"widthBucket"},
-                  .takes = "number, from, to, count",
-                  .summary = "Which of that many equal buckets the number falls in, counted from 1.",
-                  .example = {"width_bucket(5.35, 0, 10, 5)", "3"},
-                  .bind = row_kernel<width_bucket>});
+    registry.add_postgres_meaning("gcd", {.name = "pg_gcd",
+                                          .takes = "integer, integer",
+                                          .summary = "The greatest common divisor.",
+                                          .example = {"pg_gcd(12, 18)", "6"},
+                                          .bind = row_kernel<greatest_common_divisor>});
+    registry.add_postgres_meaning("lcm", {.name = "pg_lcm",
+                                          .takes = "integer, integer",
+                                          .summary = "The least common multiple.",
+                                          .example = {"pg_lcm(4, 6)", "12"},
+                                          .bind = row_kernel<least_common_multiple>});
+    registry.add_postgres_meaning("width_bucket",
+                                  {.name = "pg_width_bucket",
+                                   .takes = "number, from, to, count",
+                                   .summary = "Which of that many equal buckets the number falls in, counted from 1.",
+                                   .example = {"pg_width_bucket(5.35, 0, 10, 5)", "3"},
+                                   .bind = row_kernel<width_bucket>});
 }
 
 }  // namespace howdah

@@ -111,35 +111,9 @@ Value format_with_percents(const Value::List& texts) {
     return Value::string(std::move(result));
 }
 
-/// `{}` and `{0}`, with `{{` and `}}` for braces.
-Value format_with_braces(const Value::List& texts) {
-    std::string result;
-    std::size_t position = 0;
-    for (Text rest = texts[0].as_string(); !rest.empty();) {
-        if (rest.starts_with("{{") || rest.starts_with("}}") || !take(rest, "{")) {
-            result += rest[0];
-            rest.remove_prefix(rest.starts_with("{{") || rest.starts_with("}}") ? 2 : 1);
-            continue;
-        }
-        result += nth_argument(texts, rest.starts_with('}') ? ++position : take_number(rest) + 1).as_string();
-        if (!take(rest, "}")) {
-            throw Error(SqlState::invalid_parameter_value, "a brace in the pattern of format is not closed");
-        }
-    }
-    return Value::string(std::move(result));
-}
-
 BoundFunction bind_postgres_format(const CallSite& call) {
     call.require(call.type(0).is_string());
     return on_texts(call, Type(TypeId::string).nullable(call.type(0).is_nullable()), format_with_percents);
-}
-
-/// A pattern without braces can only be meant for PostgreSQL's.
-BoundFunction bind_format(const CallSite& call) {
-    if (!call.is_constant(0) || call.constant_string(0).find('{') == Text::npos) {
-        return call.bind_as("pg_format");
-    }
-    return value_kernel(TypeId::string, std::vector<Type>(call.size(), TypeId::string), format_with_braces);
 }
 
 void size_pretty(StringWriter& out, std::int64_t bytes) {
@@ -169,11 +143,6 @@ BindFunction converting(TypeId result) {
 }  // namespace
 
 void register_postgres_formatting_functions(FunctionRegistry& registry) {
-    registry.add({.name = "format",
-                  .takes = "pattern, value, ...",
-                  .summary = "Fills in `{}` and `{0}`. Without braces in the pattern, it is pg_format.",
-                  .example = {"format('{1}-{0}', 'a', 1)", "1-a"},
-                  .bind = bind_format});
     registry.add_postgres_meaning("format", {.name = "pg_format",
                                              .takes = "pattern, value, ...",
                                              .summary = "Fills in `%s` as text, `%I` as a name and `%L` as a literal.",

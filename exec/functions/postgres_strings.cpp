@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "exec/functions/characters.h"
 #include "exec/functions/row_kernel.h"
-#include "exec/functions/substring_search.h"
+#include "exec/functions/search/substring_search.h"
 
 namespace howdah {
 namespace {
@@ -71,20 +71,6 @@ Text trim(Text text, std::optional<Text> characters) noexcept {
         end = is_trimmed(character) ? end : next;
     }
     return text.substr(0, end);
-}
-
-void translate(StringWriter& out, Text text, Text from, Text to) {
-    for (; !text.empty(); text.remove_prefix(first_character(text).size())) {
-        const std::size_t found = from.find(first_character(text));
-        const std::size_t index = count_code_points(from.substr(0, found));
-        out.append(found == Text::npos ? first_character(text) : cut<CodePoints>(to, index, index + 1));
-    }
-}
-
-void overlay(StringWriter& out, Text text, Text insert, std::int64_t start, std::optional<std::int64_t> count) {
-    out.append(substring<CodePoints>(text, 1, std::max<std::int64_t>(start, 0) - 1));
-    out.append(insert);
-    out.append(cut<CodePoints>(text, Int128{start} - 1 + count.value_or(count_code_points(insert)), text.size()));
 }
 
 Text split_part(Text text, Text separator, std::int64_t number) {
@@ -220,16 +206,6 @@ void register_postgres_string_functions(FunctionRegistry& registry) {
                                                .summary = "As rightPadUTF8.",
                                                .example = {"pg_rpad('é', 2, '0')", "é0"},
                                                .bind = in_characters("rightPad")});
-    registry.add_postgres_meaning("lower", {.name = "pg_lower",
-                                            .takes = "string",
-                                            .summary = "As lowerUTF8.",
-                                            .example = {"pg_lower('É')", "é"},
-                                            .bind = in_characters("lower")});
-    registry.add_postgres_meaning("upper", {.name = "pg_upper",
-                                            .takes = "string",
-                                            .summary = "As upperUTF8.",
-                                            .example = {"pg_upper('é')", "É"},
-                                            .bind = in_characters("upper")});
     registry.add_postgres_meaning("initcap", {.name = "pg_initcap",
                                               .takes = "string",
                                               .summary = "As initcapUTF8.",
@@ -304,18 +280,6 @@ void register_postgres_string_functions(FunctionRegistry& registry) {
                   .summary = "The character with that code point.",
                   .example = {"chr(233)", "é"},
                   .bind = row_kernel<character>});
-    registry.add({.name = "translate",
-                  .aliases = {"translateUTF8"},
-                  .takes = "string, from, to",
-                  .summary = "Replaces each character of `from` by the one at its place in `to`, or drops it.",
-                  .example = {"translate('12345', '143', 'ax')", "a2x5"},
-                  .bind = row_kernel<translate>});
-    registry.add({.name = "overlay",
-                  .aliases = {"overlayUTF8"},
-                  .takes = "string, insert, start[, count]",
-                  .summary = "Writes over the characters from a position.",
-                  .example = {"overlay('Txxxxas', 'hom', 2, 4)", "Thomas"},
-                  .bind = row_kernel<overlay>});
     registry.add({.name = "split_part",
                   .takes = "string, separator, number",
                   .summary = "One field, counted from 1, or from the end if negative.",

@@ -23,6 +23,8 @@ public:
         }
         return bytes_.data() + std::exchange(used_, used_ + bytes);
     }
+    /// Takes back the unused end of the latest `extend`.
+    void give_back(std::size_t bytes) { used_ -= bytes; }
     void append(std::string_view text) { text.copy(extend(text.size()), text.size()); }
     void append(char byte) { *extend(1) = byte; }
 

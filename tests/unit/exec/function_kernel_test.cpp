@@ -5,8 +5,8 @@
 #include <random>
 
 #include "exec/functions/divider.h"
-#include "exec/functions/regex.h"
-#include "exec/functions/substring_search.h"
+#include "exec/functions/search/regex.h"
+#include "exec/functions/search/substring_search.h"
 
 namespace howdah {
 namespace {

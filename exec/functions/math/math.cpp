@@ -17,6 +17,12 @@ struct RealFunction {
 
 constexpr double radians_per_degree = std::numbers::pi / 180;
 
+/// `std::lgamma` writes to a global variable.
+double log_gamma(double x) {
+    int sign = 0;
+    return lgamma_r(x, &sign);
+}
+
 constexpr auto real_functions = std::to_array<RealFunction>({
     {"exp", std::exp, "e to the power of x.", "0", "1"},
     {"exp2", std::exp2, "2 to the power of x.", "10", "1024"},
@@ -36,6 +42,13 @@ constexpr auto real_functions = std::to_array<RealFunction>({
     {"sinh", std::sinh, "The hyperbolic sine.", "0", "0"},
     {"cosh", std::cosh, "The hyperbolic cosine.", "0", "1"},
     {"tanh", std::tanh, "The hyperbolic tangent.", "0", "0"},
+    {"asinh", std::asinh, "The inverse of sinh.", "0", "0"},
+    {"acosh", std::acosh, "The inverse of cosh.", "1", "0"},
+    {"atanh", std::atanh, "The inverse of tanh.", "0", "0"},
+    {"sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); }, "The logistic function.", "0", "0.5"},
+    {"tgamma", std::tgamma, "The gamma function.", "5", "24"},
+    {"lgamma", log_gamma, "The logarithm of the gamma function's size.", "1", "0"},
+    {"erfc", std::erfc, "1 less the error function.", "0", "1"},
     {"erf", std::erf, "The error function.", "0", "0"},
     {"degrees", [](double x) { return x * (180 / std::numbers::pi); }, "Converts radians to degrees.", "pi()", "180"},
     {"radians", [](double x) { return x * radians_per_degree; }, "Converts degrees to radians.", "180",
@@ -82,6 +95,48 @@ bool is_finite(double x) noexcept {
 }
 bool is_infinite(double x) noexcept {
     return std::isinf(x);
+}
+
+double smaller(double x, double y) noexcept {
+    return x < y ? x : y;
+}
+double larger(double x, double y) noexcept {
+    return x > y ? x : y;
+}
+
+std::uint32_t width_bucket(double value, double low, double high, std::uint32_t count) {
+    if (count == 0 || count == UINT32_MAX || std::isnan(value) || !std::isfinite(high - low)) {
+        throw Error(SqlState::invalid_parameter_value,
+                    "widthBucket needs a number, finite bounds and at least one bucket");
+    }
+    if (low > high) {
+        return width_bucket(-value, -low, -high, count);
+    }
+    return value < low || low == high ? 0
+           : value >= high            ? count + 1
+                                      : static_cast<std::uint32_t>((value - low) / (high - low) * count) + 1;
+}
+
+BoundFunction bind_width_bucket(const CallSite& call) {
+    const BoundFunction function = row_kernel<width_bucket>(call);
+    return followed_by_cast(function, Type::integer(false, std::min<std::size_t>(2 * width_of(call.type(3)), 8)),
+                            call.settings());
+}
+
+BoundFunction bind_clamp(const CallSite& call) {
+    call.require_count(3);
+    const Type type = call.common_type_of(call.types());
+    const std::vector<Argument> pair(2, {type});
+    const auto clamp = [least = InnerCall("least", pair, call.settings()),
+                        greatest = InnerCall("greatest", pair, call.settings()),
+                        is_above = InnerCall("greater", pair, call.settings())](Arguments arguments, std::size_t rows) {
+        const Vector crossed = is_above({arguments[1], arguments[2]}).flatten();
+        if (std::ranges::count(std::span(crossed.values<std::uint8_t>(), rows), 1) > 0) {
+            throw Error(SqlState::invalid_parameter_value, "the lower bound of clamp is above the upper");
+        }
+        return least({greatest({arguments[0], arguments[1]}), arguments[2]});
+    };
+    return {.result = type, .parameters = {type, type, type}, .kernel = clamp, .may_throw = true};
 }
 
 }  // namespace
@@ -145,6 +200,27 @@ void register_math_functions(FunctionRegistry& registry) {
                   .summary = "The base of the natural logarithm.",
                   .example = {"e()", "2.718281828459045"},
                   .bind = real_constant(std::numbers::e)});
+    registry.add({.name = "min2",
+                  .takes = "number, number",
+                  .summary = "The smaller, as Float64.",
+                  .example = {"min2(1, 2.5)", "1"},
+                  .bind = row_kernel<smaller>});
+    registry.add({.name = "max2",
+                  .takes = "number, number",
+                  .summary = "The larger, as Float64.",
+                  .example = {"max2(1, 2.5)", "2.5"},
+                  .bind = row_kernel<larger>});
+    registry.add({.name = "widthBucket",
+                  .aliases = {"width_bucket"},
+                  .takes = "number, low, high, buckets",
+                  .summary = "Which of that many equal buckets it is in, from 1; 0 below them, and one more above.",
+                  .example = {"widthBucket(5, 0, 10, 4)", "3"},
+                  .bind = bind_width_bucket});
+    registry.add({.name = "clamp",
+                  .takes = "value, least, most",
+                  .summary = "The nearest value within the bounds.",
+                  .example = {"clamp(12, 0, 10)", "10"},
+                  .bind = bind_clamp});
 }
 
 }  // namespace howdah

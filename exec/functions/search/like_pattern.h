@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/vector.h"
-#include "exec/functions/regex.h"
+#include "exec/functions/search/regex.h"
 
 namespace howdah {
 

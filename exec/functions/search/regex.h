@@ -14,7 +14,7 @@ namespace howdah {
 class Regex {
 public:
     /// The whole match and then the first groups. One that took no part is empty.
-    using Groups = std::array<std::string_view, 10>;
+    using Groups = std::array<std::string_view, 32>;
 
     /// Throws invalid_regular_expression.
     explicit Regex(std::string_view pattern);

@@ -1,7 +1,7 @@
-#include "exec/functions/like_pattern.h"
+#include "exec/functions/search/like_pattern.h"
 
 #include "exec/functions/kernel.h"
-#include "exec/functions/substring_search.h"
+#include "exec/functions/search/substring_search.h"
 
 namespace howdah {
 

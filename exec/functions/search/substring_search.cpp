@@ -1,10 +1,10 @@
-#include "exec/functions/substring_search.h"
+#include "exec/functions/search/substring_search.h"
 
 #include <cstring>
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "exec/functions/substring_search.cpp"
+#define HWY_TARGET_INCLUDE "exec/functions/search/substring_search.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

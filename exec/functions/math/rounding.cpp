@@ -29,9 +29,10 @@ Vector round_floats(const Vector& values, int places) {
     });
 }
 
-Int128 round_to_multiple(Int128 value, Int128 step, Rounding mode) {
-    const Int128 remainder = value % step;
-    const Int128 distance = remainder < 0 ? -remainder : remainder;
+template <typename T>
+T round_to_multiple(T value, T step, Rounding mode) {
+    const T remainder = value % step;
+    const T distance = remainder < 0 ? -remainder : remainder;
     const bool rounds_half_away = mode == Rounding::nearest || value / step % 2 != 0;
     const bool goes_away = mode == Rounding::down          ? remainder < 0
                            : mode == Rounding::up          ? remainder > 0
@@ -46,10 +47,13 @@ Vector round_exact(const Vector& values, const Type& type, int dropped_digits, R
         return values;
     }
     const Int128 step = power_of_ten(std::min<unsigned>(dropped_digits, max_decimal_digits));
-    const Int128 limit = power_of_ten(type.is_integer() ? max_decimal_digits : type.precision());
+    const Int128 limit = power_of_ten(type.id() == TypeId::decimal ? type.precision() : max_decimal_digits);
     const auto round = [&](Int128 value) {
-        const Int128 rounded = round_to_multiple(value, step, mode);
-        if (!type.is_integer() && (rounded >= limit || rounded <= -limit)) {
+        constexpr Int128 narrow = INT64_MAX / 2;  // Division of 128 bits is several times slower.
+        const Int128 rounded = value > -narrow && value < narrow && step < narrow
+                                   ? round_to_multiple<std::int64_t>(value, step, mode)
+                                   : round_to_multiple(value, step, mode);
+        if (type.id() == TypeId::decimal && (rounded >= limit || rounded <= -limit)) {
             fail_decimal_overflow();
         }
         return rounded;
@@ -58,20 +62,41 @@ Vector round_exact(const Vector& values, const Type& type, int dropped_digits, R
 }
 
 template <Rounding Mode>
+Vector round_values(const Vector& values, const Type& type, std::int64_t any_places) {
+    const int places = std::clamp<std::int64_t>(any_places, -400, 400);
+    switch (type.id()) {
+        case TypeId::float64: return round_floats<Mode, double>(values, places);
+        case TypeId::float32: return round_floats<Mode, float>(values, places);
+        default: return round_exact(values, type, static_cast<int>(type.scale()) - places, Mode);
+    }
+}
+
+template <Rounding Mode>
 BoundFunction bind_rounding(const CallSite& call) {
-    call.require(call.size() <= 2 && call.type(0).is_number());
-    const int places = call.size() > 1 ? std::clamp<std::int64_t>(call.constant_integer(1), -400, 400) : 0;
+    call.require(call.size() <= 2 && call.type(0).is_number() && (call.size() == 1 || call.type(1).is_integer()));
     Type type = call.type(0);
     if (type.id() == TypeId::decimal) {
         type = Type::decimal(decimal_capacity(type.precision()), type.scale());  // 9.99 may round to 10.
     }
-    const auto round = [=](const Vector& values) {
-        return type.id() == TypeId::float64 ? round_floats<Mode, double>(values, places)
-               : type.id() == TypeId::float32
-                   ? round_floats<Mode, float>(values, places)
-                   : round_exact(values, type, static_cast<int>(type.scale()) - places, Mode);
+    const auto round = [type](Arguments arguments, std::size_t rows) {
+        if (arguments.size() == 1 || arguments[1].is_constant()) {
+            return round_values<Mode>(arguments[0], type,
+                                      arguments.size() == 1 ? 0 : *arguments[1].values<std::int64_t>());
+        }
+        std::vector<Vector> pieces;
+        const auto* places = arguments[1].values<std::int64_t>();
+        for (std::size_t begin = 0, end = 0; begin < rows; begin = end) {
+            end =
+                std::find_if(places + begin, places + rows, [&](std::int64_t each) { return each != places[begin]; }) -
+                places;
+            pieces.push_back(
+                round_values<Mode>(arguments[0].slice(begin, end - begin), type, places[begin]).with_type(type));
+        }
+        return concatenate(type, pieces);
     };
-    return {.result = type, .kernel = on_first(round), .may_throw = type.id() == TypeId::decimal};
+    std::vector<Type> parameters = {call.type(0), TypeId::int64};
+    parameters.resize(call.size());
+    return {.result = type, .parameters = parameters, .kernel = round, .may_throw = type.id() == TypeId::decimal};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Measuring, cutting and joining strings.
 #include "exec/functions/characters.h"
-#include "exec/functions/row_kernel.h"
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/strings/sized_strings.h"
 
 namespace howdah {
 namespace {
@@ -30,10 +31,12 @@ BoundFunction bind_length(const CallSite& call) {
 
 template <bool IsEmpty>
 BoundFunction bind_emptiness(const CallSite& call) {
-    if (call.size() == 1 && call.type(0).physical() == Physical::u128) {
+    if (call.size() == 1 &&
+        (call.type(0).id() == TypeId::uuid || call.type(0).id() == TypeId::ipv6 || call.type(0).id() == TypeId::ipv4)) {
         return {.result = predicate_type(), .kernel = on_first([](const Vector& values) {
                                                 return map_values<bool, UInt128>(
-                                                    values, [](UInt128 value) { return (value == 0) == IsEmpty; });
+                                                    convert_numbers(values, Physical::u128),
+                                                    [](UInt128 value) { return (value == 0) == IsEmpty; });
                                             })};
     }
     BoundFunction function =
@@ -66,24 +69,58 @@ Text right(Text text, std::int64_t count) noexcept {
     return cut<Unit>(text, count >= 0 ? Unit::count(text) - Int128{count} : -Int128{count}, text.size());
 }
 
-Text trim_left(Text text, std::optional<Text> bytes) noexcept {
-    return text.substr(std::min(text.find_first_not_of(bytes.value_or(" ")), text.size()));
-}
-
-Text trim_right(Text text, std::optional<Text> bytes) noexcept {
-    return text.substr(0, text.find_last_not_of(bytes.value_or(" ")) + 1);
-}
-
-Text trim_both(Text text, std::optional<Text> bytes) noexcept {
-    return trim_right(trim_left(text, bytes), bytes);
-}
-
-void repeat(StringWriter& out, Text text, std::int64_t count) {
-    const std::size_t times = text.empty() ? 0 : std::clamp<std::int64_t>(count, 0, StringWriter::max_string_bytes + 1);
-    char* next = out.extend(times * text.size());
-    for (std::size_t i = 0; i < times; ++i) {
-        next = std::ranges::copy(text, next).out;
+template <bool Left, bool Right>
+Text trim(Text text, std::optional<Text> bytes) noexcept {
+    const auto is_dropped = [&](char byte) {
+        return bytes ? std::ranges::find(*bytes, byte) != bytes->end() : byte == ' ';
+    };
+    while (Left && !text.empty() && is_dropped(text.front())) {
+        text.remove_prefix(1);
     }
+    while (Right && !text.empty() && is_dropped(text.back())) {
+        text.remove_suffix(1);
+    }
+    return text;
+}
+
+/// Fills `size` bytes with copies of `text`, doubling what is there. Requires: the text is empty only if `size` is 0.
+void fill_with(Text text, char* out, std::size_t size) {
+    if (text.size() == 1) {
+        std::memset(out, text[0], size);
+        return;
+    }
+    for (std::size_t filled = text.copy(out, size); filled < size; filled *= 2) {
+        std::memcpy(out + filled, out, std::min(filled, size - filled));
+    }
+}
+
+std::size_t repeated_size(Text text, std::int64_t count) {
+    return text.size() * std::clamp<std::int64_t>(count, 0, StringWriter::max_string_bytes + 1);
+}
+
+Vector repeat(const Vector& strings, const Vector& times) {
+    const Rows<Text> texts(strings);
+    const Rows<std::int64_t> counts(times);
+    const auto size_of = [&](std::size_t row) { return repeated_size(texts[row], counts[row]); };
+    return sized_strings(strings.size(), size_of,
+                         [&](std::size_t row, char* out) { fill_with(texts[row], out, size_of(row)); });
+}
+
+BoundFunction bind_repeat(const CallSite& call) {
+    return {.result = TypeId::string,
+            .parameters = row_parameters<Text, std::int64_t>(call),
+            .kernel = on_pair(repeat),
+            .may_throw = true};
+}
+
+BoundFunction bind_space(const CallSite& call) {
+    const auto spaces = [](const Vector& counts) {
+        return repeat(Vector::constant(TypeId::string, Value::string(" "), counts.size()), counts);
+    };
+    return {.result = TypeId::string,
+            .parameters = row_parameters<std::int64_t>(call),
+            .kernel = on_first(spaces),
+            .may_throw = true};
 }
 
 template <typename Unit, bool OnLeft>
@@ -96,33 +133,31 @@ void pad(StringWriter& out, Text text, std::int64_t length, std::optional<Text> 
     const Text fill = filler && Unit::count(*filler) > 0 ? *filler : " ";
     const auto fill_size = static_cast<std::int64_t>(Unit::count(fill));
     out.append(OnLeft ? "" : text);
-    repeat(out, fill, (length - size) / fill_size);
-    out.append(cut<Unit>(fill, 0, (length - size) % fill_size));
+    const std::size_t bytes =
+        repeated_size(fill, (length - size) / fill_size) + Unit::bytes_of_first(fill, (length - size) % fill_size);
+    fill_with(fill, out.extend(bytes), bytes);
     out.append(OnLeft ? text : "");
 }
 
 /// With `Separated`, the first argument goes between the others.
 template <bool Separated>
 Vector join_strings(Arguments arguments, std::size_t rows) {
-    const std::vector<Rows<Text>> columns(arguments.begin(), arguments.end());
-    StringWriter out(rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-        for (std::size_t i = Separated ? 1 : 0; i < columns.size(); ++i) {
-            if (Separated && i > 1) {
-                out.append(columns[0][row]);
-            }
-            out.append(columns[i][row]);
+    std::vector<Rows<Text>> columns;
+    for (std::size_t i = Separated ? 1 : 0; i < arguments.size(); ++i) {
+        if (Separated && i > 1) {
+            columns.emplace_back(arguments[0]);
         }
-        out.end_row();
+        columns.emplace_back(arguments[i]);
     }
-    return out.finish();
+    return join_columns(columns, rows);
 }
 
 template <bool Separated>
 BoundFunction bind_concat(const CallSite& call) {
-    if (!Separated && call.size() > 0 &&
-        std::ranges::all_of(call.types(), [](const Type& type) { return type.id() == TypeId::array; })) {
-        return call.bind_as("arrayConcat");
+    if (!Separated && call.size() > 0 && call.type(0).is_nested() &&
+        std::ranges::all_of(call.types(), [&](const Type& type) { return type.id() == call.type(0).id(); })) {
+        const TypeId kind = call.type(0).id();
+        return call.bind_as(kind == TypeId::array ? "arrayConcat" : kind == TypeId::map ? "mapConcat" : "tupleConcat");
     }
     call.require(!Separated || call.type(0).is_string());
     BoundFunction function = {.result = TypeId::string, .kernel = join_strings<Separated>};
@@ -132,12 +167,44 @@ BoundFunction bind_concat(const CallSite& call) {
     return function;
 }
 
-void reverse_bytes(StringWriter& out, Text text) {
-    std::ranges::reverse_copy(text, out.extend(text.size()));
+Vector reverse_bytes(const Vector& strings) {
+    const Rows<Text> texts(strings);
+    return sized_strings(
+        strings.size(), [&](std::size_t row) { return texts[row].size(); },
+        [&](std::size_t row, char* out) { std::ranges::reverse_copy(texts[row], out); });
+}
+
+BoundFunction bind_reverse_tuple(const Type& type) {
+    const auto reverse = [](const Vector& tuples) {
+        const Vector flat = tuples.flatten();
+        return Vector::from_fields(flat.type(), flat.size(), {flat.fields().rbegin(), flat.fields().rend()});
+    };
+    return {.result = Type::tuple({type.fields().rbegin(), type.fields().rend()},
+                                  {type.field_names().rbegin(), type.field_names().rend()}),
+            .kernel = on_first(reverse)};
 }
 
 BoundFunction bind_reverse(const CallSite& call) {
-    return call.type(0).id() == TypeId::array ? call.bind_as("arrayReverse") : row_kernel<reverse_bytes>(call);
+    call.require_count(1);
+    switch (call.type(0).id()) {
+        case TypeId::array: return call.bind_as("arrayReverse");
+        case TypeId::tuple: return bind_reverse_tuple(call.type(0));
+        default: return same_size_kernel(reverse_bytes)(call);
+    }
+}
+
+/// ClickHouse takes any number as an offset or a length.
+template <auto Function>
+BoundFunction cutting(const CallSite& call) {
+    std::vector<Type> types = call.types();
+    std::ranges::replace_if(types, &Type::is_float, Type(TypeId::int64));
+    return types == call.types() ? row_kernel<Function>(call) : call.bind_as(call.name(), types);
+}
+
+/// `substring(string FROM pattern)` is PostgreSQL's in both dialects.
+BoundFunction bind_substring(const CallSite& call) {
+    return call.size() == 2 && call.type(1).is_string() ? call.bind_as("pg_substring")
+                                                        : cutting<substring<Bytes>>(call);
 }
 
 std::int32_t first_byte(Text text) noexcept {
@@ -148,7 +215,6 @@ std::int32_t first_byte(Text text) noexcept {
 
 void register_string_functions(FunctionRegistry& registry) {
     registry.add({.name = "length",
-
                   .takes = "string or array or map",
                   .summary = "Counts bytes, or elements.",
                   .example = {"length('café')", "5"},
@@ -164,65 +230,66 @@ void register_string_functions(FunctionRegistry& registry) {
                   .example = {"notEmpty([1])", "1"},
                   .bind = bind_emptiness<false>});
     registry.add({.name = "concat",
+                  .aliases = {"concatAssumeInjective"},
                   .takes = "value, ...",
                   .summary = "Joins the texts of values, or arrays.",
                   .example = {"concat('a', 1)", "a1"},
                   .bind = bind_concat<false>});
     registry.add({.name = "concatWithSeparator",
-                  .aliases = {"concat_ws"},
+                  .aliases = {"concat_ws", "concatWithSeparatorAssumeInjective"},
                   .takes = "separator, value, ...",
                   .summary = "Joins the texts of values with a separator.",
                   .example = {"concatWithSeparator('-', 'a', 1)", "a-1"},
                   .bind = bind_concat<true>});
     registry.add({.name = "substring",
-                  .aliases = {"substr", "mid"},
+                  .aliases = {"substr", "mid", "byteSlice"},
                   .takes = "string, offset[, length]",
                   .summary = "The bytes from an offset, counted from 1. Negative numbers count from the end.",
                   .example = {"substring('howdah', 2, 3)", "owd"},
-                  .bind = row_kernel<substring<Bytes>>});
+                  .bind = bind_substring});
     registry.add({.name = "substringUTF8",
                   .takes = "string, offset[, length]",
                   .summary = "As substring, in code points.",
                   .example = {"substringUTF8('café', -2)", "fé"},
-                  .bind = row_kernel<substring<CodePoints>>});
+                  .bind = cutting<substring<CodePoints>>});
     registry.add({.name = "left",
                   .takes = "string, count",
                   .summary = "The first bytes; if negative, all but the last.",
                   .example = {"left('howdah', 3)", "how"},
-                  .bind = row_kernel<left<Bytes>>});
+                  .bind = cutting<left<Bytes>>});
     registry.add({.name = "leftUTF8",
                   .takes = "string, count",
                   .summary = "As left, in code points.",
                   .example = {"leftUTF8('été', 2)", "ét"},
-                  .bind = row_kernel<left<CodePoints>>});
+                  .bind = cutting<left<CodePoints>>});
     registry.add({.name = "right",
                   .takes = "string, count",
                   .summary = "The last bytes; if negative, all but the first.",
                   .example = {"right('howdah', 3)", "dah"},
-                  .bind = row_kernel<right<Bytes>>});
+                  .bind = cutting<right<Bytes>>});
     registry.add({.name = "rightUTF8",
                   .takes = "string, count",
                   .summary = "As right, in code points.",
                   .example = {"rightUTF8('été', 2)", "té"},
-                  .bind = row_kernel<right<CodePoints>>});
+                  .bind = cutting<right<CodePoints>>});
     registry.add({.name = "trimLeft",
                   .aliases = {"ltrim"},
                   .takes = "string[, bytes]",
                   .summary = "Drops spaces, or the given bytes, from the start.",
                   .example = {"trimLeft('007', '0')", "7"},
-                  .bind = row_kernel<trim_left>});
+                  .bind = row_kernel<trim<true, false>>});
     registry.add({.name = "trimRight",
                   .aliases = {"rtrim"},
                   .takes = "string[, bytes]",
                   .summary = "Drops spaces, or the given bytes, from the end.",
                   .example = {"trimRight('1.500', '0')", "1.5"},
-                  .bind = row_kernel<trim_right>});
+                  .bind = row_kernel<trim<false, true>>});
     registry.add({.name = "trimBoth",
                   .aliases = {"trim", "btrim"},
                   .takes = "string[, bytes]",
                   .summary = "Drops spaces, or the given bytes, from both ends.",
                   .example = {"trimBoth(' a ')", "a"},
-                  .bind = row_kernel<trim_both>});
+                  .bind = row_kernel<trim<true, true>>});
     registry.add({.name = "leftPad",
                   .aliases = {"lpad"},
                   .takes = "string, length[, filler]",
@@ -249,7 +316,7 @@ void register_string_functions(FunctionRegistry& registry) {
                   .takes = "string, count",
                   .summary = "The string, that many times.",
                   .example = {"repeat('ab', 3)", "ababab"},
-                  .bind = row_kernel<repeat>});
+                  .bind = bind_repeat});
     registry.add({.name = "reverse",
                   .takes = "string or array",
                   .summary = "The bytes or elements in reverse order.",
@@ -260,6 +327,11 @@ void register_string_functions(FunctionRegistry& registry) {
                   .summary = "The value of the first byte.",
                   .example = {"ascii('A')", "65"},
                   .bind = row_kernel<first_byte>});
+    registry.add({.name = "space",
+                  .takes = "count",
+                  .summary = "That many spaces.",
+                  .example = {"length(space(3))", "3"},
+                  .bind = bind_space});
 }
 
 }  // namespace howdah

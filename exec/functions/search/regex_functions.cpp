@@ -1,8 +1,8 @@
 // Matching, extracting and replacing with regular expressions.
-#include "exec/functions/array_writer.h"
 #include "exec/functions/characters.h"
-#include "exec/functions/pattern_kernel.h"
-#include "exec/functions/regex.h"
+#include "exec/functions/search/pattern_kernel.h"
+#include "exec/functions/search/regex.h"
+#include "exec/functions/strings/string_lists.h"
 
 namespace howdah {
 namespace {
@@ -41,22 +41,111 @@ Vector extract(const Regex& regex, Arguments arguments, std::size_t /*rows*/) {
     return result;
 }
 
-Vector extract_all(const Regex& regex, Arguments arguments, std::size_t rows) {
+Vector extract_all(const Regex& regex, Arguments arguments, std::size_t /*rows*/) {
     const std::size_t group = extracted_group(regex);
     Regex::Groups groups;
-    CountedVector<Text> parts;
-    SliceWriter slices;
-    for (std::size_t row = 0; row < rows; ++row) {
-        for_each_match(regex, arguments[0].string_at(row), groups, group + 1, [&] {
-            if (groups[0].empty()) {
-                return false;
+    return list_parts(arguments[0], [&](Text text, StringList& parts) {
+        for_each_match(regex, text, groups, group + 1, [&] {
+            if (!groups[0].empty()) {
+                parts.push_back(groups[group]);
             }
-            parts.push_back(groups[group]);
+            return !groups[0].empty();
+        });
+    });
+}
+
+/// NULL if there is no match.
+Vector first_match(const Regex& regex, Arguments arguments, std::size_t rows) {
+    Regex::Groups groups;
+    StringList matches;
+    const Vector misses = generate<bool>(rows, [&](std::size_t row) {
+        const bool is_found = regex.find(arguments[0].string_at(row), 0, groups, 1);
+        matches.push_back(is_found ? groups[0] : Text());
+        return !is_found;
+    });
+    return parts_of(arguments[0], std::move(matches)).with_nulls(misses.buffer());
+}
+
+template <bool CountsEmpty>
+Vector count_matches(const Regex& regex, Arguments arguments, std::size_t /*rows*/) {
+    Regex::Groups groups;
+    return map_values<std::uint64_t, Text>(arguments[0], [&](Text text) {
+        std::uint64_t count = 0;
+        for_each_match(regex, text, groups, 1, [&] {
+            count += CountsEmpty || !groups[0].empty() ? 1 : 0;
             return true;
         });
-        slices.end_row(parts.size());
+        return count;
+    });
+}
+
+/// The count of the pattern's groups. Throws if it has none, or more than can be given.
+std::size_t listed_groups(const Regex& regex) {
+    if (regex.group_count() == 0 || regex.group_count() >= Regex::Groups().size()) {
+        throw Error(SqlState::invalid_parameter_value, "the pattern must have from 1 to {} groups",
+                    Regex::Groups().size() - 1);
     }
-    return slices.finish(parts_of(arguments[0], std::move(parts)));
+    return regex.group_count();
+}
+
+/// For each row, the groups of its first match, or of all its matches one after another.
+template <bool All>
+Vector list_groups(const Regex& regex, Arguments arguments, std::size_t /*rows*/) {
+    const std::size_t count = listed_groups(regex);
+    Regex::Groups groups;
+    return list_parts(arguments[0], [&](Text text, StringList& parts) {
+        for_each_match(regex, text, groups, count + 1, [&] {
+            const bool is_past_end = All && groups[0].data() == text.data() + text.size();
+            parts.insert(parts.end(), groups.begin() + 1, groups.begin() + 1 + (is_past_end ? 0 : count));
+            return All;
+        });
+    });
+}
+
+/// For each row, an array for each match, or with `ByGroup` for each group.
+template <bool ByGroup>
+Vector tabulate_groups(const Regex& regex, Arguments arguments, std::size_t rows) {
+    const Vector lists = list_groups<true>(regex, arguments, rows);
+    const std::size_t groups = regex.group_count();
+    ArrayWriter inner;
+    SliceWriter outer;
+    for (std::size_t row = 0, arrays = 0; row < rows; ++row) {
+        const Slice list = lists.values<Slice>()[row];
+        const std::size_t matches = list.size / groups;
+        for (std::size_t i = 0; i < (ByGroup ? groups : matches); ++i, ++arrays) {
+            for (std::size_t j = 0; j < (ByGroup ? matches : groups); ++j) {
+                inner.pick(list.begin + (ByGroup ? j * groups + i : i * groups + j));
+            }
+            inner.end_row();
+        }
+        outer.end_row(arrays);
+    }
+    return outer.finish(inner.finish(lists.elements()));
+}
+
+BoundFunction bind_regexp_extract(const CallSite& call) {
+    const auto extract_group = [regex = std::make_shared<Regex>(call.constant_string(1))](Arguments arguments,
+                                                                                          std::size_t rows) {
+        Regex::Groups groups;
+        const std::size_t last = std::min(regex->group_count(), groups.size() - 1);
+        Vector result = generate<Text>(rows, [&](std::size_t row) {
+            const std::size_t group =
+                arguments.size() > 2 ? Rows<std::uint64_t>(arguments[2])[row] : extracted_group(*regex);
+            if (group > last) {
+                throw Error(SqlState::invalid_parameter_value, "the group of regexpExtract must be from 0 to {}", last);
+            }
+            return regex->find(arguments[0].string_at(row), 0, groups, group + 1)
+                       ? groups[group]
+                       : arguments[0].string_at(row).substr(0, 0);
+        });
+        result.keep_alive(arguments[0]);
+        return result;
+    };
+    call.require(call.type(1).id() == TypeId::string);
+    return {.result = TypeId::string,
+            .parameters = row_parameters<Text, Text, std::optional<std::uint64_t>>(call),
+            .kernel = extract_group,
+            .may_throw = true};
 }
 
 /// What a match is replaced with: plain text, in which `\0` to `\9` stand for groups and `\\` for a backslash.
@@ -166,12 +255,9 @@ Vector first_groups(const Regex& regex, Arguments arguments, std::size_t rows) {
 }
 
 /// Empty matches at the ends, or right after another match, do not split.
-Vector split_at_matches(const Regex& regex, Arguments arguments, std::size_t rows) {
+Vector split_at_matches(const Regex& regex, Arguments arguments, std::size_t /*rows*/) {
     Regex::Groups groups;
-    CountedVector<Text> parts;
-    SliceWriter slices;
-    for (std::size_t row = 0; row < rows; ++row) {
-        Text rest = arguments[0].string_at(row);
+    return list_parts(arguments[0], [&](Text rest, StringList& parts) {
         for_each_match(regex, rest, groups, 1, [&] {
             const std::size_t offset = groups[0].data() - rest.data();
             if (!groups[0].empty() || (offset > 0 && offset < rest.size())) {
@@ -181,9 +267,7 @@ Vector split_at_matches(const Regex& regex, Arguments arguments, std::size_t row
             return true;
         });
         parts.push_back(rest);
-        slices.end_row(parts.size());
-    }
-    return slices.finish(parts_of(arguments[0], std::move(parts)));
+    });
 }
 
 using ApplyRegex = Vector (*)(const Regex&, Arguments, std::size_t);
@@ -246,7 +330,6 @@ void register_regex_functions(FunctionRegistry& registry) {
                   .example = {"replaceRegexpOne('a1b2', '[0-9]', '#')", "a#b2"},
                   .bind = with_regex(replace<false>, 3, TypeId::string)});
     registry.add({.name = "replaceRegexpAll",
-
                   .takes = "string, pattern, replacement",
                   .summary = "As replaceRegexpOne, for every match.",
                   .example = {"replaceRegexpAll('a1b2', '[0-9]', '#')", "a#b#"},
@@ -282,6 +365,48 @@ void register_regex_functions(FunctionRegistry& registry) {
                   .summary = "Splits at each match.",
                   .example = {"regexp_split_to_array('a, b,c', ', *')", "['a','b','c']"},
                   .bind = with_flags(split_at_matches, 2, Type::array(TypeId::string))});
+    registry.add({.name = "regexpExtract",
+                  .aliases = {"regexp_extract"},
+                  .takes = "string, pattern[, group]",
+                  .summary = "One group of the first match; 0 is all of it.",
+                  .example = {"regexpExtract('10-20', '(.+)-(.+)', 2)", "20"},
+                  .bind = bind_regexp_extract});
+    registry.add({.name = "countMatches",
+                  .takes = "string, pattern",
+                  .summary = "Counts the matches that are not empty.",
+                  .example = {"countMatches('1, 22', '[0-9]+')", "2"},
+                  .bind = with_regex(count_matches<false>, 2, count_type())});
+    registry.add({.name = "countMatchesCaseInsensitive",
+                  .takes = "string, pattern",
+                  .summary = "As countMatches, in any case.",
+                  .example = {"countMatchesCaseInsensitive('Howdah', 'h')", "2"},
+                  .bind = with_regex(count_matches<false>, 2, count_type(), true)});
+    registry.add({.name = "extractGroups",
+                  .takes = "string, pattern",
+                  .summary = "The groups of the first match.",
+                  .example = {"extractGroups('a=1', '(.)=(.)')", "['a','1']"},
+                  .bind = with_regex(list_groups<false>, 2, Type::array(TypeId::string))});
+    registry.add({.name = "extractAllGroupsVertical",
+                  .aliases = {"extractAllGroups"},
+                  .takes = "string, pattern",
+                  .summary = "For each match, its groups.",
+                  .example = {"extractAllGroupsVertical('a=1 b=2', '(.)=(.)')", "[['a','1'],['b','2']]"},
+                  .bind = with_regex(tabulate_groups<false>, 2, Type::array(Type::array(TypeId::string)))});
+    registry.add({.name = "extractAllGroupsHorizontal",
+                  .takes = "string, pattern",
+                  .summary = "For each group, what it is in each match.",
+                  .example = {"extractAllGroupsHorizontal('a=1 b=2', '(.)=(.)')", "[['a','b'],['1','2']]"},
+                  .bind = with_regex(tabulate_groups<true>, 2, Type::array(Type::array(TypeId::string)))});
+    registry.add({.name = "regexp_count",
+                  .takes = "string, pattern",
+                  .summary = "Counts the matches, empty ones too.",
+                  .example = {"regexp_count('ab', 'b*')", "3"},
+                  .bind = with_regex(count_matches<true>, 2, count_type())});
+    registry.add({.name = "regexp_substr",
+                  .takes = "string, pattern",
+                  .summary = "The first match, or NULL.",
+                  .example = {"regexp_substr('id=42;', '[0-9]+')", "42"},
+                  .bind = with_regex(first_match, 2, Type(TypeId::string).nullable())});
 }
 
 }  // namespace howdah
