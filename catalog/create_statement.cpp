@@ -20,7 +20,9 @@ std::vector<ast::ColumnDeclaration> declarations(const TableDefinition& definiti
                            .type = parse_type_name(column.type.name()),
                            .default_kind = column.default_kind,
                            .default_expression = column.default_expression,
-                           .comment = column.comment, .codecs = column.codecs, .ttl = column.ttl});
+                           .comment = column.comment,
+                           .codecs = column.codecs,
+                           .ttl = column.ttl});
     }
     return columns;
 }
@@ -30,19 +32,24 @@ std::vector<ast::ColumnDeclaration> declarations(const TableDefinition& definiti
 std::string create_statement(const Snapshot& snapshot, const Table& table, SqlLayout layout) {
     const TableDefinition& definition = table.definition;
     if (definition.view_query.empty()) {
-        return to_sql(ast::CreateTable{.table = full_name(snapshot, table), .temporary = table.is_temporary,
+        return to_sql(ast::CreateTable{.table = full_name(snapshot, table),
+                                       .temporary = table.is_temporary,
                                        .columns = declarations(definition),
                                        .storage = definition.storage,
                                        .comment = definition.comment},
                       layout);
     }
     const TablePtr target = snapshot.find_table(definition.view_target);
+    const RolePtr definer = snapshot.find_role(definition.definer);
     return to_sql(ast::CreateView{.view = full_name(snapshot, table),
                                   .materialized = definition.kind == TableKind::materialized_view,
                                   .to = target ? std::optional(full_name(snapshot, *target)) : std::nullopt,
                                   .columns = declarations(definition),
                                   .storage = definition.storage,
-                                  .query = parse_query(definition.view_query)},
+                                  .query = parse_query(definition.view_query),
+                                  .definer = definer ? std::optional(ast::Name{definer->name}) : std::nullopt,
+                                  .security = definer ? ast::SqlSecurity::definer : ast::SqlSecurity::unspecified,
+                                  .comment = definition.comment},
                   layout);
 }
 

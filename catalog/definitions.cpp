@@ -118,9 +118,12 @@ void stored_fields(Is<ast::CheckDeclaration> auto& check, auto& visit) {
     visit(check.name, check.condition);
 }
 
+void stored_fields(Is<ast::ProjectionDeclaration> auto& projection, auto& visit) {
+    visit(projection.name, projection.query);
+}
 void stored_fields(Is<ast::Storage> auto& storage, auto& visit) {
     visit(storage.engine, storage.engine_arguments, storage.partition_by, storage.primary_key, storage.order_by,
-          storage.settings, storage.ttl, storage.indexes, storage.checks);
+          storage.settings, storage.ttl, storage.indexes, storage.checks, storage.projections, storage.sample_by);
 }
 
 void stored_fields(Is<NamedType> auto& column, auto& visit) {
@@ -150,8 +153,8 @@ void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
 
 void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
     visit(table.kind, table.columns, table.storage, table.comment, table.view_query, table.view_source,
-          table.view_target, table.layout, table.merge, table.durable, table.old_parts_lifetime, table.owner,
-          table.attachment);
+          table.view_target, table.definer, table.layout, table.merge, table.durable, table.old_parts_lifetime,
+          table.owner, table.attachment);
 }
 
 void stored_fields(Is<Grant> auto& grant, auto& visit) {

@@ -1,13 +1,13 @@
 // How a transaction creates, renames and drops databases and tables.
+#include <algorithm>
+#include <map>
 #include "catalog/catalog.h"
+#include "catalog/login.h"
 #include "catalog/transaction.h"
 #include "core/ascii.h"
 #include "core/bytes.h"
 #include "core/error.h"
 #include "storage/state/store.h"
-#include "catalog/login.h"
-#include <algorithm>
-#include <map>
 
 namespace howdah {
 
@@ -44,21 +44,38 @@ ObjectPtr Transaction::lock_child_name(ObjectId parent, const std::string& name)
     return view().definitions_.find(parent, name);
 }
 
-DatabasePtr Transaction::create_database(const std::string& name, bool if_not_exists) {
+bool Transaction::is_database_name_taken(const std::string& name) {
     if (equal_ignoring_case(name, "public")) {
         throw Error(SqlState::reserved_name, "database name \"{}\" is reserved", name)
             .with_detail("It is the schema in which each database shows its tables.");
     }
     const bool is_built_in = std::ranges::count(catalog_.system_tables().schemas(), name, &Database::name) > 0;
-    if (is_built_in || lock_child_name(no_object, name)) {
+    return is_built_in || lock_child_name(no_object, name);
+}
+
+DatabasePtr Transaction::create_database(const std::string& name, bool if_not_exists) {
+    if (is_database_name_taken(name)) {
         if (if_not_exists) {
             return nullptr;
         }
         throw Error(SqlState::duplicate_database, "database \"{}\" already exists", name);
     }
-    DatabasePtr database = make_database(catalog_.store().new_object_id(), name, login_ ? login_->user().id : default_user);
+    DatabasePtr database =
+        make_database(catalog_.store().new_object_id(), name, login_ ? login_->user().id : default_user);
     record({database->id, PutObject{database}});
     return database;
+}
+
+void Transaction::rename_database(const Database& database, const std::string& name) {
+    if (is_temporary(login_, database.id)) {
+        throw Error(SqlState::insufficient_privilege, "database \"{}\" is temporary and cannot be renamed",
+                    database.name);
+    }
+    lock_database(database, LockMode::define);
+    if (is_database_name_taken(name)) {
+        throw Error(SqlState::duplicate_database, "database \"{}\" already exists", name);
+    }
+    record({database.id, PutObject{make_database(database.id, name, database.owner)}});
 }
 
 void Transaction::drop_database(const Database& database) {
@@ -138,7 +155,8 @@ void Transaction::exchange_tables(const Table& first, const Table& second) {
         definition.view_source = swapped(definition.view_source);
         definition.view_target = swapped(definition.view_target);
         if (!one->format || !other->format || definition.view_source == id) {
-            throw Error(SqlState::dependent_objects_still_exist, "materialized view \"{}\" could not follow the exchange", dependent->name)
+            throw Error(SqlState::dependent_objects_still_exist,
+                        "materialized view \"{}\" could not follow the exchange", dependent->name)
                 .with_hint("Drop the view first.");
         }
         alter_table(*dependent, std::move(definition));
@@ -161,7 +179,8 @@ void Transaction::detach_table(const Table& table, bool permanently) {
 void Transaction::attach_table(const Table& table) {
     lock_table(table.id, LockMode::define);
     if (view().definitions_.find(table.id).get() != &table) {
-        throw Error(SqlState::serialization_failure, "table \"{}\" was changed by a concurrent transaction", table.name);
+        throw Error(SqlState::serialization_failure, "table \"{}\" was changed by a concurrent transaction",
+                    table.name);
     }
     TableDefinition definition = table.definition;
     definition.attachment = Attachment::attached;
@@ -191,7 +210,8 @@ TablePtr Transaction::put_table(ObjectId id, ObjectId database, const std::strin
             throw Error(SqlState::undefined_table, "a table that view \"{}\" depends on has been dropped", name);
         }
         if (is_new && (needed->is_temporary || is_temporary(login_, database))) {
-            throw Error(SqlState::feature_not_supported, "a materialized view cannot be temporary or use a temporary table");
+            throw Error(SqlState::feature_not_supported,
+                        "a materialized view cannot be temporary or use a temporary table");
         }
     }
     // It is used as recovery will read it, so a definition that cannot be read back fails now and not at a restart.

@@ -8,8 +8,8 @@
 #include "catalog/create_statement.h"
 #include "catalog/system/built_in.h"
 #include "catalog/transaction.h"
-#include "storage/state/store.h"
 #include "storage/merge/merger.h"
+#include "storage/state/store.h"
 
 namespace howdah {
 namespace {
@@ -45,12 +45,14 @@ struct TableDetails : TableRow {
     const ast::Storage& storage() const { return table->definition.storage; }
 
     Value total_rows() const {
-        if (definition().merge.kind != MergeDefinition::Kind::first || parts.size() < 2) {
+        if (definition().merge.kind == MergeDefinition::Kind::plain || definition().is_merge_tree() ||
+            parts.size() < 2) {
             return total(&StoredPart::live_rows);
         }
         // A Set, or a Join with ANY, has each key once however many parts hold it.
         std::vector<PartRange> ranges(parts.size());
-        std::ranges::transform(parts, ranges.begin(), [](const StoredPartPtr& part) { return PartRange{part->view(), 0, part->row_count}; });
+        std::ranges::transform(parts, ranges.begin(),
+                               [](const StoredPartPtr& part) { return PartRange{part->view(), 0, part->row_count}; });
         const MergedChunks next = open_merge(table->format->layout, table->format->rule, std::move(ranges), {});
         std::uint64_t rows = 0;
         while (const std::optional<Chunk> chunk = next()) {
@@ -89,7 +91,8 @@ SystemTable tables_table() {
             table_column<Row>("name"),
             {"engine", TypeId::string, "The engine's name.",
              [](const Row& row) { return Value::string(row.definition().engine()); }},
-            {"is_temporary", TypeId::uint8, "Whether it goes when its session ends.", [](const Row& row) { return flag(row.table->is_temporary); }},
+            {"is_temporary", TypeId::uint8, "Whether it goes when its session ends.",
+             [](const Row& row) { return flag(row.table->is_temporary); }},
             {"data_paths", Type::array(TypeId::string), "The folder of its parts, if it has one.",
              [](const Row& row) {
                  return Value::list(Value::List(row.table->has_durable_rows() ? 1 : 0, folder_value(row.folder)));
@@ -118,8 +121,7 @@ SystemTable tables_table() {
              [](const Row& row) {
                  return key_text(row.storage().primary_key ? row.storage().primary_key : row.storage().order_by);
              }},
-            {"total_rows", count, "The rows that it stores.",
-             &Row::total_rows},
+            {"total_rows", count, "The rows that it stores.", &Row::total_rows},
             {"total_bytes", count, "The bytes that it stores, on disk or in memory.",
              [](const Row& row) { return row.total(&StoredPart::bytes); }},
             {"active_parts", count, "The parts that queries read.",
@@ -175,10 +177,13 @@ SystemTable skip_indexes_table() {
         {
             database_column<Row>(),
             table_column<Row>(),
-            {"name", TypeId::string, "The index's name.", [](const Row& row) { return Value::string(row.index->name.text); }},
+            {"name", TypeId::string, "The index's name.",
+             [](const Row& row) { return Value::string(row.index->name.text); }},
             {"type", TypeId::string, "Its kind.", [](const Row& row) { return Value::string(row.index->type.text); }},
-            {"expr", TypeId::string, "What it indexes.", [](const Row& row) { return key_text(row.index->expression); }},
-            {"granularity", TypeId::uint64, "Its GRANULARITY.", [](const Row& row) { return Value::integer(row.index->granularity); }},
+            {"expr", TypeId::string, "What it indexes.",
+             [](const Row& row) { return key_text(row.index->expression); }},
+            {"granularity", TypeId::uint64, "Its GRANULARITY.",
+             [](const Row& row) { return Value::integer(row.index->granularity); }},
         });
 }
 
@@ -253,7 +258,10 @@ SystemTable columns_table() {
             {"is_in_primary_key", TypeId::uint8, "Whether the primary key reads it.",
              [](const Row& row) { return flag(row.column->in_primary_key); }},
             {"compression_codec", TypeId::string, "Its CODEC clause, or empty.",
-             [](const Row& row) { return Value::string(row.column->codecs.empty() ? "" : fmt::format("CODEC({})", to_sql(row.column->codecs))); }},
+             [](const Row& row) {
+                 return Value::string(
+                     row.column->codecs.empty() ? "" : fmt::format("CODEC({})", to_sql(row.column->codecs)));
+             }},
         });
 }
 

@@ -6,6 +6,7 @@
 #include "exec/binder/join_tables.h"
 #include "exec/binder/query.h"
 #include "exec/binder/set_functions.h"
+#include "exec/binder/table_clauses.h"
 
 namespace howdah::binder {
 
@@ -205,26 +206,12 @@ void add_array_join(Relation& relation, const ast::ArrayJoin& join, const Enviro
     relation.table = nullptr;
 }
 
-void add_prewhere(Relation& relation, const ast::Expression& condition, const Environment& environment,
-                  const Aliases& aliases) {
-    if (!relation.table) {
-        throw Error(SqlState::wrong_object_type, "PREWHERE needs a stored table at the start of FROM")
-            .with_hint("Use WHERE.")
-            .at(condition.offset);
-    }
-    const Scope scope(relation.columns);
-    std::get<ScanNode>(relation.plan.node).prewhere =
-        ExpressionBinder(environment, scope, aliases).bind_row_condition(condition, "PREWHERE");
-}
-
 }  // namespace
 
 Relation bind_from(const ast::Select& select, const Environment& environment, const Aliases& aliases) {
     const Binding::Step step(environment.binding, select.offset, select.joins.size() * ast::query_levels);
     Relation relation = select.from ? bind_table(*select.from, environment, aliases) : one_row(environment);
-    if (select.prewhere) {
-        add_prewhere(relation, *select.prewhere, environment, aliases);
-    }
+    add_table_clauses(relation, select, environment, aliases);
     for (const auto& step_of_from : select.joins) {
         if (const auto* join = std::get_if<ast::Join>(&step_of_from)) {
             add_join(relation, *join, environment, aliases);

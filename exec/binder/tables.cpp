@@ -1,11 +1,13 @@
 // What can stand in FROM: stored tables, views, the tables of WITH, subqueries and `numbers`.
 #include <algorithm>
 
-#include "exec/binder/expression_binder.h"
-#include "exec/binder/query.h"
-#include "sql/parser.h"
-#include "exec/binder/members.h"
 #include "exec/binder/conversions.h"
+#include "exec/binder/expression_binder.h"
+#include "exec/binder/members.h"
+#include "exec/binder/query.h"
+#include "exec/binder/stored_functions.h"
+#include "exec/binder/table_clauses.h"
+#include "sql/parser.h"
 
 namespace howdah::binder {
 
@@ -48,7 +50,8 @@ Relation named_after(const ast::CommonTable& table, Relation relation) {
 
 const ast::CommonTable* find_common_table(const ast::Name& name, std::span<const ast::CommonTable> tables) {
     for (const Match match : {Match::exact, Match::any_case}) {
-        const auto table = std::ranges::find_if(tables, [&](const auto& one) { return matches(name, one.name.text, match); });
+        const auto table =
+            std::ranges::find_if(tables, [&](const auto& one) { return matches(name, one.name.text, match); });
         if (table != tables.end()) {
             return &*table;
         }
@@ -62,7 +65,8 @@ std::optional<Relation> bind_common_table(const ast::Name& name, const Environme
     for (const Environment* level = &environment; level; level = level->outer) {
         if (level->recursion && matches(name, level->recursion->table->name.text, Match::any_case)) {
             if (is_in_subquery) {
-                throw Error(SqlState::invalid_recursion, "recursive reference to \"{}\" must not appear within a subquery", name.text)
+                throw Error(SqlState::invalid_recursion,
+                            "recursive reference to \"{}\" must not appear within a subquery", name.text)
                     .at(name.offset);
             }
             return named_after(*level->recursion->table, latest_rows(*level->recursion, environment.binding));
@@ -73,7 +77,8 @@ std::optional<Relation> bind_common_table(const ast::Name& name, const Environme
             // Outer columns would be parameters of the wrong subquery.
             definition.hides_outer_columns = definition.hides_outer_columns || is_in_subquery;
             const Binding::Step step(environment.binding, name.offset, 1, true);
-            BoundQuery query = level->is_recursive ? bind_recursive_table(*table, definition) : bind_nested_query(*table->query, definition);
+            BoundQuery query = level->is_recursive ? bind_recursive_table(*table, definition)
+                                                   : bind_nested_query(*table->query, definition);
             return named_after(*table, relation_of(std::move(query), environment.binding));
         }
         is_in_subquery = is_in_subquery || level->correlation;
@@ -93,25 +98,29 @@ BoundQuery bind_view_query(const TableSource& view, const Environment& environme
 /// ALIAS columns are expressions over the others, and like all stored ones do not depend on the reader's settings.
 void add_alias_columns(Relation& relation, const Environment& environment) {
     const Settings defaults;
-    const Environment stored{.binding = environment.binding, .settings = defaults, .database = relation.table->database};
+    const Environment stored{
+        .binding = environment.binding, .settings = defaults, .database = relation.table->database};
     ast::Expressions definitions;
     Aliases aliases(stored);
     for (const AliasColumn& column : relation.table->alias_columns) {
         const ast::ExpressionPtr type = ast::make_literal(ast::LiteralKind::string, column.type.name());
-        definitions.push_back(ast::with_alias(ast::make_call("CAST", {parse_expression(column.expression), type}), column.name));
+        definitions.push_back(
+            ast::with_alias(ast::make_call("CAST", {parse_expression(column.expression), type}), column.name));
         aliases.collect(definitions.back());
     }
     const Scope scope(relation.columns);
     ExpressionBinder binder(stored, scope, aliases);
     for (const ast::ExpressionPtr& definition : definitions) {
-        relation.columns.push_back({.name = definition->alias, .value = binder.bind(*definition), .reach = ScopeColumn::Reach::name});
+        relation.columns.push_back(
+            {.name = definition->alias, .value = binder.bind(*definition), .reach = ScopeColumn::Reach::name});
     }
 }
 
 Relation bind_view(const TableSource& view, const Environment& environment, std::size_t offset) {
     const Binding::Step step(environment.binding, offset, 1, true);
     try {
-        BoundQuery query = bind_view_query(view, environment);
+        BoundQuery query;
+        with_rights_of(view, [&] { query = bind_view_query(view, environment); });
         if (view.columns.size() == query.names.size()) {
             std::ranges::transform(view.columns, query.names.begin(), &NamedType::name);
         }
@@ -157,15 +166,21 @@ Relation bind_source(const ast::TableReference& table, const Environment& enviro
         return bind_named_table(*name, environment);
     }
     if (const auto* function = std::get_if<ast::TableFunction>(&table.source)) {
+        if (auto stored =
+                pointing_at(table.offset, [&] { return bind_stored_function(*function, environment, aliases); })) {
+            return std::move(*stored);
+        }
         const std::string& name = table.alias.value_or(function->name).text;
-        Relation relation = pointing_at(table.offset, [&] { return bind_table_function(*function, name, environment, aliases); });
+        Relation relation =
+            pointing_at(table.offset, [&] { return bind_table_function(*function, name, environment, aliases); });
         name_table(relation, "", function->name.text);
         compute_columns(relation, environment.binding);
         return relation;
     }
     if (table.is_nested_join) {
         const Binding::Step step(environment.binding, table.offset, ast::query_levels);
-        return bind_from(std::get<ast::Select>(std::get<ast::QueryPtr>(table.source)->terms[0].body), environment, aliases);
+        return bind_from(std::get<ast::Select>(std::get<ast::QueryPtr>(table.source)->terms[0].body), environment,
+                         aliases);
     }
     return relation_of(bind_nested_query(*std::get<ast::QueryPtr>(table.source), environment), environment.binding);
 }
@@ -188,7 +203,8 @@ Relation scan_table(const std::shared_ptr<const TableSource>& table, const Envir
     };
     for (std::size_t i = 0; i < table->columns.size(); ++i) {
         const bool is_hidden = std::ranges::count(table->hidden_columns, i) > 0;
-        add(table->columns[i].name, table->columns[i].type, i, is_hidden ? ScopeColumn::Reach::name : ScopeColumn::Reach::star);
+        add(table->columns[i].name, table->columns[i].type, i,
+            is_hidden ? ScopeColumn::Reach::name : ScopeColumn::Reach::star);
     }
     if (!scan.columns.empty()) {
         environment.binding.note_scan(scan.columns[0].id, table);
@@ -219,8 +235,9 @@ Relation bind_table(const ast::TableReference& table, const Environment& environ
                     relation.table->name)
             .at(table.offset);
     }
-    if (relation.table && relation.table->members) {
-        relation = with_members(std::move(relation), table.final, environment, table.offset);
+    const bool has_members = relation.table && relation.table->members;
+    if (has_members) {
+        relation = with_members(std::move(relation), table, environment);
     } else if (table.final) {
         if (!relation.table || !relation.table->plan_final) {
             throw Error(SqlState::wrong_object_type, "{} does not support FINAL",
@@ -229,6 +246,9 @@ Relation bind_table(const ast::TableReference& table, const Environment& environ
                 .at(table.offset);
         }
         std::get<ScanNode>(relation.plan.node).final = true;
+    }
+    if (table.sample && !has_members) {
+        add_sample(relation, table, environment);
     }
     if (table.alias) {
         name_table(relation, "", table.alias->text);
@@ -240,7 +260,7 @@ Relation bind_table(const ast::TableReference& table, const Environment& environ
 BoundQuery bind_whole_table(const ast::TableName& name, const Environment& environment) {
     Relation relation = bind_named_table(name, environment);
     if (relation.table && relation.table->members) {
-        relation = with_members(std::move(relation), false, environment, name.table.offset);
+        relation = with_members(std::move(relation), {.offset = name.table.offset}, environment);
     }
     BoundQuery query{.plan = std::move(relation.plan)};
     for (const ScopeColumn& column : relation.columns) {

@@ -8,6 +8,7 @@
 
 #include "exec/aggregates/aggregate.h"
 #include "exec/aggregates/aggregator.h"
+#include "exec/engines/coalescing_merge_tree.h"
 #include "exec/engines/merge_tree.h"
 
 namespace howdah {
@@ -106,7 +107,8 @@ MergeRulePtr aggregating_rule(const TableDefinition& table) {
     std::vector<std::size_t> columns;
     for (std::size_t position = 0; position < table.columns.size(); ++position) {
         const ColumnDefinition& column = table.columns[position];
-        const bool aggregates = column.type.id() == TypeId::aggregate_function || !column.type.simple_aggregate().empty();
+        const bool aggregates =
+            column.type.id() == TypeId::aggregate_function || !column.type.simple_aggregate().empty();
         if (aggregates && !column.in_sorting_key && !column.in_partition_key) {
             columns.push_back(position);
         }
@@ -124,7 +126,7 @@ MergeRulePtr make_table_rule(const TableDefinition& table) {
         const MergeRulePtr rule = aggregating_rule(table);
         return rule ? rule : first_rule();
     }
-    return storage_merge_rule(table);
+    return table.merge.kind == MergeDefinition::Kind::coalescing ? coalescing_rule(table) : storage_merge_rule(table);
 }
 
 const TableEngine aggregating_merge_tree_engine{

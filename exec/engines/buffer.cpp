@@ -6,6 +6,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "core/error.h"
 #include "exec/engines/table_engine.h"
@@ -15,13 +16,13 @@ namespace howdah {
 
 static std::uint64_t count_in(const ast::Expression& argument) {
     const std::string text = to_sql(argument);
-    std::uint64_t count = 0;
+    double count = 0;  // `1e6` is one too.
     const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (failure != std::errc() || end != text.data() + text.size()) {
+    if (failure != std::errc() || end != text.data() + text.size() || !(count >= 0) || count != std::floor(count)) {
         throw Error(SqlState::invalid_table_definition, "engine Buffer takes a whole number here, not {}", text)
             .at(argument.offset);
     }
-    return count;
+    return static_cast<std::uint64_t>(std::min(count, 1e18));
 }
 
 BufferLimits BufferLimits::of(const ast::Storage& storage) {
@@ -53,13 +54,17 @@ bool is_buffer(const Table& table) {
     return table.format && &engine_of(table) == &buffer_engine;
 }
 
-TablePtr buffer_target(const Table& buffer, const Snapshot& snapshot) {
+TablePtr find_buffer_target(const Table& buffer, const Snapshot& snapshot) {
     const ast::Storage& storage = buffer.definition.storage;
-    const ast::TableName name{argument_database(storage), argument_name(storage, 1)};
-    TablePtr target = snapshot.find_table(name, snapshot.database_of(buffer)->name);
+    return snapshot.find_table({argument_database(storage), argument_name(storage, 1)},
+                               snapshot.database_of(buffer)->name);
+}
+
+TablePtr buffer_target(const Table& buffer, const Snapshot& snapshot) {
+    TablePtr target = find_buffer_target(buffer, snapshot);
     if (!target) {
         throw Error(SqlState::undefined_table, "table \"{}\", the target of buffer \"{}\", does not exist",
-                    name.table.text, buffer.name)
+                    argument_name(buffer.definition.storage, 1).text, buffer.name)
             .with_hint("Create it, or empty the buffer with TRUNCATE.");
     }
     return target;

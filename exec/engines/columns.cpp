@@ -59,7 +59,8 @@ ExpressionPointer bind_stored(const ast::Expression& expression, const TableDefi
 ExpressionPointer bind_stored_condition(const ast::Expression& expression, const TableDefinition& table) {
     ExpressionPointer condition = bind_stored(expression, table);
     if (!condition->type.is_integer()) {
-        throw Error(SqlState::datatype_mismatch, "a condition cannot have type {}", condition->type.name()).at(expression.offset);
+        throw Error(SqlState::datatype_mismatch, "a condition cannot have type {}", condition->type.name())
+            .at(expression.offset);
     }
     return condition;
 }
@@ -79,7 +80,8 @@ static ExpressionPointer bind_own_expression(const TableDefinition& table, const
 }
 
 /// `steps` counts the replacements, which bounds both circles and aliases that double at each level.
-static ExpressionPointer expand_aliases(const ExpressionPointer& expression, const TableDefinition& table, std::size_t& steps) {
+static ExpressionPointer expand_aliases(const ExpressionPointer& expression, const TableDefinition& table,
+                                        std::size_t& steps) {
     constexpr std::size_t max_steps = 256;
     return rewrite(expression, [&](const ExpressionPointer& part) -> ExpressionPointer {
         if (!part->is_column() || part->column >= table.columns.size() ||
@@ -87,7 +89,8 @@ static ExpressionPointer expand_aliases(const ExpressionPointer& expression, con
             return nullptr;
         }
         if (++steps > max_steps) {
-            throw circular_default(table.columns[part->column]).with_detail("Or it takes more than {} ALIAS columns.", max_steps);
+            throw circular_default(table.columns[part->column])
+                .with_detail("Or it takes more than {} ALIAS columns.", max_steps);
         }
         return expand_aliases(bind_own_expression(table, table.columns[part->column]), table, steps);
     });
@@ -95,7 +98,14 @@ static ExpressionPointer expand_aliases(const ExpressionPointer& expression, con
 
 ExpressionPointer expand_aliases(const ExpressionPointer& expression, const TableDefinition& table) {
     std::size_t steps = 0;
-    return expand_aliases(expression, table, steps);
+    ExpressionPointer expanded = expand_aliases(expression, table, steps);
+    for (const ColumnId column : columns_of(*expanded)) {
+        if (column < table.columns.size() && !is_stored(table.columns[column])) {
+            throw Error(SqlState::invalid_column_reference, "EPHEMERAL column \"{}\" has values only during an insert",
+                        table.columns[column].name);
+        }
+    }
+    return expanded;
 }
 
 ExpressionPointer bind_layout_expression(const TableDefinition& table, std::size_t column) {
@@ -131,18 +141,24 @@ bool is_key_column(const TableDefinition& table, std::size_t column) {
            (table.layout && std::ranges::count(table.layout->sorting_key, column) > 0);
 }
 
+bool is_stored(const ColumnDefinition& column) {
+    return column.default_kind != ast::DefaultKind::alias && column.default_kind != ast::DefaultKind::ephemeral;
+}
+
 std::string_view default_keyword(ast::DefaultKind kind) {
     switch (kind) {
         case ast::DefaultKind::default_value: return "DEFAULT";
         case ast::DefaultKind::materialized: return "MATERIALIZED";
         case ast::DefaultKind::alias: return "ALIAS";
+        case ast::DefaultKind::ephemeral: return "EPHEMERAL";
         default: return "";
     }
 }
 
 ExpressionPointer bind_default(const TableDefinition& table, std::size_t column) {
     const ColumnDefinition& definition = table.columns[column];
-    return definition.default_expression ? expand_aliases(bind_own_expression(table, definition), table)
+    std::size_t steps = 0;
+    return definition.default_expression ? expand_aliases(bind_own_expression(table, definition), table, steps)
                                          : make_constant(Vector::defaults(definition.type, 1));
 }
 

@@ -17,9 +17,11 @@ std::size_t column_position(const TableDefinition& table, const ast::Name& name)
 ExpressionPointer bind_stored(const ast::Expression& expression, const Schema& columns, const Type* expected = nullptr);
 
 /// The same over a table's columns, with its ALIAS columns replaced by what they stand for.
-ExpressionPointer bind_stored(const ast::Expression& expression, const TableDefinition& table, const Type* expected = nullptr);
+ExpressionPointer bind_stored(const ast::Expression& expression, const TableDefinition& table,
+                              const Type* expected = nullptr);
 ExpressionPointer bind_stored_condition(const ast::Expression& expression, const TableDefinition& table);
-/// An ALIAS column has a place in the parts, but holds nothing. This replaces each by its expression.
+/// An ALIAS or EPHEMERAL column has a place in the parts, but holds nothing. This replaces each ALIAS by its
+/// expression, and throws if an EPHEMERAL one is read.
 ExpressionPointer expand_aliases(const ExpressionPointer& expression, const TableDefinition& table);
 /// What a column of the table's layout holds that comes after the table's own.
 ExpressionPointer bind_layout_expression(const TableDefinition& table, std::size_t column);
@@ -30,7 +32,10 @@ bool reads_any(const Expression& expression, const std::vector<std::size_t>& col
 bool is_deterministic(const ast::Expression& written, const Expression& bound);
 /// Whether the column decides where a row lies.
 bool is_key_column(const TableDefinition& table, std::size_t column);
-/// `DEFAULT`, `MATERIALIZED`, `ALIAS` or nothing.
+/// False for ALIAS and EPHEMERAL columns.
+bool is_stored(const ColumnDefinition& column);
+
+/// `DEFAULT`, `MATERIALIZED`, `ALIAS`, `EPHEMERAL` or nothing.
 std::string_view default_keyword(ast::DefaultKind kind);
 
 /// The column's DEFAULT, or else its type's, converted to its type. Bind it anew for each statement, since that is

@@ -1,6 +1,7 @@
 #include "exec/engines/merge_tree.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.h"
 #include "exec/engines/column_options.h"
@@ -31,14 +32,70 @@ static Expressions bind_key(TableDefinition& definition, const ast::ExpressionPt
             throw refusal("is Nullable").with_hint("Add SETTINGS allow_nullable_key = 1.");
         }
         for (const ColumnId column : columns_of(*bound)) {
-            if (definition.columns[column].default_kind == ast::DefaultKind::alias) {
-                throw refusal("reads an ALIAS column");
+            if (!is_stored(definition.columns[column])) {
+                throw refusal(
+                    fmt::format("reads an {} column", default_keyword(definition.columns[column].default_kind)));
             }
             definition.columns[column].*flag = true;
         }
         elements.push_back(std::move(bound));
     }
     return elements;
+}
+
+static void check_sample_key(const TableDefinition& definition, const Expressions& primary) {
+    const ast::Expression& written = *definition.storage.sample_by;
+    const ExpressionPointer key = bind_stored(written, definition.schema());
+    if (std::ranges::none_of(primary, [&](const auto& element) { return same_expression(*element, *key); })) {
+        throw Error(SqlState::invalid_table_definition, "the sampling key must be part of the primary key")
+            .at(written.offset);
+    }
+    const std::array<TypeId, 4> types = {TypeId::uint8, TypeId::uint16, TypeId::uint32, TypeId::uint64};
+    if (key->type.is_nullable() || std::ranges::count(types, key->type.id()) == 0) {
+        throw Error(SqlState::invalid_table_definition, "the sampling key cannot have type {}", key->type.name())
+            .with_hint("Use an unsigned integer, such as cityHash64(column).")
+            .at(written.offset);
+    }
+}
+
+static bool is_literal(const ast::ExpressionPtr& argument, ast::LiteralKind kind) {
+    const auto* literal = argument->as<ast::Literal>();
+    return literal != nullptr && literal->kind == kind;
+}
+
+static void move_arguments_to_clauses(ast::Storage& storage) {
+    ast::Expressions& arguments = storage.engine_arguments;
+    const auto granularity =
+        std::ranges::find_if(arguments, [](const auto& one) { return is_literal(one, ast::LiteralKind::integer); });
+    const auto position = granularity - arguments.begin();
+    if (granularity == arguments.end() || position < 2 || position > 3 || storage.order_by || storage.partition_by ||
+        storage.primary_key) {
+        return;
+    }
+    storage.partition_by = ast::make_call("toYYYYMM", {arguments[0]}, arguments[0]->offset);
+    storage.sample_by = position == 3 ? arguments[1] : nullptr;
+    storage.order_by = arguments[position - 1];
+    storage.settings.push_back({{"index_granularity"}, (*granularity)->as<ast::Literal>()->text});
+    arguments.erase(arguments.begin(), granularity + 1);
+}
+
+bool normalize_engine(ast::Storage& storage) {
+    if (!storage.engine || !storage.engine->text.ends_with("MergeTree")) {
+        return false;
+    }
+    std::string& name = storage.engine->text;
+    ast::Expressions& arguments = storage.engine_arguments;
+    const std::string_view prefix = name.starts_with("Shared") ? "Shared" : "Replicated";
+    const bool is_replicated = name.starts_with(prefix);
+    if (is_replicated) {
+        name.erase(0, prefix.size());
+        if (arguments.size() >= 2 && is_literal(arguments[0], ast::LiteralKind::string)) {
+            arguments.erase(arguments.begin(),
+                            arguments.begin() + 2);  // Its path in ZooKeeper, and its replica's name.
+        }
+    }
+    move_arguments_to_clauses(storage);
+    return is_replicated;
 }
 
 void define_merge_tree(TableDefinition& definition) {
@@ -62,6 +119,10 @@ void define_merge_tree(TableDefinition& definition) {
             .at(storage.primary_key->offset);
     }
 
+    if (storage.sample_by) {
+        check_sample_key(definition, primary);
+    }
+
     PartLayout layout{.schema = definition.schema(), .options = column_options(definition)};
     const ast::Expressions written = ast::key_elements(storage.order_by);
     for (std::size_t index = 0; index < sorting.size(); ++index) {
@@ -76,8 +137,10 @@ void define_merge_tree(TableDefinition& definition) {
     definition.layout = std::make_shared<const PartLayout>(std::move(layout));
 }
 
-static Error wrong_type(const ColumnDefinition& column, const ast::Expression& argument, std::string_view role, std::string_view wanted) {
-    return Error(SqlState::invalid_table_definition, "{} column \"{}\" cannot have type {}", role, column.name, column.type.name())
+static Error wrong_type(const ColumnDefinition& column, const ast::Expression& argument, std::string_view role,
+                        std::string_view wanted) {
+    return Error(SqlState::invalid_table_definition, "{} column \"{}\" cannot have type {}", role, column.name,
+                 column.type.name())
         .with_hint("Use {} that is not Nullable.", wanted)
         .at(argument.offset);
 }
@@ -91,7 +154,8 @@ std::size_t version_column(const TableDefinition& definition, const ast::Express
     return position;
 }
 
-std::size_t flag_column(const TableDefinition& definition, const ast::Expression& argument, std::string_view role, const Type& type) {
+std::size_t flag_column(const TableDefinition& definition, const ast::Expression& argument, std::string_view role,
+                        const Type& type) {
     const std::size_t position = argument_column(definition, argument);
     const Type& actual = definition.columns[position].type;
     if (actual.is_nullable() || !actual.is_integer() || actual.physical() != type.physical()) {

@@ -13,20 +13,21 @@
 namespace howdah {
 
 static constexpr std::array engines = {
-    &aggregating_merge_tree_engine,  //
-    &buffer_engine,  //
-    &collapsing_merge_tree_engine,  //
-    &join_engine,  //
-    &log_engine,  //
-    &memory_engine,  //
-    &merge_engine,  //
-    &merge_tree_engine,  //
-    &null_engine,  //
-    &replacing_merge_tree_engine,  //
-    &set_engine,  //
-    &stripe_log_engine,  //
-    &summing_merge_tree_engine,  //
-    &tiny_log_engine,  //
+    &aggregating_merge_tree_engine,           //
+    &buffer_engine,                           //
+    &coalescing_merge_tree_engine,            //
+    &collapsing_merge_tree_engine,            //
+    &join_engine,                             //
+    &log_engine,                              //
+    &memory_engine,                           //
+    &merge_engine,                            //
+    &merge_tree_engine,                       //
+    &null_engine,                             //
+    &replacing_merge_tree_engine,             //
+    &set_engine,                              //
+    &stripe_log_engine,                       //
+    &summing_merge_tree_engine,               //
+    &tiny_log_engine,                         //
     &versioned_collapsing_merge_tree_engine,  //
 };
 
@@ -48,10 +49,11 @@ const TableEngine& engine_of(const Table& table) {
 }
 
 void refuse_keys(const ast::Storage& storage) {
-    for (const ast::ExpressionPtr& key : {storage.partition_by, storage.primary_key, storage.order_by}) {
+    for (const ast::ExpressionPtr& key :
+         {storage.partition_by, storage.primary_key, storage.order_by, storage.sample_by}) {
         if (key) {
-            throw Error(SqlState::invalid_table_definition, "engine {} takes no PARTITION BY, PRIMARY KEY or ORDER BY",
-                        storage.engine->text)
+            throw Error(SqlState::invalid_table_definition,
+                        "engine {} takes no PARTITION BY, PRIMARY KEY, ORDER BY or SAMPLE BY", storage.engine->text)
                 .with_hint("Use an engine of the MergeTree family.")
                 .at(key->offset);
         }
@@ -85,10 +87,12 @@ std::size_t argument_column(const TableDefinition& definition, const ast::Expres
 
 ast::Name argument_name(const ast::Storage& storage, std::size_t index) {
     const ast::Expression& argument = *storage.engine_arguments[index];
-    if (const auto* identifier = argument.as<ast::Identifier>(); identifier != nullptr && identifier->parts.size() == 1) {
+    if (const auto* identifier = argument.as<ast::Identifier>();
+        identifier != nullptr && identifier->parts.size() == 1) {
         return identifier->parts[0];
     }
-    if (const auto* literal = argument.as<ast::Literal>(); literal != nullptr && literal->kind == ast::LiteralKind::string) {
+    if (const auto* literal = argument.as<ast::Literal>();
+        literal != nullptr && literal->kind == ast::LiteralKind::string) {
         return {.text = literal->text, .quoted = true, .offset = argument.offset};
     }
     throw Error(SqlState::invalid_table_definition, "engine {} takes a name or a string here, not {}",

@@ -40,6 +40,7 @@ std::optional<ast::Name> argument_database(const ast::Storage& storage);
 
 extern const TableEngine aggregating_merge_tree_engine;
 extern const TableEngine buffer_engine;
+extern const TableEngine coalescing_merge_tree_engine;
 extern const TableEngine collapsing_merge_tree_engine;
 extern const TableEngine join_engine;
 extern const TableEngine log_engine;

@@ -1,6 +1,7 @@
 #include "exec/engines/table_settings.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "core/error.h"
@@ -17,10 +18,22 @@ void check_table_settings(const ast::Storage& storage, std::initializer_list<std
     }
 }
 
+/// Those that are honoured, and those about ClickHouse's own limits and bookkeeping, which have no counterpart here.
+static bool takes_any_value(std::string_view name) {
+    static constexpr auto names = std::to_array<std::string_view>(
+        {"old_parts_lifetime", "allow_nullable_key", "enable_block_number_column", "enable_block_offset_column",
+         "deduplicate_merge_projection_mode", "lightweight_mutation_projection_mode", "parts_to_throw_insert",
+         "inactive_parts_to_throw_insert", "max_parts_in_total", "max_avg_part_size_for_too_many_parts",
+         "number_of_mutations_to_throw", "max_suspicious_broken_parts", "max_suspicious_broken_parts_bytes",
+         "max_files_to_modify_in_alter_columns", "max_files_to_remove_in_alter_columns", "assign_part_uuids",
+         "lock_acquire_timeout_for_background_operations"});
+    return std::ranges::count(names, name) > 0;
+}
+
 void check_merge_tree_settings(const ast::Storage& storage) {
     for (const auto& [name, value] : storage.settings) {
         try {
-            if (value && name.text != "old_parts_lifetime" && name.text != "allow_nullable_key") {
+            if (value && !takes_any_value(name.text)) {
                 check_table_setting(name.text, *value);
             }
         } catch (Error& error) {

@@ -1,9 +1,12 @@
 #include "exec/engines/table_sources.h"
 
+#include <functional>
 #include "catalog/system_table.h"
 #include "core/error.h"
 #include "core/postgres_types.h"
 #include "exec/engines/column_options.h"
+#include "exec/engines/columns.h"
+#include "exec/engines/index_guards.h"
 #include "exec/engines/table_engine.h"
 #include "sql/printer.h"
 #include "storage/part/memory_part.h"
@@ -21,6 +24,10 @@ TablePtr holder_of(const Snapshot& snapshot, const TablePtr& table) {
         .with_hint("Drop the view, and create it again if it is still needed.");
 }
 
+ObjectId definer_of(const TableDefinition& view) {
+    return view.definer == no_object ? view.owner : view.definer;
+}
+
 void set_columns(TableSource& source, const TableDefinition& table) {
     source.columns = table.schema();
     for (std::size_t position = 0; position < table.columns.size(); ++position) {
@@ -30,6 +37,8 @@ void set_columns(TableSource& source, const TableDefinition& table) {
         }
         if (column.default_kind == ast::DefaultKind::alias) {
             source.alias_columns.push_back({column.name, column.type, to_sql(*column.default_expression)});
+        }
+        if (!is_stored(column)) {
             source.columns[position].name.clear();  // Its place in the parts holds nothing.
         }
     }
@@ -42,7 +51,17 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
     auto source = std::make_shared<TableSource>();
     source->database = snapshot.database_of(*table)->name;
     source->name = table->name;
-    source->engine = holder->definition.engine();
+    if (holder != table && table->definition.schema() != holder->definition.schema()) {
+        // A view with TO shows its own columns of its target.
+        source->engine = table->definition.engine();
+        source->columns = table->definition.schema();
+        source->parts = [] { return std::vector<PartView>(); };
+        source->members = {{snapshot.database_of(*holder)->name, holder->name}};
+        source->as_definer = std::bind_front(&Transaction::run_as, &transaction, definer_of(table->definition));
+        return source;
+    }
+    const ast::Storage& storage = holder->definition.storage;
+    source->engine = storage.engine ? storage.engine->text : holder->definition.engine();
     set_columns(*source, holder->definition);
     if (holder->system != nullptr) {
         if (holder->system->schema == pg_catalog_schema && !holder->system->is_view) {
@@ -54,6 +73,13 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
     } else if (holder->format) {
         source->parts = [snapshot, holder] { return views_of(snapshot.parts(*holder)); };
         source->primary_key = holder->format->layout->primary_key;
+        source->sample_key = storage.sample_by ? to_sql(*storage.sample_by) : "";
+        source->partition_key = to_sql(ast::key_elements(storage.partition_by));
+        if (holder->definition.is_merge_tree()) {
+            source->require_indexes = [holder](const std::vector<std::size_t>& tested, const Settings& settings) {
+                require_indexes(*holder, tested, settings);
+            };
+        }
         if (!holder->definition.storage.indexes.empty()) {
             source->skip_indexes = [holder] { return bind_skip_indexes(holder->definition); };
         }
@@ -62,6 +88,9 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
         }
     } else {
         source->view_query = holder->definition.view_query;
+        if (holder->definition.definer != no_object) {
+            source->as_definer = std::bind_front(&Transaction::run_as, &transaction, holder->definition.definer);
+        }
         source->parts = [] { return std::vector<PartView>(); };
     }
     if (holder->definition.storage.engine && engine_of(*holder).members != nullptr) {

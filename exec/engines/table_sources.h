@@ -11,6 +11,9 @@ namespace howdah {
 /// The table that holds the rows of `table`: the target of a materialized view with TO, or else itself.
 TablePtr holder_of(const Snapshot& snapshot, const TablePtr& table);
 
+/// The user whose rights a materialized view has.
+ObjectId definer_of(const TableDefinition& view);
+
 /// A table or view as it is in `snapshot`. A system table is read through `transaction`, for `viewer`.
 std::shared_ptr<const TableSource> open_source(Transaction& transaction, const Snapshot& snapshot,
                                                const TablePtr& table, const Viewer& viewer = {});

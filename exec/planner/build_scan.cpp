@@ -52,6 +52,22 @@ std::vector<PartView> Builder::parts_to_scan(const ScanNode& node) {
     return node.prewhere ? hide_rows_failing_prewhere(node, node.table->parts()) : node.table->parts();
 }
 
+static void require_indexes(const ScanNode& node, ColumnSet tested, const Settings& settings) {
+    if (!node.table->require_indexes) {
+        return;
+    }
+    if (node.prewhere) {
+        add_columns_read(*node.prewhere, tested);
+    }
+    std::vector<std::size_t> positions;
+    for (const ScanColumn& column : node.columns) {
+        if (tested.contains(column.id)) {
+            positions.push_back(column.position);
+        }
+    }
+    node.table->require_indexes(positions, settings);
+}
+
 Relation Builder::build_scan(const ScanNode& node, std::vector<PartView> parts, const Demand& demand) {
     ScanSpec spec{
         .table = node.table, .parts = std::move(parts), .conditions = node.conditions, .final = merges_parts(node)};
@@ -82,6 +98,7 @@ Relation Builder::build_scan(const ScanNode& node, std::vector<PartView> parts, 
     for (const ExpressionPointer& condition : node.conditions) {
         add_columns_read(*condition, tested);
     }
+    require_indexes(node, tested, context_.settings);
     std::ranges::copy_if(node.columns, std::back_inserter(spec.columns), [&](const ScanColumn& column) {
         return tested.contains(column.id) && !demand.columns.contains(column.id);
     });

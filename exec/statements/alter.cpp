@@ -34,30 +34,39 @@ static Mutation::Assignment bind_assignment(const ast::Assignment& assignment, c
         return {column, bind_default(table, column)};
     }
     if (definition.default_kind == ast::DefaultKind::materialized) {
-        throw Error(SqlState::invalid_column_reference, "MATERIALIZED column \"{}\" cannot be assigned", definition.name)
+        throw Error(SqlState::invalid_column_reference, "MATERIALIZED column \"{}\" cannot be assigned",
+                    definition.name)
             .with_hint("It follows the columns that it is computed from.")
             .at(assignment.column.offset);
     }
     const ExpressionPointer value = bind_expression(*assignment.value, table.schema(), context.query, &definition.type);
     try {
-        return {column, make_cast(expand_aliases(value, table), definition.type, CastMode::assign, context.query.settings)};
+        return {column,
+                make_cast(expand_aliases(value, table), definition.type, CastMode::assign, context.query.settings)};
     } catch (Error& error) {
         throw error.within(fmt::format("column \"{}\"", definition.name)).at(assignment.value->offset);
     }
 }
 
-static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefinition& table, StatementContext& context) {
+static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefinition& table,
+                              StatementContext& context) {
     Mutation mutation{.condition = make_constant(TypeId::uint8, Value::integer(1))};
     if (command.where) {
         mutation.condition = expand_aliases(bind_condition(*command.where, table.schema(), context.query), table);
     }
     if (command.kind == Kind::clear_column || command.kind == Kind::materialize_column) {
         const std::size_t column = changeable_column(table, command.column);
+        if (command.kind == Kind::materialize_column && !table.columns[column].default_expression) {
+            throw Error(SqlState::invalid_table_definition, "column \"{}\" has no expression to materialize",
+                        command.column.text)
+                .at(command.column.offset);
+        }
         // Every row has held a value since the column was added, so only a MATERIALIZED one can be out of date.
-        if (command.kind == Kind::materialize_column && table.columns[column].default_kind != ast::DefaultKind::materialized) {
+        if (command.kind == Kind::materialize_column &&
+            table.columns[column].default_kind != ast::DefaultKind::materialized) {
             mutation.condition = make_constant(TypeId::uint8, Value::integer(0));
         }
-        mutation.assignments.push_back({column, bind_default(table, column)});
+        mutation.assignments.push_back({column, expand_aliases(bind_default(table, column), table)});
     }
     for (const ast::Assignment& assignment : command.assignments) {
         Mutation::Assignment bound = bind_assignment(assignment, table, context);
@@ -90,7 +99,8 @@ static std::uint64_t run_mutation(const ast::AlterCommand& command, std::string 
     return apply_mutation(mutation, *table, choice.active_parts(*table, context.transaction), context);
 }
 
-static void apply_expiry(const std::optional<ast::Partition>& partition, const ast::TableName& name, StatementContext& context) {
+static void apply_expiry(const std::optional<ast::Partition>& partition, const ast::TableName& name,
+                         StatementContext& context) {
     const TablePtr table = context.lock_rows(name, LockMode::rewrite);
     const PartChoice choice(partition, table, context);
     if (!context.describe_only()) {
@@ -104,7 +114,14 @@ static void run_row_command(const ast::AlterCommand& command, const ast::TableNa
         case Kind::delete_rows:
         case Kind::clear_column:
         case Kind::materialize_column: run_mutation(command, to_sql(command), name, context); break;
-        case Kind::materialize_ttl: apply_expiry(command.partition, name, context); break;
+        case Kind::materialize_ttl:
+            if (!has_expiry(context.lock_rows(name, LockMode::rewrite)->definition)) {
+                throw Error(SqlState::invalid_table_definition, "table \"{}\" has no TTL", name.table.text)
+                    .at(command.offset);
+            }
+            apply_expiry(command.partition, name, context);
+            break;
+        case Kind::tune: require_merge_tree(*context.lock_rows(name, LockMode::insert), "this command"); break;
         default: run_partition_command(command, context.lock_rows(name, LockMode::rewrite), context);
     }
 }
@@ -119,11 +136,16 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
     TablePtr table = context.transaction.lock_table(name, context.query.database, LockMode::define);
     Redefinition change(table->definition);
     std::string text;
+    bool has_new_query = false;
     for (const ast::AlterCommand& command : commands) {
         if (command.kind == Kind::modify_query) {
             table = modify_view_query(table, *command.query, context);
             change.definition.view_query = table->definition.view_query;
             change.definition.view_source = table->definition.view_source;
+            if (!table->format) {
+                change = Redefinition(table->definition);
+            }
+            has_new_query = true;
             continue;
         }
         if (!table->definition.storage.engine && command.kind != Kind::modify_comment) {
@@ -134,9 +156,16 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
         edit_definition(command, table->definition, change);
         text += (text.empty() ? "" : ", ") + to_sql(command);
     }
-    check_dependent_views(*redefine_table(*table, std::move(change), text, context), context);
-    const auto sets_expiry = [](const ast::AlterCommand& command) { return command.kind == Kind::modify_ttl || command.declaration.ttl; };
-    if (context.query.settings.materialize_ttl_after_modify && std::ranges::any_of(commands, sets_expiry)) {
+    table = redefine_table(*table, std::move(change), text, context);
+    check_dependent_views(*table, has_new_query, context);
+    const auto sets_expiry = [](const ast::AlterCommand& command) {
+        return command.kind == Kind::modify_ttl || command.declaration.ttl;
+    };
+    if (std::ranges::none_of(commands, sets_expiry)) {
+        return;
+    }
+    check_new_expiry(table->definition, context.query.settings);
+    if (context.query.settings.materialize_ttl_after_modify) {
         apply_expiry(std::nullopt, name, context);
     }
 }
@@ -157,12 +186,14 @@ Outcome run(const ast::AlterTable& alter, StatementContext& context) {
 }
 
 Outcome run(const ast::Update& update, StatementContext& context) {
-    const ast::AlterCommand command{.kind = Kind::update, .assignments = update.assignments, .where = update.where};
+    const ast::AlterCommand command{
+        .kind = Kind::update, .assignments = update.assignments, .where = update.where, .partition = update.partition};
     return {.tag = fmt::format("UPDATE {}", run_mutation(command, "", update.table, context))};
 }
 
 Outcome run(const ast::Delete& deletion, StatementContext& context) {
-    const ast::AlterCommand command{.kind = Kind::delete_rows, .where = deletion.where};
+    const ast::AlterCommand command{
+        .kind = Kind::delete_rows, .where = deletion.where, .partition = deletion.partition};
     return {.tag = fmt::format("DELETE {}", run_mutation(command, "", deletion.table, context))};
 }
 

@@ -1,7 +1,7 @@
 #include "exec/statements/authorize.h"
 
 #include "catalog/login.h"
-#include "core/ascii.h"
+
 #include "exec/engines/table_sources.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/view_query.h"
@@ -62,15 +62,16 @@ public:
         } else {
             need_name(statement.table, statement.or_replace);
         }
-        check_engine(statement.storage);
-        if (const TablePtr model = statement.as_table ? need_any(*statement.as_table) : nullptr; model && !statement.storage.engine) {
-            check_engine(model->definition.storage);
+        if (statement.clone) {
+            need_rows(select, *statement.as_table);
+        } else if (statement.as_table) {
+            need_any(*statement.as_table);
         }
     }
 
     void check(const ast::CreateView& statement) {
         need_name(statement.view, statement.or_replace);
-        check_engine(statement.storage);
+
         if (statement.materialized) {
             need_source(*statement.query);
         }
@@ -87,12 +88,18 @@ public:
     }
 
     void check(const ast::Truncate& statement) {
+        if (statement.database) {
+            rights_.require_superuser("truncate the tables of a database");
+        }
         for (const ast::TableName& name : statement.tables) {
             need_rows(truncate, name);
         }
     }
 
     void check(const ast::Rename& statement) {
+        if (statement.databases) {
+            return rights_.require_superuser("rename a database");
+        }
         for (const auto& [from, to] : statement.pairs) {
             need_move(from, to);
         }
@@ -125,7 +132,8 @@ public:
         const ast::RoleOptions& options = statement.options;
         const RolePtr role = snapshot_.find_role(statement.name);
         const bool changes_more = statement.new_name || options.login || options.superuser || options.create_database ||
-                                  options.create_role || !options.member_of.empty() || !options.settings.empty() || options.reset_settings;
+                                  options.create_role || !options.member_of.empty() || !options.settings.empty() ||
+                                  options.reset_settings;
         if (changes_more || !role || role->id != transaction_.login().user().id) {
             rights_.require_superuser("change anything of a role but your own password");
         }
@@ -201,13 +209,6 @@ private:
         if (!owns) {
             throw Error(SqlState::insufficient_privilege, "permission denied to change the privileges on \"{}\"", name)
                 .with_hint("Only its owner or a superuser may do that.");
-        }
-    }
-
-    /// The server itself writes a Buffer's rows to whatever table then has the target's name.
-    void check_engine(const ast::Storage& storage) const {
-        if (storage.engine && equal_ignoring_case(storage.engine->text, "Buffer")) {
-            rights_.require_superuser("create a Buffer table");
         }
     }
 

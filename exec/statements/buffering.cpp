@@ -9,11 +9,21 @@
 
 namespace howdah {
 
+void require_buffer_rights(Transaction& transaction, const Table& buffer) {
+    const Snapshot snapshot = transaction.snapshot();
+    if (const TablePtr target = find_buffer_target(buffer, snapshot)) {
+        transaction.require(Privilege::insert, *target);
+        transaction.require(Privilege::insert, *holder_of(snapshot, target));
+    }
+}
+
 /// An insert of the buffer's columns into its target, which must have them all: dropping one would lose its values.
 static std::unique_ptr<Insertion> insertion_into_target(StatementContext& context, const Table& buffer,
                                                         std::vector<ObjectId> upstream) {
     const Snapshot snapshot = context.transaction.snapshot();
     const TablePtr named = buffer_target(buffer, snapshot);
+    // The name may have passed to another table since the buffer was made.
+    context.transaction.run_as(buffer.definition.owner, [&] { require_buffer_rights(context.transaction, buffer); });
     const TablePtr target = context.transaction.lock_table(holder_of(snapshot, named)->id, LockMode::insert);
     if (!target || !target->format) {
         throw Error(SqlState::wrong_object_type, "buffer \"{}\" cannot flush into \"{}\", which stores no rows",

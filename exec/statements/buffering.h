@@ -12,6 +12,9 @@
 namespace howdah {
 class Insertion;
 
+/// Throws unless the transaction may insert into the buffer's target, if that exists.
+void require_buffer_rights(Transaction& transaction, const Table& buffer);
+
 /// Moves all of a buffer's rows into its target. That is one transaction, so readers see each row once.
 void flush_buffer(StatementContext& context, const Table& buffer);
 

@@ -3,6 +3,7 @@
 
 #include "exec/engines/table_sources.h"
 #include "exec/statements/insertion.h"
+#include "exec/statements/partitions.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/table_creation.h"
 #include "exec/statements/view_query.h"
@@ -19,10 +20,12 @@ static ast::Storage inherit_storage(ast::Storage own, const ast::Storage& model)
     own.checks = model.checks;
     if (own.engine && own.engine->text.ends_with("MergeTree")) {
         own.indexes = model.indexes;
+        own.projections = model.projections;
         own.ttl = own.ttl.empty() ? model.ttl : own.ttl;
         if (!own.order_by && !own.primary_key) {
             own.order_by = model.order_by;
             own.primary_key = model.primary_key;
+            own.sample_by = own.sample_by ? own.sample_by : model.sample_by;
         }
         own.partition_by = own.partition_by ? own.partition_by : model.partition_by;
     }
@@ -38,12 +41,18 @@ static bool is_clickhouse_table(const ast::CreateTable& create, const StatementC
 
 static TableDefinition define_table(const ast::CreateTable& create, const std::optional<BoundQuery>& query,
                                     StatementContext& context) {
-    TableDefinition definition{
-        .columns = declared_columns(create.columns), .storage = create.storage, .comment = create.comment};
-    if (create.as_table) {
+    TableDefinition definition{.columns = declared_columns(create.columns),
+                               .storage = declared_storage(create.storage, context),
+                               .comment = create.comment};
+    if (create.as_table && !context.transaction.snapshot().find_table(*create.as_table, context.query.database)) {
+        // `system.numbers` and its like are known only to queries.
+        const ast::QueryPtr all = ast::make_select({ast::make_expression(ast::Star())}, {.source = *create.as_table});
+        definition.columns = result_columns(context.bind(*all).schema());
+    } else if (create.as_table) {
         const TablePtr model = holder_of(context.transaction.snapshot(), context.table(*create.as_table));
+        definition.comment = create.comment.empty() ? model->definition.comment : create.comment;
         definition.columns = model->definition.columns;
-        definition.storage = inherit_storage(create.storage, model->definition.storage);
+        definition.storage = inherit_storage(definition.storage, model->definition.storage);
         for (ColumnDefinition& column : definition.columns) {
             column.ttl = definition.is_merge_tree() ? column.ttl : nullptr;
         }
@@ -85,7 +94,8 @@ static std::vector<std::size_t> columns_to_fill(const Table& table, const BoundQ
 static ast::TableName temporary_name(const ast::TableName& name, StatementContext& context) {
     const Database& database = context.transaction.open_temporary_database();
     if (name.database && name.database->text != database.name) {
-        throw Error(SqlState::invalid_table_definition, "a temporary table cannot be created in a database").at(name.database->offset);
+        throw Error(SqlState::invalid_table_definition, "a temporary table cannot be created in a database")
+            .at(name.database->offset);
     }
     return {ast::Name{database.name, true}, name.table};
 }
@@ -103,7 +113,8 @@ Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
 }
 
 Outcome run(const ast::CreateTable& create, StatementContext& context) {
-    ClaimedName name(context, create.temporary ? temporary_name(create.table, context) : create.table, create.if_not_exists, create.or_replace);
+    ClaimedName name(context, create.temporary ? temporary_name(create.table, context) : create.table,
+                     create.if_not_exists, create.or_replace);
     if (name.is_kept()) {
         return {.tag = "CREATE TABLE"};
     }
@@ -113,7 +124,13 @@ Outcome run(const ast::CreateTable& create, StatementContext& context) {
         query = context.bind(*create.as_query);
     }
     const TablePtr table = name.create(define_table(create, query, context));
-    if (!query) {
+    if (create.clone) {
+        const ast::AlterCommand attach{.kind = ast::AlterCommand::Kind::attach_partition,
+                                       .partition = ast::Partition{.kind = ast::Partition::Kind::all},
+                                       .other_table = create.as_table};
+        run_partition_command(attach, context.transaction.lock_table(table->id, LockMode::rewrite), context);
+    }
+    if (!query || create.empty) {
         return {.tag = "CREATE TABLE"};
     }
     Insertion insertion(context, table, columns_to_fill(*table, *query));

@@ -1,7 +1,9 @@
 // CREATE VIEW and CREATE MATERIALIZED VIEW.
 #include <algorithm>
 
+#include "catalog/login.h"
 #include "exec/binder/binder.h"
+#include "exec/engines/columns.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/statements.h"
@@ -21,7 +23,8 @@ static bool flows_into(const Snapshot& snapshot, const Table& from, const Table&
 
 static void refuse_cycle(const Table& source, const Table& target, StatementContext& context) {
     if (flows_into(context.transaction.snapshot(), target, source)) {
-        throw Error(SqlState::invalid_object_definition, "the view would make a cycle that feeds \"{}\" from itself", source.name);
+        throw Error(SqlState::invalid_object_definition, "the view would make a cycle that feeds \"{}\" from itself",
+                    source.name);
     }
 }
 
@@ -34,8 +37,67 @@ static std::string text_of_plain_view(ast::Query query, const Settings& settings
     return to_sql(query);
 }
 
+static ObjectId declared_definer(const ast::CreateView& create, StatementContext& context) {
+    Transaction& transaction = context.transaction;
+    if (create.security == ast::SqlSecurity::invoker && create.materialized) {
+        throw Error(SqlState::feature_not_supported, "a materialized view cannot have SQL SECURITY INVOKER");
+    }
+    if (create.security == ast::SqlSecurity::unspecified || create.security == ast::SqlSecurity::invoker) {
+        return no_object;
+    }
+    const ObjectId creator = transaction.login().user().id;
+    const ObjectId definer = create.definer ? transaction.snapshot().role(*create.definer)->id : creator;
+    if (definer != creator || create.security == ast::SqlSecurity::none) {
+        transaction.rights().require_superuser("give a view other rights than your own");
+    }
+    return definer;
+}
+
+static ast::QueryPtr select_from(ast::Expressions columns, ast::QueryPtr query, ast::Names names = {}) {
+    return ast::make_select(
+        std::move(columns),
+        {.source = std::move(query), .alias = ast::Name{"source"}, .column_aliases = std::move(names)});
+}
+
+/// The query, with its results under the names that the view lists.
+static ast::QueryPtr with_listed_names(const ast::CreateView& create, ast::QueryPtr query, StatementContext& context) {
+    if (create.column_names.empty()) {
+        return query;
+    }
+    if (const std::size_t results = context.bind(*query).names.size(); results != create.column_names.size()) {
+        throw Error(SqlState::syntax_error, "the view names {} columns, but its query gives {}",
+                    create.column_names.size(), results)
+            .at(create.column_names[0].offset);
+    }
+    return select_from({ast::make_expression(ast::Star())}, std::move(query), create.column_names);
+}
+
+/// The results that `columns` name, converted to their types.
+static ast::QueryPtr converted_to(const std::vector<ColumnDefinition>& columns, const ast::Query& query) {
+    ast::Expressions results;
+    for (const ColumnDefinition& column : columns) {
+        if (column.default_kind != ast::DefaultKind::none) {
+            throw Error(SqlState::feature_not_supported, "a view's column cannot be {}",
+                        default_keyword(column.default_kind))
+                .with_hint("Compute \"{}\" in the query.", column.name);
+        }
+        const ast::ExpressionPtr type = ast::make_literal(ast::LiteralKind::string, column.type.name());
+        results.push_back(
+            ast::with_alias(ast::make_call("CAST", {ast::make_identifier({column.name}), type}), column.name));
+    }
+    return select_from(std::move(results), std::make_shared<const ast::Query>(query));
+}
+
 static void create_plain_view(const ast::CreateView& create, const ast::Query& query, ClaimedName& name,
                               StatementContext& context) {
+    if (has_query_parameters(query)) {
+        // Its columns are known only once a reader gives the values.
+        name.create({.kind = TableKind::view,
+                     .comment = create.comment,
+                     .view_query = text_of_plain_view(query, context.query.settings),
+                     .definer = declared_definer(create, context)});
+        return;
+    }
     context.query.open_table = [&, open = std::move(context.query.open_table)](std::string_view database,
                                                                                std::string_view table, bool quoted) {
         auto source = open(database, table, quoted);
@@ -47,11 +109,16 @@ static void create_plain_view(const ast::CreateView& create, const ast::Query& q
     const Schema results = context.bind(query).schema();
     TableDefinition definition{.kind = TableKind::view,
                                .columns = result_columns(results),
-                               .view_query = text_of_plain_view(query, context.query.settings)};
-    if (!create.columns.empty() && TableDefinition{.columns = declared_columns(create.columns)}.schema() != results) {
-        throw Error(SqlState::feature_not_supported, "a view's columns cannot differ from those of its query")
-            .with_hint("Name and cast them in the query.")
-            .at(create.columns[0].name.offset);
+                               .comment = create.comment,
+                               .view_query = text_of_plain_view(query, context.query.settings),
+                               .definer = declared_definer(create, context)};
+    if (!create.columns.empty()) {
+        definition.columns = declared_columns(create.columns);
+    }
+    if (definition.schema() != results && !create.columns.empty()) {
+        const ast::QueryPtr converted = converted_to(definition.columns, query);
+        context.bind(*converted);
+        definition.view_query = text_of_plain_view(*converted, context.query.settings);
     }
     complete_definition(definition);
     name.create(std::move(definition));
@@ -68,16 +135,20 @@ static TablePtr lock_source(const ast::Query& query, StatementContext& context) 
 
 static TableDefinition define_materialized_view(const ast::CreateView& create, const Table& source,
                                                 const BoundQuery& query, StatementContext& context) {
-    TableDefinition definition{.kind = TableKind::materialized_view, .view_source = source.id};
+    TableDefinition definition{
+        .kind = TableKind::materialized_view,
+        .columns = create.columns.empty() ? result_columns(query.schema()) : declared_columns(create.columns),
+        .comment = create.comment,
+        .view_source = source.id,
+        .definer = declared_definer(create, context)};
     if (create.to) {
         const TablePtr target = context.lock_rows(*create.to, LockMode::insert);
         refuse_cycle(source, *target, context);
         definition.view_target = target->id;
-        definition.columns = result_columns(target->definition.schema());
+
     } else {
-        definition.storage = create.storage;
-        definition.storage.engine = create.storage.engine.value_or(ast::Name{.text = "MergeTree"});
-        definition.columns = create.columns.empty() ? result_columns(query.schema()) : declared_columns(create.columns);
+        definition.storage = declared_storage(create.storage, context);
+        definition.storage.engine = definition.storage.engine.value_or(ast::Name{.text = "MergeTree"});
     }
     complete_definition(definition);
     return definition;
@@ -100,7 +171,7 @@ static void create_materialized_view(const ast::CreateView& create, const ast::Q
     definition.view_query = to_sql(query);
     const TablePtr view = name.create(std::move(definition));
     const TablePtr target = holder_of(context.transaction.snapshot(), view);
-    check_dependent_views(*view, context);
+    check_dependent_views(*view, true, context);
     if (create.populate) {
         Insertion insertion(context, target, filled_columns(*target, bound));
         insertion.add_query(std::move(bound), query_context);
@@ -119,6 +190,11 @@ TablePtr modify_view_query(const TablePtr& view, const ast::Query& new_query, St
     TableDefinition definition = view->definition;
     definition.view_source = source->id;
     definition.view_query = to_sql(*query);
+    if (definition.view_target != no_object) {
+        QueryContext query_context;
+        prepare_for_view(query_context, context, *context.transaction.snapshot().database_of(*view));
+        definition.columns = result_columns(bind_query(*query, query_context).schema());
+    }
     return context.transaction.alter_table(*view, std::move(definition));
 }
 
@@ -127,7 +203,8 @@ Outcome run(const ast::CreateView& create, StatementContext& context) {
         throw Error(SqlState::feature_not_supported, "a view cannot be defined with parameters");
     }
     if (ClaimedName name(context, create.view, create.if_not_exists, create.or_replace); !name.is_kept()) {
-        const ast::QueryPtr query = qualify_tables(*create.query, context.query.database);
+        const ast::QueryPtr query =
+            qualify_tables(*with_listed_names(create, create.query, context), context.query.database);
         (create.materialized ? create_materialized_view : create_plain_view)(create, *query, name, context);
     }
     return {.tag = create.materialized ? "CREATE MATERIALIZED VIEW" : "CREATE VIEW"};

@@ -8,7 +8,8 @@ namespace howdah {
 
 static void require_small(const std::string& what, std::uint64_t bytes, std::string_view setting, std::uint64_t limit) {
     if (limit != 0 && bytes > limit) {
-        throw Error(SqlState::object_not_in_prerequisite_state, "{} has {} bytes, which is more than {} = {}", what, bytes, setting, limit)
+        throw Error(SqlState::object_not_in_prerequisite_state, "{} has {} bytes, which is more than {} = {}", what,
+                    bytes, setting, limit)
             .with_hint("If it is really to go, run SET {} = 0 first.", setting);
     }
 }
@@ -20,16 +21,20 @@ static void require_small_table(const Table& table, StatementContext& context) {
 
 void require_small_partitions(const Table& table, const StoredParts& parts, const Settings& settings) {
     for (const StoredParts& partition : by_partition(parts)) {
-        require_small(fmt::format("partition {} of table \"{}\"", partition.front()->partition_value, table.name), bytes_of(partition),
-                      "max_partition_size_to_drop", settings.max_partition_size_to_drop);
+        require_small(fmt::format("partition {} of table \"{}\"", partition.front()->partition_value, table.name),
+                      bytes_of(partition), "max_partition_size_to_drop", settings.max_partition_size_to_drop);
+    }
+}
+
+static void pass_rows_on(const Table& table, StatementContext& context) {
+    if (is_buffer(table) && find_buffer_target(table, context.transaction.snapshot())) {
+        flush_buffer(context, table);
     }
 }
 
 void prepare_to_drop(const Table& table, StatementContext& context) {
     require_small_table(table, context);
-    if (is_buffer(table)) {
-        flush_buffer(context, table);
-    }
+    pass_rows_on(table, context);
 }
 
 static TablePtr lock_whole(const ast::TableName& name, bool if_exists, StatementContext& context) {
@@ -67,6 +72,9 @@ Outcome run(const ast::DropTable& drop, StatementContext& context) {
             throw Error(SqlState::wrong_object_type, "\"{}\" is not a view", table->name)
                 .with_hint("Use DROP TABLE to remove a table.")
                 .at(name.table.offset);
+        } else if (drop.if_empty && table->format && !transaction.snapshot().parts(*table).empty()) {
+            throw Error(SqlState::object_not_in_prerequisite_state, "table \"{}\" is not empty", table->name)
+                .at(name.table.offset);
         } else {
             prepare_to_drop(*table, context);
             transaction.drop_table(*table);
@@ -77,11 +85,19 @@ Outcome run(const ast::DropTable& drop, StatementContext& context) {
 
 Outcome run(const ast::Rename& rename, StatementContext& context) {
     Transaction& transaction = context.transaction;
+    if (rename.databases) {
+        transaction.rename_database(*transaction.snapshot().database(rename.pairs[0].from.table),
+                                    rename.pairs[0].to.table.text);
+        return {.tag = "ALTER DATABASE"};
+    }
     for (const auto& [from, to] : rename.pairs) {
         const TablePtr table = lock_whole(from, false, context);
         const Snapshot snapshot = transaction.snapshot();
         const bool stays_temporary = table->is_temporary && !to.database;
-        transaction.rename_table(*table, stays_temporary ? *snapshot.temporary_database() : *snapshot.database_of(to, context.query.database), to.table.text);
+        transaction.rename_table(
+            *table,
+            stays_temporary ? *snapshot.temporary_database() : *snapshot.database_of(to, context.query.database),
+            to.table.text);
     }
     return {.tag = "ALTER TABLE"};
 }
@@ -97,9 +113,7 @@ Outcome run(const ast::Exchange& exchange, StatementContext& context) {
 
 Outcome run(const ast::DetachTable& detach, StatementContext& context) {
     if (const TablePtr table = lock_whole(detach.table, detach.if_exists, context)) {
-        if (is_buffer(*table)) {
-            flush_buffer(context, *table);
-        }
+        pass_rows_on(*table, context);
         context.transaction.detach_table(*table, detach.permanently);
     } else {
         context.notice_missing("table", detach.table.table);
@@ -110,7 +124,8 @@ Outcome run(const ast::DetachTable& detach, StatementContext& context) {
 Outcome run(const ast::AttachTable& attach, StatementContext& context) {
     const Snapshot snapshot = context.transaction.snapshot();
     const ast::Name& name = attach.table.table;
-    if (const TablePtr table = snapshot.find_detached_table(*snapshot.database_of(attach.table, context.query.database), name)) {
+    if (const TablePtr table =
+            snapshot.find_detached_table(*snapshot.database_of(attach.table, context.query.database), name)) {
         context.transaction.attach_table(*table);
     } else if (!snapshot.find_table(attach.table, context.query.database)) {
         throw Error(SqlState::undefined_table, "there is no detached table \"{}\"", name.text)
@@ -122,9 +137,24 @@ Outcome run(const ast::AttachTable& attach, StatementContext& context) {
     return {.tag = "ALTER TABLE"};
 }
 
+static std::vector<ast::TableName> tables_to_truncate(const ast::Truncate& truncate, StatementContext& context) {
+    const Snapshot snapshot = context.transaction.snapshot();
+    if (truncate.if_exists && !snapshot.find_database(*truncate.database)) {
+        context.notice_missing("database", *truncate.database);
+        return {};
+    }
+    std::vector<ast::TableName> names;
+    for (const TablePtr& table : snapshot.tables(*snapshot.database(*truncate.database))) {
+        if (table->format && context.matches(table->name, truncate.like)) {
+            names.push_back({truncate.database, {table->name, true}});
+        }
+    }
+    return names;
+}
+
 Outcome run(const ast::Truncate& truncate, StatementContext& context) {
     Transaction& transaction = context.transaction;
-    for (const ast::TableName& name : truncate.tables) {
+    for (const ast::TableName& name : truncate.database ? tables_to_truncate(truncate, context) : truncate.tables) {
         if (truncate.if_exists && !transaction.snapshot().find_table(name, context.query.database)) {
             context.notice_missing("table", name.table);
             continue;

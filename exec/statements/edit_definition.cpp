@@ -3,6 +3,7 @@
 #include <array>
 
 #include "exec/engines/columns.h"
+#include "exec/engines/table_engine.h"
 #include "exec/statements/redefinition.h"
 #include "exec/statements/table_creation.h"
 #include "sql/printer.h"
@@ -48,7 +49,9 @@ std::vector<ast::ExpressionPtr*> stored_expressions(TableDefinition& table) {
         all.insert(all.end(), {&column.default_expression, &column.ttl});
     }
     for (ast::ExpressionPtr& argument : table.storage.engine_arguments) {
-        all.push_back(&argument);
+        if (table_engine(*table.storage.engine).members == nullptr) {  // Theirs name tables.
+            all.push_back(&argument);
+        }
     }
     for (ast::TtlRule& rule : table.storage.ttl) {
         all.insert(all.end(), {&rule.expiry, &rule.where});
@@ -60,6 +63,20 @@ std::vector<ast::ExpressionPtr*> stored_expressions(TableDefinition& table) {
         all.push_back(&check.condition);
     }
     return all;
+}
+
+/// Whether each value of `from` is stored under `to` as it is.
+bool keeps_numbers(const Type& from, const Type& to) {
+    if (from.physical() != to.physical() || from.is_nullable() != to.is_nullable()) {
+        return false;
+    }
+    if (from.is_enum() && to.is_enum()) {
+        return std::ranges::all_of(from.enum_entries(), [&](const EnumEntry& entry) {
+            return std::ranges::count(to.enum_entries(), entry) > 0;
+        });
+    }
+    return (from.is_enum() && to.is_integer()) || from.low_cardinality(false) == to.low_cardinality(false) ||
+           (from.id() == TypeId::date_time && to.id() == TypeId::date_time);
 }
 
 class Editor {
@@ -82,6 +99,12 @@ public:
             case Kind::materialize_index: return materialize_index();
             case Kind::add_constraint: return add_named(storage.checks, command_.storage.checks[0], "constraint");
             case Kind::drop_constraint: return drop_named(storage.checks, "constraint");
+            case Kind::add_projection:
+                return add_named(storage.projections, command_.storage.projections[0], "projection");
+            case Kind::drop_projection: return drop_named(storage.projections, "projection");
+            case Kind::refresh_projection: find_named(storage.projections, "projection"); return;
+            case Kind::clear_index: find_named(storage.indexes, "index"); return;
+            case Kind::modify_sample_by: storage.sample_by = command_.storage.sample_by; return;
             case Kind::modify_ttl: storage.ttl = command_.storage.ttl; return;
             case Kind::modify_comment: table_.comment = command_.comment; return;
             default: HOWDAH_ASSERT(!edits_definition(command_));
@@ -106,9 +129,21 @@ private:
     /// Where FIRST or AFTER puts a column.
     std::size_t place(std::size_t otherwise) const {
         if (command_.after) {
-            return column_position(table_, *command_.after) + 1;
+            return columns_named(*command_.after, false).back() + 1;
         }
         return command_.first ? 0 : otherwise;
+    }
+
+    /// The column, or all the arrays of a Nested one.
+    std::vector<std::size_t> columns_named(const ast::Name& name, bool if_exists) const {
+        std::vector<std::size_t> found;
+        const std::optional<std::size_t> whole = find_column_position(table_, name);
+        for (std::size_t column = 0; column < table_.columns.size(); ++column) {
+            if (whole ? column == *whole : table_.columns[column].name.starts_with(name.text + ".")) {
+                found.push_back(column);
+            }
+        }
+        return found.empty() && !if_exists ? std::vector{column_position(table_, name)} : found;
     }
 
     void insert(std::size_t position, ColumnDefinition column, std::optional<std::size_t> origin) {
@@ -124,28 +159,16 @@ private:
     void add_column() {
         std::size_t position = place(table_.columns.size());
         for (ColumnDefinition& column : declared_columns({command_.declaration}, table_.schema())) {
-            if (!command_.if_not_exists || std::ranges::count(table_.columns, column.name, &ColumnDefinition::name) == 0) {
+            if (!command_.if_not_exists ||
+                std::ranges::count(table_.columns, column.name, &ColumnDefinition::name) == 0) {
                 insert(position++, std::move(column), std::nullopt);
             }
         }
     }
 
-    /// The name of a Nested column stands for all its arrays.
     void drop_column() {
-        const auto is_nested = [&](const ColumnDefinition& column) {
-            return column.name.starts_with(command_.column.text + ".");
-        };
-        if (find_column_position(table_, command_.column) || std::ranges::none_of(table_.columns, is_nested)) {
-            if (const auto column = find(command_.column)) {
-                drop(*column);
-            }
-            return;
-        }
-        for (std::size_t column = table_.columns.size(); column-- > 0;) {
-            if (is_nested(table_.columns[column])) {
-                drop(column);
-            }
-        }
+        const std::vector<std::size_t> columns = columns_named(command_.column, command_.if_exists);
+        std::for_each(columns.rbegin(), columns.rend(), [&](std::size_t column) { drop(column); });
     }
 
     void drop(std::size_t column) {
@@ -153,8 +176,9 @@ private:
         table_.columns[column].default_expression = table_.columns[column].ttl = nullptr;
         for (const ast::ExpressionPtr* expression : stored_expressions(table_)) {
             if (*expression && to_sql(*renamed(*expression, table_, column, "")) != to_sql(**expression)) {
-                throw Error(SqlState::dependent_objects_still_exist, "column \"{}\" cannot be dropped, since {} uses it",
-                            table_.columns[column].name, to_sql(**expression))
+                throw Error(SqlState::dependent_objects_still_exist,
+                            "column \"{}\" cannot be dropped, since {} uses it", table_.columns[column].name,
+                            to_sql(**expression))
                     .with_hint("First remove that default, TTL, index or constraint.")
                     .at(command_.offset);
             }
@@ -175,19 +199,41 @@ private:
         } else if (declaration.nullable) {
             column.type = column.type.nullable(*declaration.nullable);
         }
-        if (declaration.default_expression) {
+        if (declaration.default_kind != ast::DefaultKind::none) {
             column.default_kind = declaration.default_kind;
             column.default_expression = declaration.default_expression;
         }
         column.comment = declaration.comment.empty() ? column.comment : declaration.comment;
         column.codecs = declaration.codecs.empty() ? column.codecs : declaration.codecs;
         column.ttl = declaration.ttl ? declaration.ttl : column.ttl;
-        if (column.type != table_.columns[*position].type) {
-            refuse_key(*position, "given another type");
+        if (const Type& old_type = table_.columns[*position].type; column.type != old_type) {
+            check_key_conversion(*position, old_type, column.type);
         }
         const std::optional<std::size_t> origin = change_.origins[*position];
         erase(*position);
         insert(place(*position), std::move(column), origin);
+    }
+
+    /// A key's column may get a type under which the parts stay in their order and their partitions.
+    void check_key_conversion(std::size_t column, const Type& from, const Type& to) {
+        const std::optional<std::size_t> origin = change_.origins[column];
+        if (!origin || !is_key_column(old_, *origin)) {
+            return;
+        }
+        bool is_in_key = false;
+        bool is_in_expression = false;
+        for (const ast::ExpressionPtr& key : {old_.storage.order_by, old_.storage.partition_by}) {
+            for (const ast::ExpressionPtr& element : ast::key_elements(key)) {
+                const ExpressionPointer bound = bind_stored(*element, old_);
+                (bound->is_column() ? is_in_key : is_in_expression) |= reads_any(*bound, {*origin});
+            }
+        }
+        // What is left is the version of a VersionedCollapsingMergeTree, whose values are checked as they convert.
+        const bool is_version = !is_in_key && old_.is_merge_tree() && from.is_integer() && to.is_integer();
+        if (is_in_expression || !(is_version || keeps_numbers(from, to))) {
+            refuse_key(column, "given another type");
+        }
+        change_.rewrites_all = true;
     }
 
     void remove_property(ColumnDefinition& column) const {
@@ -200,7 +246,8 @@ private:
             column.ttl = nullptr;
         } else if (!property.empty()) {
             if (property != default_keyword(column.default_kind)) {
-                throw Error(SqlState::invalid_table_definition, "column \"{}\" has no {} to remove", column.name, property)
+                throw Error(SqlState::invalid_table_definition, "column \"{}\" has no {} to remove", column.name,
+                            property)
                     .at(command_.offset);
             }
             column.default_kind = ast::DefaultKind::none;
@@ -265,14 +312,16 @@ private:
         if (std::ranges::none_of(list, [&](const Declaration& old) { return old.name.text == added.name.text; })) {
             list.push_back(added);
         } else if (!command_.if_not_exists) {
-            throw Error(SqlState::duplicate_object, "{} \"{}\" already exists", kind, added.name.text).at(added.name.offset);
+            throw Error(SqlState::duplicate_object, "{} \"{}\" already exists", kind, added.name.text)
+                .at(added.name.offset);
         }
     }
 
     template <typename Declaration>
     std::vector<Declaration>::iterator find_named(std::vector<Declaration>& list, std::string_view kind) const {
         const ast::Name& name = command_.column;
-        const auto found = std::ranges::find_if(list, [&](const Declaration& old) { return old.name.text == name.text; });
+        const auto found =
+            std::ranges::find_if(list, [&](const Declaration& old) { return old.name.text == name.text; });
         if (found == list.end() && !command_.if_exists) {
             throw Error(SqlState::undefined_object, "{} \"{}\" does not exist", kind, name.text).at(name.offset);
         }
@@ -296,9 +345,11 @@ private:
 
 bool edits_definition(const ast::AlterCommand& command) {
     static constexpr std::array kinds = {
-        Kind::add_column,      Kind::drop_column,       Kind::modify_column,  Kind::rename_column,   Kind::comment_column,
-        Kind::modify_order_by, Kind::modify_setting,    Kind::modify_ttl,     Kind::modify_comment,  Kind::add_index,
-        Kind::drop_index,      Kind::materialize_index, Kind::add_constraint, Kind::drop_constraint,
+        Kind::add_column,         Kind::drop_column,     Kind::modify_column,    Kind::rename_column,
+        Kind::comment_column,     Kind::modify_order_by, Kind::modify_setting,   Kind::modify_ttl,
+        Kind::modify_comment,     Kind::add_index,       Kind::drop_index,       Kind::materialize_index,
+        Kind::add_constraint,     Kind::drop_constraint, Kind::add_projection,   Kind::drop_projection,
+        Kind::refresh_projection, Kind::clear_index,     Kind::modify_sample_by,
     };
     return std::ranges::count(kinds, command.kind) > 0;
 }

@@ -1,11 +1,10 @@
 #include "exec/statements/expiry.h"
 
-
-
 #include <algorithm>
 #include <limits>
 
 #include "catalog/catalog.h"
+#include "core/setting_list.h"
 #include "exec/engines/columns.h"
 #include "exec/operators/evaluator.h"
 #include "exec/statements/part_blocks.h"
@@ -14,8 +13,6 @@
 #include "storage/state/upkeep.h"
 
 namespace howdah {
-
-
 
 /// After work on a table, it rests this many times as long, so that rows which expire all the time cost little.
 static constexpr int rest_factor = 50;
@@ -33,14 +30,28 @@ static ExpressionPointer bind_time(const ast::Expression& expression, const Tabl
                     time->type.name())
             .at(expression.offset);
     }
-    if (!is_deterministic(expression, *time)) {
-        throw Error(SqlState::invalid_table_definition, "TTL {} is not deterministic", to_sql(expression))
-            .at(expression.offset);
-    }
+
     const auto cast = [&](const ExpressionPointer& value, const Type& type) {
         return make_cast(value, type.nullable(time->type.is_nullable()), CastMode::convert, Settings());
     };
     return cast(cast(time, Type::date_time64(0)), TypeId::int64);
+}
+
+void check_new_expiry(const TableDefinition& table, const Settings& settings) {
+    const auto check = [&](const ast::ExpressionPtr& expiry) {
+        if (expiry && !is_deterministic(*expiry, *bind_stored(*expiry, table)) &&
+            !is_switched_on(settings, "allow_suspicious_ttl_expressions")) {
+            throw Error(SqlState::invalid_table_definition, "TTL {} is not deterministic", to_sql(*expiry))
+                .with_hint("SET allow_suspicious_ttl_expressions = 1 allows that.")
+                .at(expiry->offset);
+        }
+    };
+    for (const ast::TtlRule& rule : table.storage.ttl) {
+        check(rule.expiry);
+    }
+    for (const ColumnDefinition& column : table.columns) {
+        check(column.ttl);
+    }
 }
 
 bool has_expiry(const TableDefinition& table) {
@@ -79,7 +90,8 @@ void expire_rows(const Table& table, const PartChoice& choice, StatementContext&
 }
 
 /// The earliest time at which a rule changes the part.
-static std::int64_t due_time(const std::vector<ExpiryRule>& rules, const PartView& view, const Cancellation& cancellation) {
+static std::int64_t due_time(const std::vector<ExpiryRule>& rules, const PartView& view,
+                             const Cancellation& cancellation) {
     std::int64_t due = std::numeric_limits<std::int64_t>::max();
     for (const auto& [time, action] : rules) {
         const Evaluator evaluator({time, action.condition});
@@ -104,8 +116,9 @@ static std::int64_t due_time(const std::vector<ExpiryRule>& rules, const PartVie
 
 Expirer::Expirer(Catalog& catalog, TableKeysCache& keys)
     : keys_(keys),
-      chore_(catalog, "apply TTL", shortest_sleep, [](const Table& table) { return has_expiry(table.definition); },
-             [this](Transaction& transaction, const TablePtr& table) { return work_on(transaction, table); }) {}
+      chore_(
+          catalog, "apply TTL", shortest_sleep, [](const Table& table) { return has_expiry(table.definition); },
+          [this](Transaction& transaction, const TablePtr& table) { return work_on(transaction, table); }) {}
 
 Clock::time_point Expirer::work_on(Transaction& transaction, const TablePtr& table) {
     const auto is_gone = [](const auto& entry) { return entry.first.expired(); };

@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "exec/statements/mutation.h"
 #include "catalog/chore.h"
+#include "exec/statements/mutation.h"
 
 namespace howdah {
 
@@ -22,6 +22,9 @@ struct ExpiryRule {
 };
 
 bool has_expiry(const TableDefinition& table);
+/// Throws if a clause could give a row different times, unless `settings` allow that.
+void check_new_expiry(const TableDefinition& table, const Settings& settings);
+
 /// Throws if a clause is not valid for the table.
 std::vector<ExpiryRule> bind_expiry_rules(const TableDefinition& table);
 

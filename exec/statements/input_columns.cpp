@@ -8,10 +8,10 @@
 #include "exec/engines/columns.h"
 #include "exec/statements/row_checks.h"
 
-
 namespace howdah {
 
-std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names, bool allow_materialized) {
+std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names,
+                                        bool allow_materialized) {
     std::vector<std::size_t> positions;
     for (std::size_t position = 0; names.empty() && position < table.columns.size(); ++position) {
         if (table.columns[position].default_kind < ast::DefaultKind::materialized) {
@@ -21,11 +21,13 @@ std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast:
     for (const ast::Name& name : names) {
         const std::size_t position = column_position(table, name);
         if (std::ranges::find(positions, position) != positions.end()) {
-            throw Error(SqlState::duplicate_column, "column \"{}\" is listed more than once", name.text).at(name.offset);
+            throw Error(SqlState::duplicate_column, "column \"{}\" is listed more than once", name.text)
+                .at(name.offset);
         }
         const ast::DefaultKind kind = table.columns[position].default_kind;
         if (kind == ast::DefaultKind::alias || (kind == ast::DefaultKind::materialized && !allow_materialized)) {
-            throw Error(SqlState::invalid_column_reference, "{} column \"{}\" cannot be inserted", default_keyword(kind), name.text)
+            throw Error(SqlState::invalid_column_reference, "{} column \"{}\" cannot be inserted",
+                        default_keyword(kind), name.text)
                 .at(name.offset);
         }
         positions.push_back(position);
@@ -40,8 +42,12 @@ InputColumns::InputColumns(const TableDefinition& table, std::vector<std::size_t
     const auto is_listed = [&](std::size_t column) { return std::ranges::count(listed_, column) > 0; };
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         types_.push_back(table.columns[column].type);
+        if (table.columns[column].default_kind == ast::DefaultKind::ephemeral) {
+            ephemeral_.push_back(column);
+        }
         const std::vector<std::size_t> siblings = nested_siblings(table, column);
-        if (const auto given = std::ranges::find_if(siblings, is_listed); given != siblings.end() && !is_listed(column)) {
+        if (const auto given = std::ranges::find_if(siblings, is_listed);
+            given != siblings.end() && !is_listed(column)) {
             omitted_arrays_.push_back({column, *given});
         }
     }
@@ -101,6 +107,9 @@ Chunk InputColumns::complete(InputRows input) const {
             const Selection places = input.defaulted[index];
             values = replace_rows(values, places, value.evaluate(rows.take(places)).columns[0]);
         }
+    }
+    for (const std::size_t column : ephemeral_) {
+        rows.columns[column] = Vector::defaults(types_[column], rows.rows);
     }
     return rows;
 }

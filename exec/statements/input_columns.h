@@ -17,8 +17,9 @@ struct InputRows {
     std::vector<CountedVector<std::uint32_t>> defaulted;
 };
 
-/// The positions of the named columns or, if none is named, of all but the MATERIALIZED and ALIAS ones.
-std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names, bool allow_materialized = false);
+/// The positions of the named columns or, if none is named, of all but the MATERIALIZED, ALIAS and EPHEMERAL ones.
+std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names,
+                                        bool allow_materialized = false);
 
 /// The way from the columns that one insert lists to all of its table's. Thread-safe.
 class InputColumns {
@@ -51,6 +52,7 @@ private:
     std::vector<std::size_t> listed_;
     Schema schema_;
     std::vector<OmittedArray> omitted_arrays_;
+    std::vector<std::size_t> ephemeral_;
     std::vector<Default> defaults_;  // Each after those that it reads.
 };
 

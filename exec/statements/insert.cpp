@@ -1,10 +1,11 @@
 #include <algorithm>
 
+#include "exec/engines/columns.h"
+#include "exec/statements/deduplication.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/values.h"
 #include "formats/formats.h"
-#include "exec/statements/deduplication.h"
 
 namespace howdah {
 
@@ -59,7 +60,15 @@ std::optional<std::string_view> inline_data(const ast::FormattedData& data, std:
 Outcome run(const ast::Insert& insert, StatementContext& context) {
     context.apply(insert.settings);
     const TablePtr table = context.lock_rows(insert.table, LockMode::insert);
-    const std::uint64_t rows = insert_once(context, table, listed_columns(table->definition, insert.columns, context.query.settings.insert_allow_materialized_columns), [&](Insertion& insertion) {
+    std::vector<std::size_t> listed =
+        listed_columns(table->definition, insert.columns, context.query.settings.insert_allow_materialized_columns);
+    for (const ast::Name& name : insert.except) {
+        std::erase(listed, column_position(table->definition, name));
+    }
+    if (listed.empty()) {
+        throw Error(SqlState::syntax_error, "EXCEPT leaves no column to insert").at(insert.except[0].offset);
+    }
+    const std::uint64_t rows = insert_once(context, table, std::move(listed), [&](Insertion& insertion) {
         std::visit([&](const auto& source) { insert_from(source, insertion, context); }, insert.source);
     });
     return {.tag = fmt::format("INSERT 0 {}", rows)};

@@ -46,6 +46,9 @@ Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vect
         return;
     }
     if (is_buffer(*table)) {
+        if (upstream_.size() == 1) {
+            require_buffer_rights(context.transaction, *table);
+        }
         bypass_ = std::make_unique<BufferBypass>(context, table, upstream_);
     }
     Transaction& transaction = context.transaction;
@@ -196,7 +199,7 @@ void Insertion::feed_views() {
     unfed_rows_ = unfed_bytes_ = 0;
     for (FedView& view : views_) {
         try {
-            context_.transaction.run_as(view.view->definition.owner, [&] { feed(view, rows); });
+            context_.transaction.run_as(definer_of(view.view->definition), [&] { feed(view, rows); });
         } catch (const Error& error) {
             throw within_view(error, *view.view);
         }
@@ -208,8 +211,10 @@ void Insertion::feed(FedView& view, const Chunk& rows) {
     prepare_for_view(query_context, context_, *context_.transaction.snapshot().database_of(*view.view));
     substitute_source(query_context, *view.query, table_->definition, rows);
     BoundQuery query = bind_query(*view.query, query_context);
+    drop_later_columns(query, *view.view, *view.target);
     if (!view.insertion) {
-        view.insertion = std::make_unique<Insertion>(context_, view.target, filled_columns(*view.target, query), upstream_);
+        view.insertion =
+            std::make_unique<Insertion>(context_, view.target, filled_columns(*view.target, query), upstream_);
     }
     view.insertion->add_query(std::move(query), query_context);
 }

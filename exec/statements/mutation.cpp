@@ -71,7 +71,7 @@ public:
         for (const auto& [column, value] : bind_defaults_in_order(definition)) {
             if (definition.columns[column].default_kind == ast::DefaultKind::materialized && follows(column, *value)) {
                 require_changeable(definition, column);
-                add_step(following_, column, value);
+                add_step(following_, column, expand_aliases(value, definition));
             }
         }
         for (std::size_t column = definition.columns.size(); column < definition.layout->schema.size(); ++column) {
@@ -90,7 +90,8 @@ public:
             origins[column] = std::ranges::binary_search(changed_, column) ? std::nullopt : std::optional(column);
         }
         return derive_part(
-            table_, part, origins, [&](std::size_t block) { return changed_columns(part, block, found[block]); }, context);
+            table_, part, origins, [&](std::size_t block) { return changed_columns(part, block, found[block]); },
+            context);
     }
 
 private:
@@ -207,11 +208,15 @@ std::uint64_t delete_rows(const Mutation& mutation, const Table& table, const St
 
 void require_changeable(const TableDefinition& table, std::size_t column) {
     const std::string& name = table.columns[column].name;
-    if (table.columns[column].default_kind == ast::DefaultKind::alias) {
-        throw Error(SqlState::feature_not_supported, "ALIAS column \"{}\" is not stored and cannot be changed", name);
+    if (!is_stored(table.columns[column])) {
+        throw Error(SqlState::feature_not_supported, "{} column \"{}\" is not stored and cannot be changed",
+                    default_keyword(table.columns[column].default_kind), name);
     }
-    const bool picks_row = table.merge.kind != MergeDefinition::Kind::summing && !table.merge.columns.empty() &&
-                           table.merge.kind != MergeDefinition::Kind::aggregating && table.merge.columns.front() == column;
+    using enum MergeDefinition::Kind;
+    const MergeDefinition& merge = table.merge;
+    const bool picks_row =
+        (merge.kind == replacing || merge.kind == collapsing || merge.kind == versioned_collapsing) &&
+        !merge.columns.empty() && merge.columns.front() == column;
     if (is_key_column(table, column) || picks_row) {
         throw Error(SqlState::feature_not_supported, "key column \"{}\" cannot be changed", name)
             .with_hint("Insert the rows anew and delete the old ones.");

@@ -10,12 +10,11 @@
 #include "exec/statements/row_checks.h"
 #include "exec/statements/table_creation.h"
 
-
 namespace howdah {
 namespace {
 
-bool is_alias(const ColumnDefinition& column) {
-    return column.default_kind == ast::DefaultKind::alias;
+bool is_unstored(const ColumnDefinition& column) {
+    return !is_stored(column);
 }
 
 Error lost_value(const Vector& values, std::size_t row, const ColumnDefinition& column) {
@@ -45,12 +44,15 @@ void require_same_values(const Vector& values, const Vector& converted, const Co
 class PartConverter {
 public:
     PartConverter(const TableDefinition& old, const Table& table, const Redefinition& change)
-        : table_(table), definition_(table.definition), origins_(change.origins), linked_(definition_.layout->schema.size()) {
+        : table_(table),
+          definition_(table.definition),
+          origins_(change.origins),
+          linked_(definition_.layout->schema.size()) {
         std::vector<std::size_t> carried;
         std::vector<std::size_t> computed;
         for (std::size_t column = 0; column < origins_.size(); ++column) {
             std::optional<std::size_t>& origin = origins_[column];
-            if (origin && is_alias(old.columns[*origin]) != is_alias(definition_.columns[column])) {
+            if (origin && is_unstored(old.columns[*origin]) != is_unstored(definition_.columns[column])) {
                 origin.reset();
             }
             if (origin) {
@@ -81,7 +83,8 @@ public:
 private:
     static std::vector<std::string> sorting_key_names(const PartLayout& layout) {
         std::vector<std::string> names(layout.sorting_key.size());
-        std::ranges::transform(layout.sorting_key, names.begin(), [&](std::size_t key) { return layout.schema[key].name; });
+        std::ranges::transform(layout.sorting_key, names.begin(),
+                               [&](std::size_t key) { return layout.schema[key].name; });
         return names;
     }
 
@@ -103,7 +106,7 @@ private:
             if (same != old.schema.end() && is_key && !reads_any(*value, computed)) {
                 linked_[column] = same - old.schema.begin();
             }
-            }
+        }
         if (std::ranges::count(linked_, std::optional<std::size_t>()) > 0) {
             for (const ExpressionPointer& value : expressions) {
                 std::ranges::copy(columns_of(*value), std::back_inserter(inputs_));
@@ -124,11 +127,13 @@ private:
             old = old.take(*live);
         }
         Chunk computed{.rows = old.rows};
-        const Chunk rows = old.rows == 0 || (std::ranges::count(linked, std::optional<std::size_t>()) == 0) ? Chunk() : new_rows(old);
+        const Chunk rows =
+            old.rows == 0 || (std::ranges::count(linked, std::optional<std::size_t>()) == 0) ? Chunk() : new_rows(old);
         for (std::size_t column = 0; column < linked.size(); ++column) {
             if (!linked[column]) {
                 const Type& type = definition_.layout->schema[column].type;
-                computed.columns.push_back(old.rows == 0 ? Vector::defaults(type, 0) : rows.columns[column].with_type(type));
+                computed.columns.push_back(old.rows == 0 ? Vector::defaults(type, 0)
+                                                         : rows.columns[column].with_type(type));
             }
         }
         return computed;
@@ -149,8 +154,8 @@ private:
     /// A NULL that the new type cannot hold takes the column's default, if it has one.
     static void add_converted(const Vector& values, const ColumnDefinition& column, InputRows& input) {
         RowList& defaulted = input.defaulted.emplace_back();
-        if (values.type() == column.type || is_alias(column)) {
-            input.chunk.columns.push_back(is_alias(column) ? Vector::defaults(column.type, values.size()) : values);
+        if (values.type() == column.type || is_unstored(column)) {
+            input.chunk.columns.push_back(is_unstored(column) ? Vector::defaults(column.type, values.size()) : values);
             return;
         }
         if (!column.type.is_nullable()) {
@@ -182,7 +187,7 @@ bool keeps_parts(const TableDefinition& old, const Redefinition& change) {
     const TableDefinition& definition = change.definition;
     return !change.rewrites_all && old.layout->schema == definition.layout->schema &&
            old.layout->sorting_key == definition.layout->sorting_key && change.origins == Redefinition(old).origins &&
-           std::ranges::equal(old.columns, definition.columns, {}, is_alias, is_alias);
+           std::ranges::equal(old.columns, definition.columns, {}, is_unstored, is_unstored);
 }
 
 }  // namespace
@@ -193,7 +198,8 @@ Redefinition::Redefinition(const TableDefinition& old_definition) : definition(o
     }
 }
 
-TablePtr redefine_table(const Table& table, Redefinition change, const std::string& command, StatementContext& context) {
+TablePtr redefine_table(const Table& table, Redefinition change, const std::string& command,
+                        StatementContext& context) {
     Transaction& transaction = context.transaction;
     const TableDefinition& old = table.definition;
     complete_definition(change.definition);

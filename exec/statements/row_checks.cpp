@@ -9,7 +9,7 @@ namespace howdah {
 
 /// The name up to and with its first dot, if the column is one of a Nested column's arrays.
 static std::string_view nested_prefix(const ColumnDefinition& column) {
-    const bool is_stored_array = column.type.id() == TypeId::array && column.default_kind != ast::DefaultKind::alias;
+    const bool is_stored_array = column.type.id() == TypeId::array && is_stored(column);
     return std::string_view(column.name).substr(0, is_stored_array ? column.name.find('.') + 1 : 0);
 }
 
@@ -27,7 +27,8 @@ std::vector<std::size_t> nested_siblings(const TableDefinition& table, std::size
 RowChecks::RowChecks(const TableDefinition& table) {
     for (const auto& [name, condition] : table.storage.checks) {
         const ExpressionPointer zero = make_constant(TypeId::uint8, Value::integer(0));
-        const ExpressionPointer holds = make_call("ifNull", {bind_stored_condition(*condition, table), zero}, Settings());
+        const ExpressionPointer holds =
+            make_call("ifNull", {bind_stored_condition(*condition, table), zero}, Settings());
         add(make_call("not", {holds}, Settings()),
             Error(SqlState::check_violation, "constraint \"{}\" is violated", name.text)
                 .with_detail("It requires {}.", to_sql(*condition)));
@@ -37,7 +38,9 @@ RowChecks::RowChecks(const TableDefinition& table) {
         if (siblings.empty() || siblings.front() > column) {
             continue;
         }
-        const auto length = [&](std::size_t array) { return make_call("length", {column_at(table, array)}, Settings()); };
+        const auto length = [&](std::size_t array) {
+            return make_call("length", {column_at(table, array)}, Settings());
+        };
         add(make_call("notEquals", {length(siblings.front()), length(column)}, Settings()),
             Error(SqlState::data_exception, R"(arrays "{}" and "{}" of a Nested column differ in length)",
                   table.columns[siblings.front()].name, table.columns[column].name));

@@ -1,24 +1,17 @@
 // SHOW, DESCRIBE and EXISTS.
 #include "catalog/create_statement.h"
+#include "exec/engines/columns.h"
 #include "exec/statements/statements.h"
 #include "sql/printer.h"
-#include "exec/engines/columns.h"
 
 namespace howdah {
-
-static bool matches(const std::string& name, const ast::NamePattern& like, StatementContext& context) {
-    const auto text = [](const std::string& value) { return make_constant(TypeId::string, Value::string(value)); };
-    const Vector result = context.evaluate(
-        make_call(like.ignore_case ? "ilike" : "like", {text(name), text(like.pattern)}, context.query.settings));
-    return (result.value_at(0).as_integer() != 0) != like.negated;
-}
 
 template <typename ObjectPointer>
 static Outcome list_names(const std::vector<ObjectPointer>& objects, const std::optional<ast::NamePattern>& like,
                           StatementContext& context) {
     std::vector<Value::List> rows;
     for (const ObjectPointer& object : objects) {
-        if (!like || matches(object->name, *like, context)) {
+        if (context.matches(object->name, like)) {
             rows.push_back({Value::string(object->name)});
         }
     }
@@ -34,7 +27,8 @@ static Outcome exists_outcome(bool exists) {
 }
 
 static std::vector<ColumnDefinition> columns_in(const ast::TableReference& subject, StatementContext& context) {
-    if (const auto* name = std::get_if<ast::TableName>(&subject.source)) {
+    if (const auto* name = std::get_if<ast::TableName>(&subject.source);
+        name != nullptr && context.transaction.snapshot().find_table(*name, context.query.database)) {
         return context.table(*name)->definition.columns;
     }
     std::vector<ColumnDefinition> columns;
@@ -52,7 +46,8 @@ Outcome run(const ast::ShowTables& show, StatementContext& context) {
     const Snapshot snapshot = context.transaction.snapshot();
     const DatabasePtr database = snapshot.database(show.database.value_or(ast::Name{context.query.database, true}));
     std::vector<TablePtr> tables = snapshot.tables(*database);
-    std::erase_if(tables, [&](const TablePtr& table) { return !context.transaction.rights().can_see(*database, *table); });
+    std::erase_if(tables,
+                  [&](const TablePtr& table) { return !context.transaction.rights().can_see(*database, *table); });
     return list_names(tables, show.like, context);
 }
 
@@ -76,8 +71,9 @@ Outcome run(const ast::Describe& describe, StatementContext& context) {
     for (const ColumnDefinition& column : columns_in(describe.subject, context)) {
         const ast::ExpressionPtr& initial = column.default_expression;
         rows.push_back({Value::string(column.name), Value::string(column.type.name()),
-                        Value::string(std::string(default_keyword(column.default_kind))), Value::string(initial ? to_sql(*initial) : ""),
-                        Value::string(column.comment), Value::string(to_sql(column.codecs)), Value::string(column.ttl ? to_sql(*column.ttl) : "")});
+                        Value::string(std::string(default_keyword(column.default_kind))),
+                        Value::string(initial ? to_sql(*initial) : ""), Value::string(column.comment),
+                        Value::string(to_sql(column.codecs)), Value::string(column.ttl ? to_sql(*column.ttl) : "")});
     }
     return rows_outcome(std::move(columns), rows);
 }

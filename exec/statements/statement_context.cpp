@@ -1,11 +1,11 @@
 #include "exec/statements/statement_context.h"
 
+#include "catalog/login.h"
 #include "exec/binder/binder.h"
 #include "exec/engines/table_sources.h"
 #include "exec/operators/evaluator.h"
 #include "exec/planner/planner.h"
 #include "exec/session.h"
-#include "catalog/login.h"
 
 namespace howdah {
 
@@ -23,7 +23,9 @@ UserLimits limits_of(const Login& login) {
     }
     Settings settings;
     apply_settings(login.settings(), settings);
-    return {.readonly = settings.readonly != 0, .memory_bytes = settings.max_memory_usage, .time = settings.statement_timeout};
+    return {.readonly = settings.readonly != 0,
+            .memory_bytes = settings.max_memory_usage,
+            .time = settings.statement_timeout};
 }
 
 StatementContext::StatementContext(Transaction& open_transaction, TableKeysCache& keys, Cancellation& cancellation)
@@ -33,7 +35,8 @@ StatementContext::StatementContext(Transaction& open_transaction, TableKeysCache
     query.open_table = [this](std::string_view database, std::string_view name, bool quoted) {
         const Snapshot snapshot = transaction.snapshot();
         return open_source(transaction, snapshot,
-                           snapshot.table(make_table_name(database, name, quoted), query.database), {query.database, &query.settings});
+                           snapshot.table(make_table_name(database, name, quoted), query.database),
+                           {query.database, &query.settings});
     };
 }
 
@@ -78,6 +81,16 @@ Vector StatementContext::evaluate(const ExpressionPointer& expression) {
     return Evaluator({resolve_subqueries(expression, query)}).evaluate({.rows = 1}).columns[0];
 }
 
+bool StatementContext::matches(const std::string& name, const std::optional<ast::NamePattern>& like) {
+    if (!like) {
+        return true;
+    }
+    const auto text = [](const std::string& value) { return make_constant(TypeId::string, Value::string(value)); };
+    const Vector result =
+        evaluate(make_call(like->ignore_case ? "ilike" : "like", {text(name), text(like->pattern)}, query.settings));
+    return (result.value_at(0).as_integer() != 0) != like->negated;
+}
+
 TablePtr StatementContext::table(const ast::TableName& name) {
     return transaction.snapshot().table(name, query.database);
 }
@@ -92,7 +105,10 @@ TablePtr StatementContext::lock_rows(const ast::TableName& name, LockMode mode) 
     }
     if (!found->format) {
         throw Error(SqlState::wrong_object_type, "\"{}\" is a {} and stores no rows", found->name,
-                    found->system != nullptr ? "system table" : found->definition.engine())
+                    found->system != nullptr
+                        ? "system table"
+                        : found->definition.engine() + (found->definition.storage.engine ? " table" : ""))
+            .with_hint("Write to the tables that it reads.")
             .at(name.table.offset);
     }
     return found;

@@ -1,18 +1,22 @@
 #include "exec/statements/table_creation.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "exec/binder/binder.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_engine.h"
 
-#include "exec/statements/view_query.h"
-#include "sql/parser.h"
-#include "exec/statements/expiry.h"
-#include "exec/statements/row_checks.h"
+#include "exec/engines/merge_tree.h"
+#include "exec/engines/table_sources.h"
+#include "exec/query_context.h"
 #include "exec/statements/buffering.h"
 #include "exec/statements/drop.h"
+#include "exec/statements/expiry.h"
+#include "exec/statements/row_checks.h"
+#include "exec/statements/view_query.h"
+#include "sql/parser.h"
 
 namespace howdah {
 
@@ -30,7 +34,8 @@ Type declared_type(const ast::ColumnDeclaration& declaration, const Schema& know
     return declaration.nullable == true ? type.nullable() : type;
 }
 
-static std::vector<ast::ColumnDeclaration> with_nested_as_arrays(const std::vector<ast::ColumnDeclaration>& declarations) {
+static std::vector<ast::ColumnDeclaration> with_nested_as_arrays(
+    const std::vector<ast::ColumnDeclaration>& declarations) {
     std::vector<ast::ColumnDeclaration> flat;
     for (const ast::ColumnDeclaration& declaration : declarations) {
         if (!declaration.type || declaration.type->name != "Nested") {
@@ -54,24 +59,45 @@ static std::vector<ast::ColumnDeclaration> with_nested_as_arrays(const std::vect
     return flat;
 }
 
-std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& written, Schema known) {
-    const std::vector<ast::ColumnDeclaration> declarations = with_nested_as_arrays(written);
-    // A column without a type takes that of its default, which may read any column that has one.
-    for (const ast::ColumnDeclaration& declaration : declarations) {
-        if (declaration.type) {
-            known.push_back({declaration.name.text, declared_type(declaration, {})});
+/// A column without a type takes that of its default, which waits for the columns that it reads.
+static std::vector<Type> declared_types(const std::vector<ast::ColumnDeclaration>& declarations, Schema known) {
+    std::vector<Type> types(declarations.size());
+    std::vector<std::size_t> waiting(declarations.size());
+    std::iota(waiting.begin(), waiting.end(), 0);
+    while (!waiting.empty()) {
+        std::optional<Error> failure;
+        const auto settle = [&](std::size_t column) {
+            try {
+                types[column] = declared_type(declarations[column], known);
+            } catch (const Error& error) {
+                if (error.state() != SqlState::undefined_column) {
+                    throw;
+                }
+                failure = failure.value_or(error);
+                return false;
+            }
+            known.push_back({declarations[column].name.text, types[column]});
+            return true;
+        };
+        if (std::erase_if(waiting, settle) == 0) {
+            throw Error(*failure);
         }
     }
+    return types;
+}
+
+std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& written, Schema known) {
+    const std::vector<ast::ColumnDeclaration> declarations = with_nested_as_arrays(written);
+    const std::vector<Type> types = declared_types(declarations, std::move(known));
     std::vector<ColumnDefinition> columns;
     for (const ast::ColumnDeclaration& declaration : declarations) {
         columns.push_back({.name = declaration.name.text,
-                           .type = declared_type(declaration, known),
+                           .type = types[columns.size()],
                            .default_kind = declaration.default_kind,
                            .default_expression = declaration.default_expression,
-                           .comment = declaration.comment, .codecs = declaration.codecs, .ttl = declaration.ttl});
-        if (!declaration.type) {
-            known.push_back({columns.back().name, columns.back().type});
-        }
+                           .comment = declaration.comment,
+                           .codecs = declaration.codecs,
+                           .ttl = declaration.ttl});
     }
     return columns;
 }
@@ -95,13 +121,44 @@ static bool is_storable(const Type& type) {
     }
 }
 
-static void check_stored_expressions(const TableDefinition& definition) {
-    const auto is_inserted = [](const ColumnDefinition& column) { return column.default_kind < ast::DefaultKind::materialized; };
-    if (std::ranges::none_of(definition.columns, is_inserted)) {
-        throw Error(SqlState::invalid_table_definition, "a table needs a column that is neither MATERIALIZED nor ALIAS");
+/// A projection is checked and listed, but not built: no result depends on one.
+static void check_projection(const ast::ProjectionDeclaration& projection, const TableDefinition& table) {
+    ast::Query query = *parse_query(projection.query);
+    auto* select = std::get_if<ast::Select>(&query.terms[0].body);
+    const auto is_namesake = [&](const auto& other) { return other.name.text == projection.name.text; };
+    if (select == nullptr || select->from || query.terms.size() > 1 ||
+        std::ranges::count_if(table.storage.projections, is_namesake) > 1) {
+        throw Error(SqlState::invalid_table_definition,
+                    "projection \"{}\" must be one SELECT without FROM, with a name of its own", projection.name.text);
     }
-    if (!definition.storage.indexes.empty() && !definition.is_merge_tree()) {
-        throw Error(SqlState::feature_not_supported, "INDEX needs an engine of the MergeTree family");
+    select->from = ast::TableReference{.source = ast::TableName{.table = projection.name}};
+    auto source = std::make_shared<TableSource>(TableSource{.name = projection.name.text, .engine = "MergeTree"});
+    set_columns(*source, table);
+    QueryContext context;
+    context.describe_only = true;
+    context.open_table = [&](std::string_view, std::string_view, bool) { return source; };
+    try {
+        bind_query(query, context);
+    } catch (const Error& error) {
+        throw Error(error.state(), "projection \"{}\": {}", projection.name.text, error.message());
+    }
+}
+
+static void check_stored_expressions(const TableDefinition& definition) {
+    const auto is_inserted = [](const ColumnDefinition& column) {
+        return column.default_kind < ast::DefaultKind::materialized;
+    };
+    if (std::ranges::none_of(definition.columns, is_inserted)) {
+        throw Error(SqlState::invalid_table_definition,
+                    "a table needs a column that is not MATERIALIZED, ALIAS or EPHEMERAL");
+    }
+    const ast::Storage& storage = definition.storage;
+    if ((!storage.indexes.empty() || !storage.projections.empty()) && !definition.is_merge_tree()) {
+        throw Error(SqlState::feature_not_supported, "{} needs an engine of the MergeTree family",
+                    storage.indexes.empty() ? "PROJECTION" : "INDEX");
+    }
+    for (const ast::ProjectionDeclaration& projection : storage.projections) {
+        check_projection(projection, definition);
     }
     for (std::size_t column = 0; column < definition.columns.size(); ++column) {
         bind_default(definition, column);
@@ -140,6 +197,14 @@ void complete_definition(TableDefinition& definition) {
     }
 }
 
+ast::Storage declared_storage(ast::Storage storage, StatementContext& context) {
+    if (normalize_engine(storage)) {
+        context.client->notice(Error(SqlState::successful_completion,
+                                     "no ZooKeeper is configured, so this is a single {}", storage.engine->text));
+    }
+    return storage;
+}
+
 ClaimedName::ClaimedName(StatementContext& context, const ast::TableName& name, bool if_not_exists, bool or_replace)
     : context_(context),
       database_(context.transaction.snapshot().database_of(name, context.query.database)),
@@ -158,15 +223,16 @@ ClaimedName::ClaimedName(StatementContext& context, const ast::TableName& name, 
 TablePtr ClaimedName::create(TableDefinition definition) {
     Transaction& transaction = context_.transaction;
     if (existing_) {
-        if (is_buffer(*existing_)) {
-            flush_buffer(context_, *existing_);
-        }
         if (const TablePtr replaced = transaction.lock_table(existing_->id, LockMode::define)) {
             prepare_to_drop(*replaced, context_);
         }
         transaction.drop_table(*existing_);
     }
+    check_new_expiry(definition, context_.query.settings);
     TablePtr table = transaction.create_table(*database_, name_, std::move(definition));
+    if (is_buffer(*table)) {
+        require_buffer_rights(transaction, *table);
+    }
     if (table->format) {
         adopt_views(*table);
     }

@@ -9,6 +9,9 @@ namespace howdah {
 /// `known` are the columns that the defaults of those without a type may read. A Nested column becomes its arrays.
 std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& written, Schema known = {});
 Type declared_type(const ast::ColumnDeclaration& declaration, const Schema& known);
+/// The clauses as they are stored. Tells the client if a replicated engine becomes a plain one.
+ast::Storage declared_storage(ast::Storage storage, StatementContext& context);
+
 /// Columns that can hold a query's results.
 std::vector<ColumnDefinition> result_columns(const Schema& results);
 

@@ -2,10 +2,10 @@
 #include "catalog/catalog.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/buffering.h"
+#include "exec/statements/expiry.h"
 #include "exec/statements/optimize_rule.h"
 #include "exec/statements/partitions.h"
 #include "exec/statements/statements.h"
-#include "exec/statements/expiry.h"
 
 namespace howdah {
 
@@ -41,7 +41,8 @@ Outcome run(const ast::Optimize& optimize, StatementContext& context) {
         flush_buffer(context, *table);
         return {.tag = "OPTIMIZE"};
     }
-    context.transaction.optimize(*table, PartChoice(optimize.partition, table, context).partition_id(), optimize.final, optimize_rule(optimize, *table));
+    context.transaction.optimize(*table, PartChoice(optimize.partition, table, context).partition_id(), optimize.final,
+                                 optimize_rule(optimize, *table));
     if (has_expiry(table->definition)) {
         const TablePtr locked = context.lock_rows(optimize.table, LockMode::rewrite);
         expire_rows(*locked, PartChoice(optimize.partition, locked, context), context);
@@ -70,7 +71,9 @@ Outcome run(const ast::CheckTable& check, StatementContext& context) {
 
 Outcome run(const ast::System& system, StatementContext& context) {
     const TablePtr table = system.table ? table_with_parts(*system.table, context) : nullptr;
-    context.transaction.catalog().allow_merges(table.get(), system.action == ast::System::Action::start_merges);
+    if (system.action != ast::System::Action::no_effect) {
+        context.transaction.catalog().allow_merges(table.get(), system.action == ast::System::Action::start_merges);
+    }
     return {.tag = "SYSTEM"};
 }
 

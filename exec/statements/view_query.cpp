@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "exec/binder/binder.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/input_columns.h"
-#include "exec/binder/binder.h"
-#include "sql/parser.h"
 #include "exec/statements/table_creation.h"
+#include "sql/parser.h"
+#include "sql/printer.h"
 
 namespace howdah {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 class Qualifier {
 public:
     explicit Qualifier(const std::string& database) : database_(database) {}
+
+    bool found_parameters() const { return found_parameters_; }
 
     void visit(ast::QueryPtr& pointer) {
         ast::Query query = *pointer;
@@ -62,6 +65,8 @@ private:
     void visit(ast::TableReference& table) {
         if (auto* query = std::get_if<ast::QueryPtr>(&table.source)) {
             visit(*query);
+        } else if (auto* function = std::get_if<ast::TableFunction>(&table.source)) {
+            visit(function->arguments);
         } else if (auto* name = std::get_if<ast::TableName>(&table.source);
                    name != nullptr && !name->database && std::ranges::count(common_tables_, name->table.text) == 0) {
             name->database = ast::Name{.text = database_, .offset = name->table.offset};
@@ -82,6 +87,7 @@ private:
         if (auto* subquery = std::get_if<ast::Subquery>(&expression.node)) {
             visit(subquery->query);
         } else if (auto* call = std::get_if<ast::Call>(&expression.node)) {
+            found_parameters_ |= call->name == "queryParameter";
             visit(call->arguments);
         } else if (auto* cast = std::get_if<ast::Cast>(&expression.node)) {
             visit(cast->operand);
@@ -92,22 +98,34 @@ private:
     }
 
     const std::string& database_;
+    bool found_parameters_ = false;
     std::vector<std::string> common_tables_;  // Those in scope.
 };
+
+const ast::TableName* leftmost_table(const ast::QueryTerm& term, std::vector<const ast::CommonTable*> visible);
 
 /// `visible` are the common tables of the queries around this one, innermost last.
 const ast::TableName* leftmost_table(const ast::Query& query, std::vector<const ast::CommonTable*> visible) {
     for (const ast::CommonTable& table : query.common_tables) {
         visible.push_back(&table);
     }
-    if (query.terms.size() > 1) {
-        throw Error(SqlState::feature_not_supported, "a materialized view cannot be fed through UNION")
-            .with_hint("Create a view for each branch, all TO one table.")
-            .at(query.offset);
+    const ast::TableName* first = leftmost_table(query.terms[0], visible);
+    for (const ast::QueryTerm& term : std::span(query.terms).subspan(1)) {
+        const ast::TableName* other = leftmost_table(term, visible);
+        if (first == nullptr || other == nullptr || to_sql(*other) != to_sql(*first)) {
+            throw Error(SqlState::feature_not_supported,
+                        "a materialized view cannot be fed through a UNION of different tables")
+                .with_hint("Create a view for each branch, all TO one table.")
+                .at(query.offset);
+        }
     }
-    const auto* select = std::get_if<ast::Select>(&query.terms[0].body);
+    return first;
+}
+
+const ast::TableName* leftmost_table(const ast::QueryTerm& term, std::vector<const ast::CommonTable*> visible) {
+    const auto* select = std::get_if<ast::Select>(&term.body);
     if (select == nullptr) {
-        return leftmost_table(*std::get<ast::QueryPtr>(query.terms[0].body), std::move(visible));
+        return leftmost_table(*std::get<ast::QueryPtr>(term.body), std::move(visible));
     }
     if (!select->from) {
         return nullptr;
@@ -134,6 +152,14 @@ ast::QueryPtr qualify_tables(const ast::Query& query, const std::string& databas
     return copy;
 }
 
+bool has_query_parameters(const ast::Query& query) {
+    auto copy = std::make_shared<const ast::Query>(query);
+    const std::string any_database;
+    Qualifier qualifier(any_database);
+    qualifier.visit(copy);
+    return qualifier.found_parameters();
+}
+
 const ast::TableName* source_name(const ast::Query& query) {
     return leftmost_table(query, {});
 }
@@ -141,15 +167,18 @@ const ast::TableName* source_name(const ast::Query& query) {
 void prepare_for_view(QueryContext& query_context, const StatementContext& statement, const Database& database) {
     query_context.database = database.name;
     query_context.user = statement.query.user;
+    query_context.transaction = statement.query.transaction;
     query_context.cancellation = statement.query.cancellation;
     query_context.open_table = [&](std::string_view in_database, std::string_view table, bool quoted) {
         return statement.query.open_table(in_database.empty() ? query_context.database : in_database, table, quoted);
     };
 }
 
-void substitute_source(QueryContext& query_context, const ast::Query& query, const TableDefinition& table, const Chunk& rows) {
+void substitute_source(QueryContext& query_context, const ast::Query& query, const TableDefinition& table,
+                       const Chunk& rows) {
     const ast::TableName& name = *source_name(query);
-    auto source = std::make_shared<TableSource>(TableSource{.database = name.database->text, .name = name.table.text, .engine = "Values"});
+    auto source = std::make_shared<TableSource>(
+        TableSource{.database = name.database->text, .name = name.table.text, .engine = "Values"});
     set_columns(*source, table);
     source->parts = [parts = parts_holding(table.schema(), rows)] { return parts; };
     query_context.open_table = [source, open_other = std::move(query_context.open_table)](
@@ -173,7 +202,20 @@ std::vector<std::size_t> filled_columns(const Table& target, const BoundQuery& q
     return listed_columns(target.definition, names, true);
 }
 
-static void check_view(const Table& view, const Snapshot& snapshot, const StatementContext& context) {
+void drop_later_columns(BoundQuery& query, const Table& view, const Table& target) {
+    for (std::size_t column = query.names.size(); column-- > 0;) {
+        const ast::Name name{.text = query.names[column]};
+        if (!find_column_position(view.definition, name) && !find_column_position(target.definition, name)) {
+            query.names.erase(query.names.begin() + column);
+            query.results.erase(query.results.begin() + column);
+        }
+    }
+    if (query.names.empty()) {
+        throw Error(SqlState::undefined_column, "its query would fill no column of \"{}\"", target.name);
+    }
+}
+
+static void check_view(const Table& view, bool is_new, const Snapshot& snapshot, const StatementContext& context) {
     const TablePtr source = snapshot.find_table(view.definition.view_source);
     const TablePtr target = snapshot.find_table(view.format ? view.id : view.definition.view_target);
     if (!source || !target) {
@@ -184,24 +226,23 @@ static void check_view(const Table& view, const Snapshot& snapshot, const Statem
     prepare_for_view(query_context, context, *snapshot.database_of(view));
     substitute_source(query_context, *query, source->definition, {});
     try {
-        filled_columns(*target, bind_query(*query, query_context));
+        BoundQuery bound = bind_query(*query, query_context);
+        if (!is_new) {
+            drop_later_columns(bound, view, *target);
+        }
+        filled_columns(*target, bound);
     } catch (const Error& error) {
         throw within_view(error, view).with_hint("First change the view's target, or its query with MODIFY QUERY.");
     }
 }
 
-void check_dependent_views(const Table& table, StatementContext& context) {
+void check_dependent_views(const Table& table, bool has_new_query, StatementContext& context) {
     const Snapshot snapshot = context.transaction.snapshot();
     if (table.definition.kind == TableKind::materialized_view) {
-        check_view(table, snapshot, context);
+        check_view(table, has_new_query, snapshot, context);
     }
     for (const TablePtr& view : snapshot.dependents(table)) {
-        check_view(*view, snapshot, context);
-        if (view->definition.view_target == table.id && view->definition.schema() != table.definition.schema()) {
-            TableDefinition definition = view->definition;
-            definition.columns = result_columns(table.definition.schema());
-            context.transaction.alter_table(*view, std::move(definition));
-        }
+        check_view(*view, false, snapshot, context);
     }
 }
 

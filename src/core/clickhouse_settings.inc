@@ -1,4 +1,5 @@
 // ClickHouse's settings, sorted by name: scope, kind, name and default. A `tuning` setting cannot change a result.
+// An `honoured` one is read from `Settings::others`. A `meaning` one without a field is accepted only at its default.
 R"tsv(
 table	tuning	adaptive_write_buffer_initial_size	16384
 query	meaning	add_http_cors_header	0
@@ -175,7 +176,7 @@ query	tuning	allow_suspicious_indices	0
 table	tuning	allow_suspicious_indices	0
 query	tuning	allow_suspicious_low_cardinality_types	0
 query	tuning	allow_suspicious_primary_key	0
-query	tuning	allow_suspicious_ttl_expressions	0
+query	honoured	allow_suspicious_ttl_expressions	0
 query	tuning	allow_suspicious_types_in_group_by	0
 query	tuning	allow_suspicious_types_in_order_by	0
 query	tuning	allow_suspicious_variant_types	0
@@ -629,14 +630,14 @@ table	tuning	finished_mutations_to_keep	100
 query	meaning	flatten_nested	1
 query	tuning	force_aggregate_partitions_independently	0
 query	tuning	force_aggregation_in_order	0
-query	meaning	force_data_skipping_indices	
+query	honoured	force_data_skipping_indices	
 query	meaning	force_grouping_standard_compatibility	1
-query	meaning	force_index_by_date	0
+query	honoured	force_index_by_date	0
 query	meaning	force_optimize_projection	0
 query	meaning	force_optimize_projection_name	
 query	meaning	force_optimize_skip_unused_shards	0
 query	meaning	force_optimize_skip_unused_shards_nesting	0
-query	meaning	force_primary_key	0
+query	honoured	force_primary_key	0
 table	tuning	force_read_through_cache_for_merges	0
 query	meaning	force_remove_data_recursively_on_drop	0
 query	meaning	format_avro_schema_registry_connection_timeout	1

@@ -7,6 +7,7 @@
 #include "core/ascii.h"
 #include "core/error.h"
 #include "core/escaping.h"
+#include "core/settings.h"
 
 namespace howdah {
 namespace {
@@ -28,7 +29,7 @@ SettingList read_list(std::string_view scope) {
     for (std::string_view rest = clickhouse_settings; !rest.empty();) {
         std::string_view line = take_until(rest, '\n');
         if (take_until(line, '\t') == scope) {
-            ListedSetting setting{.is_tuning = take_until(line, '\t') == "tuning"};
+            ListedSetting setting{.takes_any_value = take_until(line, '\t') != "meaning"};
             setting.name = take_until(line, '\t');
             append_without_backslashes(setting.default_value, line);
             list.emplace(setting.name, std::move(setting));
@@ -69,7 +70,7 @@ void ListedSetting::check(std::string_view value) const {
                     quote_for_message(value));
     }
     const bool is_default = default_number ? parse_number(value) == default_number : value == default_value;
-    if (!is_default && !is_tuning) {
+    if (!is_default && !takes_any_value) {
         throw Error(SqlState::feature_not_supported, "setting \"{}\" is not supported with the value {}", name,
                     quote_for_message(value))
             .with_hint("It is accepted only at its default, {}.", quote_for_message(default_value));
@@ -92,6 +93,11 @@ void check_table_setting(std::string_view name, std::string_view value) {
         throw Error(SqlState::undefined_object, "unknown table setting \"{}\"", name).suggesting(name, names_in(list));
     }
     found->second.check(value);
+}
+
+bool is_switched_on(const Settings& settings, std::string_view name) {
+    const auto given = settings.others.find(name);
+    return parse_number(given != settings.others.end() ? given->second : find_query_setting(name)->default_value) != 0;
 }
 
 std::optional<bool> parse_switch(std::string_view value) {

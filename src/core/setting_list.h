@@ -6,15 +6,16 @@
 #include <vector>
 
 namespace howdah {
+struct Settings;
 
 struct ListedSetting {
     /// In lower case.
     std::string_view name;
     std::string default_value;
-    /// Whether no result depends on it, so that any value may be accepted and left without effect.
-    bool is_tuning = false;
+    /// Whether it takes any value: because no result depends on it, or because the code that it concerns reads it.
+    bool takes_any_value = false;
 
-    /// Throws unless `value` is the default, or this is a tuning setting and `value` is of its kind.
+    /// Throws unless `value` is the default, or `takes_any_value` and `value` is of its kind.
     void check(std::string_view value) const;
 };
 
@@ -25,6 +26,9 @@ std::vector<std::string> query_setting_names();
 /// For a MergeTree table's setting that the caller does not honour itself. Throws on an unknown name, and on a value
 /// that would change behaviour.
 void check_table_setting(std::string_view name, std::string_view value);
+
+/// The value of one of ClickHouse's switches that has no field.
+bool is_switched_on(const Settings& settings, std::string_view name);
 
 /// `1`, `true`, `on` and their like.
 std::optional<bool> parse_switch(std::string_view value);

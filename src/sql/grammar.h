@@ -96,6 +96,7 @@ std::vector<ast::TtlRule> ttl_rules(TokenCursor& in);
 // parse_alter.cpp
 std::optional<StatementNode> alter_statement(TokenCursor& in);
 std::optional<ast::Partition> in_partition(TokenCursor& in);
+std::optional<ast::NamePattern> name_pattern(TokenCursor& in);
 
 // parse_schema_change.cpp
 bool accept_schema_change(TokenCursor& in, ast::AlterCommand& command);

@@ -81,7 +81,7 @@ bool accept_partition_command(TokenCursor& in, AlterCommand& command) {
 
 AlterCommand alter_command(TokenCursor& in) {
     const bool parenthesized = in.accept("(");
-    in.refuse({"DROP PROJECTION", "FREEZE", "FETCH", "CLEAR INDEX", "OWNER TO"}, "ALTER TABLE ...");
+    in.refuse({"FREEZE", "UNFREEZE", "FETCH", "OWNER TO"}, "ALTER TABLE ...");
     AlterCommand command{.offset = in.offset()};
     if (!accept_mutation(in, command) && !accept_schema_change(in, command) && !accept_partition_command(in, command)) {
         if (in.at("ADD") || in.at("MODIFY") || in.at("MATERIALIZE")) {
@@ -112,6 +112,15 @@ void drop_behaviour(TokenCursor& in) {
     in.accept_any({"SYNC", "NO DELAY", "RESTRICT"});
 }
 
+AlterTable drop_index(TokenCursor& in) {
+    AlterCommand command{.kind = Kind::drop_index, .if_exists = in.accept("IF EXISTS"), .offset = in.offset()};
+    command.column = in.expect_name("an index's name");
+    if (!in.accept("ON")) {
+        throw in.unsupported("DROP INDEX without ON and a table");
+    }
+    return {target_table(in), {std::move(command)}};
+}
+
 StatementNode drop_statement(TokenCursor& in) {
     if (in.accept("DATABASE")) {
         const bool if_exists = in.accept("IF EXISTS");
@@ -119,20 +128,29 @@ StatementNode drop_statement(TokenCursor& in) {
         drop_behaviour(in);
         return drop;
     }
-    in.refuse({"INDEX", "SCHEMA", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE"}, "DROP");
+    if (in.accept("INDEX")) {
+        return drop_index(in);
+    }
+    in.refuse({"SCHEMA", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE"}, "DROP");
     DropTable drop{.temporary = in.accept("TEMPORARY"), .view = in.accept_any({"VIEW", "MATERIALIZED VIEW"})};
     if (!drop.view && !in.accept("TABLE")) {
         throw in.unexpected("DATABASE, TABLE or VIEW");
     }
     drop.if_exists = in.accept("IF EXISTS");
+    drop.if_empty = in.accept("IF EMPTY");
     drop.tables = in.comma_list(target_table);
     drop_behaviour(in);
     return drop;
 }
 
 Rename rename_statement(TokenCursor& in) {
-    in.refuse({"DATABASE", "DICTIONARY"}, "RENAME");
-    in.expect("TABLE");
+    in.refuse({"DICTIONARY"}, "RENAME");
+    if (in.accept("DATABASE")) {
+        Name from = in.expect_name("a database name");
+        in.expect("TO");
+        return {.pairs = {{{.table = std::move(from)}, {.table = target_database(in)}}}, .databases = true};
+    }
+    in.accept("TABLE");
     return {in.comma_list([](TokenCursor& item) {
         TableName from = table_name(item);
         item.expect("TO");
@@ -141,6 +159,12 @@ Rename rename_statement(TokenCursor& in) {
 }
 
 Truncate truncate_statement(TokenCursor& in) {
+    if (in.accept_any({"ALL TABLES FROM", "TABLES FROM"})) {
+        Truncate truncate{.if_exists = in.accept("IF EXISTS")};
+        truncate.database = target_database(in);
+        truncate.like = name_pattern(in);
+        return truncate;
+    }
     in.accept_any({"TEMPORARY TABLE", "TABLE"});
     const bool if_exists = in.accept("IF EXISTS");
     Truncate truncate{in.comma_list(target_table), if_exists};
@@ -151,6 +175,7 @@ Truncate truncate_statement(TokenCursor& in) {
 Optimize optimize_statement(TokenCursor& in) {
     in.expect("TABLE");
     Optimize optimize{target_table(in), optional_partition(in), in.accept("FINAL")};
+    optimize.final = optimize.final || in.accept("FORCE");
     optimize.deduplicate = in.accept("DEDUPLICATE");
     if (optimize.deduplicate && in.accept("BY")) {
         optimize.deduplicate_by = in.comma_list(expression);
@@ -163,6 +188,11 @@ System system_statement(TokenCursor& in) {
     System system;
     if (in.accept("START MERGES")) {
         system.action = System::Action::start_merges;
+    } else if (in.accept_any({"DROP MARK CACHE", "DROP UNCOMPRESSED CACHE", "DROP QUERY CACHE",
+                              "DROP QUERY CONDITION CACHE", "DROP DNS CACHE", "DROP COMPILED EXPRESSION CACHE",
+                              "DROP PRIMARY INDEX CACHE", "DROP INDEX MARK CACHE", "FLUSH ASYNC INSERT QUEUE",
+                              "SYNC REPLICA", "LOAD PRIMARY KEY", "UNLOAD PRIMARY KEY"})) {
+        system.action = System::Action::no_effect;
     } else if (!in.accept("STOP MERGES")) {
         if (!in.at(TokenKind::word)) {
             throw in.unexpected("STOP MERGES or START MERGES");
@@ -179,6 +209,18 @@ System system_statement(TokenCursor& in) {
 }
 
 }  // namespace
+
+std::optional<NamePattern> name_pattern(TokenCursor& in) {
+    const bool negated = in.accept("NOT");
+    const bool ignore_case = in.accept("ILIKE");
+    if (!ignore_case && !negated && !in.at("LIKE")) {
+        return std::nullopt;
+    }
+    if (!ignore_case) {
+        in.expect("LIKE");
+    }
+    return NamePattern{in.expect_string(), negated, ignore_case};
+}
 
 std::optional<Partition> in_partition(TokenCursor& in) {
     return in.accept("IN") ? std::optional(partition(in)) : std::nullopt;
@@ -205,13 +247,13 @@ std::optional<StatementNode> alter_statement(TokenCursor& in) {
         drop_behaviour(in);
         return detach;
     }
-    if (in.accept_any({"ATTACH TABLE", "ATTACH VIEW"})) {
+    if (in.accept_any({"ATTACH TABLE", "ATTACH VIEW", "ATTACH MATERIALIZED VIEW"})) {
         const bool if_not_exists = in.accept("IF NOT EXISTS");
         AttachTable attach{target_table(in), if_not_exists};
         in.refuse({"(", "FROM", "UUID", "ENGINE"}, "ATTACH TABLE with");
         return attach;
     }
-    in.refuse({"ATTACH DATABASE", "DETACH DATABASE", "ATTACH MATERIALIZED VIEW"});
+    in.refuse({"ATTACH DATABASE", "DETACH DATABASE"});
     if (in.accept("TRUNCATE")) {
         return truncate_statement(in);
     }

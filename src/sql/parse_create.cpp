@@ -3,6 +3,7 @@
 #include <array>
 
 #include "sql/grammar.h"
+#include "sql/printer.h"
 
 namespace howdah::grammar {
 
@@ -17,8 +18,21 @@ void set_once(ExpressionPtr& clause, ExpressionPtr value, std::string_view name)
     clause = std::move(value);
 }
 
+bool at_column_property(const TokenCursor& in) {
+    return std::ranges::any_of(std::array{"DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL", "COMMENT", "CODEC", "TTL",
+                                          "STATISTICS", "SETTINGS", "FIRST", "AFTER"},
+                               [&](const char* word) { return in.at(word); });
+}
+
 bool accept_default(TokenCursor& in, ColumnDeclaration& column) {
     using enum DefaultKind;
+    if (in.accept("EPHEMERAL")) {
+        column.default_kind = ephemeral;
+        if (!in.at(",") && !in.at(")") && !in.at_statement_end() && !at_column_property(in)) {
+            set_once(column.default_expression, expression(in), "a column's default");
+        }
+        return true;
+    }
     for (const auto& [word, kind] :
          {std::pair{"DEFAULT", default_value}, {"MATERIALIZED", materialized}, {"ALIAS", alias}}) {
         if (in.accept(word)) {
@@ -28,11 +42,6 @@ bool accept_default(TokenCursor& in, ColumnDeclaration& column) {
         }
     }
     return false;
-}
-
-bool at_column_property(const TokenCursor& in) {
-    return !in.at_name() || std::ranges::any_of(std::array{"DEFAULT", "MATERIALIZED", "ALIAS", "COMMENT", "CODEC", "TTL", "FIRST", "AFTER"},
-                                                [&](const char* word) { return in.at(word); });
 }
 
 /// Whether INDEX starts an index here, and is not the name of a column.
@@ -51,17 +60,26 @@ bool at_index(const TokenCursor& in) {
     return false;
 }
 
+bool at_projection(const TokenCursor& in) {
+    const Token third = in.after(in.peek());
+    return in.at("PROJECTION") &&
+           (third.is("INDEX") || (third.is("(") && (in.after(third).is("SELECT") || in.after(third).is("WITH"))));
+}
+
 std::vector<ColumnDeclaration> table_elements(TokenCursor& in, Storage& storage) {
     const std::size_t offset = in.offset();
     in.expect("(");
     std::vector<ColumnDeclaration> columns;
     Expressions key_columns;
     do {
-        in.refuse({"FOREIGN KEY", "UNIQUE (", "CHECK (", "LIKE", "PROJECTION"}, "a table with");
+        in.refuse({"FOREIGN KEY", "UNIQUE (", "CHECK (", "LIKE"}, "a table with");
         if (in.accept("PRIMARY KEY")) {
             set_once(storage.primary_key, expression(in), "PRIMARY KEY");
         } else if (in.accept("CONSTRAINT")) {
             storage.checks.push_back(check_declaration(in));
+        } else if (at_projection(in)) {
+            in.advance();
+            storage.projections.push_back(projection_declaration(in));
         } else if (at_index(in)) {
             in.advance();
             storage.indexes.push_back(index_declaration(in));
@@ -86,10 +104,52 @@ Name engine_name(TokenCursor& in) {
     return in.expect_name("an engine's name");
 }
 
+/// Whether the parentheses that start here hold a list with ASC or DESC.
+bool at_list_with_directions(const TokenCursor& in) {
+    std::size_t depth = in.at("(") ? 1 : 0;
+    for (Token token = in.peek(); depth > 0 && token.kind != TokenKind::end; token = in.after(token)) {
+        if (depth == 1 && (token.is("ASC") || token.is("DESC"))) {
+            return true;
+        }
+        depth += token.is("(") ? 1 : 0;
+        depth -= token.is(")") ? 1 : 0;
+    }
+    return false;
+}
+
+/// Directions are dropped: no result depends on the way in which parts are sorted.
+ExpressionPtr sorting_key(TokenCursor& in) {
+    const auto element = [](TokenCursor& item) {
+        ExpressionPtr value = expression(item);
+        item.accept_any({"ASC", "DESC"});
+        return value;
+    };
+    if (!at_list_with_directions(in)) {
+        return element(in);
+    }
+    const std::size_t offset = in.advance().offset;
+    Expressions elements = in.comma_list(element);
+    in.expect(")");
+    return elements.size() == 1 ? elements[0] : make_operator("tuple", std::move(elements), offset);
+}
+
+void accept_comment(TokenCursor& in, std::string& comment) {
+    if (in.accept("COMMENT")) {
+        comment = in.expect_string();
+    }
+}
+
+/// ClickHouse's own name for an object's folder, which its dumps give.
+void skip_uuid(TokenCursor& in) {
+    if (in.accept("UUID")) {
+        in.expect_string();
+    }
+    in.refuse({"ON CLUSTER"});
+}
+
 /// The clauses may come in any order.
 void storage_clauses(TokenCursor& in, Storage& storage) {
     while (true) {
-        in.refuse({"SAMPLE BY"}, "a table with");
         if (!storage.engine && in.accept("ENGINE")) {
             storage.engine = engine_name(in);
             storage.engine_arguments = in.at("(") ? argument_list(in) : Expressions();
@@ -98,9 +158,9 @@ void storage_clauses(TokenCursor& in, Storage& storage) {
         } else if (in.accept("PRIMARY KEY")) {
             set_once(storage.primary_key, expression(in), "PRIMARY KEY");
         } else if (in.accept("ORDER BY")) {
-            set_once(storage.order_by, expression(in), "ORDER BY");
-            in.refuse({"DESC"}, "a sorting key with");
-            in.accept("ASC");
+            set_once(storage.order_by, sorting_key(in), "ORDER BY");
+        } else if (in.accept("SAMPLE BY")) {
+            set_once(storage.sample_by, expression(in), "SAMPLE BY");
         } else if (storage.ttl.empty() && in.accept("TTL")) {
             storage.ttl = ttl_rules(in);
         } else if (storage.settings.empty() && in.at("SETTINGS")) {
@@ -115,6 +175,7 @@ CreateDatabase create_database(TokenCursor& in) {
     CreateDatabase create;
     create.if_not_exists = in.accept("IF NOT EXISTS");
     create.name = target_database(in);
+    skip_uuid(in);
     if (in.accept("ENGINE")) {
         create.engine = engine_name(in);
         if (!in.accept("( )") && in.at("(")) {
@@ -124,70 +185,139 @@ CreateDatabase create_database(TokenCursor& in) {
     return create;
 }
 
-CreateTable create_table(TokenCursor& in, bool or_replace, bool temporary) {
+/// `AS function(...)` is a view of it or, with an engine, an empty table with its columns.
+StatementNode table_as_function(TokenCursor& in, CreateTable create) {
+    const Name name = std::exchange(create.as_table, std::nullopt)->table;
+    create.as_query = make_select({make_expression(Star{}, name.offset)},
+                                  {.source = TableFunction{name, argument_list(in)}, .offset = name.offset});
+    create.empty = true;
+    storage_clauses(in, create.storage);
+    accept_comment(in, create.comment);
+    if (create.storage.engine || create.temporary) {
+        return create;
+    }
+    return CreateView{.view = create.table,
+                      .or_replace = create.or_replace,
+                      .if_not_exists = create.if_not_exists,
+                      .columns = create.columns,
+                      .query = create.as_query,
+                      .comment = create.comment};
+}
+
+StatementNode create_table(TokenCursor& in, bool or_replace, bool temporary) {
     CreateTable create{.temporary = temporary, .or_replace = or_replace, .if_not_exists = in.accept("IF NOT EXISTS")};
     create.table = target_table(in);
+    skip_uuid(in);
     if (in.at("(")) {
         create.columns = table_elements(in, create.storage);
     }
-    const auto accept_comment = [&] {
-        if (in.accept("COMMENT")) {
-            create.comment = in.expect_string();
-        }
-    };
     storage_clauses(in, create.storage);
-    accept_comment();
-    in.refuse({"EMPTY", "CLONE"}, "CREATE TABLE ...");
-    if (!in.accept("AS")) {
+    accept_comment(in, create.comment);
+    create.empty = in.accept("EMPTY AS");
+    create.clone = !create.empty && in.accept("CLONE AS");
+    if (!create.empty && !create.clone && !in.accept("AS")) {
         if (create.columns.empty()) {
             throw in.unexpected("a list of columns, or AS");
         }
-    } else if (at_query(in) || in.at("TABLE")) {
+    } else if (!create.clone && (at_query(in) || in.at("TABLE"))) {
         create.as_query = query(in);
     } else {
         create.as_table = table_name(in);
-        if (in.at("(")) {
-            throw in.unsupported("CREATE TABLE ... AS a table function");
+        if (in.at("(") && !create.clone) {
+            return table_as_function(in, std::move(create));
         }
         storage_clauses(in, create.storage);
     }
-    accept_comment();
+    accept_comment(in, create.comment);
     return create;
+}
+
+/// `DEFINER = user` and `SQL SECURITY kind`, in either order.
+void security_clauses(TokenCursor& in, CreateView& create) {
+    while (true) {
+        if (in.accept("DEFINER")) {
+            in.accept("=");
+            if (in.at(TokenKind::string)) {
+                create.definer = Name{.text = in.expect_string(), .quoted = true};
+            } else if (!in.accept("CURRENT_USER")) {
+                create.definer = in.expect_name("a user's name");
+            }
+            create.security = create.security == SqlSecurity::unspecified ? SqlSecurity::definer : create.security;
+        } else if (in.accept("SQL SECURITY DEFINER")) {
+            create.security = SqlSecurity::definer;
+        } else if (in.accept("SQL SECURITY INVOKER")) {
+            create.security = SqlSecurity::invoker;
+        } else if (in.accept("SQL SECURITY NONE")) {
+            create.security = SqlSecurity::none;
+        } else {
+            return;
+        }
+    }
 }
 
 CreateView create_view(TokenCursor& in, bool or_replace, bool materialized) {
     CreateView create{.materialized = materialized, .or_replace = or_replace};
     create.if_not_exists = in.accept("IF NOT EXISTS");
     create.view = target_table(in);
+    skip_uuid(in);
     in.refuse({"REFRESH"}, "a view with");
-    if (materialized && in.accept("TO")) {
+    if (materialized && in.accept("TO INNER UUID")) {
+        in.expect_string();
+    } else if (materialized && in.accept("TO")) {
         create.to = table_name(in);
     }
-    if (in.at("(")) {
-        if (const Token third = in.after(in.peek()); third.is(",") || third.is(")")) {
-            throw in.unsupported("a view's list of columns without types");
-        }
+    if (const Token third = in.after(in.peek()); in.at("(") && (third.is(",") || third.is(")"))) {
+        create.column_names = column_list(in);
+    } else if (in.at("(")) {
         create.columns = table_elements(in, create.storage);
     }
     if (materialized) {
         storage_clauses(in, create.storage);
         create.populate = in.accept("POPULATE");
     }
-    in.refuse({"DEFINER", "SQL SECURITY"}, "a view with");
+    security_clauses(in, create);
+    accept_comment(in, create.comment);
     in.expect("AS");
     create.query = query(in);
+    accept_comment(in, create.comment);
     return create;
+}
+
+void index_type(TokenCursor& in, IndexDeclaration& index) {
+    in.expect("TYPE");
+    index.type = in.expect_name("a type of index, such as minmax");
+    index.arguments = in.at("(") ? argument_list(in) : Expressions();
+    index.granularity = in.accept("GRANULARITY") ? whole_number(in) : 1;
+}
+
+/// `CREATE INDEX name ON table (expression) TYPE ...` is ADD INDEX.
+AlterTable create_index(TokenCursor& in) {
+    AlterCommand command{
+        .kind = AlterCommand::Kind::add_index, .if_not_exists = in.accept("IF NOT EXISTS"), .offset = in.offset()};
+    const auto refusal = [&] { return in.unsupported("CREATE INDEX without the TYPE of a skip index"); };
+    if (in.at("ON") || in.at("CONCURRENTLY")) {
+        throw refusal();
+    }
+    IndexDeclaration& index =
+        command.storage.indexes.emplace_back(IndexDeclaration{.name = in.expect_name("an index's name")});
+    in.expect("ON");
+    TableName table = target_table(in);
+    index.expression = in.at("USING") ? nullptr : sorting_key(in);
+    if (!index.expression || !in.at("TYPE")) {
+        throw refusal();
+    }
+    index_type(in, index);
+    return {std::move(table), {std::move(command)}};
 }
 
 }  // namespace
 
 void column_properties(TokenCursor& in, ColumnDeclaration& column) {
-    if (!column.type && !column.default_expression && !at_column_property(in)) {
+    if (!column.type && !column.default_expression && in.at_name() && !at_column_property(in)) {
         column.type = type_name(in);
     }
     while (true) {
-        in.refuse({"EPHEMERAL", "STATISTICS", "UNIQUE", "CHECK", "REFERENCES", "GENERATED", "CONSTRAINT", "COLLATE", "SETTINGS ("},
-                  "a column with");
+        in.refuse({"UNIQUE", "CHECK", "REFERENCES", "GENERATED", "CONSTRAINT", "COLLATE"}, "a column with");
         if (in.accept("NOT NULL")) {
             column.nullable = false;
         } else if (in.accept("NULL")) {
@@ -198,6 +328,11 @@ void column_properties(TokenCursor& in, ColumnDeclaration& column) {
             column.codecs = argument_list(in);
         } else if (in.accept("TTL")) {
             set_once(column.ttl, expression(in), "a column's TTL");
+        } else if (in.accept("STATISTICS")) {
+            argument_list(in);  // Parts keep their own.
+        } else if (in.accept("SETTINGS (")) {
+            in.comma_list(setting);  // They size ClickHouse's blocks.
+            in.expect(")");
         } else if (!accept_default(in, column)) {
             return;
         }
@@ -215,11 +350,14 @@ ColumnDeclaration column_declaration(TokenCursor& in) {
 
 IndexDeclaration index_declaration(TokenCursor& in) {
     IndexDeclaration index{.name = in.expect_name("an index's name"), .expression = expression(in)};
-    in.expect("TYPE");
-    index.type = in.expect_name("a type of index, such as minmax");
-    index.arguments = in.at("(") ? argument_list(in) : Expressions();
-    index.granularity = in.accept("GRANULARITY") ? whole_number(in) : 1;
+    index_type(in, index);
     return index;
+}
+
+ProjectionDeclaration projection_declaration(TokenCursor& in) {
+    Name name = in.expect_name("a projection's name");
+    in.refuse({"INDEX"}, "a projection with");
+    return {std::move(name), to_sql(*parenthesized_query(in))};
 }
 
 CheckDeclaration check_declaration(TokenCursor& in) {
@@ -230,13 +368,19 @@ CheckDeclaration check_declaration(TokenCursor& in) {
 }
 
 std::vector<TtlRule> ttl_rules(TokenCursor& in) {
-    return in.comma_list([](TokenCursor& item) {
-        TtlRule rule{.expiry = expression(item)};
-        item.refuse({"TO DISK", "TO VOLUME", "GROUP BY", "RECOMPRESS"}, "TTL ...");
-        item.accept("DELETE");
-        rule.where = item.accept("WHERE") ? expression(item) : nullptr;
-        return rule;
-    });
+    std::vector<TtlRule> rules;
+    do {
+        ExpressionPtr expiry = expression(in);
+        in.refuse({"TO DISK", "TO VOLUME", "GROUP BY"}, "TTL ...");
+        if (in.accept("RECOMPRESS CODEC")) {
+            argument_list(in);  // It changes no row, and is left out.
+            continue;
+        }
+        in.accept("DELETE");
+        rules.push_back({std::move(expiry), in.accept("WHERE") ? expression(in) : nullptr});
+        in.refuse({"GROUP BY"}, "TTL ...");
+    } while (in.accept(","));
+    return rules;
 }
 
 TableName target_table(TokenCursor& in) {
@@ -252,11 +396,17 @@ Name target_database(TokenCursor& in) {
 }
 
 std::optional<StatementNode> create_statement(TokenCursor& in) {
+    if (in.accept("REPLACE TABLE")) {
+        return create_table(in, true, false);
+    }
     if (!in.accept("CREATE")) {
         return std::nullopt;
     }
     if (in.accept("DATABASE")) {
         return create_database(in);
+    }
+    if (in.accept("INDEX")) {
+        return create_index(in);
     }
     const bool or_replace = in.accept("OR REPLACE");
     if (const bool temporary = in.accept_any({"TEMPORARY TABLE", "TEMP TABLE"}); temporary || in.accept("TABLE")) {
@@ -265,8 +415,8 @@ std::optional<StatementNode> create_statement(TokenCursor& in) {
     if (const bool materialized = in.accept("MATERIALIZED VIEW"); materialized || in.accept("VIEW")) {
         return create_view(in, or_replace, materialized);
     }
-    in.refuse({"TEMPORARY", "TEMP", "UNLOGGED", "INDEX", "UNIQUE INDEX", "SCHEMA",  "FUNCTION",
-               "DICTIONARY", "SEQUENCE", "TYPE", "TRIGGER", "EXTENSION"},
+    in.refuse({"TEMPORARY", "TEMP", "UNLOGGED", "UNIQUE INDEX", "SCHEMA", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE",
+               "TRIGGER", "EXTENSION"},
               "CREATE");
     throw in.unexpected("DATABASE, TABLE, VIEW or MATERIALIZED VIEW");
 }

@@ -129,29 +129,21 @@ Set set_statement(TokenCursor& in) {
     return set;
 }
 
-std::optional<NamePattern> name_pattern(TokenCursor& in) {
+std::optional<NamePattern> shown_names(TokenCursor& in) {
     in.refuse({"WHERE", "LIMIT"}, "SHOW with");
-    const bool negated = in.accept("NOT");
-    const bool ignore_case = in.accept("ILIKE");
-    if (!ignore_case && !negated && !in.at("LIKE")) {
-        return std::nullopt;
-    }
-    if (!ignore_case) {
-        in.expect("LIKE");
-    }
-    return NamePattern{in.expect_string(), negated, ignore_case};
+    return name_pattern(in);
 }
 
 StatementNode show_statement(TokenCursor& in) {
     if (in.accept("DATABASES")) {
-        return ShowDatabases{name_pattern(in)};
+        return ShowDatabases{shown_names(in)};
     }
     if (in.accept("TABLES")) {
         ShowTables show;
         if (in.accept_any({"FROM", "IN"})) {
             show.database = in.expect_name("a database name");
         }
-        show.like = name_pattern(in);
+        show.like = shown_names(in);
         return show;
     }
     if (in.accept("CREATE DATABASE")) {

@@ -53,7 +53,10 @@ Insert insert_statement(TokenCursor& in) {
     in.accept("TABLE");
     in.refuse({"FUNCTION"}, "INSERT INTO");
     Insert insert{.table = table_name(in)};
-    if (in.at("(") && !at_query(in) && !in.accept("( * )")) {
+    if (in.accept("( * EXCEPT")) {
+        insert.except = in.at("(") ? column_list(in) : Names{dotted_column(in)};
+        in.expect(")");
+    } else if (in.at("(") && !at_query(in) && !in.accept("( * )")) {
         insert.columns = column_list(in);
     }
     insert.settings = settings_clause(in);
@@ -159,7 +162,7 @@ Copy copy_statement(TokenCursor& in) {
 }
 
 ExpressionPtr row_condition(TokenCursor& in, std::string_view statement) {
-    in.refuse({"FROM", "USING", "IN PARTITION"}, fmt::format("{} with", statement));
+    in.refuse({"FROM", "USING"}, fmt::format("{} with", statement));
     ExpressionPtr condition = in.accept("WHERE") ? expression(in) : nullptr;
     in.refuse({"RETURNING"});
     return condition;
@@ -169,6 +172,7 @@ Update update_statement(TokenCursor& in) {
     Update update{.table = target_table(in)};
     in.expect("SET");
     update.assignments = assignments(in);
+    update.partition = in_partition(in);
     update.where = row_condition(in, "UPDATE");
     return update;
 }
@@ -202,7 +206,9 @@ std::optional<StatementNode> write_statement(TokenCursor& in) {
     }
     if (in.accept("DELETE")) {
         in.expect("FROM");
-        return Delete{target_table(in), row_condition(in, "DELETE")};
+        Delete deletion{.table = target_table(in), .partition = in_partition(in)};
+        deletion.where = row_condition(in, "DELETE");
+        return deletion;
     }
     return std::nullopt;
 }

@@ -58,7 +58,8 @@ std::string source_sql(const TableName& name) {
 }
 
 std::string source_sql(const TableFunction& function) {
-    return fmt::format("{}({}){}", to_sql(function.name), to_sql(function.arguments), function.with_ordinality ? " WITH ORDINALITY" : "");
+    return fmt::format("{}({}){}", to_sql(function.name), to_sql(function.arguments),
+                       function.with_ordinality ? " WITH ORDINALITY" : "");
 }
 
 std::string source_sql(const QueryPtr& query) {
@@ -68,9 +69,9 @@ std::string source_sql(const QueryPtr& query) {
 std::string from_sql(const Select& select);
 
 std::string table_sql(const TableReference& table) {
-    const std::string source = table.is_nested_join
-        ? "(" + from_sql(std::get<Select>(std::get<QueryPtr>(table.source)->terms[0].body)) + ")"
-        : std::visit([](const auto& named) { return source_sql(named); }, table.source);
+    const std::string source =
+        table.is_nested_join ? "(" + from_sql(std::get<Select>(std::get<QueryPtr>(table.source)->terms[0].body)) + ")"
+                             : std::visit([](const auto& named) { return source_sql(named); }, table.source);
     return fmt::format("{}{}{}{}{}", table.lateral ? "LATERAL " : "", source,
                        table.alias ? " AS " + to_sql(*table.alias) : "", in_parentheses(table.column_aliases),
                        table.final ? " FINAL" : "");
@@ -100,7 +101,8 @@ std::string from_sql(const Select& select) {
 }
 
 std::string bound_sql(const FrameBound& bound) {
-    const std::string_view words = word_for(bound.kind, {"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"});
+    const std::string_view words =
+        word_for(bound.kind, {"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"});
     return bound.distance ? fmt::format("({}) {}", to_sql(*bound.distance), words) : std::string(words);
 }
 
@@ -117,8 +119,8 @@ void add_term(Clauses& clauses, const Select& select) {
     clauses.add("GROUP BY", select.group_by_all ? "ALL" : to_sql(select.group_by));
     clauses.add("HAVING", select.having);
     clauses.add("WINDOW", print_list(select.windows, ", ", [](const NamedWindow& named) {
-        return fmt::format("{} AS ({})", to_sql(named.name), to_sql(named.window));
-    }));
+                    return fmt::format("{} AS ({})", to_sql(named.name), to_sql(named.window));
+                }));
     clauses.add("ORDER BY", print_list(select.order_by));
     add_limit(clauses, select.limit_per_group);
     clauses.add("BY", to_sql(select.limit_by));
@@ -165,6 +167,7 @@ void add_storage(Clauses& clauses, const Storage& storage) {
     clauses.add("PARTITION BY", storage.partition_by);
     clauses.add("PRIMARY KEY", storage.primary_key);
     clauses.add("ORDER BY", storage.order_by);
+    clauses.add("SAMPLE BY", storage.sample_by);
     clauses.add("TTL", to_sql(storage.ttl));
     clauses.add("SETTINGS", to_sql(storage.settings));
 }
@@ -173,13 +176,18 @@ void add_comment(Clauses& clauses, const std::string& comment) {
     clauses.add("COMMENT", comment.empty() ? "" : quote_string(comment));
 }
 
+std::string projection_sql(const ProjectionDeclaration& projection) {
+    return fmt::format("PROJECTION {} ({})", to_sql(projection.name), projection.query);
+}
+
 std::string elements_sql(const std::vector<ColumnDeclaration>& columns, const Storage& storage, SqlLayout layout) {
     if (columns.empty()) {
         return "";
     }
     const std::string separator = layout == SqlLayout::one_line ? ", " : ",\n    ";
     std::string text = print_list(columns, separator);
-    for (const std::string& others : {print_list(storage.indexes, separator), print_list(storage.checks, separator)}) {
+    for (const std::string& others : {print_list(storage.indexes, separator), print_list(storage.checks, separator),
+                                      print_list(storage.projections, separator, projection_sql)}) {
         text += others.empty() ? "" : separator + others;
     }
     return layout == SqlLayout::one_line ? "(" + text + ")" : "(\n    " + text + "\n)";
@@ -211,10 +219,15 @@ void add_definition_change(Clauses& clauses, const AlterCommand& command) {
     clauses.add(command.declaration.name.text.empty() ? "" : to_sql(command.declaration));
     clauses.add("REMOVE", command.removed);
     clauses.add("TO", command.new_name.text.empty() ? "" : to_sql(command.new_name));
-    clauses.add(command.kind == Kind::comment_column || command.kind == Kind::modify_comment ? quote_string(command.comment) : "");
+    clauses.add(command.kind == Kind::comment_column || command.kind == Kind::modify_comment
+                    ? quote_string(command.comment)
+                    : "");
     const Storage& storage = command.storage;
-    for (const std::string& part : {storage.order_by ? to_sql(*storage.order_by) : "", to_sql(storage.settings), to_sql(storage.ttl),
-                                    print_list(storage.indexes), print_list(storage.checks), command.query ? to_sql(*command.query) : ""}) {
+    for (const std::string& part :
+         {storage.order_by ? to_sql(*storage.order_by) : "", to_sql(storage.settings), to_sql(storage.ttl),
+          print_list(storage.indexes), print_list(storage.checks),
+          print_list(storage.projections, ", ", projection_sql), storage.sample_by ? to_sql(*storage.sample_by) : "",
+          command.query ? to_sql(*command.query) : ""}) {
         clauses.add(part);
     }
     clauses.add(command.first ? "FIRST" : "");
@@ -240,7 +253,13 @@ std::string to_sql(const ColumnDeclaration& column) {
     if (column.nullable && column.type) {
         clauses.add(*column.nullable ? "NULL" : "NOT NULL");
     }
-    clauses.add(word_for(column.default_kind, {"", "DEFAULT", "MATERIALIZED", "ALIAS"}), column.default_expression);
+    const std::string_view keyword =
+        word_for(column.default_kind, {"", "DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"});
+    if (column.default_expression) {
+        clauses.add(keyword, column.default_expression);
+    } else {
+        clauses.add(keyword);
+    }
     if (column.nullable && !column.type) {
         clauses.add(*column.nullable ? "NULL" : "NOT NULL");
     }
@@ -305,9 +324,42 @@ std::string to_sql(const AlterCommand& command) {
     if (command.kind == Kind::modify_ttl && command.storage.ttl.empty()) {
         return "REMOVE TTL";
     }
+    if (command.kind == Kind::modify_sample_by && !command.storage.sample_by) {
+        return "REMOVE SAMPLE BY";
+    }
     Clauses clauses;
-    clauses.add(word_for(command.kind, {"UPDATE", "DELETE", "CLEAR COLUMN", "DETACH", "ATTACH", "DROP", "DROP DETACHED",
-                                        "REPLACE", "MOVE", "ADD COLUMN", "DROP COLUMN", "MODIFY COLUMN", "RENAME COLUMN", "COMMENT COLUMN", "MATERIALIZE COLUMN", "MODIFY ORDER BY", "MODIFY SETTING", "MODIFY TTL", "MATERIALIZE TTL", "ADD", "DROP INDEX", "MATERIALIZE INDEX", "ADD", "DROP CONSTRAINT", "MODIFY COMMENT", "MODIFY QUERY"}));
+    clauses.add(word_for(command.kind, {"UPDATE",
+                                        "DELETE",
+                                        "CLEAR COLUMN",
+                                        "DETACH",
+                                        "ATTACH",
+                                        "DROP",
+                                        "DROP DETACHED",
+                                        "REPLACE",
+                                        "MOVE",
+                                        "ADD COLUMN",
+                                        "DROP COLUMN",
+                                        "MODIFY COLUMN",
+                                        "RENAME COLUMN",
+                                        "COMMENT COLUMN",
+                                        "MATERIALIZE COLUMN",
+                                        "MODIFY ORDER BY",
+                                        "MODIFY SETTING",
+                                        "MODIFY TTL",
+                                        "MATERIALIZE TTL",
+                                        "ADD",
+                                        "DROP INDEX",
+                                        "MATERIALIZE INDEX",
+                                        "ADD",
+                                        "DROP CONSTRAINT",
+                                        "MODIFY COMMENT",
+                                        "MODIFY QUERY",
+                                        "MODIFY SAMPLE BY",
+                                        "ADD",
+                                        "DROP PROJECTION",
+                                        "MATERIALIZE PROJECTION",
+                                        "CLEAR INDEX",
+                                        "APPLY DELETED MASK"}));
     clauses.add(print_list(command.assignments, ", ", [](const Assignment& assignment) {
         return fmt::format("{} = {}", to_sql(assignment.column), to_sql(*assignment.value));
     }));
@@ -333,22 +385,27 @@ std::string to_sql(const CreateDatabase& create) {
 
 std::string to_sql(const CreateTable& create, SqlLayout layout) {
     Clauses clauses(layout);
-    clauses.add(create_head(create.temporary ? "TEMPORARY TABLE" : "TABLE", create.or_replace, create.if_not_exists, to_sql(create.table)));
+    clauses.add(create_head(create.temporary ? "TEMPORARY TABLE" : "TABLE", create.or_replace, create.if_not_exists,
+                            to_sql(create.table)));
     clauses.add(elements_sql(create.columns, create.storage, layout));
-    clauses.add("AS", create.as_table ? to_sql(*create.as_table) : "");
+    clauses.add(create.clone ? "CLONE AS" : "AS", create.as_table ? to_sql(*create.as_table) : "");
     add_storage(clauses, create.storage);
     add_comment(clauses, create.comment);
-    clauses.add("AS", create.as_query ? query_sql(*create.as_query, layout) : "");
+    clauses.add(create.empty ? "EMPTY AS" : "AS", create.as_query ? query_sql(*create.as_query, layout) : "");
     return clauses.take();
 }
 
 std::string to_sql(const CreateView& create, SqlLayout layout) {
     Clauses clauses(layout);
-    clauses.add(create_head(create.materialized ? "MATERIALIZED VIEW" : "VIEW", create.or_replace, create.if_not_exists,
-                            to_sql(create.view) + (create.to ? " TO " + to_sql(*create.to) : "")));
+    clauses.add(create_head(
+        create.materialized ? "MATERIALIZED VIEW" : "VIEW", create.or_replace, create.if_not_exists,
+        to_sql(create.view) + (create.to ? " TO " + to_sql(*create.to) : "") + in_parentheses(create.column_names)));
     clauses.add(elements_sql(create.columns, create.storage, layout));
     add_storage(clauses, create.storage);
     clauses.add(create.populate ? "POPULATE" : "");
+    clauses.add("DEFINER =", create.definer ? to_sql(*create.definer) : "");
+    clauses.add("SQL SECURITY", std::string(word_for(create.security, {"", "INVOKER", "DEFINER", "NONE"})));
+    add_comment(clauses, create.comment);
     clauses.add("AS", query_sql(*create.query, layout));
     return clauses.take();
 }

@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(TwoUsers, "no way of reading gets around a missing SELECT") {
              "CREATE MATERIALIZED VIEW tap ENGINE = Memory AS SELECT * FROM pay",
              "CREATE MATERIALIZED VIEW window TO pay AS SELECT * FROM open",
              "CREATE TABLE everything AS open ENGINE = Merge(default, '^pay$'); SELECT * FROM everything",
-             "CREATE TABLE front AS open ENGINE = Buffer(default, pay, 1, 1, 1, 1, 1, 1, 1)",
+             "CREATE TABLE front AS open ENGINE = Buffer(default, pay, 1, 1, 1, 1, 1, 1, 1); SELECT * FROM front",
          }) {
         CAPTURE(sql);
         CHECK(ada->outcome(sql) == denied);
@@ -90,8 +90,32 @@ TEST_CASE_FIXTURE(TwoUsers, "system tables and SHOW reveal only tables that the 
     CHECK(ada->outcome("SHOW GRANTS FOR default") == denied);
 }
 
+TEST_CASE_FIXTURE(TwoUsers, "a buffer takes INSERT on its target") {
+    admin.run(R"(CREATE TABLE front AS pay ENGINE = Buffer(default, pay, 1, 99, 99, 99, 99, 9999, 9999);
+        GRANT ALL ON default.* TO ada;
+        REVOKE INSERT ON pay FROM ada)");
+    CHECK(ada->outcome("INSERT INTO front VALUES (5, 5)") == denied);
+    CHECK(ada->outcome("CREATE TABLE mine AS front") == denied);
+
+    ada->run("CREATE TABLE early AS pay ENGINE = Buffer(default, later, 1, 99, 99, 99, 99, 9999, 9999)");
+    ada->run("INSERT INTO early VALUES (5, 5)");
+    admin.run("CREATE TABLE later AS pay; REVOKE INSERT ON later FROM ada");
+    CHECK(admin.outcome("OPTIMIZE TABLE early") == denied);
+}
+
+TEST_CASE_FIXTURE(TwoUsers, "a view with a definer reads with the definer's rights, and only a superuser names one") {
+    admin.run(R"(CREATE VIEW payees SQL SECURITY DEFINER AS SELECT count() FROM pay WHERE id = 1;
+        GRANT ALL ON default.* TO ada;
+        REVOKE SELECT ON pay FROM ada)");
+    CHECK(ada->run("SELECT * FROM payees") == "1");
+    CHECK(ada->outcome("SELECT * FROM payees, pay") == denied);
+    CHECK(ada->outcome("CREATE VIEW mine DEFINER = default AS SELECT 1") == denied);
+    CHECK(ada->outcome("CREATE VIEW mine SQL SECURITY NONE AS SELECT 1") == denied);
+}
+
 TEST_CASE_FIXTURE(TwoUsers, "a materialized view is fed with its owner's rights") {
-    admin.run(R"(CREATE MATERIALIZED VIEW paid ENGINE = Memory AS SELECT pay.cents AS cents FROM open JOIN pay USING (id);
+    admin.run(
+        R"(CREATE MATERIALIZED VIEW paid ENGINE = Memory AS SELECT pay.cents AS cents FROM open JOIN pay USING (id);
         GRANT INSERT ON open TO ada)");
     ada->run("INSERT INTO open VALUES (1, 0)");
     CHECK(admin.run("SELECT cents FROM paid") == "100");
@@ -99,7 +123,8 @@ TEST_CASE_FIXTURE(TwoUsers, "a materialized view is fed with its owner's rights"
 }
 
 TEST_CASE_FIXTURE(TwoUsers, "privileges come through roles, and go at the next statement even in a transaction") {
-    admin.run("CREATE ROLE reader; CREATE ROLE staff IN ROLE reader; GRANT SELECT ON pay TO reader; GRANT staff TO ada");
+    admin.run(
+        "CREATE ROLE reader; CREATE ROLE staff IN ROLE reader; GRANT SELECT ON pay TO reader; GRANT staff TO ada");
     CHECK(ada->run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT cents FROM pay") == "100");
     admin.run("DROP ROLE staff");
     CHECK(ada->outcome("SELECT cents FROM pay") == denied);
@@ -111,9 +136,10 @@ TEST_CASE_FIXTURE(TwoUsers, "an owner manages what it created, and only a superu
     ada->run("CREATE TABLE hers (n UInt8) ENGINE = Memory; INSERT INTO hers VALUES (1); GRANT SELECT ON hers TO bob");
     ada->run("ALTER USER ada PASSWORD 'another'");
     CHECK(TestSession(engine, "bob").run("SELECT n FROM hers") == "1");
-    for (const char* sql : {"GRANT SELECT ON pay TO ada", "GRANT SELECT ON *.* TO ada", "GRANT SELECT ON default.* TO ada",
-                            "ALTER USER ada SUPERUSER", "ALTER USER bob PASSWORD 'x'", "CREATE USER eve", "DROP USER bob",
-                            "GRANT bob TO ada", "CREATE DATABASE more", "SYSTEM STOP MERGES"}) {
+    for (const char* sql :
+         {"GRANT SELECT ON pay TO ada", "GRANT SELECT ON *.* TO ada", "GRANT SELECT ON default.* TO ada",
+          "ALTER USER ada SUPERUSER", "ALTER USER bob PASSWORD 'x'", "CREATE USER eve", "DROP USER bob",
+          "GRANT bob TO ada", "CREATE DATABASE more", "SYSTEM STOP MERGES"}) {
         CAPTURE(sql);
         CHECK(ada->outcome(sql) == denied);
     }
@@ -132,11 +158,14 @@ TEST_CASE_FIXTURE(TwoUsers, "a user cannot loosen the limits that it was given")
     ada.emplace(engine, "ada");
     CHECK(ada->outcome("SET readonly = 0") == denied);
     CHECK(ada->outcome("INSERT INTO pay SETTINGS readonly = 0 VALUES (3, 3)") == SqlState::read_only_sql_transaction);
-    CHECK(ada->outcome("SELECT length(groupArray(number)) FROM numbers(30000000) SETTINGS max_memory_usage = 0") == SqlState::out_of_memory);
+    CHECK(ada->outcome("SELECT length(groupArray(number)) FROM numbers(30000000) SETTINGS max_memory_usage = 0") ==
+          SqlState::out_of_memory);
 
     admin.run("ALTER USER ada SETTINGS max_execution_time = 0.05");
     ada.emplace(engine, "ada");
-    CHECK(ada->outcome("SELECT sum(1000003 % (number + 1)) FROM numbers(10000000000000) SETTINGS max_execution_time = 0") == SqlState::query_canceled);
+    CHECK(ada->outcome(
+              "SELECT sum(1000003 % (number + 1)) FROM numbers(10000000000000) SETTINGS max_execution_time = 0") ==
+          SqlState::query_canceled);
 }
 
 TEST_CASE_FIXTURE(TwoUsers, "a password is on disk only as its verifier") {
@@ -151,7 +180,10 @@ TEST_CASE_FIXTURE(TwoUsers, "a password is on disk only as its verifier") {
 }
 
 TEST_CASE("a verifier that a client computed is taken as it is") {
-    const PasswordVerifier verifier = make_verifier("SCRAM-SHA-256$4096:aG93ZGFoIHRlc3Qgc2FsdA==$" "RLtNWagbIeeGWH6dQfOPj3vpkeYkKCrL0VNv0DAjIF0=:" "BzpQ0V+qaDvjGbXquD9YF7eeKazSKMx9LnNqJ2AvACQ=");
+    const PasswordVerifier verifier = make_verifier(
+        "SCRAM-SHA-256$4096:aG93ZGFoIHRlc3Qgc2FsdA==$"
+        "RLtNWagbIeeGWH6dQfOPj3vpkeYkKCrL0VNv0DAjIF0=:"
+        "BzpQ0V+qaDvjGbXquD9YF7eeKazSKMx9LnNqJ2AvACQ=");
     CHECK(matches(verifier, "pencil"));
     CHECK(outcome_of([] { make_verifier("SCRAM-SHA-256$4096:short$a:b"); }) == SqlState::invalid_parameter_value);
 }
