@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "exec/functions/arrays/elements.h"
 #include "exec/operators/evaluator.h"
 
 namespace howdah {
@@ -47,44 +48,29 @@ private:
     ChunkFunction transform_;
 };
 
-/// The elements of each row in turn. `lengths` are those of the first array that is joined.
-Vector elements_of(const Vector& array, std::span<const Slice> lengths, bool keep_empty) {
-    const Vector flat = array.flatten();
-    Vector elements = flat.elements();
-    const std::uint32_t default_position = elements.size();
-    if (keep_empty) {
-        elements = concatenate(elements.type(), std::array{elements, Vector::defaults(elements.type(), 1)});
+/// The same arrays, with one default element in place of none.
+Vector never_empty(const Vector& dense) {
+    const Vector& elements = dense.elements();
+    ArrayWriter writer;
+    for (const Slice slice : slices_of(dense)) {
+        writer.pick(slice.size > 0 ? slice : Slice{static_cast<std::uint32_t>(elements.size()), 1});
+        writer.end_row();
     }
-    CountedVector<std::uint32_t> positions;
-    for (std::size_t row = 0; row < flat.size(); ++row) {
-        const Slice slice = flat.values<Slice>()[row];
-        if (slice.size != lengths[row].size) {
-            throw Error(SqlState::data_exception, "the arrays of an ARRAY JOIN have different lengths: {} and {}",
-                        lengths[row].size, slice.size);
-        }
-        for (std::uint32_t i = 0; i < slice.size; ++i) {
-            positions.push_back(slice.begin + i);
-        }
-        if (slice.size == 0 && keep_empty) {
-            positions.push_back(default_position);
-        }
-    }
-    return elements.take(positions);
+    return writer.finish(concatenate(elements.type(), std::array{elements, Vector::defaults(elements.type(), 1)}));
 }
 
-Chunk join_arrays(const Chunk& input, std::size_t arrays, bool keep_empty) {
-    const std::size_t others = input.columns.size() - arrays;
-    const Vector first = input.columns[others].flatten();
-    const std::span lengths(first.values<Slice>(), input.rows);
-    CountedVector<std::uint32_t> rows;
-    for (std::size_t row = 0; row < input.rows; ++row) {
-        rows.insert(rows.end(), std::max<std::size_t>(lengths[row].size, keep_empty ? 1 : 0), row);
+Chunk join_arrays(const Chunk& input, std::size_t count, bool keep_empty) {
+    const std::span columns = input.columns;
+    std::vector<Vector> arrays = aligned(columns.last(count), "ARRAY JOIN");
+    if (keep_empty) {
+        std::ranges::transform(arrays, arrays.begin(), never_empty);
     }
-    Chunk output{.rows = rows.size()};
-    for (std::size_t i = 0; i < input.columns.size(); ++i) {
-        const Vector& column = input.columns[i];
-        output.columns.push_back(i < others ? column.take(rows) : elements_of(column, lengths, keep_empty));
+    Chunk output{.rows = arrays[0].elements().size()};
+    const Positions rows = columns.size() > count ? owners_of(arrays[0]) : Positions();
+    for (const Vector& column : columns.first(columns.size() - count)) {
+        output.columns.push_back(column.take(rows));
     }
+    std::ranges::transform(arrays, std::back_inserter(output.columns), &Vector::elements);
     return output;
 }
 

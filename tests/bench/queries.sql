@@ -50,10 +50,9 @@ SELECT sum(list_sum(list_transform(list_filter(tags, lambda t: t % 3 = 0), lambd
     count_if(list_contains(tags, 7)) FROM events;
 
 -- query: maps
-SELECT kind, sumMap(map(country, product))['DE'] FROM events GROUP BY kind ORDER BY kind;
+SELECT kind, sumMap(map(country, 1))['DE'] FROM events GROUP BY kind ORDER BY kind;
 -- duckdb:
-SELECT kind, map(list(country), list(total))['DE']
-FROM (SELECT kind, country, sum(product) AS total FROM events GROUP BY ALL) GROUP BY kind ORDER BY kind;
+SELECT kind, histogram(country)['DE'] FROM events GROUP BY kind ORDER BY kind;
 
 -- query: group_array
 SELECT max(length(seen)), count() FROM (SELECT groupArray(product) AS seen FROM events GROUP BY user_id);

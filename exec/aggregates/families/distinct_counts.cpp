@@ -126,13 +126,18 @@ private:
     }
 
     [[gnu::noinline]] static void grow(Sketch& sketch) {
-        CountedVector<std::uint64_t> slots(std::max<std::size_t>(2 * sketch.slots.size(), 8), 0);
-        for (const std::uint64_t hash : sketch.slots) {
-            if (hash != 0) {
-                slot_of(slots, hash) = hash;
-            }
+        // Tables of middling size grow faster, since moving their hashes costs more than their room.
+        const std::size_t size = sketch.slots.size();
+        CountedVector<std::uint64_t> old = std::move(sketch.slots);
+        sketch.slots.assign(std::max<std::size_t>((size >= 128 && size <= 8192 ? 4 : 2) * size, 8), 0);
+        std::size_t count = 0;
+        for (const std::uint64_t hash : old) {
+            old[count] = hash;
+            count += hash != 0 ? 1 : 0;
         }
-        sketch.slots = std::move(slots);
+        for (const std::uint64_t hash : std::span(old).first(count)) {
+            slot_of(sketch.slots, hash) = hash;
+        }
     }
 
     [[gnu::noinline]] void use_registers(Sketch& sketch) const {

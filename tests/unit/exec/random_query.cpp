@@ -44,7 +44,7 @@ const std::map<std::string_view, Rule> grammar = {
        "@.link IN (SELECT z.id FROM medium AS z WHERE <condition:z>)"}}},
     {"aggregate",
      {{"count()", "count(<value>)", "sum(<integer>)", "sum(<integer_column> + <literal>)", "sum(@.price)", "min(<key>)",
-       "max(<key>)", "uniqExact(<key>)", "countIf(<condition>)", "avg(@.ratio)", "argMax(@.word, @.word)"}}},
+       "max(<key>)", "uniqExact(<key>)", "countIf(<condition>)", "avg(@.ratio)", "argMax(a.word, a.name)"}}},
     {"direction", {{"", "DESC", "NULLS FIRST", "DESC NULLS FIRST"}}},
     {"table", {{"large", "large", "medium", "tiny"}}},
     {"join", {{"JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"}}},
