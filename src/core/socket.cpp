@@ -8,7 +8,6 @@
 
 #include <array>
 #include <cerrno>
-#include <thread>
 #include <utility>
 
 #include "core/parallel.h"
@@ -69,31 +68,37 @@ bool Socket::peer_starts_tls() const {
     return first == handshake_record;
 }
 
-// Putting a thread to sleep and waking it takes longer than a small statement. So while a client sends each request
-// right after the last reply, its thread polls briefly, and gives way to any other that could run.
-std::ptrdiff_t Socket::receive(std::span<char> buffer) {
-    using Clock = std::chrono::steady_clock;
+// Putting a thread to sleep and waking it takes longer than a small statement. So while one client has the server to
+// itself and sends each request right after the last reply, its thread polls briefly. It does not yield meanwhile,
+// since on a busy machine that would cost it a whole time slice.
+void Socket::poll_briefly() {
     constexpr std::chrono::microseconds patience{100};
-    static std::atomic<std::size_t> polling_threads = 0;
+    constexpr unsigned reads_between_attempts = 64;
+    static std::atomic<const Socket*> last_reader = nullptr;
 
-    const Clock::time_point deadline = Clock::now() + patience;
-    if (is_peer_prompt_) {
-        const bool has_turn = ++polling_threads <= processor_count() / 2;
-        pollfd wanted{.fd = descriptor_, .events = POLLIN};
-        while (has_turn && ::poll(&wanted, 1, 0) == 0 && Clock::now() < deadline) {
-            std::this_thread::yield();
-        }
-        --polling_threads;
+    if (last_reader.exchange(this, std::memory_order_relaxed) != this || processor_count() == 1) {
+        return;
     }
-    const ssize_t count = ::recv(descriptor_, buffer.data(), buffer.size(), 0);
-    is_peer_prompt_ = Clock::now() < deadline;
-    return count;
+    if (reads_until_polling_ > 0) {
+        --reads_until_polling_;
+        return;
+    }
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (pollfd wanted{.fd = descriptor_, .events = POLLIN}; ::poll(&wanted, 1, 0) == 0;) {
+        if (std::chrono::steady_clock::now() > deadline) {
+            reads_until_polling_ = reads_between_attempts;
+            return;
+        }
+    }
 }
 
 std::size_t Socket::read_some(std::span<char> buffer) {
+    if (!tls_) {  // TLS may hold bytes that a poll would not see.
+        poll_briefly();
+    }
     // Linux goes on delivering what arrives after a shutdown, so a busy peer would never see the end.
     while (!dismissed_) {
-        const ssize_t count = tls_ ? tls_->read_some(buffer) : receive(buffer);
+        const ssize_t count = tls_ ? tls_->read_some(buffer) : ::recv(descriptor_, buffer.data(), buffer.size(), 0);
         if (count > 0) {
             return count;
         }

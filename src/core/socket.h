@@ -85,11 +85,10 @@ public:
     void sever();
 
 private:
-    /// As `recv`.
-    std::ptrdiff_t receive(std::span<char> buffer);
+    void poll_briefly();
 
     int descriptor_;
-    bool is_peer_prompt_ = true;  // Whether the last wait for it was short enough to poll through.
+    unsigned reads_until_polling_ = 0;
     std::optional<TlsStream> tls_;
     std::atomic<bool> dismissed_ = false;
     std::mutex mutex_;

@@ -41,7 +41,7 @@ bool accept_attribute(TokenCursor& in, RoleOptions& options) {
         }
     }
     // These say what holds for every role.
-    return in.accept_any({"INHERIT", "NOREPLICATION", "NOBYPASSRLS", "HOST ANY", "CONNECTION LIMIT - 1"});
+    return in.accept_any({"INHERIT", "NOREPLICATION", "NOBYPASSRLS", "HOST ANY"});
 }
 
 bool accept_settings(TokenCursor& in, RoleOptions& options) {
