@@ -46,6 +46,7 @@ public:
     const std::string& format() const override { return format_; }
     const Settings& settings() const override { return context_->query.settings; }
     std::string tag() const override { return outcome_.tag; }
+    ResultSummary* summary() override { return outcome_.summary.get(); }
 
     std::optional<Chunk> next() override {
         if (cursor_) {
@@ -362,7 +363,8 @@ std::int32_t Session::process_id() const {
 }
 
 std::vector<StatementPointer> Session::parse(std::string_view sql) const {
-    const ParserOptions options{state_->transaction.settings().standard_conforming_strings};
+    const ParserOptions options{state_->transaction.settings().standard_conforming_strings,
+                                &state_->transaction.settings().others};
     std::vector<StatementPointer> statements;
     for (ast::Statement& syntax : parse_statements(sql, options)) {
         std::string text(formatted_data(syntax) != nullptr ? sql : "");

@@ -17,6 +17,7 @@
 
 namespace howdah {
 struct Peer;
+struct ResultSummary;
 struct Role;
 
 /// A data folder in use, with its background work. Thread-safe. It outlives its sessions.
@@ -72,6 +73,8 @@ public:
     virtual const Settings& settings() const = 0;
     /// Computes the next rows on demand. Nothing at the end.
     virtual std::optional<Chunk> next() = 0;
+    /// Null unless the result has totals or extremes.
+    virtual ResultSummary* summary() { return nullptr; }
     /// PostgreSQL's command tag, such as `INSERT 0 3`. For a statement that gives rows it is `SELECT` or `SHOW`, and
     /// the protocol adds the count that it needs.
     virtual std::string tag() const = 0;

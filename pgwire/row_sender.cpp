@@ -4,6 +4,7 @@
 
 #include "core/interval.h"
 #include "core/vector_builder.h"
+#include "exec/result_writer.h"
 #include "formats/formats.h"
 #include "pgwire/replies.h"
 
@@ -106,10 +107,7 @@ bool RowSender::refill() {
 }
 
 std::optional<Chunk> RowSender::next_lines() {
-    if (const auto chunk = result_->next()) {
-        line_format_->write(*chunk, lines_);
-    } else {
-        line_format_->end(lines_);
+    if (!write_next(*result_, *line_format_, lines_)) {
         has_ended_ = true;
         if (!lines_.bytes.empty() && !lines_.bytes.ends_with('\n')) {
             lines_.bytes += '\n';

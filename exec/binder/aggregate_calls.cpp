@@ -1,6 +1,7 @@
 // ExpressionBinder's calls of aggregates and of window functions.
 #include <algorithm>
 
+#include "exec/binder/constants.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/parameters.h"
 
@@ -91,7 +92,8 @@ ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const 
     AggregateInputs inputs;
     const Type fraction = TypeId::float64;
     for (const ast::ExpressionPtr& constant : clauses.within_group ? call.arguments : call.parameters) {
-        inputs.constants.push_back(bind(*constant, constant->as<ast::Parameter>() ? &fraction : nullptr));
+        const ExpressionPointer value = bind(*constant, constant->as<ast::Parameter>() ? &fraction : nullptr);
+        inputs.constants.push_back(with_subqueries_run(value, environment_.context()));
     }
     if (clauses.within_group) {
         for (const ast::OrderItem& item : clauses.order_by) {

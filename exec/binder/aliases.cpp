@@ -6,6 +6,14 @@
 
 namespace howdah::binder {
 
+static const ast::Expression* find_within(const ast::Expression& expression, const ast::Name& name, Match match) {
+    const ast::Expression* found = matches(name, expression.alias, match) ? &expression : nullptr;
+    for (const auto& child : found || expression.as<ast::Lambda>() ? ast::Expressions() : ast::children(expression)) {
+        found = found ? found : find_within(*child, name, match);
+    }
+    return found;
+}
+
 void Aliases::collect(const ast::ExpressionPtr& expression) {
     if (expression) {
         collect(*expression);
@@ -28,11 +36,16 @@ void Aliases::collect(const ast::Select& select) {
             collect(expression);
         }
     }
-    for (const auto* clause : {&select.prewhere, &select.where, &select.having}) {
+    for (const auto* clause : {&select.prewhere, &select.where, &select.having, &select.qualify}) {
         collect(*clause);
     }
     for (const ast::OrderItem& item : select.order_by) {
         collect(item.expression);
+    }
+    for (const auto& step : select.joins) {
+        if (const auto* join = std::get_if<ast::Join>(&step)) {
+            collect(join->on);
+        }
     }
 }
 
@@ -49,8 +62,8 @@ const ast::Expression* Aliases::find(const ast::Name& name, Match match) const {
     }
     for (const Environment* level = &environment_; level; level = level->outer) {
         for (const auto& expression : level->named_expressions) {
-            if (matches(name, expression->alias, match)) {
-                return expression.get();
+            if (const ast::Expression* found = find_within(*expression, name, match)) {
+                return found;
             }
         }
     }

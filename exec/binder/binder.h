@@ -16,6 +16,9 @@ BoundQuery bind_query(const ast::Query& query, QueryContext& context, std::span<
 /// Postgres port those get PostgreSQL's ways: `now()` is named `now`, and a small integer literal is an int4.
 void adapt_to_drivers(const ast::Query& query, BoundQuery& bound, const Settings& settings);
 
+/// Cuts a result to the rows that the settings `limit` and `offset` ask for.
+void apply_limit_settings(BoundQuery& query, const Settings& settings);
+
 /// Binds an expression over the columns of one table (keys, defaults, mutations) or of none (VALUES). A column's id is
 /// its position. The result may hold subqueries: see `resolve_subqueries`.
 ///

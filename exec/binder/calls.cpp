@@ -2,11 +2,14 @@
 #include <algorithm>
 
 #include "core/postgres_types.h"
+#include "exec/binder/constants.h"
+#include "exec/binder/subcolumns.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
+#include "core/setting_list.h"
 #include "exec/binder/session_functions.h"
 #include "exec/binder/set_functions.h"
 #include "sql/extract.h"
@@ -36,6 +39,18 @@ bool takes_expected_type(const ast::Expression& argument) {
            ((ast::as_call(argument, "array") || ast::as_call(argument, "tuple")) &&
             std::ranges::all_of(ast::children(argument),
                                 [](const auto& child) { return takes_expected_type(*child); }));
+}
+
+struct Membership {
+    bool negated = false;
+    bool matches_nulls = false;
+};
+
+std::optional<Membership> membership_named(std::string_view name) {
+    constexpr auto names = std::to_array<std::string_view>(
+        {"in", "notIn", "nullIn", "notNullIn", "globalIn", "globalNotIn", "globalNullIn", "globalNotNullIn"});
+    const auto position = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    return position < names.size() ? std::optional(Membership{position % 2 == 1, position % 4 >= 2}) : std::nullopt;
 }
 
 }  // namespace
@@ -101,7 +116,22 @@ ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type*
     if (is_session_function(call.name)) {
         return bind_session_function(call, arguments, environment_);
     }
-    return this->call(call.name, std::move(arguments));
+    return call_running_subqueries(call.name, std::move(arguments));
+}
+
+ExpressionPointer ExpressionBinder::call_running_subqueries(std::string_view function, Expressions arguments) const {
+    try {
+        return call(function, arguments);
+    } catch (const Error&) {
+        const Expressions written = arguments;
+        for (ExpressionPointer& argument : arguments) {
+            argument = with_subqueries_run(argument, environment_.context());
+        }
+        if (arguments == written) {
+            throw;
+        }
+    }
+    return call(function, std::move(arguments));
 }
 
 Expressions ExpressionBinder::bind_arguments(std::string_view function, const ast::Expressions& arguments,
@@ -110,9 +140,9 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
     std::vector<std::pair<std::size_t, const ast::Expression*>> untyped;
     for (const ast::ExpressionPtr& argument : arguments) {
         const Type* type = expected_argument(function, expected, bound.size());
-        if (const auto* star = argument->as<ast::Star>()) {
-            for (const ScopeColumn* column : expand(*star)) {
-                bound.push_back(column->value);
+        if (stands_for_several(*argument)) {
+            for (const ExpandedItem& item : expand(*argument)) {
+                bound.push_back(bind(item));
             }
         } else if (!type && is_untyped_parameter(*argument, environment_.context())) {
             untyped.emplace_back(bound.size(), argument.get());
@@ -131,10 +161,25 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
 ExpressionPointer ExpressionBinder::bind_special_call(const ast::Call& call) {
     const std::string& name = call.name;
     const auto takes = [&](std::size_t count) { check_argument_count(name, call.arguments.size(), count); };
-    if (name == "in" || name == "globalIn" || name == "notIn" || name == "globalNotIn") {
+    if (const auto membership = membership_named(name)) {
         takes(2);
-        ExpressionPointer is_member = bind_in(*call.arguments[0], *call.arguments[1]);
-        return name == "in" || name == "globalIn" ? is_member : this->call("not", {is_member});
+        const bool matches_nulls = membership->matches_nulls || is_switched_on(settings(), "transform_null_in");
+        ExpressionPointer is_member = bind_in(*call.arguments[0], *call.arguments[1], matches_nulls);
+        return membership->negated ? this->call("not", {is_member}) : is_member;
+    }
+    if (name == "grouping" || name == "GROUPING") {
+        return bind_grouping(call);
+    }
+    if (name == "getSubcolumn") {
+        takes(2);
+        return subcolumn_at(bind(*call.arguments[0]), constant_string(*bind(*call.arguments[1]), "a subcolumn's name"), settings());
+    }
+    if (name == "rowNumberInAllBlocks") {
+        takes(0);
+        return bind(*parse_expression("toUInt64(row_number() OVER () - 1)"));
+    }
+    if (name == "queryParameter") {
+        return bind_query_parameter(call, environment_);
     }
     if (name == "between" || name == "notBetween") {
         takes(3);
@@ -267,6 +312,20 @@ ExpressionPointer ExpressionBinder::bind_case(const ast::Call& call) {
     }
     arguments.push_back(results.back());
     return this->call("multiIf", std::move(arguments));
+}
+
+ExpressionPointer ExpressionBinder::bind_grouping(const ast::Call& call) {
+    if (!made_) {
+        throw Error(SqlState::grouping_error, "grouping is not allowed here");
+    }
+    const bool was_in_aggregate = std::exchange(in_aggregate_, true);
+    Expressions keys = bind_all(call.arguments);
+    in_aggregate_ = was_in_aggregate;
+    constexpr std::size_t most_keys = 63;
+    if (keys.empty() || keys.size() > most_keys) {
+        throw Error(SqlState::undefined_function, "function grouping takes 1 to {} keys of GROUP BY", most_keys);
+    }
+    return made_->grouping(std::move(keys));
 }
 
 ExpressionPointer ExpressionBinder::bind_join_get(const ast::Call& call) {

@@ -1,6 +1,7 @@
 #include "exec/binder/conversions.h"
 
 #include "core/error.h"
+#include "core/setting_list.h"
 #include "exec/functions/postgres_cast.h"
 
 namespace howdah::binder {
@@ -64,11 +65,27 @@ Type union_type(const Type& left, const Type& right, std::string_view column) {
     if (const auto common = common_type(left, right)) {
         return *common;
     }
-    throw Error(SqlState::datatype_mismatch, "UNION types {} and {} of column \"{}\" cannot be matched", left.name(), right.name(), column);
+    throw Error(SqlState::datatype_mismatch, "UNION types {} and {} of column \"{}\" cannot be matched", left.name(),
+                right.name(), column);
 }
 
 ExpressionPointer as_nullable(const ExpressionPointer& value, const Settings& settings) {
     return make_cast(value, value->type.nullable(), CastMode::convert, settings);
+}
+
+Expressions fields_of(const ExpressionPointer& value, const Settings& settings) {
+    if (value->type.id() != TypeId::tuple || value->type.fields().empty()) {
+        return {value};
+    }
+    if (value->is_call("tuple")) {
+        return value->arguments;
+    }
+    Expressions fields;
+    for (std::size_t i = 1; i <= value->type.fields().size(); ++i) {
+        fields.push_back(
+            make_call("tupleElement", {value, make_constant(TypeId::uint64, Value::integer(i))}, settings));
+    }
+    return fields;
 }
 
 bool is_untyped_text(const Expression& value) {
@@ -88,7 +105,7 @@ ExpressionPointer explicit_cast(ExpressionPointer value, const Type& target, con
     const bool only_relabels = source == target && source.mark() != TypeMark::none;
     value = only_relabels ? make_call(bind_cast(source, target, CastMode::convert, settings), {value}, settings)
                           : make_cast(value, target, CastMode::convert, settings);
-    const bool keeps_nulls = target.is_nullable() || settings.postgres_manners;
+    const bool keeps_nulls = target.is_nullable() || settings.postgres_manners || is_switched_on(settings, "cast_keep_nullable");
     return value->type.is_nullable() && !keeps_nulls ? reject_nulls(value, settings) : value;
 }
 

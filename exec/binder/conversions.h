@@ -20,6 +20,9 @@ Type union_type(const Type& left, const Type& right, std::string_view column);
 
 ExpressionPointer as_nullable(const ExpressionPointer& value, const Settings& settings);
 
+/// The fields of a tuple, or else the one value.
+Expressions fields_of(const ExpressionPointer& value, const Settings& settings);
+
 /// Whether `value` is a constant of plain text, which as PostgreSQL's quoted literals may be read as any type.
 bool is_untyped_text(const Expression& value);
 

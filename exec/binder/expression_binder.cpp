@@ -3,15 +3,16 @@
 #include <algorithm>
 
 #include "core/postgres_types.h"
+#include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/literals.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
+#include "core/setting_list.h"
 #include "exec/binder/session_functions.h"
+#include "exec/binder/subcolumns.h"
 #include "exec/binder/type_names.h"
 #include "exec/functions/postgres_names.h"
-#include "exec/operators/evaluator.h"
-#include "exec/planner/planner.h"
 #include "sql/printer.h"
 
 namespace howdah::binder {
@@ -25,6 +26,19 @@ ast::Name dotted_name(std::span<const ast::Name> parts) {
         name.text += "." + part.text;
     }
     return name;
+}
+
+/// A subcolumn may be quoted as one name.
+ast::Names split_at_dots(const ast::Names& parts) {
+    ast::Names pieces;
+    for (const ast::Name& part : parts) {
+        for (std::size_t begin = 0, end = 0; end != std::string::npos && pieces.size() < ast::max_nesting;
+             begin = end + 1) {
+            end = part.text.find('.', begin);
+            pieces.push_back({part.text.substr(begin, end - begin), part.quoted, part.offset});
+        }
+    }
+    return pieces;
 }
 
 /// The column that the longest start of `parts` names, and the length of that start.
@@ -59,7 +73,14 @@ Type with_object_names(const Type& type, const QueryContext& context) {
 }  // namespace
 
 ExpressionPointer ExpressionBinder::bind(const ast::Expression& expression, const Type* expected) {
-    return expression.alias.empty() ? bind_node(expression, expected) : bind_aliased(expression, expected);
+    return as_key(expression.alias.empty() ? bind_node(expression, expected) : bind_aliased(expression, expected));
+}
+
+ExpressionPointer ExpressionBinder::bind_over_columns(const ast::Expression& expression) {
+    const bool preferred_columns = std::exchange(prefers_columns_, true);
+    ExpressionPointer value = bind(expression);
+    prefers_columns_ = preferred_columns;
+    return value;
 }
 
 ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression, const Type* expected) {
@@ -69,7 +90,8 @@ ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression,
             return bind_literal(*literal, expected, means_postgres(settings()));
         }
         if (const auto* identifier = expression.as<ast::Identifier>()) {
-            return bind_identifier(identifier->parts, expected);
+            return identifier->position ? scope_.columns()[*identifier->position].value
+                                        : bind_identifier(identifier->parts, expected);
         }
         if (const auto* call = expression.as<ast::Call>()) {
             return bind_call(*call, expected);
@@ -92,7 +114,8 @@ ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression,
 }
 
 ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expression, const Type* expected) {
-    if (const auto bound = bound_aliases_.find(&expression); bound != bound_aliases_.end()) {
+    auto& known = bound_aliases_[sees_nullable_keys() ? 1 : 0];
+    if (const auto bound = known.find(&expression); bound != known.end()) {
         return environment_.binding.repeat(bound->second);
     }
     const std::size_t cycles_before = cycles_met_;
@@ -102,7 +125,7 @@ ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expressi
     ExpressionPointer value = bind_node(expression, expected);
     value = computed_once(value);
     if (cycles_met_ == cycles_before) {
-        bound_aliases_.emplace(&expression, value);
+        known.emplace(&expression, value);
     }
 
     open_aliases_.pop_back();
@@ -111,7 +134,9 @@ ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expressi
 }
 
 ExpressionBinder::Resolution ExpressionBinder::resolve_first(const ast::Name& name, Match match) const {
-    const ScopeColumn* column = prefers_columns_ || means_postgres(settings()) ? scope_.find({}, name, match) : nullptr;
+    const bool prefers_column =
+        prefers_columns_ || means_postgres(settings()) || is_switched_on(settings(), "prefer_column_name_to_alias");
+    const ScopeColumn* column = prefers_column ? scope_.find({}, name, match) : nullptr;
     const ast::Expression* aliased = column ? nullptr : aliases_.find(name, match);
     if (aliased) {
         const auto open = std::ranges::find(open_aliases_, aliased->alias, &ast::Expression::alias);
@@ -148,23 +173,12 @@ const ScopeColumn* ExpressionBinder::column_named_by(const ast::Expression& expr
     return found.column && found.parts == identifier->parts.size() ? found.column : nullptr;
 }
 
-std::vector<const ScopeColumn*> ExpressionBinder::expand(const ast::Star& star) const {
-    std::vector<const ScopeColumn*> columns = scope_.expand_star(star.qualifier);
-    for (const ast::Name& name : star.except) {
-        const auto erase = [&](Match match) {
-            return std::erase_if(columns,
-                                 [&](const ScopeColumn* column) { return matches(name, column->name, match); }) > 0;
-        };
-        if (!erase(Match::exact) && !erase(Match::any_case)) {
-            throw unknown_name({name}).at(name.offset);
-        }
-    }
-    return columns;
-}
-
 ExpressionPointer ExpressionBinder::bind_identifier(const ast::Names& parts, const Type* expected) {
     ExpressionPointer value = find_name(parts, expected);
     value = value || parts.size() > 1 ? value : bind_bare_function(parts[0], environment_);
+    if (const ast::Names pieces = value ? ast::Names() : split_at_dots(parts); pieces.size() > parts.size()) {
+        value = find_name(pieces, expected);
+    }
     if (!value) {
         throw unknown_name(parts);
     }
@@ -176,9 +190,12 @@ ExpressionPointer ExpressionBinder::find_name(const ast::Names& parts, const Typ
         return parameter;
     }
     const Resolution found = resolve(parts);
-    // To PostgreSQL, a column of the query around this one comes before an alias.
-    if (!found.column && (!found.aliased || means_postgres(settings()))) {
-        if (ExpressionPointer outer = bind_outer_name(parts); outer || !found.aliased) {
+    // The query around this one comes before a table's name that an alias has replaced and, to PostgreSQL, before an
+    // alias.
+    const bool is_by_replaced_name = found.column && found.parts > 1 && found.column->aliased_table == parts[0].text &&
+                                     !scope_.has_table(std::span(parts).first(1));
+    if (found.parts == 0 || is_by_replaced_name || (found.aliased && means_postgres(settings()))) {
+        if (ExpressionPointer outer = bind_outer_name(parts); outer || found.parts == 0) {
             return outer;
         }
     }
@@ -190,10 +207,10 @@ ExpressionPointer ExpressionBinder::find_name(const ast::Names& parts, const Typ
         value = bind_aliased(*found.aliased, expected);
     }
     for (const ast::Name& element : std::span(parts).subspan(found.parts)) {
-        if (value->type.id() != TypeId::tuple) {
+        value = subcolumn_of(as_key(value), element.text, settings());
+        if (!value) {
             return bind_outer_name(parts);
         }
-        value = call("tupleElement", {value, make_constant(TypeId::string, Value::string(element.text))});
     }
     return value;
 }
@@ -224,7 +241,7 @@ ExpressionPointer ExpressionBinder::bind_condition(const ast::Expression& expres
     if (is_untyped_text(*condition) && means_postgres(settings())) {
         condition = make_cast(condition, boolean, CastMode::convert, settings());
     }
-    if (made_ && made_->has_window(*condition)) {
+    if (made_ && made_->has_window(*condition) && clause != "QUALIFY") {
         throw Error(SqlState::windowing_error, "window functions are not allowed in {}", clause).at(expression.offset);
     }
     const Type& type = condition->type;
@@ -254,20 +271,11 @@ std::optional<std::uint64_t> ExpressionBinder::bind_count(const ast::Expression&
     const auto refuse = [&](SqlState state, std::string_view what) {
         return Error(state, "argument of {} must be {}", clause, what).at(expression.offset);
     };
-    if (!std::ranges::all_of(columns_of(*count), is_unknown_parameter)) {
-        throw refuse(SqlState::invalid_column_reference, "a constant");
-    }
     if (!count->type.is_number() && !count->type.is_string() && count->type.id() != TypeId::nothing) {
         throw refuse(SqlState::datatype_mismatch, "a number");
     }
-    QueryContext& context = environment_.context();
-    if (!count->is_constant()) {
-        if (context.describe_only) {
-            return std::nullopt;
-        }
-        count = make_constant(Evaluator({resolve_subqueries(count, context)}).evaluate({.rows = 1}).columns[0]);
-    }
-    if (count->constant.is_null(0)) {
+    count = pointing_at(expression.offset, [&] { return evaluate_constant(count, clause, environment_.context()); });
+    if (!count || count->constant.is_null(0)) {
         return std::nullopt;
     }
     if (!count->type.is_integer()) {

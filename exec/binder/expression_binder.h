@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -9,8 +10,19 @@
 
 namespace howdah::binder {
 
+/// One of the items that a `*`, COLUMNS or `untuple` stands for.
+struct ExpandedItem {
+    ast::ExpressionPtr expression;
+    /// The name that EXCEPT and REPLACE know it by.
+    std::string column;
+    /// Its name as a result. Empty for the name of its expression.
+    std::string name;
+};
+
+bool stands_for_several(const ast::Expression& expression);
+
 /// Binds expressions over one scope. Its members are spread over expression_binder.cpp (names and aliases), calls.cpp,
-/// aggregate_calls.cpp, lambdas.cpp, subqueries.cpp and membership.cpp (IN, ANY and ALL).
+/// aggregate_calls.cpp, lambdas.cpp, stars.cpp, subqueries.cpp and membership.cpp (IN, ANY and ALL).
 class ExpressionBinder {
 public:
     /// Without `made`, aggregates and arrayJoin are refused.
@@ -34,8 +46,14 @@ public:
     /// The arguments of a set-returning function.
     Expressions bind_set_arguments(std::string_view function, const ast::Expressions& arguments);
 
-    /// The columns of `*`, without those of its EXCEPT.
-    std::vector<const ScopeColumn*> expand(const ast::Star& star) const;
+    /// Requires: `stands_for_several(expression)`.
+    std::vector<ExpandedItem> expand(const ast::Expression& expression);
+    ExpressionPointer bind(const ExpandedItem& item);
+    /// Binds each expression, and expands those that stand for several.
+    Expressions bind_all(const ast::Expressions& expressions) { return bind_arguments("", expressions, nullptr); }
+
+    /// `bind`, where a column hides an alias.
+    ExpressionPointer bind_over_columns(const ast::Expression& expression);
 
     /// The column that the whole of `expression` names, if it does.
     const ScopeColumn* column_named_by(const ast::Expression& expression) const;
@@ -66,6 +84,12 @@ private:
     const Settings& settings() const { return environment_.settings; }
 
     ExpressionPointer bind_node(const ast::Expression& expression, const Type* expected);
+    /// Whether what is bound now comes after a grouping that makes its keys Nullable.
+    bool sees_nullable_keys() const { return made_ && made_->has_nullable_keys() && !in_aggregate_; }
+    ExpressionPointer as_key(const ExpressionPointer& value) const {
+        return sees_nullable_keys() ? made_->as_key(value) : value;
+    }
+    std::vector<ExpandedItem> find_star_items(const ast::Star& star, std::size_t offset);
     ExpressionPointer bind_aliased(const ast::Expression& expression, const Type* expected);
     ExpressionPointer bind_identifier(const ast::Names& parts, const Type* expected);
     /// Null if neither this query nor one around it knows the name.
@@ -88,12 +112,15 @@ private:
     ExpressionPointer bind_set_call(const ast::Call& call);
     ExpressionPointer bind_between(const ast::Call& call);
     ExpressionPointer bind_case(const ast::Call& call);
+    ExpressionPointer bind_grouping(const ast::Call& call);
     ExpressionPointer bind_join_get(const ast::Call& call);
     /// Expands stars, and gives each untyped parameter the type that suits `function` and the other arguments.
     Expressions bind_arguments(std::string_view function, const ast::Expressions& arguments, const Type* expected);
     /// `function(left, right)`, where `right` is yet to be bound.
     ExpressionPointer compare(std::string_view function, const ExpressionPointer& left, const ast::Expression& right);
     ExpressionPointer call(std::string_view function, Expressions arguments) const;
+    /// `call`, for a function that may need a constant and be given a scalar subquery.
+    ExpressionPointer call_running_subqueries(std::string_view function, Expressions arguments) const;
 
     /// Null unless the call is of a named lambda, or of a function that takes a lambda.
     ExpressionPointer bind_lambda_call(const ast::Call& call);
@@ -116,7 +143,7 @@ private:
     std::vector<OrderKey> bind_order(const std::vector<ast::OrderItem>& items);
     FrameBound bind_frame_bound(const ast::FrameBound& bound);
 
-    ExpressionPointer bind_in(const ast::Expression& left, const ast::Expression& right);
+    ExpressionPointer bind_in(const ast::Expression& left, const ast::Expression& right, bool matches_nulls = false);
     ExpressionPointer bind_quantified(const ast::Call& call);
     std::vector<Expressions> bind_members(const Expressions& values, const ast::Expressions& members);
 
@@ -127,7 +154,8 @@ private:
     std::span<const ast::NamedWindow> windows_;
 
     /// Each aliased expression is bound once, so that all who name it share one subquery or one `rand()`.
-    std::unordered_map<const ast::Expression*, ExpressionPointer> bound_aliases_;
+    /// The second is for where `sees_nullable_keys`.
+    std::array<std::unordered_map<const ast::Expression*, ExpressionPointer>, 2> bound_aliases_;
     /// The aliased expressions being bound, outermost first. Within one, its name means the column.
     std::vector<const ast::Expression*> open_aliases_;
     /// How often one alias has led back to another. What such a cycle means depends on where it is entered.

@@ -22,31 +22,43 @@ std::size_t shallow_hash(const Expression& expression, int levels = 3) {
 
 }  // namespace
 
-Grouping::Grouping(const Expressions& keys, MadeColumns& made, Binding& binding) : made_(made), binding_(binding) {
+Grouping::Grouping(const Expressions& keys, MadeColumns& made, Binding& binding,
+                   const std::function<bool(const Type&)>& can_be_null)
+    : made_(made), binding_(binding) {
     for (const ExpressionPointer& key : keys) {
         if (!key->is_constant() && !find_key(*key)) {
-            add_key(key);
+            add_key(key, can_be_null && can_be_null(key->type));
         }
     }
     // With a key, no rows give no groups. Without one, they would give one.
     if (keys_.empty() && !keys.empty()) {
-        add_key(make_constant(TypeId::uint8, Value::integer(0)));
+        add_key(make_constant(TypeId::uint8, Value::integer(0)), false);
     }
 }
 
-void Grouping::add_key(const ExpressionPointer& key) {
+void Grouping::add_key(const ExpressionPointer& key, bool is_nullable) {
     keys_by_hash_.emplace(shallow_hash(*key), keys_.size());
-    key_columns_.push_back(binding_.new_column(key->type, describe(*key)));
+    key_columns_.push_back(binding_.new_column(is_nullable ? key->type.nullable() : key->type, describe(*key)));
+    lifted_.insert(key_columns_.back()->column);
     keys_.push_back({key_columns_.back()->column, key});
 }
 
-ExpressionPointer Grouping::find_key(const Expression& expression) const {
-    for (auto [entry, end] = keys_by_hash_.equal_range(shallow_hash(expression)); entry != end; ++entry) {
-        if (same_expression(*keys_[entry->second].value, expression)) {
-            return key_columns_[entry->second];
+std::optional<std::size_t> Grouping::position_of(const Expression& key) const {
+    for (auto [entry, end] = keys_by_hash_.equal_range(shallow_hash(key)); entry != end; ++entry) {
+        if (same_expression(*keys_[entry->second].value, key)) {
+            return entry->second;
         }
     }
-    return nullptr;
+    return std::nullopt;
+}
+
+ExpressionPointer Grouping::find_key(const Expression& expression) const {
+    const std::optional<std::size_t> position = position_of(expression);
+    if (!position) {
+        return nullptr;
+    }
+    const ExpressionPointer& column = key_columns_[*position];
+    return column->type == expression.type ? column : make_call("assumeNotNull", {column}, {});
 }
 
 ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {
@@ -61,7 +73,8 @@ ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {
             if (lifted_.insert(part->column).second) {
                 std::ranges::transform(*inputs, inputs->begin(), [&](const auto& input) { return lift(input); });
             }
-        } else if (!made_.is_aggregate(part->column) && !binding_.is_given(part->column)) {
+        } else if (!made_.is_aggregate(part->column) && !binding_.is_given(part->column) &&
+                   !lifted_.contains(part->column)) {
             throw Error(SqlState::grouping_error,
                         "column \"{}\" must appear in the GROUP BY clause or be used in an aggregate function",
                         part->name);

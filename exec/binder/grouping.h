@@ -11,9 +11,13 @@ namespace howdah::binder {
 class Grouping {
 public:
     /// Keys that repeat are dropped, and so are constants, unless nothing else is left.
-    Grouping(const Expressions& keys, MadeColumns& made, Binding& binding);
+    /// `can_be_null` says which keys' columns are Nullable whatever their values are.
+    Grouping(const Expressions& keys, MadeColumns& made, Binding& binding,
+             const std::function<bool(const Type&)>& can_be_null = nullptr);
 
     const std::vector<Computed>& keys() const { return keys_; }
+    const Expressions& key_columns() const { return key_columns_; }
+    std::optional<std::size_t> position_of(const Expression& key) const;
 
     /// `expression` over the keys and aggregates. Throws grouping_error if it reads any other column.
     ExpressionPointer lift(const ExpressionPointer& expression);
@@ -22,7 +26,7 @@ public:
     bool determines(const Expression& expression) const;
 
 private:
-    void add_key(const ExpressionPointer& key);
+    void add_key(const ExpressionPointer& key, bool is_nullable);
     /// The key's column, or null if `expression` is no key.
     ExpressionPointer find_key(const Expression& expression) const;
 
@@ -32,6 +36,7 @@ private:
     Expressions key_columns_;
     /// Positions of keys, by a hash that equal expressions share.
     std::unordered_multimap<std::size_t, std::size_t> keys_by_hash_;
+    /// The columns that need no more lifting.
     std::unordered_set<ColumnId> lifted_;
 };
 

@@ -6,6 +6,7 @@
 #include "exec/binder/join_tables.h"
 #include "exec/binder/query.h"
 #include "exec/binder/set_functions.h"
+#include "sql/printer.h"
 #include "exec/binder/table_clauses.h"
 
 namespace howdah::binder {
@@ -178,21 +179,33 @@ ast::Expressions with_nested_columns(const ast::Expressions& arrays, const Scope
     return all;
 }
 
+ast::Expressions without_stars(const ast::Expressions& arrays, ExpressionBinder& binder) {
+    ast::Expressions all;
+    for (const ast::ExpressionPtr& item : arrays) {
+        if (item->as<ast::Star>()) {
+            std::ranges::transform(binder.expand(*item), std::back_inserter(all), &ExpandedItem::expression);
+        } else {
+            all.push_back(item);
+        }
+    }
+    if (all.empty()) {
+        throw Error(SqlState::syntax_error, "no column is left for ARRAY JOIN").at(arrays[0]->offset);
+    }
+    return all;
+}
+
 /// An element takes the place of the column that it is named after, or else is a new one that `*` leaves out.
 void add_array_join(Relation& relation, const ast::ArrayJoin& join, const Environment& environment,
                     const Aliases& aliases) {
     const Scope scope(relation.columns);
     ExpressionBinder binder(environment, scope, aliases);
     ArrayJoinNode node{.keep_empty = join.left};
-    const ast::Expressions items = with_nested_columns(join.arrays, scope);
+    const ast::Expressions items = with_nested_columns(without_stars(join.arrays, binder), scope);
     for (const ast::ExpressionPtr& item : items) {
         const ExpressionPointer array = empty_if_null(binder.bind(*item), environment.settings);
         const ScopeColumn* replaced =
             item->alias.empty() ? binder.column_named_by(*item) : scope.find({item->alias, true});
-        if (!replaced && item->alias.empty()) {
-            throw Error(SqlState::syntax_error, "an expression in ARRAY JOIN needs an alias").at(item->offset);
-        }
-        const std::string& name = replaced ? replaced->name : item->alias;
+        const std::string name = replaced ? replaced->name : column_name(*item);
         const ExpressionPointer element =
             environment.binding.new_column(pointing_at(item->offset, [&] { return element_type(*array); }), name);
         node.arrays.push_back({element->column, array});

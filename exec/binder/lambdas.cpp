@@ -134,9 +134,11 @@ ExpressionPointer ExpressionBinder::bind_lambda_body(const ast::Lambda& lambda, 
     ExpressionPointer body = bind(*lambda.body);
     lambda_parameters_.resize(outer);
     // What an alias in the body stands for depends on this use of the lambda.
-    std::erase_if(bound_aliases_, [&](const auto& bound) {
-        return reads_element(*bound.second) || contains(*lambda.body, *bound.first);
-    });
+    for (auto& known : bound_aliases_) {
+        std::erase_if(known, [&](const auto& bound) {
+            return reads_element(*bound.second) || contains(*lambda.body, *bound.first);
+        });
+    }
     return body;
 }
 
@@ -176,7 +178,8 @@ ExpressionPointer ExpressionBinder::apply_lambda(const ast::Lambda& lambda, Expr
             .with_hint("Convert the initial value with CAST.");
     }
     const Closure closure = close_over(body, columns, settings(), [&](const ExpressionPointer& part) {
-        return std::ranges::any_of(bound_aliases_, [&](const auto& bound) { return bound.second == part; });
+        return std::ranges::any_of(bound_aliases_[sees_nullable_keys() ? 1 : 0],
+                                   [&](const auto& bound) { return bound.second == part; });
     });
     Expressions arguments = std::move(arrays);
     const std::size_t array_count = arguments.size();

@@ -11,7 +11,8 @@ bool same_value(const ExpressionPointer& left, const ExpressionPointer& right) {
 }
 
 bool same_key(const OrderKey& left, const OrderKey& right) {
-    return left.descending == right.descending && left.nulls_first == right.nulls_first && same_value(left.value, right.value);
+    return left.descending == right.descending && left.nulls_first == right.nulls_first &&
+           same_value(left.value, right.value);
 }
 
 bool is_independent(const Computed& column, const std::vector<Computed>& others) {
@@ -23,7 +24,8 @@ bool is_independent(const Computed& column, const std::vector<Computed>& others)
 /// Calls over the same window share one node, and so one sort.
 void add_window(Plan& plan, WindowNode node) {
     auto* top = std::get_if<WindowNode>(&plan.node);
-    if (top && std::ranges::equal(top->partition, node.partition, same_value) && std::ranges::equal(top->order, node.order, same_key)) {
+    if (top && std::ranges::equal(top->partition, node.partition, same_value) &&
+        std::ranges::equal(top->order, node.order, same_key)) {
         top->calls.push_back(std::move(node.calls[0]));
     } else {
         add_node(plan, std::move(node));
@@ -46,9 +48,36 @@ ExpressionPointer MadeColumns::aggregate(AggregatePointer function, Expressions 
     return column;
 }
 
+ExpressionPointer MadeColumns::grouping(Expressions keys) {
+    for (const GroupingCall& known : grouping_calls_) {
+        if (std::ranges::equal(known.keys, keys, same_value)) {
+            return known.column;
+        }
+    }
+    ExpressionPointer column = binding_.new_column(Type(TypeId::uint64).marked(TypeMark::count), "grouping");
+    aggregate_ids_.insert(column->column);
+    grouping_calls_.push_back({column, std::move(keys)});
+    return column;
+}
+
+void MadeColumns::add_nullable_key(ExpressionPointer key, ExpressionPointer column) {
+    nullable_keys_.emplace_back(std::move(key), std::move(column));
+}
+
+ExpressionPointer MadeColumns::as_key(const ExpressionPointer& value) const {
+    const auto found =
+        std::ranges::find_if(nullable_keys_, [&](const auto& key) { return same_value(key.first, value); });
+    return found == nullable_keys_.end() ? value : found->second;
+}
+
+void MadeColumns::forget_windows() {
+    std::erase_if(made_, [](const auto& entry) { return entry.second.kind == Kind::window; });
+}
+
 void MadeColumns::order_aggregates_by(std::vector<OrderKey> order) {
     if (!aggregate_order_.empty() && !std::ranges::equal(order, aggregate_order_, same_key)) {
-        throw Error(SqlState::feature_not_supported, "aggregates with different ORDER BY in one SELECT are not supported");
+        throw Error(SqlState::feature_not_supported,
+                    "aggregates with different ORDER BY in one SELECT are not supported");
     }
     aggregate_order_ = std::move(order);
 }
@@ -109,11 +138,12 @@ bool MadeColumns::reads(const Expression& expression, const std::function<bool(C
 }
 
 bool MadeColumns::has_aggregate(const Expression& expression) const {
-    return !aggregates_.empty() && reads(expression, [&](ColumnId id) { return is_aggregate(id); });
+    return !aggregate_ids_.empty() && reads(expression, [&](ColumnId id) { return is_aggregate(id); });
 }
 
 bool MadeColumns::has_window(const Expression& expression) const {
-    return !made_.empty() && reads(expression, [&](ColumnId id) { return made_.contains(id) && made_.at(id).kind == Kind::window; });
+    return !made_.empty() &&
+           reads(expression, [&](ColumnId id) { return made_.contains(id) && made_.at(id).kind == Kind::window; });
 }
 
 Expressions* MadeColumns::pending_inputs(ColumnId id) {

@@ -21,6 +21,12 @@ public:
         window,
     };
 
+    /// A call of `grouping`, which tells by a bit for each of its keys whether a row's grouping set lacks it.
+    struct GroupingCall {
+        ExpressionPointer column;
+        Expressions keys;
+    };
+
     explicit MadeColumns(Binding& binding) : binding_(binding) {}
 
     /// Equal calls give the same column. `spelling` tells apart what the function and arguments do not.
@@ -34,6 +40,18 @@ public:
     /// `value` itself if it is the same whenever it is computed.
     ExpressionPointer computed_once(const ExpressionPointer& value);
 
+    /// It counts as an aggregate.
+    ExpressionPointer grouping(Expressions keys);
+
+    /// Has `as_key` give `column` for `key`. It is for a key that grouping makes Nullable, which changes the types of
+    /// the calls around it, and so cannot wait until they are bound.
+    void add_nullable_key(ExpressionPointer key, ExpressionPointer column);
+    bool has_nullable_keys() const { return !nullable_keys_.empty(); }
+    ExpressionPointer as_key(const ExpressionPointer& value) const;
+    /// For when the expressions that hold window functions are to be bound anew.
+    void forget_windows();
+
+    const std::vector<GroupingCall>& grouping_calls() const { return grouping_calls_; }
     const std::vector<AggregateCall>& aggregates() const { return aggregates_; }
     const std::vector<OrderKey>& aggregate_order() const { return aggregate_order_; }
     bool is_aggregate(ColumnId id) const { return aggregate_ids_.contains(id); }
@@ -64,6 +82,8 @@ private:
     Binding& binding_;
     std::vector<AggregateCall> aggregates_;
     std::vector<OrderKey> aggregate_order_;
+    std::vector<GroupingCall> grouping_calls_;
+    std::vector<std::pair<ExpressionPointer, ExpressionPointer>> nullable_keys_;
     std::unordered_set<ColumnId> aggregate_ids_;
     std::unordered_multimap<std::string, std::size_t> aggregates_by_spelling_;
     std::map<ColumnId, Made> made_;

@@ -50,7 +50,8 @@ private:
 
     bool visit(const ast::Select& select) {
         return (!select.from || visit(select.from->source)) && visit_all(select.joins) && visit_all(select.columns) &&
-               visit(select.where) && visit(select.having) && visit_all(select.group_by) && visit_all(select.order_by);
+               visit(select.where) && visit(select.having) && visit(select.qualify) && visit_all(select.group_by) &&
+               visit_all(select.order_by);
     }
 
     bool visit(const ast::ExpressionPtr& expression) {
@@ -75,7 +76,8 @@ private:
         if (name.database) {
             return is_catalog(ast::lower_case(name.database->text));
         }
-        return ast::lower_case(name.table.text).starts_with("pg_") && is_catalog(open_table(name, environment_)->database);
+        return ast::lower_case(name.table.text).starts_with("pg_") &&
+               is_catalog(open_table(name, environment_)->database);
     }
 
     const Environment& environment_;

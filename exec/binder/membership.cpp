@@ -2,12 +2,13 @@
 #include <algorithm>
 
 #include "core/vector_builder.h"
+#include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
-#include "exec/operators/evaluator.h"
 #include "exec/binder/set_functions.h"
+#include "exec/operators/evaluator.h"
 
 namespace howdah::binder {
 
@@ -15,22 +16,6 @@ namespace {
 
 bool is_null_constant(const ExpressionPointer& expression) {
     return expression->is_constant() && expression->constant.is_null(0);
-}
-
-/// The fields of a tuple, or else the one value.
-Expressions fields_of(const ExpressionPointer& value, const Settings& settings) {
-    if (value->type.id() != TypeId::tuple || value->type.fields().empty()) {
-        return {value};
-    }
-    if (value->is_call("tuple")) {
-        return value->arguments;
-    }
-    Expressions fields;
-    for (std::size_t i = 1; i <= value->type.fields().size(); ++i) {
-        fields.push_back(
-            make_call("tupleElement", {value, make_constant(TypeId::uint64, Value::integer(i))}, settings));
-    }
-    return fields;
 }
 
 /// The elements of a constant array, or of a tuple that lists members and is not one itself.
@@ -147,13 +132,15 @@ ExpressionPointer in_comparisons(const Expressions& values, const std::vector<Ex
 }
 
 /// To PostgreSQL, what equals no member is not known to be absent if one of them is NULL.
-ExpressionPointer unknown_if(const ExpressionPointer& has_null, const ExpressionPointer& is_member, const Settings& settings) {
+ExpressionPointer unknown_if(const ExpressionPointer& has_null, const ExpressionPointer& is_member,
+                             const Settings& settings) {
     const ExpressionPointer unknown = make_constant(predicate_type().nullable(), Value());
     return make_call("or", {is_member, make_call("and", {has_null, unknown}, settings)}, settings);
 }
 
 /// Whether `values` are among `members`, with NULL members as PostgreSQL has them or else ignored.
-ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> members, bool postgres_nulls, const Environment& environment) {
+ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> members, bool postgres_nulls,
+                          const Environment& environment) {
     const Settings& settings = environment.settings;
     Expressions nulls;
     for (const Expressions& member : members) {
@@ -162,7 +149,8 @@ ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> me
         }
     }
     std::erase_if(members, [](const Expressions& member) { return std::ranges::any_of(member, is_null_constant); });
-    std::erase_if(nulls, [](const auto& test) { return test->is_constant() && test->constant.value_at(0).as_integer() == 0; });
+    std::erase_if(nulls,
+                  [](const auto& test) { return test->is_constant() && test->constant.value_at(0).as_integer() == 0; });
     for (const Expressions& member : members) {
         check_width(values.size(), member.size());
     }
@@ -175,30 +163,60 @@ ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> me
 }
 
 /// `value = ANY (array)`, for an array that differs from row to row.
-ExpressionPointer in_array(const ExpressionPointer& value, const ExpressionPointer& array, const Environment& environment) {
+ExpressionPointer in_array(const ExpressionPointer& value, const ExpressionPointer& array,
+                           const Environment& environment) {
     const Settings& settings = environment.settings;
     const ExpressionPointer elements = empty_if_null(array, settings);
     const ExpressionPointer has = make_user_call("has", {elements, value}, environment);
     if (!value->type.is_nullable() && !array->type.is_nullable()) {
         return has;
     }
-    const ExpressionPointer is_null = make_call("or", {make_call("isNull", {environment.binding.repeat(value)}, settings),
-                                                       make_call("isNull", {environment.binding.repeat(array)}, settings)}, settings);
+    const ExpressionPointer is_null = make_call("or",
+                                                {make_call("isNull", {environment.binding.repeat(value)}, settings),
+                                                 make_call("isNull", {environment.binding.repeat(array)}, settings)},
+                                                settings);
     return unknown_if(is_null, make_call("and", {make_call("not", {is_null}, settings), has}, settings), settings);
 }
 
-ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery subquery, const Settings& settings) {
+/// `row` with NULL as a value like any other: each field becomes whether it is NULL, and itself or a default.
+/// `values` are the left side of IN.
+Expressions with_nulls_as_values(const Expressions& row, const Expressions& values, const Settings& settings) {
+    check_width(values.size(), row.size());
+    Expressions split;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        split.push_back(make_call("isNull", {row[i]}, settings));
+        if (values[i]->type.id() == TypeId::nothing) {
+            continue;
+        }
+        const bool is_null = row[i]->type.id() == TypeId::nothing || is_null_constant(row[i]);
+        const ExpressionPointer nothing =
+            make_constant(Vector::defaults((is_null ? values[i] : row[i])->type.bare(), 1));
+        split.push_back(is_null ? nothing : make_call("ifNull", {row[i], nothing}, settings));
+    }
+    return split;
+}
+
+ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery subquery, bool matches_nulls,
+                              const Settings& settings) {
     BoundQuery& query = subquery.query;
     Expressions values = fields_of(value, settings);
     if (query.results.size() == 1 && values.size() > 1) {
         query.results = fields_of(query.results[0], settings);
         query.names.resize(query.results.size());
     }
+    if (value->type.id() == TypeId::nothing && !matches_nulls && !means_postgres(settings)) {
+        return make_constant(predicate_type().nullable(), Value());
+    }
     check_width(values.size(), query.results.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         const Type common = type_for_equality(values[i]->type, query.results[i]->type, "IN");
         values[i] = cast_keeping_nulls(values[i], common, settings);
         query.results[i] = cast_keeping_nulls(query.results[i], common, settings);
+    }
+    if (matches_nulls) {
+        query.results = with_nulls_as_values(query.results, values, settings);
+        query.names.resize(query.results.size());
+        values = with_nulls_as_values(values, values, settings);
     }
     const Type type = predicate_type().nullable(values.size() == 1 && values[0]->type.is_nullable());
     if (!means_postgres(settings) || values.size() > 1 || !query.results[0]->type.is_nullable()) {
@@ -207,7 +225,45 @@ ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery su
     CorrelatedQuery nulls = subquery;
     add_node(nulls.query.plan, FilterNode{make_call("isNull", query.results, settings)});
     return unknown_if(make_subquery(Expression::Kind::exists, predicate_type(), std::move(nulls)),
-                      make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values)), settings);
+                      make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values)),
+                      settings);
+}
+
+/// Makes a subquery give one tuple: its least and greatest values, whether it has a NULL, and whether it has a row.
+ExpressionPointer summary_of(CorrelatedQuery subquery, const Environment& environment) {
+    const Settings& settings = environment.settings;
+    BoundQuery& query = subquery.query;
+    check_width(1, query.results.size());
+    const ExpressionPointer value = as_nullable(query.results[0], settings);
+    MadeColumns made(environment.binding);
+    const auto aggregate = [&](const char* name, const ExpressionPointer& argument) {
+        const AggregatePointer function = bind_aggregate(name, {&argument->type, 1}, {}, false, {});
+        return made.aggregate(function, {make_cast(argument, function->parameters[0], CastMode::convert, settings)}, name);
+    };
+    const ExpressionPointer is_null = make_call("isNull", {value}, settings);
+    query.results = {make_call("tuple", {aggregate("min", value), aggregate("max", value), aggregate("sum", is_null), aggregate("count", is_null)}, settings)};
+    add_node(query.plan, AggregateNode{.calls = made.aggregates()});
+    const Type type = query.results[0]->type;
+    return make_subquery(Expression::Kind::scalar_subquery, type, std::move(subquery));
+}
+
+/// `value < ANY (query)` and its like, which the query's least and greatest values decide.
+ExpressionPointer compare_with_rows(const ExpressionPointer& value, const std::string& function, bool all, CorrelatedQuery subquery, const Environment& environment) {
+    const Settings& settings = environment.settings;
+    if (!function.starts_with("less") && !function.starts_with("greater") && function != "equals" && function != "notEquals") {
+        throw Error(SqlState::feature_not_supported, "ANY and ALL over a subquery are supported only with =, <>, <, <=, > and >=");
+    }
+    const Expressions parts = fields_of(summary_of(std::move(subquery), environment), settings);
+    const auto is_positive = [&](const ExpressionPointer& count) { return make_call("greater", {count, make_count(0)}, settings); };
+    // ALL holds unless it fails for any.
+    const auto decides = [&](const ExpressionPointer& bound) {
+        const ExpressionPointer holds = make_user_call(function, {environment.binding.repeat(value), bound}, environment);
+        return all ? make_call("not", {holds}, settings) : holds;
+    };
+    ExpressionPointer any = make_call("or", {decides(parts[0]), decides(parts[1])}, settings);
+    any = means_postgres(settings) ? unknown_if(is_positive(parts[2]), any, settings) : any;
+    any = make_call("and", {is_positive(parts[3]), any}, settings);
+    return all ? make_call("not", {any}, settings) : any;
 }
 
 }  // namespace
@@ -232,13 +288,16 @@ std::vector<Expressions> ExpressionBinder::bind_members(const Expressions& value
     return bound;
 }
 
-ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const ast::Expression& right) {
+ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const ast::Expression& right,
+                                            bool matches_nulls) {
     const auto* subquery = right.as<ast::Subquery>();
     const auto table = table_named_by(right);
     if (subquery || (table && !find_name(right.as<ast::Identifier>()->parts, nullptr))) {
-        CorrelatedQuery query = subquery ? bind_subquery(*subquery->query) : CorrelatedQuery{bind_whole_table(*table, environment_)};
+        CorrelatedQuery query =
+            subquery ? bind_subquery(*subquery->query) : CorrelatedQuery{bind_whole_table(*table, environment_)};
         const Type member = type_to_compare_with(*query.query.results[0]);
-        return in_subquery(bind(left, left.as<ast::Parameter>() ? &member : nullptr), std::move(query), settings());
+        return in_subquery(bind(left, left.as<ast::Parameter>() ? &member : nullptr), std::move(query), matches_nulls,
+                           settings());
     }
 
     const ast::Call* list = ast::as_call(right, "tuple");
@@ -269,6 +328,11 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
         std::ranges::transform(members, std::back_inserter(row), [](const Expressions& member) { return member[0]; });
         members = {row};
     }
+    if (matches_nulls) {
+        std::ranges::transform(members, members.begin(),
+                               [&](const auto& member) { return with_nulls_as_values(member, values, settings()); });
+        return in_list(with_nulls_as_values(values, values, settings()), std::move(members), false, environment_);
+    }
     return in_list(values, std::move(members), means_postgres(settings()), environment_);
 }
 
@@ -278,9 +342,15 @@ ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
     const ast::Expression& left = *call.arguments[0];
     const ast::Expression& right = *call.arguments[1];
     const bool is_membership = function == (all ? "notEquals" : "equals");
-    const auto conclude = [&](const ExpressionPointer& is_member) { return all ? this->call("not", {is_member}) : is_member; };
+    const auto conclude = [&](const ExpressionPointer& is_member) {
+        return all ? this->call("not", {is_member}) : is_member;
+    };
     if (right.as<ast::Subquery>() && is_membership) {
         return conclude(bind_in(left, right));
+    }
+
+    if (const auto* subquery = right.as<ast::Subquery>()) {
+        return compare_with_rows(bind(left), function, all, bind_subquery(*subquery->query), environment_);
     }
 
     const bool left_is_untyped = is_untyped_parameter(left, environment_.context());
@@ -290,8 +360,8 @@ ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
     if (array->type.is_string() || array->type.id() == TypeId::nothing) {
         array = make_cast(array, Type::array(expected.element().nullable()), CastMode::convert, settings());
     }
-    if (array->type.id() != TypeId::array || right.as<ast::Subquery>()) {
-        throw Error(SqlState::feature_not_supported, "ANY and ALL take an array, or with = ANY and <> ALL a subquery");
+    if (array->type.id() != TypeId::array) {
+        throw Error(SqlState::feature_not_supported, "ANY and ALL take an array or a subquery");
     }
     value = value ? value : bind(left, &array->type.element());
 
@@ -302,9 +372,11 @@ ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
         return conclude(in_array(value, array, environment_));
     }
     if (!array->is_constant() && !array->is_call("array")) {
-        throw Error(SqlState::feature_not_supported, "ANY or ALL over an array that is not constant is supported only as = ANY and <> ALL");
+        throw Error(SqlState::feature_not_supported,
+                    "ANY or ALL over an array that is not constant is supported only as = ANY and <> ALL");
     }
-    const Expressions elements = array->is_constant() ? members_within(array, value->type, settings()) : array->arguments;
+    const Expressions elements =
+        array->is_constant() ? members_within(array, value->type, settings()) : array->arguments;
     if (is_membership) {
         std::vector<Expressions> members(elements.size());
         std::ranges::transform(elements, members.begin(), [](const auto& element) { return Expressions{element}; });

@@ -1,32 +1,15 @@
-// WITH, UNION and the SETTINGS of nested queries.
+// WITH, the terms of a query, and the SETTINGS of nested queries.
 #include "exec/binder/query.h"
 
 #include <algorithm>
 
 #include "exec/binder/binder.h"
-#include "exec/binder/grouping.h"
-#include "exec/binder/conversions.h"
 #include "exec/binder/meaning.h"
+#include "exec/binder/set_operations.h"
 
 namespace howdah::binder {
 
 namespace {
-
-/// On the Postgres port, a quoted constant takes the type of the other terms.
-Type column_type(const std::vector<BoundQuery>& terms, std::size_t column, const Settings& settings) {
-    std::optional<Type> type;
-    for (const BoundQuery& term : terms) {
-        const Expression& value = *term.results[column];
-        if (!settings.postgres_manners || !is_untyped_text(value)) {
-            type = type ? union_type(*type, value.type, terms[0].names[column]) : value.type;
-        }
-    }
-    const bool has_text = std::ranges::any_of(terms, [&](const BoundQuery& term) { return is_untyped_text(*term.results[column]); });
-    if (!type || (has_text && (type->id() == TypeId::nothing || type->is_string() || type->is_enum()))) {
-        return Type(TypeId::string).nullable(type && type->is_nullable());
-    }
-    return *type;
-}
 
 /// To PostgreSQL, ORDER BY and LIMIT after a union's last SELECT apply to the whole union. Null if there are none.
 ast::QueryPtr ordered_as_a_whole(const ast::Query& query) {
@@ -42,37 +25,6 @@ ast::QueryPtr ordered_as_a_whole(const ast::Query& query) {
                       .offset = query.offset};
     whole.from = {.source = ast::make_query(std::move(united)), .offset = query.offset};
     return ast::make_query({.terms = {{.body = std::move(whole)}}, .offset = query.offset});
-}
-
-BoundQuery unite(std::vector<BoundQuery> terms, const Environment& environment) {
-    if (terms.size() == 1) {
-        return std::move(terms[0]);
-    }
-    BoundQuery whole{.names = terms[0].names};
-    for (std::size_t column = 0; column < whole.names.size(); ++column) {
-        whole.results.push_back(environment.binding.new_column(column_type(terms, column, environment.settings), whole.names[column]));
-    }
-    UnionNode node{.ids = ids_of(whole.results)};
-    for (BoundQuery& term : terms) {
-        for (std::size_t column = 0; column < whole.results.size(); ++column) {
-            term.results[column] =
-                make_cast(term.results[column], whole.results[column]->type, CastMode::convert, environment.settings);
-        }
-        node.columns.push_back(std::move(term.results));
-        whole.plan.inputs.push_back(std::move(term.plan));
-    }
-    whole.plan.node = std::move(node);
-    return whole;
-}
-
-BoundQuery without_duplicates(BoundQuery query, Binding& binding) {
-    MadeColumns none(binding);
-    Grouping grouping(query.results, none, binding);
-    for (ExpressionPointer& result : query.results) {
-        result = grouping.lift(result);
-    }
-    add_node(query.plan, AggregateNode{.keys = grouping.keys()});
-    return query;
 }
 
 BoundQuery bind_term(const ast::QueryTerm& term, const Environment& environment, Destination destination) {
@@ -118,23 +70,17 @@ BoundQuery bind_terms(const ast::Query& query, const Environment& environment, D
         return bind_terms(*whole, inner, destination);
     }
 
-    // The last DISTINCT does the work of all before it, so a chain of any length is at most two unions.
-    const auto last_distinct = std::ranges::find(query.terms.rbegin(), query.terms.rend(),
-                                                 ast::SetOperator::union_distinct, &ast::QueryTerm::set_operator);
     destination.is_union = destination.is_union || query.terms.size() > 1;
     std::vector<BoundQuery> terms;
     for (const ast::QueryTerm& term : query.terms) {
         terms.push_back(bind_term(term, inner, destination));
         if (terms.back().results.size() != terms[0].results.size()) {
-            throw Error(SqlState::syntax_error, "each UNION query must have the same number of columns")
+            throw Error(SqlState::syntax_error,
+                        "each query of a UNION, INTERSECT or EXCEPT must have the same number of columns")
                 .at(offset_of(term));
         }
-        if (last_distinct != query.terms.rend() && &term == &*last_distinct) {
-            BoundQuery united = unite(std::exchange(terms, {}), inner);
-            terms.push_back(without_duplicates(std::move(united), inner.binding));
-        }
     }
-    return pointing_at(query.offset, [&] { return unite(std::move(terms), inner); });
+    return pointing_at(query.offset, [&] { return combine_terms(query, std::move(terms), inner); });
 }
 
 BoundQuery bind_whole_query(const ast::Query& query, const Environment& environment, Destination destination) {
@@ -142,7 +88,8 @@ BoundQuery bind_whole_query(const ast::Query& query, const Environment& environm
         return bind_terms(query, environment, destination);
     }
     const Settings settings = with_postgres_meaning(environment.settings);
-    return bind_terms(query, {.binding = environment.binding, .settings = settings, .database = environment.database}, destination);
+    return bind_terms(query, {.binding = environment.binding, .settings = settings, .database = environment.database},
+                      destination);
 }
 
 BoundQuery bind_nested_query(const ast::Query& query, const Environment& environment, Destination destination) {
@@ -150,10 +97,14 @@ BoundQuery bind_nested_query(const ast::Query& query, const Environment& environ
         return bind_terms(query, environment, destination);
     }
     const Settings settings = nested_settings(query, environment.settings, environment.context());
-    return bind_terms(
+    BoundQuery bound = bind_terms(
         query,
         {.binding = environment.binding, .settings = settings, .database = environment.database, .outer = &environment},
         destination);
+    Settings own;
+    apply_settings(query.settings, own);
+    apply_limit_settings(bound, own);
+    return bound;
 }
 
 }  // namespace howdah::binder

@@ -55,13 +55,16 @@ inline constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max
 
 bool is_numbers(const ast::TableFunction& function);
 Relation numbers(std::uint64_t first, std::uint64_t count, Binding& binding);
+Relation zeros(std::uint64_t count, Binding& binding);
 /// `column_name` is for a function that gives one column without a name.
-Relation bind_table_function(const ast::TableFunction& function, const std::string& column_name, const Environment& environment, const Aliases& aliases);
+Relation bind_table_function(const ast::TableFunction& function, const std::string& column_name,
+                             const Environment& environment, const Aliases& aliases);
 
 // lateral.cpp
 
 /// Binds a right side that may read the left side's columns. If it does, this joins it to `left` and returns nothing.
-std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std::size_t table_number, const Environment& environment, const Aliases& aliases);
+std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std::size_t table_number,
+                                     const Environment& environment, const Aliases& aliases);
 
 // select.cpp
 

@@ -1,6 +1,7 @@
 // WITH RECURSIVE.
 #include "exec/binder/conversions.h"
 #include "exec/binder/query.h"
+#include "sql/set_operators.h"
 
 namespace howdah::binder {
 
@@ -41,7 +42,8 @@ BoundQuery join_rounds(BoundQuery start, BoundQuery step, const Recursion& recur
     RecursiveNode node{.terms = {.ids = ids_of(whole.results)}, .distinct = distinct, .latest = recursion.latest};
     for (BoundQuery* term : {&start, &step}) {
         for (std::size_t i = 0; i < term->results.size(); ++i) {
-            term->results[i] = make_cast(term->results[i], recursion.columns[i].type, CastMode::convert, environment.settings);
+            term->results[i] =
+                make_cast(term->results[i], recursion.columns[i].type, CastMode::convert, environment.settings);
         }
         node.terms.columns.push_back(std::move(term->results));
         whole.plan.inputs.push_back(std::move(term->plan));
@@ -67,7 +69,7 @@ Relation latest_rows(Recursion& recursion, Binding& binding) {
 BoundQuery bind_recursive_table(const ast::CommonTable& table, const Environment& environment) {
     const ast::Query& query = *table.query;
     const std::size_t count = query.terms.size();
-    if (count == 1) {
+    if (count == 1 || !ast::is_union(query.terms.back().set_operator)) {
         return bind_nested_query(query, environment);
     }
     BoundQuery start = bind_nested_query(part_of(query, 0, count - 1), environment);
@@ -87,7 +89,8 @@ BoundQuery bind_recursive_table(const ast::CommonTable& table, const Environment
             return join_rounds(std::move(start), std::move(step), recursion, distinct, environment);
         }
     }
-    throw Error(SqlState::datatype_mismatch, "the types of recursive query \"{}\" grow with each round", table.name.text)
+    throw Error(SqlState::datatype_mismatch, "the types of recursive query \"{}\" grow with each round",
+                table.name.text)
         .with_hint("Cast the columns of its recursive term.")
         .at(table.name.offset);
 }

@@ -52,7 +52,7 @@ const ScopeColumn* Scope::find(std::span<const ast::Name> qualifier, const ast::
     const ScopeColumn* found = nullptr;
     for (const std::size_t position : index_.find(name, match)) {
         const ScopeColumn& column = columns_[position];
-        if (!is_reached(column, qualifier, match)) {
+        if (column.is_shadowed || !is_reached(column, qualifier, match)) {
             continue;
         }
         if (!found) {

@@ -43,6 +43,8 @@ struct ScopeColumn {
     Reach reach = Reach::star;
     /// Which table of FROM it comes from, counted from 0.
     std::size_t table_number = 0;
+    /// Whether its name stands for another column of its table.
+    bool is_shadowed = false;
 };
 
 /// The columns that the expressions of one SELECT can name.

@@ -41,7 +41,8 @@ ExpressionPointer ExpressionBinder::bind_outer_name(const ast::Names& parts) {
     for (const Environment* level = &environment_; level && !level->hides_outer_columns; level = level->outer) {
         if (Correlation* correlation = level->correlation) {
             const ExpressionPointer value = correlation->outer->find_name(parts, nullptr);
-            return value ? correlation->parameter_for(value, environment_.binding) : nullptr;
+            return value ? correlation->parameter_for(correlation->outer->as_key(value), environment_.binding)
+                         : nullptr;
         }
     }
     return nullptr;

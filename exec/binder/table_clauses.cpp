@@ -96,7 +96,7 @@ void collect_virtual_names(const ast::ExpressionPtr& expression, std::set<std::s
 
 std::set<std::string> virtual_names_in(const ast::Select& select) {
     std::set<std::string> names;
-    ast::Expressions clauses = {select.prewhere, select.where, select.having};
+    ast::Expressions clauses = {select.prewhere, select.where, select.having, select.qualify};
     clauses.insert(clauses.end(), select.columns.begin(), select.columns.end());
     clauses.insert(clauses.end(), select.group_by.begin(), select.group_by.end());
     std::ranges::transform(select.order_by, std::back_inserter(clauses), &ast::OrderItem::expression);

@@ -2,23 +2,13 @@
 #include <algorithm>
 
 #include "exec/binder/expression_binder.h"
+#include "exec/binder/generated_tables.h"
 #include "exec/binder/query.h"
 #include "exec/binder/set_functions.h"
 
 namespace howdah::binder {
 
 namespace {
-
-Relation bind_numbers(const ast::TableFunction& function, ExpressionBinder& binder, Binding& binding) {
-    if (function.arguments.size() > 2) {
-        throw Error(SqlState::undefined_function, "numbers takes a count, or the first number and a count");
-    }
-    std::vector<std::uint64_t> values;
-    for (const ast::ExpressionPtr& argument : function.arguments) {
-        values.push_back(binder.bind_count(*argument, "numbers").value_or(0));
-    }
-    return numbers(values.size() == 2 ? values[0] : 0, values.empty() ? endless : values.back(), binding);
-}
 
 /// A series between two constant integers needs no array, so it may be of any length.
 std::optional<Relation> counted_series(const Expressions& bounds, const Environment& environment) {
@@ -29,16 +19,22 @@ std::optional<Relation> counted_series(const Expressions& bounds, const Environm
         return std::nullopt;
     }
     const Settings& settings = environment.settings;
-    const Int128 count = bounds[1]->constant.value_at(0).as_integer() - bounds[0]->constant.value_at(0).as_integer() + 1;
-    Relation relation = numbers(0, static_cast<std::uint64_t>(std::clamp<Int128>(count, 0, endless)), environment.binding);
-    const Type type = bind_set_function("generate_series", {make_column(0, bounds[0]->type, ""), bounds[1]}, environment).arrays[0]->type.element();
+    const Int128 count =
+        bounds[1]->constant.value_at(0).as_integer() - bounds[0]->constant.value_at(0).as_integer() + 1;
+    Relation relation =
+        numbers(0, static_cast<std::uint64_t>(std::clamp<Int128>(count, 0, endless)), environment.binding);
+    const Type type =
+        bind_set_function("generate_series", {make_column(0, bounds[0]->type, ""), bounds[1]}, environment)
+            .arrays[0]
+            ->type.element();
     ExpressionPointer& value = relation.columns[0].value;
     value = make_cast(make_call("plus", {value, bounds[0]}, settings), type, CastMode::convert, settings);
     return relation;
 }
 
 /// A tuple with names gives a column for each.
-void add_columns(Relation& relation, const std::string& name, const ExpressionPointer& value, const Settings& settings) {
+void add_columns(Relation& relation, const std::string& name, const ExpressionPointer& value,
+                 const Settings& settings) {
     if (value->type.id() != TypeId::tuple || value->type.field_names().empty()) {
         relation.columns.push_back({.name = name, .value = value});
         return;
@@ -69,13 +65,7 @@ Relation open_arrays(RowArrays rows, bool with_ordinality, const std::string& na
 }  // namespace
 
 bool is_numbers(const ast::TableFunction& function) {
-    const std::string name = ast::lower_case(function.name.text);
-    return name == "numbers" || name == "numbers_mt";
-}
-
-Relation numbers(std::uint64_t first, std::uint64_t count, Binding& binding) {
-    const ExpressionPointer number = binding.new_column(TypeId::uint64, "number");
-    return {.plan = {NumbersNode{number->column, first, count}}, .columns = {{.name = "number", .value = number}}};
+    return find_table_generator(function.name.text) != nullptr;
 }
 
 Relation bind_table_function(const ast::TableFunction& function, const std::string& column_name,
@@ -83,26 +73,30 @@ Relation bind_table_function(const ast::TableFunction& function, const std::stri
     const Scope no_columns;
     const Aliases no_aliases(environment);
     ExpressionBinder binder(environment, no_columns, is_numbers(function) ? aliases : no_aliases);
-    if (is_numbers(function)) {
-        return bind_numbers(function, binder, environment.binding);
+    if (const TableGenerator generate = find_table_generator(function.name.text)) {
+        return generate(function.arguments, binder, environment);
     }
     const std::string name = ast::lower_case(function.name.text);
-    for (const char* unbuilt : {"file", "url", "s3", "remote", "cluster", "merge", "view", "values", "format", "mysql",
-                                "postgresql", "generaterandom", "zeros", "input"}) {
+    for (const char* unbuilt : {"file", "url", "s3", "remote", "cluster", "merge", "format", "mysql", "postgresql",
+                                "generaterandom", "input"}) {
         if (name == unbuilt) {
             throw Error(SqlState::feature_not_supported, "table function {} is not supported", function.name.text);
         }
     }
     if (!is_set_function(name)) {
-        const ExpressionPointer value = binder.bind(*ast::make_call(function.name.text, function.arguments, function.name.offset));
-        return open_arrays({{make_call("array", {value}, environment.settings)}}, function.with_ordinality, column_name, environment);
+        const ExpressionPointer value =
+            binder.bind(*ast::make_call(function.name.text, function.arguments, function.name.offset));
+        return open_arrays({{make_call("array", {value}, environment.settings)}}, function.with_ordinality, column_name,
+                           environment);
     }
     const Expressions arguments = binder.bind_set_arguments(name, function.arguments);
-    if (auto series = name == "generate_series" && !function.with_ordinality ? counted_series(arguments, environment) : std::nullopt) {
+    if (auto series = name == "generate_series" && !function.with_ordinality ? counted_series(arguments, environment)
+                                                                             : std::nullopt) {
         series->columns[0].name = column_name;
         return std::move(*series);
     }
-    return open_arrays(bind_set_function(name, arguments, environment), function.with_ordinality, column_name, environment);
+    return open_arrays(bind_set_function(name, arguments, environment), function.with_ordinality, column_name,
+                       environment);
 }
 
 }  // namespace howdah::binder

@@ -5,6 +5,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/members.h"
 #include "exec/binder/query.h"
+#include "core/setting_list.h"
 #include "exec/binder/stored_functions.h"
 #include "exec/binder/table_clauses.h"
 #include "sql/parser.h"
@@ -13,12 +14,28 @@ namespace howdah::binder {
 
 namespace {
 
-Relation relation_of(BoundQuery query, Binding& binding) {
+/// Of a subquery's results that share a name, as after `*, x + 1 AS x`, ClickHouse lets the name mean one: the first
+/// that redefines it, or else the first.
+void shadow_namesakes(std::vector<ScopeColumn>& columns) {
+    const auto redefines = [](const ScopeColumn& column) { return column.value->name != column.name; };
+    std::unordered_map<std::string_view, ScopeColumn*> meant;
+    for (ScopeColumn& column : columns) {
+        if (const auto [entry, is_new] = meant.emplace(column.name, &column); !is_new) {
+            ScopeColumn* loser = redefines(column) && !redefines(*entry->second) ? std::exchange(entry->second, &column) : &column;
+            loser->is_shadowed = true;
+        }
+    }
+}
+
+Relation relation_of(BoundQuery query, const Environment& environment) {
     Relation relation{.plan = std::move(query.plan)};
     for (std::size_t i = 0; i < query.results.size(); ++i) {
         relation.columns.push_back({.name = query.names[i], .value = query.results[i]});
     }
-    compute_columns(relation, binding);
+    if (!environment.settings.postgres_manners) {
+        shadow_namesakes(relation.columns);
+    }
+    compute_columns(relation, environment.binding);
     return relation;
 }
 
@@ -32,6 +49,7 @@ void rename_columns(Relation& relation, const ast::Names& names) {
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
         relation.columns[i].name = names[i].text;
+        relation.columns[i].is_shadowed = false;
     }
 }
 
@@ -79,7 +97,7 @@ std::optional<Relation> bind_common_table(const ast::Name& name, const Environme
             const Binding::Step step(environment.binding, name.offset, 1, true);
             BoundQuery query = level->is_recursive ? bind_recursive_table(*table, definition)
                                                    : bind_nested_query(*table->query, definition);
-            return named_after(*table, relation_of(std::move(query), environment.binding));
+            return named_after(*table, relation_of(std::move(query), environment));
         }
         is_in_subquery = is_in_subquery || level->correlation;
     }
@@ -111,8 +129,11 @@ void add_alias_columns(Relation& relation, const Environment& environment) {
     const Scope scope(relation.columns);
     ExpressionBinder binder(stored, scope, aliases);
     for (const ast::ExpressionPtr& definition : definitions) {
-        relation.columns.push_back(
-            {.name = definition->alias, .value = binder.bind(*definition), .reach = ScopeColumn::Reach::name});
+        relation.columns.push_back({.name = definition->alias,
+                                    .value = binder.bind(*definition),
+                                    .reach = is_switched_on(environment.settings, "asterisk_include_alias_columns")
+                                                 ? ScopeColumn::Reach::star
+                                                 : ScopeColumn::Reach::name});
     }
 }
 
@@ -124,7 +145,7 @@ Relation bind_view(const TableSource& view, const Environment& environment, std:
         if (view.columns.size() == query.names.size()) {
             std::ranges::transform(view.columns, query.names.begin(), &NamedType::name);
         }
-        return relation_of(std::move(query), environment.binding);
+        return relation_of(std::move(query), environment);
     } catch (const Error& error) {
         // Its offset counts within the view's text, which the user did not send.
         Error outside(error.state(), "{}", error.message());
@@ -134,16 +155,18 @@ Relation bind_view(const TableSource& view, const Environment& environment, std:
     }
 }
 
-/// `system.one` and `system.numbers`, which are not stored.
+/// `system.one`, `system.numbers` and `system.zeros`, which are not stored.
 std::optional<Relation> bind_generated_table(const ast::TableName& name, const Environment& environment) {
     if (!name.database || name.database->text != "system") {
         return std::nullopt;
     }
     const std::string& table = name.table.text;
-    if (table != "one" && table != "numbers" && table != "numbers_mt") {
+    if (table != "one" && table != "numbers" && table != "numbers_mt" && table != "zeros" && table != "zeros_mt") {
         return std::nullopt;
     }
-    Relation relation = table == "one" ? one_row(environment) : numbers(0, endless, environment.binding);
+    Relation relation = table == "one"               ? one_row(environment)
+                        : table.starts_with("zeros") ? zeros(endless, environment.binding)
+                                                     : numbers(0, endless, environment.binding);
     compute_columns(relation, environment.binding);
     name_table(relation, "system", table);
     return relation;
@@ -182,7 +205,7 @@ Relation bind_source(const ast::TableReference& table, const Environment& enviro
         return bind_from(std::get<ast::Select>(std::get<ast::QueryPtr>(table.source)->terms[0].body), environment,
                          aliases);
     }
-    return relation_of(bind_nested_query(*std::get<ast::QueryPtr>(table.source), environment), environment.binding);
+    return relation_of(bind_nested_query(*std::get<ast::QueryPtr>(table.source), environment), environment);
 }
 
 }  // namespace
@@ -202,7 +225,8 @@ Relation scan_table(const std::shared_ptr<const TableSource>& table, const Envir
         relation.columns.push_back({.name = name, .value = std::move(column), .reach = reach});
     };
     for (std::size_t i = 0; i < table->columns.size(); ++i) {
-        const bool is_hidden = std::ranges::count(table->hidden_columns, i) > 0;
+        const bool is_hidden = std::ranges::count(table->hidden_columns, i) > 0 &&
+                               !is_switched_on(environment.settings, "asterisk_include_materialized_columns");
         add(table->columns[i].name, table->columns[i].type, i,
             is_hidden ? ScopeColumn::Reach::name : ScopeColumn::Reach::star);
     }

@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "exec/operators/cursor.h"
-#include "exec/operators/key_index.h"
-#include "exec/operators/sources.h"
 
 namespace howdah {
 namespace {
@@ -66,32 +64,6 @@ private:
 OperatorPointer make_limit(OperatorPointer input, std::uint64_t offset, std::uint64_t count,
                            const QueryContext& context) {
     return std::make_unique<Limit>(std::move(input), offset, count, context);
-}
-
-OperatorPointer make_limit_by(OperatorPointer input, std::vector<std::size_t> keys, std::uint64_t offset,
-                              std::uint64_t count, const QueryContext& context) {
-    auto compute = [keys = std::move(keys), offset, count, &context](Operator* rows) -> RowSequence {
-        const std::vector<Chunk> chunks = collect(*rows, context);
-        if (chunks.empty()) {
-            return {};
-        }
-        Chunk whole = concatenate(chunks);
-        std::vector<Vector> key_columns(keys.size());
-        std::ranges::transform(keys, key_columns.begin(), [&](std::size_t key) { return whole.columns[key]; });
-        const KeyIndex index(std::move(key_columns), whole.rows);
-
-        CountedVector<std::uint32_t> seen(index.distinct_keys(), 0);
-        CountedVector<std::uint32_t> kept;
-        for (std::size_t row = 0; row < whole.rows; ++row) {
-            const std::uint64_t rank = seen[index.row_keys()[row]]++;
-            if (rank >= offset && rank - offset < count) {
-                kept.push_back(row);
-            }
-        }
-        return rows_of(std::move(whole), std::move(kept));
-    };
-    return make_sequence(fmt::format("Limit {} offset {} for each key", count, offset), std::move(input),
-                         std::move(compute));
 }
 
 }  // namespace howdah

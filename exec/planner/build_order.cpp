@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "exec/operators/limit.h"
+#include "exec/operators/limit_by.h"
 #include "exec/operators/scan/fetch.h"
 #include "exec/operators/sort.h"
 #include "exec/operators/window/window.h"
@@ -15,7 +16,7 @@ constexpr std::uint64_t most_rows_to_fetch = 10'000;
 
 /// How many of its input's rows a limit looks at, if that is a number.
 std::optional<std::uint64_t> rows_needed(const LimitNode& limit) {
-    if (!limit.count || !limit.by.empty() || *limit.count > UINT64_MAX - limit.offset) {
+    if (!limit.count || *limit.count > UINT64_MAX - limit.offset) {
         return std::nullopt;
     }
     return *limit.count + limit.offset;
@@ -43,6 +44,9 @@ Relation Builder::build(const SortNode& node, const Plan& plan, const Demand& de
 
 Relation Builder::build(const LimitNode& node, const Plan& plan, const Demand& demand) {
     const Plan& input = plan.inputs[0];
+    if (!node.by.empty()) {
+        return build_limit_by(node, input, demand);
+    }
     const std::optional<std::uint64_t> needed = rows_needed(node);
     if (const auto* sort = std::get_if<SortNode>(&input.node); sort != nullptr && needed && node.count > 0) {
         const auto* scan = std::get_if<ScanNode>(&input.inputs[0].node);
@@ -52,18 +56,25 @@ Relation Builder::build(const LimitNode& node, const Plan& plan, const Demand& d
         return build_sort(*sort, input.inputs[0], demand.columns, &node);
     }
 
-    Demand of_input{.columns = demand.columns, .limit = needed};
+    Relation relation = build_extended(input, {.columns = demand.columns, .limit = needed}, {});
+    const std::uint64_t count = node.count.value_or(UINT64_MAX);
+    relation.rows = make_limit(std::move(relation.rows), node.offset, count, context_);
+    relation.estimated_rows = std::min(relation.estimated_rows, count);
+    return relation;
+}
+
+Relation Builder::build_limit_by(const LimitNode& node, const Plan& input, const Demand& demand) {
+    const auto* sort = std::get_if<SortNode>(&input.node);
+    const std::span<const OrderKey> order = sort != nullptr ? sort->keys : std::span<const OrderKey>();
+    Demand of_input{demand.columns};
     std::vector<Computed> computed;
     const std::vector<ColumnId> keys = name_columns(node.by, of_input.columns, computed);
-    Relation relation = build_extended(input, of_input, computed);
-    const std::uint64_t count = node.count.value_or(UINT64_MAX);
-    if (keys.empty()) {
-        relation.rows = make_limit(std::move(relation.rows), node.offset, count, context_);
-        relation.estimated_rows = std::min(relation.estimated_rows, count);
-    } else {
-        relation.rows =
-            make_limit_by(std::move(relation.rows), relation.positions_of(keys), node.offset, count, context_);
-    }
+    const std::vector<ColumnId> sorted_by = name_columns(values_of(order), of_input.columns, computed);
+    Relation relation = build_extended(sort != nullptr ? input.inputs[0] : input, of_input, computed);
+    relation.is_sorted = relation.is_sorted || sort != nullptr;
+    LimitBySpec spec{relation.positions_of(keys), sort_keys_of(order, relation.positions_of(sorted_by)), node.offset,
+                     node.count.value_or(UINT64_MAX), demand.limit};
+    relation.rows = make_limit_by(std::move(relation.rows), std::move(spec), context_);
     return relation;
 }
 
@@ -135,6 +146,8 @@ Relation Builder::build_top_then_fetch(const SortNode& node, const ScanNode& sca
     std::vector<PartView> parts = parts_to_scan(scan);
     ScanNode with_address = scan;
     pin_parts(with_address, parts);
+    with_address.final = false;  // The parts' hidden rows stand for it already.
+    with_address.prewhere = nullptr;
     const ColumnId address = with_address.columns.emplace_back(ScanColumn{ids_.next(), ScanColumn::row_address}).id;
     early.insert(address);
 

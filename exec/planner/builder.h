@@ -49,6 +49,7 @@ private:
     std::vector<PartView> hide_rows_failing_prewhere(const ScanNode& node, std::vector<PartView> parts);
     /// A sort, of which only the rows that `limit` keeps are needed, if there is one.
     Relation build_sort(const SortNode& node, const Plan& input, const ColumnSet& columns, const LimitNode* limit);
+    Relation build_limit_by(const LimitNode& node, const Plan& input, const Demand& demand);
     Relation build_top_then_fetch(const SortNode& node, const ScanNode& scan, const ColumnSet& columns,
                                   const LimitNode& limit);
 

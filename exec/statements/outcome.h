@@ -16,6 +16,7 @@ struct Outcome {
     std::optional<Chunk> rows;
     OperatorPointer query;
     std::vector<TableColumn> origins;
+    std::shared_ptr<ResultSummary> summary;
 };
 
 /// A few rows, given as values.

@@ -1,5 +1,8 @@
 #include "exec/binder/binder.h"
+#include "core/setting_list.h"
+#include "exec/operators/summary.h"
 #include "exec/planner/planner.h"
+#include "exec/planner/totals.h"
 #include "exec/statements/statements.h"
 
 namespace howdah {
@@ -22,12 +25,25 @@ static std::vector<TableColumn> origins_of(const BoundQuery& query, StatementCon
     return origins;
 }
 
+static void plan_result(BoundQuery query, Outcome& outcome, QueryContext& context) {
+    std::optional<BoundQuery> totals = totals_of(query);
+    const bool finds_extremes = is_switched_on(context.settings, "extremes");
+    outcome.query = plan_query(std::move(query), context);
+    if (totals || finds_extremes) {
+        outcome.summary = std::make_shared<ResultSummary>();
+        outcome.query =
+            make_summarized(std::move(outcome.query), totals ? plan_query(std::move(*totals), context) : nullptr,
+                            finds_extremes, outcome.summary, context);
+    }
+}
+
 Outcome run(const ast::SelectStatement& select, StatementContext& context) {
     BoundQuery query = context.bind(*select.query);
     adapt_to_drivers(*select.query, query, context.query.settings);
     Outcome outcome{.tag = "SELECT", .columns = query.schema(), .origins = origins_of(query, context)};
     if (!context.describe_only()) {
-        outcome.query = plan_query(std::move(query), context.query);
+        apply_limit_settings(query, context.query.settings);
+        plan_result(std::move(query), outcome, context.query);
     }
     return outcome;
 }

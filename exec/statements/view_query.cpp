@@ -54,7 +54,7 @@ private:
         for (ast::Expressions* list : {&select.columns, &select.group_by, &select.limit_by}) {
             visit(*list);
         }
-        for (ast::ExpressionPtr* clause : {&select.prewhere, &select.where, &select.having}) {
+        for (ast::ExpressionPtr* clause : {&select.prewhere, &select.where, &select.having, &select.qualify}) {
             visit(*clause);
         }
         for (ast::OrderItem& item : select.order_by) {

@@ -212,8 +212,8 @@ query	meaning	arrow_flight_request_descriptor_type	path
 table	meaning	assign_part_uuids	0
 query	meaning	ast_fuzzer_any_query	0
 query	meaning	ast_fuzzer_runs	0
-query	meaning	asterisk_include_alias_columns	0
-query	meaning	asterisk_include_materialized_columns	0
+query	honoured	asterisk_include_alias_columns	0
+query	honoured	asterisk_include_materialized_columns	0
 query	meaning	asterisk_include_virtual_columns	0
 table	tuning	async_block_ids_cache_update_wait_ms	100
 query	tuning	async_insert	1
@@ -303,7 +303,7 @@ query	tuning	cache_warmer_threads	4
 query	tuning	calculate_text_stack_trace	1
 query	meaning	cancel_http_readonly_queries_on_client_close	0
 query	meaning	cast_ipv4_ipv6_default_on_conversion_error	0
-query	meaning	cast_keep_nullable	0
+query	honoured	cast_keep_nullable	0
 query	meaning	cast_string_to_date_time_mode	best_effort
 query	meaning	cast_string_to_dynamic_use_inference	0
 query	meaning	cast_string_to_variant_use_inference	1
@@ -506,7 +506,7 @@ query	meaning	dynamic_disk_allow_include	0
 table	tuning	dynamic_serialization_version	v3
 query	meaning	dynamic_throw_on_type_mismatch	1
 query	meaning	empty_result_for_aggregation_by_constant_keys_on_empty_set	1
-query	meaning	empty_result_for_aggregation_by_empty_set	0
+query	honoured	empty_result_for_aggregation_by_empty_set	0
 query	tuning	enable_adaptive_memory_spill_scheduler	0
 query	tuning	enable_add_distinct_to_in_subqueries	0
 query	tuning	enable_analyzer	1
@@ -552,7 +552,7 @@ query	meaning	enable_order_by_all	1
 query	tuning	enable_parallel_blocks_marshalling	1
 query	tuning	enable_parallel_replicas	0
 query	tuning	enable_parsing_to_custom_serialization	1
-query	meaning	enable_positional_arguments	1
+query	honoured	enable_positional_arguments	1
 query	meaning	enable_positional_arguments_for_projections	0
 query	tuning	enable_producing_buckets_out_of_order_in_aggregation	1
 query	tuning	enable_qbit_type	1
@@ -589,7 +589,7 @@ table	tuning	escape_index_filenames	1
 table	tuning	escape_variant_subcolumn_filenames	1
 query	meaning	evaluation_time	auto
 query	meaning	exact_rows_before_limit	0
-query	meaning	except_default_mode	ALL
+query	honoured	except_default_mode	ALL
 table	tuning	exclude_deleted_rows_for_part_size_in_merge	0
 query	tuning	exclude_materialize_skip_indexes_on_insert	
 table	tuning	exclude_materialize_skip_indexes_on_merge	
@@ -604,7 +604,7 @@ query	meaning	external_table_functions_use_nulls	1
 query	meaning	external_table_strict_query	0
 query	meaning	extract_key_value_pairs_max_pairs_per_row	1000
 query	meaning	extract_kvp_max_pairs_per_row	1000
-query	meaning	extremes	0
+query	honoured	extremes	0
 query	meaning	fallback_to_stale_replicas_for_distributed_queries	1
 table	tuning	fault_probability_after_part_commit	0
 table	tuning	fault_probability_before_part_commit	0
@@ -705,7 +705,7 @@ query	tuning	grace_hash_join_max_buckets	1024
 query	meaning	group_by_overflow_mode	throw
 query	tuning	group_by_two_level_threshold	100000
 query	tuning	group_by_two_level_threshold_bytes	50000000
-query	meaning	group_by_use_nulls	0
+query	honoured	group_by_use_nulls	0
 query	meaning	h3togeo_lon_lat_result_order	0
 query	tuning	handle_kafka_error_mode	default
 query	meaning	handshake_timeout_ms	10000
@@ -933,7 +933,7 @@ query	meaning	insert_quorum_timeout	600000
 query	tuning	insert_select_deduplicate	auto
 query	meaning	insert_shard_id	0
 query	tuning	interactive_delay	100000
-query	meaning	intersect_default_mode	ALL
+query	honoured	intersect_default_mode	ALL
 query	meaning	interval_output_format	numeric
 query	meaning	into_outfile_create_parent_directories	0
 query	tuning	jemalloc_collect_profile_samples_in_trace_log	0
@@ -959,7 +959,7 @@ query	tuning	join_to_sort_maximum_table_rows	10000
 query	tuning	join_to_sort_minimum_perkey_rows	40
 query	meaning	join_use_nulls	0
 query	tuning	joined_block_split_single_row	0
-query	meaning	joined_subquery_requires_alias	1
+query	honoured	joined_subquery_requires_alias	1
 query	meaning	json_type_escape_dots_in_keys	0
 query	tuning	kafka_disable_num_consumers_limit	0
 query	tuning	kafka_max_wait_ms	5000
@@ -976,7 +976,7 @@ query	tuning	lightweight_delete_mode	alter_update
 query	tuning	lightweight_deletes_sync	2
 query	tuning	lightweight_mutation_projection_mode	throw
 table	meaning	lightweight_mutation_projection_mode	throw
-query	meaning	limit	0
+query	honoured	limit	0
 query	tuning	live_view_heartbeat_interval	15
 query	tuning	load_balancing	random
 query	tuning	load_balancing_first_offset	0
@@ -1330,7 +1330,7 @@ table	tuning	object_shared_data_serialization_version_for_zero_level_parts	map_w
 query	tuning	odbc_bridge_connection_pool_size	16
 query	tuning	odbc_bridge_use_connection_pooling	1
 query	tuning	odbc_max_field_size	0
-query	meaning	offset	0
+query	honoured	offset	0
 table	meaning	old_parts_lifetime	480
 query	tuning	opentelemetry_start_keeper_trace_probability	auto
 query	tuning	opentelemetry_start_trace_probability	0
@@ -1589,7 +1589,7 @@ query	meaning	postgresql_connection_pool_wait_timeout	5000
 query	tuning	postgresql_fault_injection_probability	0
 query	meaning	precise_float_parsing	1
 query	tuning	predicate_statistics_sample_rate	0
-query	meaning	prefer_column_name_to_alias	0
+query	honoured	prefer_column_name_to_alias	0
 query	tuning	prefer_external_sort_block_bytes	16744704
 table	tuning	prefer_fetch_merged_part_size_threshold	10737418240
 table	tuning	prefer_fetch_merged_part_time_threshold	3600
@@ -1947,11 +1947,11 @@ query	meaning	timeout_before_checking_execution_speed	10
 query	meaning	timeout_overflow_mode	throw
 query	meaning	timeout_overflow_mode_leaf	throw
 query	meaning	totals_auto_threshold	0.5
-query	meaning	totals_mode	after_having_exclusive
+query	honoured	totals_mode	after_having_exclusive
 query	tuning	trace_profile_events	0
 query	tuning	trace_profile_events_list	
 query	meaning	transfer_overflow_mode	throw
-query	meaning	transform_null_in	0
+query	honoured	transform_null_in	0
 query	meaning	traverse_shadow_remote_data_paths	0
 table	tuning	try_fetch_recompressed_part_timeout	7200
 table	tuning	ttl_only_drop_parts	0
@@ -1959,7 +1959,7 @@ query	meaning	type_json_allow_duplicated_key_with_literal_and_nested_object	1
 query	meaning	type_json_skip_duplicated_paths	0
 query	meaning	type_json_skip_invalid_typed_paths	0
 query	meaning	type_json_use_partial_match_to_skip_paths_by_regexp	1
-query	meaning	union_default_mode	
+query	honoured	union_default_mode	
 query	meaning	unique_key_max_encoded_size	256
 query	tuning	unknown_packet_in_send_data	0
 query	tuning	update_insert_deduplication_token_in_dependent_materialized_views	0
@@ -2032,7 +2032,7 @@ query	tuning	use_top_k_dynamic_filtering_for_variable_length_types	0
 query	tuning	use_uncompressed_cache	0
 query	meaning	use_variant_as_common_type	1
 query	meaning	use_variant_default_implementation_for_comparisons	1
-query	meaning	use_with_fill_by_sorting_prefix	1
+query	honoured	use_with_fill_by_sorting_prefix	1
 query	meaning	validate_enum_literals_in_operators	0
 query	tuning	validate_experimental_and_suspicious_types_inside_nested_types	1
 query	meaning	validate_mutation_query	1

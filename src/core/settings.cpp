@@ -235,6 +235,8 @@ void Settings::set(std::string_view name, std::string_view value) {
         statement_timeout = parse_duration(key, value, "s");
     } else if (key == "insert_deduplication_token") {
         insert_deduplication_token = value;
+    } else if (name.starts_with("param_")) {
+        others[std::string(name)] = value;  // The value of `{name:Type}`, whose name keeps its case.
     } else if (key.find('.') != std::string::npos) {
         others[key] = value;  // As in PostgreSQL, a name with a dot is the application's own.
     } else if (key == "dialect") {
@@ -311,7 +313,7 @@ std::string Settings::show(std::string_view name) const {
     if (key == "dialect") {
         return std::string(dialect_names[static_cast<std::size_t>(dialect)]);
     }
-    if (const auto found = others.find(key); found != others.end()) {
+    if (const auto found = others.find(name.starts_with("param_") ? name : key); found != others.end()) {
         return found->second;
     }
     const Parameter* parameter = find_in(parameters, key);

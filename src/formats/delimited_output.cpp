@@ -48,6 +48,12 @@ public:
         }
     }
 
+    void write_totals(const Chunk& totals, FormattedRows& out) override {
+        out.bytes += '\n';
+        write(totals, out);
+    }
+    void write_extremes(const Chunk& extremes, FormattedRows& out) override { write_totals(extremes, out); }
+
 private:
     struct TextColumn {
         Vector texts;

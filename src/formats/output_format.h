@@ -35,6 +35,10 @@ public:
     virtual void begin(FormattedRows& /*out*/) {}
     /// Requires: the columns have the types of the schema that the format was opened with.
     virtual void write(const Chunk& chunk, FormattedRows& out) = 0;
+    /// These may come after the rows: the one row of WITH TOTALS, and then the least and the greatest values.
+    /// A format that has no place for them leaves them out, as ClickHouse's does.
+    virtual void write_totals(const Chunk& /*totals*/, FormattedRows& /*out*/) {}
+    virtual void write_extremes(const Chunk& /*extremes*/, FormattedRows& /*out*/) {}
     virtual void end(FormattedRows& /*out*/) {}
 };
 

@@ -1,5 +1,6 @@
 // Vertical: a numbered block for each row, with a line for each column.
 #include <algorithm>
+#include <functional>
 #include <memory>
 
 #include "formats/format_options.h"
@@ -27,13 +28,29 @@ public:
     std::string_view content_type() const override { return "text/plain; charset=UTF-8"; }
 
     void write(const Chunk& chunk, FormattedRows& out) override {
+        write_blocks(chunk, out, [&](std::size_t /*row*/) { return fmt::format("Row {}:", blocks_written_ + 1); });
+    }
+
+    void write_totals(const Chunk& totals, FormattedRows& out) override {
+        out.bytes += '\n';
+        write_blocks(totals, out, [](std::size_t /*row*/) { return "Totals:"; });
+    }
+
+    void write_extremes(const Chunk& extremes, FormattedRows& out) override {
+        out.bytes += '\n';
+        write_blocks(extremes, out, [](std::size_t row) { return row == 0 ? "Min:" : "Max:"; });
+    }
+
+private:
+    void write_blocks(const Chunk& chunk, FormattedRows& out,
+                      const std::function<std::string(std::size_t row)>& title_of) {
         std::vector<Vector> texts;
         texts.reserve(chunk.columns.size());
         for (const Vector& column : chunk.columns) {
             texts.push_back(column.type().is_string() ? column : to_text(column, {.zone = zone_}));
         }
         for (std::size_t row = 0; row < chunk.rows; ++row) {
-            write_heading(out.bytes);
+            write_heading(title_of(row), out.bytes);
             for (std::size_t i = 0; i < texts.size(); ++i) {
                 out.bytes.append(labels_[i]).append(texts[i].is_null(row) ? "ᴺᵁᴸᴸ" : texts[i].string_at(row)) += '\n';
             }
@@ -41,15 +58,13 @@ public:
         }
     }
 
-private:
-    void write_heading(std::string& out) {
-        const std::string title = fmt::format("Row {}:", ++rows_written_);
-        out += fmt::format("{}{}\n{:─<{}}\n", rows_written_ > 1 ? "\n" : "", title, "", title.size());
+    void write_heading(const std::string& title, std::string& out) {
+        out += fmt::format("{}{}\n{:─<{}}\n", blocks_written_++ > 0 ? "\n" : "", title, "", title.size());
     }
 
     const TimeZone* zone_;
     std::vector<std::string> labels_;
-    std::uint64_t rows_written_ = 0;
+    std::uint64_t blocks_written_ = 0;
 };
 
 }  // namespace

@@ -65,8 +65,6 @@ void apply_parameter(Request& request, std::string name, std::string value) {
         request.session_timeout = read_session_timeout(value);
     } else if (name == "session_check") {
         request.session_check = value != "0";
-    } else if (name.starts_with("param_")) {
-        throw Error(SqlState::feature_not_supported, "query parameters such as \"{}\" are not supported", name);
     } else if (!name.empty() && std::ranges::count(inert_parameters, name) == 0) {
         request.settings.emplace_back(std::move(name), std::move(value));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/result_writer.h"
 #include "formats/formats.h"
 #include "sql/printer.h"
 
@@ -122,12 +123,10 @@ private:
         exchange_.set_header("X-ClickHouse-Timezone", result.settings().time_zone->name());
         FormattedRows rows;
         format->begin(rows);
-        while (const auto chunk = result.next()) {
-            format->write(*chunk, rows);
+        while (write_next(result, *format, rows)) {
             exchange_.write(rows.bytes);
             rows.clear();
         }
-        format->end(rows);
         exchange_.write(rows.bytes);
     }
 

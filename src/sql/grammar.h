@@ -27,6 +27,11 @@ std::optional<ast::Literal> literal(TokenCursor& in);
 std::uint64_t whole_number(TokenCursor& in);
 ast::ExpressionPtr make_cast(ast::ExpressionPtr operand, ast::TypeName type, std::size_t offset);
 
+// parse_star.cpp
+bool at_star(const TokenCursor& in);
+/// `*` or `COLUMNS(...)` after its `qualifier`, with EXCEPT, REPLACE and APPLY.
+ast::ExpressionPtr star(TokenCursor& in, ast::Names qualifier, std::size_t offset);
+
 // parse_call.cpp
 /// The parentheses after a function's name, and what may follow them.
 ast::ExpressionPtr call(TokenCursor& in, const ast::Name& function);
@@ -50,10 +55,15 @@ ast::ExpressionPtr select_item(TokenCursor& in);
 /// `ORDER BY ...`, or none.
 std::vector<ast::OrderItem> order_by_clause(TokenCursor& in);
 bool at_query(const TokenCursor& in);
+bool at_set_operator(const TokenCursor& in);
 ast::QueryPtr query(TokenCursor& in);
 /// The rest of a query whose first term, in parentheses, has been read.
 ast::QueryPtr query_after(TokenCursor& in, ast::QueryPtr first);
 ast::QueryPtr parenthesized_query(TokenCursor& in);
+
+// parse_group_by.cpp
+/// `GROUP BY ...` and `WITH TOTALS`, `WITH ROLLUP` or `WITH CUBE`, or none of them.
+void group_by_clause(TokenCursor& in, ast::Select& select);
 
 // parse_from.cpp
 ast::TableName table_name(TokenCursor& in);

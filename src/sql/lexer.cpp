@@ -108,8 +108,22 @@ std::size_t skip_digits(std::string_view text, std::size_t index) {
     return index;
 }
 
+/// `0x1F` or `0x1.8p-3`.
+std::size_t hexadecimal_length(std::string_view rest) {
+    std::size_t length = word_length(rest);
+    if (byte_at(rest, length) == '.') {
+        length += 1 + word_length(rest.substr(length + 1));
+    }
+    const char sign = byte_at(rest, length);
+    const bool has_sign = to_upper(rest[length - 1]) == 'P' && (sign == '+' || sign == '-');
+    return has_sign ? skip_digits(rest, length + 1) : length;
+}
+
 /// Letters that touch a number are part of its token: that reads `0x1F`, and lets the parser refuse `1.5x`.
 std::size_t number_length(std::string_view rest) {
+    if (rest[0] == '0' && to_upper(byte_at(rest, 1)) == 'X') {
+        return hexadecimal_length(rest);
+    }
     std::size_t length = skip_digits(rest, 0);
     if (byte_at(rest, length) == '.') {
         length = skip_digits(rest, length + 1);

@@ -314,7 +314,16 @@ ExpressionPtr special_form(TokenCursor& in, const Name& function) {
 
 ExpressionPtr argument(TokenCursor& in) {
     const std::size_t offset = in.offset();
-    return in.at("SELECT") ? make_expression(Subquery{query(in)}, offset) : aliased_expression(in);
+    return in.at("SELECT") || in.at("WITH") ? make_expression(Subquery{query(in)}, offset) : aliased_expression(in);
+}
+
+/// None or more, and perhaps a last comma.
+Expressions arguments(TokenCursor& in) {
+    Expressions list;
+    while (!in.at(")") && (list.empty() || (in.accept(",") && !in.at(")")))) {
+        list.push_back(argument(in));
+    }
+    return list;
 }
 
 /// In `f(x, y -> body, a, b)`, the names before the first lambda are its parameters too.
@@ -339,7 +348,7 @@ std::vector<OrderItem> call_arguments(TokenCursor& in, Call& call) {
     if (in.at("ALL") && in.peek().kind != TokenKind::symbol && !is_clause_word(in.peek().text)) {
         in.advance();
     }
-    call.arguments = in.at(")") ? Expressions() : in.comma_list(argument);
+    call.arguments = arguments(in);
     gather_lambda_parameters(call.arguments);
     std::vector<OrderItem> order_by = order_by_clause(in);
     in.expect(")");
@@ -350,9 +359,9 @@ std::vector<OrderItem> call_arguments(TokenCursor& in, Call& call) {
 
 Expressions argument_list(TokenCursor& in) {
     in.expect("(");
-    Expressions arguments = in.at(")") ? Expressions() : in.comma_list(argument);
+    Expressions list = arguments(in);
     in.expect(")");
-    return arguments;
+    return list;
 }
 
 /// RESPECT NULLS and IGNORE NULLS choose another function, unless they only say what this one does anyway.

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "sql/grammar.h"
+#include "sql/printer.h"
 
 namespace howdah::grammar {
 
@@ -25,6 +26,15 @@ bool is_digits(std::string_view text) {
     return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
+/// `0x1.8p3`.
+Literal hexadecimal_real(std::string_view text, const Token& token) {
+    double value = 0;
+    if (std::from_chars(text.begin() + 2, text.end(), value, std::chars_format::hex).ptr != text.end()) {
+        throw Error(SqlState::syntax_error, "invalid number \"{}\"", token.text).at(token.offset);
+    }
+    return {LiteralKind::real, fmt::format("{:#}", value)};
+}
+
 Literal number(const Token& token) {
     std::string text(token.text);
     if (is_digits(text)) {
@@ -35,6 +45,9 @@ Literal number(const Token& token) {
         return {LiteralKind::integer, std::move(text)};
     }
     const char radix = text.size() > 2 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
+    if (radix == 'x' && text.find_first_of(".pP") != std::string::npos) {
+        return hexadecimal_real(text, token);
+    }
     if (std::uint64_t value = 0;
         (radix == 'x' || radix == 'b') && read_whole(std::string_view(text).substr(2), value, radix == 'x' ? 16 : 2)) {
         return {LiteralKind::integer, std::to_string(value)};
@@ -73,12 +86,12 @@ ExpressionPtr parameter(TokenCursor& in) {
 ExpressionPtr parenthesized(TokenCursor& in) {
     const std::size_t offset = in.advance().offset;
     Expressions elements;
-    if (in.at("SELECT") || in.at("WITH") || in.at("VALUES (")) {
+    if (in.at("SELECT") || in.at("WITH") || in.at("FROM") || in.at("VALUES (")) {
         elements.push_back(make_expression(Subquery{query(in)}, offset));
     } else if (!in.at(")")) {
         elements.push_back(aliased_expression(in));
         // Only now does `((SELECT 1) UNION ...)` turn out to be a query.
-        if (const auto* first = elements[0]->as<Subquery>(); first && in.at("UNION")) {
+        if (const auto* first = elements[0]->as<Subquery>(); first && at_set_operator(in)) {
             elements[0] = make_expression(Subquery{query_after(in, first->query)}, offset);
         }
     }
@@ -99,16 +112,34 @@ ExpressionPtr array(TokenCursor& in) {
     return make_operator("array", std::move(elements), offset);
 }
 
-ExpressionPtr star(TokenCursor& in, Names qualifier, std::size_t offset) {
-    Star result{.qualifier = std::move(qualifier)};
-    if (!in.at("EXCEPT SELECT") && !in.at("EXCEPT ( SELECT") && in.accept_any({"EXCEPT STRICT", "EXCEPT"})) {
-        if (in.at(TokenKind::string) || in.peek().kind == TokenKind::string) {
-            throw in.unsupported("* EXCEPT with a pattern");
-        }
-        result.except = in.at("(") ? column_list(in) : Names{dotted_column(in)};
+/// `{'key': value, ...}`.
+ExpressionPtr map(TokenCursor& in) {
+    const std::size_t offset = in.advance().offset;
+    Expressions entries;
+    while (!in.at("}") && (entries.empty() || in.accept(","))) {
+        entries.push_back(expression(in));
+        in.expect(":");
+        entries.push_back(expression(in));
     }
-    in.refuse({"REPLACE", "APPLY"}, "*");
-    return make_expression(std::move(result), offset);
+    in.expect("}");
+    return make_call("map", std::move(entries), offset);
+}
+
+/// `{name:Type}`. Where its value is known, that is the call's third argument.
+ExpressionPtr query_parameter(TokenCursor& in) {
+    const std::size_t offset = in.advance().offset;
+    const std::string name = in.expect_name("a parameter's name").text;
+    in.expect(":");
+    const std::size_t type_offset = in.offset();
+    const TypeName type = type_name(in);
+    in.expect("}");
+    Expressions parts = {make_literal(LiteralKind::string, name, offset),
+                         make_literal(LiteralKind::string, to_sql(type), type_offset)};
+    if (const std::string* value = in.query_parameter(name)) {
+        parts.push_back(make_literal(LiteralKind::string, *value, offset));
+        return make_call("queryParameter", std::move(parts), offset);
+    }
+    return make_operator("queryParameter", std::move(parts), offset);
 }
 
 /// A column, `table.*` or a call.
@@ -128,7 +159,7 @@ ExpressionPtr named(TokenCursor& in) {
     }
     while (in.at(".") && in.peek().kind != TokenKind::number) {
         in.advance();
-        if (in.accept("*")) {
+        if (at_star(in)) {
             return star(in, std::move(parts), offset);
         }
         parts.push_back(in.expect_name("a name"));
@@ -154,11 +185,11 @@ ExpressionPtr primary(TokenCursor& in) {
     if (in.at("[")) {
         return array(in);
     }
-    if (in.accept("*")) {
+    if (at_star(in)) {
         return star(in, {}, offset);
     }
-    if (in.at("{")) {
-        throw in.unsupported("a query parameter or map in braces");
+    if (in.at("{") && !in.at_name()) {
+        return in.peek().kind == TokenKind::word || in.peek().kind == TokenKind::quoted_name ? query_parameter(in) : map(in);
     }
     if (auto form = keyword_form(in)) {
         return form;

@@ -1,4 +1,7 @@
 // Tables and joins.
+#include <algorithm>
+#include <array>
+
 #include "sql/grammar.h"
 
 namespace howdah::grammar {
@@ -106,7 +109,8 @@ TableReference sampled(TokenCursor& in, TableReference table) {
     }
     const std::size_t offset = table.offset;
     const ExpressionPtr percent_of_rand = make_literal(LiteralKind::real, "42949672.96", offset);
-    const ExpressionPtr bound = make_call("multiply", {make_call("toFloat64", {expression(in)}, offset), percent_of_rand}, offset);
+    const ExpressionPtr bound =
+        make_call("multiply", {make_call("toFloat64", {expression(in)}, offset), percent_of_rand}, offset);
     in.expect(")");
     in.refuse({"REPEATABLE"}, "TABLESAMPLE with");
     Name alias = table.alias.value_or(name->table);
@@ -128,7 +132,10 @@ Name dotted_column(TokenCursor& in) {
 
 Names column_list(TokenCursor& in) {
     in.expect("(");
-    Names names = in.comma_list(dotted_column);
+    Names names;
+    do {
+        names.push_back(dotted_column(in));
+    } while (in.accept(",") && !in.at(")"));
     in.expect(")");
     return names;
 }
@@ -148,7 +155,9 @@ TableName table_name(TokenCursor& in) {
 TableReference table_reference(TokenCursor& in) {
     TableReference table{.offset = in.offset()};
     table.lateral = in.accept("LATERAL");
-    if (in.at(TokenKind::word) && is_reserved_word(in.current().text)) {
+    const auto starts_clause = [&](std::string_view word) { return in.at(word); };
+    if (std::ranges::any_of(std::array{"SELECT", "FROM", "WHERE", "HAVING", "JOIN", "ON", "USING", "AS", "WITH"},
+                            starts_clause)) {
         throw in.unexpected("a table name");
     }
     if (in.at("(") && !at_query(in)) {
@@ -167,8 +176,9 @@ TableReference table_reference(TokenCursor& in) {
         table.column_aliases = column_list(in);
     }
     table.final = table.final || in.accept("FINAL");
-    if (in.at("SAMPLE")) {
-        throw in.unsupported("sampling with SAMPLE");
+    if (in.accept("SAMPLE")) {
+        table.sample = expression(in);
+        table.sample_offset = in.accept("OFFSET") ? expression(in) : nullptr;
     }
     return in.accept("TABLESAMPLE") ? sampled(in, std::move(table)) : table;
 }

@@ -1,4 +1,4 @@
-// SELECT and its clauses, WITH and UNION.
+// SELECT and its clauses, WITH and the set operators.
 #include "sql/grammar.h"
 
 namespace howdah::grammar {
@@ -6,6 +6,20 @@ namespace howdah::grammar {
 using namespace ast;
 
 namespace {
+
+/// `TOP n [WITH TIES]`, unless `top` is a column.
+void top_clause(TokenCursor& in, Limit& limit) {
+    const bool is_enclosed = in.at("TOP (") && in.after(in.peek()).kind == TokenKind::number;
+    if (is_enclosed || (in.at("TOP") && in.peek().kind == TokenKind::number)) {
+        in.accept_any({"TOP (", "TOP"});
+        const std::size_t offset = in.offset();
+        limit.count = make_expression(*literal(in), offset);
+        if (is_enclosed) {
+            in.expect(")");
+        }
+        limit.with_ties = in.accept("WITH TIES");
+    }
+}
 
 void select_list(TokenCursor& in, Select& select) {
     const std::size_t offset = in.offset();
@@ -17,24 +31,29 @@ void select_list(TokenCursor& in, Select& select) {
     } else if (in.at("ALL") && !in.peek().is(",") && !in.peek().is("FROM")) {
         in.advance();
     }
+    top_clause(in, select.limit);
     do {
         select.columns.push_back(select_item(in));
-    } while (in.accept(",") && !in.at("FROM"));
+    } while (in.accept(",") && !in.at("FROM") && !in.at_statement_end());
 }
 
-void group_by_clause(TokenCursor& in, Select& select) {
-    in.refuse({"ROLLUP", "CUBE", "GROUPING SETS"}, "GROUP BY");
-    select.group_by_all = in.accept("ALL");
-    if (!select.group_by_all) {
-        select.group_by = in.comma_list(aliased_expression);
+std::shared_ptr<const Fill> fill_clause(TokenCursor& in) {
+    if (!in.accept("WITH FILL")) {
+        return nullptr;
     }
-    // `GROUP BY (a, b)` groups by both.
-    if (select.group_by.size() == 1 && select.group_by[0]->alias.empty()) {
-        const Call* tuple = as_call(*select.group_by[0], "tuple");
-        if (tuple && tuple->is_operator && !tuple->arguments.empty()) {
-            select.group_by = Expressions(tuple->arguments);
-        }
+    const auto part = [&](std::string_view word) { return in.accept(word) ? expression(in) : nullptr; };
+    return std::make_shared<const Fill>(Fill{part("FROM"), part("TO"), part("STEP"), part("STALENESS")});
+}
+
+std::vector<Interpolation> interpolations(TokenCursor& in) {
+    if (!in.accept("(") || in.accept(")")) {
+        return {};
     }
+    auto list = in.comma_list([](TokenCursor& item) {
+        return Interpolation{dotted_column(item), item.accept("AS") ? expression(item) : nullptr};
+    });
+    in.expect(")");
+    return list;
 }
 
 OrderItem order_item(TokenCursor& in) {
@@ -48,7 +67,8 @@ OrderItem order_item(TokenCursor& in) {
     } else if (in.accept("NULLS LAST")) {
         item.nulls_first = false;
     }
-    in.refuse({"WITH FILL", "COLLATE"}, "ORDER BY ...");
+    in.refuse({"COLLATE"}, "ORDER BY ...");
+    item.fill = fill_clause(in);
     return item;
 }
 
@@ -65,8 +85,9 @@ ExpressionPtr fetch_clause(TokenCursor& in) {
     const bool one = in.at("ROW") || in.at("ROWS");
     ExpressionPtr count = one ? make_literal(LiteralKind::integer, "1", in.offset()) : expression(in);
     in.accept_any({"ROWS", "ROW"});
-    in.refuse({"WITH TIES"});
-    in.expect("ONLY");
+    if (!in.at("WITH TIES")) {
+        in.expect("ONLY");
+    }
     return count;
 }
 
@@ -79,30 +100,38 @@ Limit limit_clause(TokenCursor& in) {
             limit.skip = std::exchange(limit.count, expression(in));
         }
     }
+    limit.with_ties = limit.count && in.accept("WITH TIES");
     if (!limit.skip) {
         limit.skip = offset_clause(in);
     }
     if (!limit.count && in.accept_any({"FETCH FIRST", "FETCH NEXT"})) {
         limit.count = fetch_clause(in);
     }
-    in.refuse({"WITH TIES"});
+    limit.with_ties = limit.with_ties || (limit.count && in.accept("WITH TIES"));
     return limit;
 }
 
 void order_and_limit(TokenCursor& in, Select& select) {
     select.order_by = order_by_clause(in);
-    select.limit = limit_clause(in);
+    if (!select.order_by.empty() && in.accept("INTERPOLATE")) {
+        select.interpolate = interpolations(in);
+    }
+    const Limit top = std::exchange(select.limit, limit_clause(in));
     if (select.limit.count && select.limit_by.empty() && in.accept("BY")) {
         select.limit_by = in.comma_list(aliased_expression);
         select.limit_per_group = std::exchange(select.limit, limit_clause(in));
     }
+    if (top.count && (select.limit.count || select.limit.skip)) {
+        throw Error(SqlState::syntax_error, "TOP cannot stand together with LIMIT or OFFSET").at(top.count->offset);
+    }
+    select.limit = top.count ? top : select.limit;
     in.refuse({"FOR UPDATE", "FOR SHARE", "INTO OUTFILE"});
 }
 
 void select_body(TokenCursor& in, Select& select) {
     select_list(in, select);
     in.refuse({"INTO"}, "SELECT");
-    if (in.accept("FROM")) {
+    if (!select.from && in.accept("FROM")) {
         from_clause(in, select);
     }
     if (in.accept("PREWHERE")) {
@@ -111,10 +140,7 @@ void select_body(TokenCursor& in, Select& select) {
     if (in.accept("WHERE")) {
         select.where = aliased_expression(in);
     }
-    if (in.accept("GROUP BY")) {
-        group_by_clause(in, select);
-    }
-    in.refuse({"WITH TOTALS", "WITH ROLLUP", "WITH CUBE"});
+    group_by_clause(in, select);
     if (in.accept("HAVING")) {
         select.having = aliased_expression(in);
     }
@@ -125,17 +151,22 @@ void select_body(TokenCursor& in, Select& select) {
             return NamedWindow{std::move(name), window(item)};
         });
     }
-    in.refuse({"QUALIFY"});
+    if (in.accept("QUALIFY")) {
+        select.qualify = aliased_expression(in);
+    }
 }
 
-/// `SELECT ...`, or `TABLE name`, which selects all of it.
+/// `SELECT ...`, `FROM ... SELECT ...`, or `TABLE name`, which selects all of it.
 void select_term(TokenCursor& in, Select& select) {
     select.offset = in.offset();
-    
+
     if (in.accept("TABLE")) {
         select.columns = {make_expression(Star{}, select.offset)};
         select.from = TableReference{.source = table_name(in), .offset = select.offset};
     } else {
+        if (in.accept("FROM")) {
+            from_clause(in, select);
+        }
         in.expect("SELECT");
         select_body(in, select);
     }
@@ -176,7 +207,7 @@ void with_clause(TokenCursor& in, Query& query) {
         if (query.named_expressions.back()->alias.empty()) {
             throw in.unexpected("AS and a name");
         }
-    } while (in.accept(","));
+    } while (in.accept(",") && !in.at("SELECT"));
 }
 
 QueryPtr values_query(TokenCursor& in) {
@@ -196,9 +227,9 @@ QueryPtr values_query(TokenCursor& in) {
 }
 
 /// Reads one term onto the end of `query`. SETTINGS after the last term hold for the whole query.
-void term(TokenCursor& in, Query& query, SetOperator set_operator) {
+void term(TokenCursor& in, Query& query, QueryTerm joint = {}) {
     const std::size_t offset = in.offset();
-    query.terms.push_back({.set_operator = set_operator});
+    query.terms.push_back(std::move(joint));
     auto& body = query.terms.back().body;
     if (in.at("(") || in.at("VALUES")) {
         body = in.at("(") ? parenthesized_query(in) : values_query(in);
@@ -211,7 +242,7 @@ void term(TokenCursor& in, Query& query, SetOperator set_operator) {
     }
     select_term(in, std::get<Select>(body));
     own.settings = settings_clause(in);
-    if (!in.at("UNION")) {
+    if (!at_set_operator(in)) {
         query.settings = std::exchange(own.settings, {});
     }
     if (!own.common_tables.empty() || !own.named_expressions.empty() || !own.settings.empty()) {
@@ -233,15 +264,26 @@ QueryPtr ordered_as_a_whole(TokenCursor& in, QueryPtr inner) {
     return make_query(std::move(outer));
 }
 
-QueryPtr finish_query(TokenCursor& in, Query query) {
-    while (in.accept("UNION")) {
-        const bool all = in.accept("ALL");
-        if (!all) {
-            in.accept("DISTINCT");
-        }
-        term(in, query, all ? SetOperator::union_all : SetOperator::union_distinct);
+/// A term that has only its operator yet.
+QueryTerm set_operator(TokenCursor& in) {
+    using enum SetOperator;
+    const Token word = in.advance();
+    const bool all = in.accept("ALL");
+    QueryTerm joint{.is_bare = !all && !in.accept("DISTINCT")};
+    if (word.is("UNION")) {
+        joint.set_operator = all ? union_all : union_distinct;
+    } else if (word.is("INTERSECT")) {
+        joint.set_operator = all ? intersect_all : intersect_distinct;
+    } else {
+        joint.set_operator = all ? except_all : except_distinct;
     }
-    in.refuse({"INTERSECT", "EXCEPT"});
+    return joint;
+}
+
+QueryPtr finish_query(TokenCursor& in, Query query) {
+    while (at_set_operator(in)) {
+        term(in, query, set_operator(in));
+    }
     const auto* last = std::get_if<QueryPtr>(&query.terms.back().body);
     const bool ordered = last && (in.at("ORDER BY") || in.at("LIMIT") || in.at("OFFSET") || in.at("FETCH"));
     const bool only_parentheses = last && query.terms.size() == 1 && query.common_tables.empty() &&
@@ -267,7 +309,12 @@ bool at_query(const TokenCursor& in) {
     for (std::size_t depth = 0; token.is("("); token = in.after(token)) {
         check_nesting(++depth, token.offset);
     }
-    return token.is("SELECT") || token.is("WITH") || (token.is("VALUES") && in.after(token).is("("));
+    return token.is("SELECT") || token.is("WITH") || (token.is("FROM") && !in.after(token).is("INFILE")) ||
+           (token.is("VALUES") && in.after(token).is("("));
+}
+
+bool at_set_operator(const TokenCursor& in) {
+    return in.at("UNION") || in.at("INTERSECT") || in.at("EXCEPT");
 }
 
 QueryPtr query(TokenCursor& in) {
@@ -276,7 +323,7 @@ QueryPtr query(TokenCursor& in) {
     if (in.accept("WITH")) {
         with_clause(in, result);
     }
-    term(in, result, SetOperator::union_all);
+    term(in, result);
     return finish_query(in, std::move(result));
 }
 

@@ -202,12 +202,39 @@ Setting setting(TokenCursor& in) {
     return result;
 }
 
+/// An array, a tuple or a map, as it is written.
+static std::string bracketed_text(TokenCursor& in) {
+    const std::size_t begin = in.offset();
+    std::size_t depth = 0;
+    do {
+        if (in.at_statement_end()) {
+            throw in.unexpected("a closing bracket");
+        }
+        depth += in.at("[") || in.at("(") || in.at("{") ? 1 : 0;
+        depth -= in.at("]") || in.at(")") || in.at("}") ? 1 : 0;
+        in.advance();
+    } while (depth > 0);
+    return std::string(in.sql().substr(begin, in.previous_end() - begin));
+}
+
 std::string setting_value(TokenCursor& in) {
+    if (in.at("{") && in.after(in.peek()).is(":") && in.peek().kind == TokenKind::word && !in.at_name()) {
+        const ExpressionPtr parameter = expression(in);
+        const Expressions parts = children(*parameter);
+        if (!as_call(*parameter, "queryParameter") || parts.size() < 3) {
+            throw Error(SqlState::undefined_parameter, "the query parameter of a setting is not set")
+                .at(parameter->offset);
+        }
+        return parts[2]->as<Literal>()->text;
+    }
     if (in.at_name()) {
         return in.expect_name("a value").text;
     }
     if (auto value = literal(in)) {
         return std::move(value->text);
+    }
+    if (in.at("[") || in.at("(") || in.at("{")) {
+        return bracketed_text(in);
     }
     throw in.unexpected("a value");
 }

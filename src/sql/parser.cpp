@@ -9,17 +9,27 @@ namespace howdah {
 namespace {
 
 grammar::StatementNode statement_node(TokenCursor& in) {
-    if (grammar::at_query(in) || in.at("TABLE") ) {
+    if (grammar::at_query(in) || in.at("TABLE")) {
         return ast::SelectStatement{grammar::query(in)};
     }
-    for (const auto family :
-         {grammar::write_statement, grammar::access_statement, grammar::cursor_statement, grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
+    for (const auto family : {grammar::write_statement, grammar::access_statement, grammar::cursor_statement,
+                              grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
         if (auto node = family(in)) {
             return std::move(*node);
         }
     }
-    in.refuse({"LISTEN", "NOTIFY", "VACUUM", "ANALYZE", "COMMENT ON", "LOCK", "MERGE", "DO", "CALL", "REFRESH", "KILL", "BACKUP", "RESTORE"});
+    in.refuse({"LISTEN", "NOTIFY", "VACUUM", "ANALYZE", "COMMENT ON", "LOCK", "MERGE", "DO", "CALL", "REFRESH", "KILL",
+               "BACKUP", "RESTORE"});
     throw in.unexpected("a statement, such as SELECT, INSERT or CREATE");
+}
+
+/// All statements are parsed before the first one runs, so a SET among them is foreseen.
+void note_settings(const ast::Statement& statement, SettingValues& settings) {
+    if (const auto* set = std::get_if<ast::Set>(&statement.node)) {
+        for (const auto& [name, value] : set->assignments) {
+            settings[name.text] = value.value_or("");
+        }
+    }
 }
 
 template <typename Rule>
@@ -37,6 +47,7 @@ auto parse_whole(std::string_view sql, ParserOptions options, Rule rule) {
 
 ast::Statement grammar::statement(TokenCursor& in) {
     const std::size_t offset = in.offset();
+    in.leave_parameters_open(in.at("CREATE VIEW") || in.at("CREATE OR REPLACE VIEW"));
     ast::Statement result{.node = statement_node(in), .settings = settings_clause(in), .offset = offset};
     if (in.accept("FORMAT")) {
         result.format = in.expect_name("a format's name");
@@ -51,11 +62,15 @@ ast::Statement grammar::statement(TokenCursor& in) {
 }
 
 std::vector<ast::Statement> parse_statements(std::string_view sql, ParserOptions options) {
+    SettingValues settings =
+        options.settings && sql.find('{') != std::string_view::npos ? *options.settings : SettingValues();
+    options.settings = &settings;
     TokenCursor in(sql, options);
     std::vector<ast::Statement> statements;
     while (!in.at(TokenKind::end)) {
         if (!in.accept(";")) {
             statements.push_back(grammar::statement(in));
+            note_settings(statements.back(), settings);
         }
     }
     return statements;

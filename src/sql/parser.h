@@ -1,4 +1,6 @@
 #pragma once
+#include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,9 +10,13 @@
 /// past `ast::max_nesting`, or feature_not_supported for SQL that is recognised and not built. Trees own their text.
 namespace howdah {
 
+using SettingValues = std::map<std::string, std::string, std::less<>>;
+
 struct ParserOptions {
     /// Whether a backslash in '...' is a plain character, as in PostgreSQL, or an escape, as in ClickHouse.
     bool standard_conforming_strings = false;
+    /// If set, its `param_NAME` is the value of `{NAME:Type}`.
+    const SettingValues* settings = nullptr;
 };
 
 /// The statements between semicolons. Empty ones are left out, so a text of comments alone gives none.

@@ -96,9 +96,14 @@ std::string operator_sql(const Call& call) {
         return infix_sql(*infix, operands);
     }
     if (call.name == "anyOf" || call.name == "allOf") {
-        const auto* infix = std::ranges::find(infix_operators, operands[2]->as<Literal>()->text, &InfixOperator::function);
+        const auto* infix =
+            std::ranges::find(infix_operators, operands[2]->as<Literal>()->text, &InfixOperator::function);
         return fmt::format("{} {} {} ({})", operand(operands[0]), infix->phrase, call.name == "anyOf" ? "ANY" : "ALL",
                            to_sql(*operands[1]));
+    }
+    if (call.name == "queryParameter") {
+        return fmt::format("{{{}:{}}}", quote_identifier(operands[0]->as<Literal>()->text),
+                           operands[1]->as<Literal>()->text);
     }
     if (call.name == "extract") {
         return fmt::format("EXTRACT({} FROM {})", to_sql(*operands[0]), to_sql(*operands[1]));
@@ -132,7 +137,8 @@ std::string clauses_sql(const CallClauses* clauses) {
     }
     std::string text = ")";
     if (!clauses->order_by.empty()) {
-        text = (clauses->within_group ? ") WITHIN GROUP (ORDER BY " : " ORDER BY ") + print_list(clauses->order_by) + ")";
+        text =
+            (clauses->within_group ? ") WITHIN GROUP (ORDER BY " : " ORDER BY ") + print_list(clauses->order_by) + ")";
     }
     text += clauses->filter ? " FILTER (WHERE " + operand(clauses->filter) + ")" : "";
     return clauses->over ? text + " OVER (" + to_sql(*clauses->over) + ")" : text;
@@ -142,7 +148,8 @@ std::string node_sql(const Call& call) {
     if (call.is_operator) {
         return operator_sql(call);
     }
-    if ((call.name == "exists" || call.name == "arrayOfQuery") && call.arguments.size() == 1 && call.arguments[0]->as<Subquery>()) {
+    if ((call.name == "exists" || call.name == "arrayOfQuery") && call.arguments.size() == 1 &&
+        call.arguments[0]->as<Subquery>()) {
         return (call.name == "exists" ? "EXISTS " : "ARRAY") + to_sql(call.arguments);
     }
     const bool is_connective = call.name == "and" || call.name == "or";
@@ -177,8 +184,23 @@ std::string node_sql(const Subquery& subquery) {
     return "(" + to_sql(*subquery.query) + ")";
 }
 
+std::string change_sql(const ColumnChange& change) {
+    return change.function
+               ? fmt::format(" APPLY ({})", to_sql(*change.function))
+               : fmt::format(" REPLACE {}({})", change.is_strict ? "STRICT " : "", to_sql(change.replacements));
+}
+
 std::string node_sql(const Star& star) {
-    return (star.qualifier.empty() ? "*" : dotted(star.qualifier) + ".*") + (star.except.empty() ? "" : " EXCEPT (" + print_list(star.except) + ")");
+    std::string text = star.qualifier.empty() ? "" : dotted(star.qualifier) + ".";
+    const std::string matched = star.pattern ? quote_string(*star.pattern) : to_sql(star.listed);
+    text += matched.empty() ? "*" : "COLUMNS(" + matched + ")";
+    if (!star.except.empty()) {
+        text += fmt::format(" EXCEPT {}({})", star.is_strict ? "STRICT " : "", print_list(star.except));
+    }
+    for (const std::string& pattern : star.except_patterns) {
+        text += " EXCEPT " + quote_string(pattern);
+    }
+    return text + print_list(star.changes, "", change_sql);
 }
 
 std::string node_sql(const DefaultValue&) {
@@ -231,7 +253,8 @@ std::string call_name(const Call& call) {
         arguments.push_back(call.clauses->filter);
     }
     return fmt::format("{}{}{}{}({}){}", call.name, call.distinct ? "Distinct" : "", is_filtered ? "If" : "",
-                       call.parameters.empty() ? "" : "(" + argument_names(call.parameters) + ")", argument_names(arguments),
+                       call.parameters.empty() ? "" : "(" + argument_names(call.parameters) + ")",
+                       argument_names(arguments),
                        call.clauses && call.clauses->over ? " OVER (" + to_sql(*call.clauses->over) + ")" : "");
 }
 
@@ -261,7 +284,8 @@ std::string to_sql(const Name& name) {
 
 std::string to_sql(const TypeName& type) {
     // Such names are `double precision` and `"char"`.
-    const std::string name = type.name.find_first_of(" \"") == std::string::npos ? quote_identifier(type.name) : type.name;
+    const std::string name =
+        type.name.find_first_of(" \"") == std::string::npos ? quote_identifier(type.name) : type.name;
     return type.arguments.empty() ? name : name + "(" + print_list(type.arguments, ", ", type_argument_sql) + ")";
 }
 
@@ -321,9 +345,15 @@ std::string postgres_column_name(const Expression& expression) {
     if (!call) {
         return std::string(unnamed);
     }
-    for (const auto& [function, name] : {std::pair{"multiIf", "case"}, {"caseWithExpression", "case"}, {"array", "array"},
-                                         {"arrayOfQuery", "array"}, {"tuple", "row"}, {"extract", "extract"},
-                                         {"trimBoth", "btrim"}, {"trimLeft", "ltrim"}, {"trimRight", "rtrim"}}) {
+    for (const auto& [function, name] : {std::pair{"multiIf", "case"},
+                                         {"caseWithExpression", "case"},
+                                         {"array", "array"},
+                                         {"arrayOfQuery", "array"},
+                                         {"tuple", "row"},
+                                         {"extract", "extract"},
+                                         {"trimBoth", "btrim"},
+                                         {"trimLeft", "ltrim"},
+                                         {"trimRight", "rtrim"}}) {
         if (call->name == function) {
             return name;
         }

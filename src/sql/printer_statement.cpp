@@ -5,6 +5,7 @@
 
 #include "sql/printer.h"
 #include "sql/printer_lists.h"
+#include "sql/set_operators.h"
 
 namespace howdah {
 
@@ -53,6 +54,13 @@ std::string in_parentheses(const Names& names) {
     return names.empty() ? "" : " (" + print_list(names) + ")";
 }
 
+/// With a space before it, or empty.
+std::string part_sql(std::string_view keyword, const ExpressionPtr& body) {
+    Clauses clause;
+    clause.add(keyword, body);
+    return body ? " " + clause.take() : "";
+}
+
 std::string source_sql(const TableName& name) {
     return to_sql(name);
 }
@@ -72,9 +80,10 @@ std::string table_sql(const TableReference& table) {
     const std::string source =
         table.is_nested_join ? "(" + from_sql(std::get<Select>(std::get<QueryPtr>(table.source)->terms[0].body)) + ")"
                              : std::visit([](const auto& named) { return source_sql(named); }, table.source);
-    return fmt::format("{}{}{}{}{}", table.lateral ? "LATERAL " : "", source,
+    return fmt::format("{}{}{}{}{}{}{}", table.lateral ? "LATERAL " : "", source,
                        table.alias ? " AS " + to_sql(*table.alias) : "", in_parentheses(table.column_aliases),
-                       table.final ? " FINAL" : "");
+                       table.final ? " FINAL" : "", part_sql("SAMPLE", table.sample),
+                       part_sql("OFFSET", table.sample_offset));
 }
 
 std::string join_sql(const Join& join) {
@@ -109,6 +118,20 @@ std::string bound_sql(const FrameBound& bound) {
 void add_limit(Clauses& clauses, const Limit& limit) {
     clauses.add("LIMIT", limit.count);
     clauses.add("OFFSET", limit.skip);
+    clauses.add(limit.with_ties ? "WITH TIES" : "");
+}
+
+std::string group_keys_sql(const Select& select) {
+    if (select.grouping != GroupingKind::sets) {
+        return select.group_by_all ? "ALL" : to_sql(select.group_by);
+    }
+    const auto key_sql = [&](std::size_t key) { return to_sql(*select.group_by[key]); };
+    const auto set_sql = [&](const GroupingSet& set) { return "(" + print_list(set, ", ", key_sql) + ")"; };
+    return "GROUPING SETS (" + print_list(select.grouping_sets, ", ", set_sql) + ")";
+}
+
+std::string interpolation_sql(const Interpolation& item) {
+    return to_sql(item.column) + part_sql("AS", item.value);
 }
 
 void add_term(Clauses& clauses, const Select& select) {
@@ -116,12 +139,18 @@ void add_term(Clauses& clauses, const Select& select) {
     clauses.add("FROM", from_sql(select));
     clauses.add("PREWHERE", select.prewhere);
     clauses.add("WHERE", select.where);
-    clauses.add("GROUP BY", select.group_by_all ? "ALL" : to_sql(select.group_by));
+    clauses.add("GROUP BY", group_keys_sql(select));
+    clauses.add(word_for(select.grouping, {"", "WITH ROLLUP", "WITH CUBE", ""}));
+    clauses.add(select.with_totals ? "WITH TOTALS" : "");
     clauses.add("HAVING", select.having);
     clauses.add("WINDOW", print_list(select.windows, ", ", [](const NamedWindow& named) {
                     return fmt::format("{} AS ({})", to_sql(named.name), to_sql(named.window));
                 }));
+    clauses.add("QUALIFY", select.qualify);
     clauses.add("ORDER BY", print_list(select.order_by));
+    if (select.interpolate) {
+        clauses.add("INTERPOLATE", "(" + print_list(*select.interpolate, ", ", interpolation_sql) + ")");
+    }
     add_limit(clauses, select.limit_per_group);
     clauses.add("BY", to_sql(select.limit_by));
     add_limit(clauses, select.limit);
@@ -145,7 +174,9 @@ std::string query_sql(const Query& query, SqlLayout layout) {
     clauses.add(query.recursive ? "WITH RECURSIVE" : "WITH", with_items(query));
     for (const QueryTerm& term : query.terms) {
         if (&term != query.terms.data()) {
-            clauses.add(word_for(term.set_operator, {"UNION ALL", "UNION DISTINCT"}));
+            clauses.add(word_for(term.set_operator,
+                                 {"UNION ALL", "UNION", "INTERSECT ALL", "INTERSECT", "EXCEPT ALL", "EXCEPT"}));
+            clauses.add(is_distinct(term.set_operator) && !term.is_bare ? "DISTINCT" : "");
         }
         std::visit([&](const auto& body) { add_term(clauses, body); }, term.body);
     }
@@ -240,6 +271,10 @@ std::string to_sql(const OrderItem& item) {
     std::string text = to_sql(*item.expression) + (item.descending ? " DESC" : " ASC");
     if (item.nulls_first) {
         text += *item.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+    }
+    if (const Fill* fill = item.fill.get()) {
+        text += " WITH FILL" + part_sql("FROM", fill->from) + part_sql("TO", fill->to) + part_sql("STEP", fill->step) +
+                part_sql("STALENESS", fill->staleness);
     }
     return text;
 }

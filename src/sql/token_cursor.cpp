@@ -77,6 +77,9 @@ ast::Name TokenCursor::expect_name(std::string_view what) {
     if (!at_name()) {
         throw unexpected(what);
     }
+    if (at("{")) {
+        return expect_name_parameter();
+    }
     const Token token = advance();
     if (token.kind == TokenKind::word) {
         return {std::string(token.text), false, token.offset};
@@ -86,6 +89,30 @@ ast::Name TokenCursor::expect_name(std::string_view what) {
         throw Error(SqlState::syntax_error, "a quoted name cannot be empty or hold a zero byte").at(token.offset);
     }
     return {std::move(text), true, token.offset};
+}
+
+const std::string* TokenCursor::find_setting(std::string_view name) const {
+    const auto found = options_.settings ? options_.settings->find(name) : SettingValues::const_iterator();
+    return options_.settings && found != options_.settings->end() ? &found->second : nullptr;
+}
+
+const std::string* TokenCursor::query_parameter(std::string_view name) const {
+    return are_parameters_open_ ? nullptr : find_setting(fmt::format("param_{}", name));
+}
+
+bool TokenCursor::at_name_parameter() const {
+    return current_.is("{") && after(peek()).is(":") && after(after(peek())).is("IDENTIFIER");
+}
+
+ast::Name TokenCursor::expect_name_parameter() {
+    const std::size_t start = advance().offset;
+    const std::string_view name = advance().text;
+    expect(": IDENTIFIER }");
+    const std::string* value = find_setting(fmt::format("param_{}", name));
+    if (!value || value->empty() || value->find('\0') != std::string::npos) {
+        throw Error(SqlState::undefined_parameter, "query parameter \"{}\" is not set to a name", name).at(start);
+    }
+    return {*value, true, start};
 }
 
 std::string TokenCursor::expect_string() {

@@ -29,7 +29,7 @@ public:
 
     bool at(TokenKind kind) const { return current_.kind == kind; }
     bool at(std::string_view phrase) const;
-    bool at_name() const { return at(TokenKind::word) || at(TokenKind::quoted_name); }
+    bool at_name() const { return at(TokenKind::word) || at(TokenKind::quoted_name) || at_name_parameter(); }
     bool at_statement_end() const { return at(TokenKind::end) || at(";"); }
 
     /// Moves past `phrase` if it is next.
@@ -61,6 +61,11 @@ public:
     /// Throws `unsupported` if one of `phrases` is next, naming it after `context`: "ALTER TABLE".
     void refuse(std::initializer_list<std::string_view> phrases, std::string_view context = {}) const;
 
+    /// The value of `{name:Type}`. Null if it has none, or is left open.
+    const std::string* query_parameter(std::string_view name) const;
+    /// A view takes the values of its parameters from whoever reads it. Names are filled in all the same.
+    void leave_parameters_open(bool is_open) { are_parameters_open_ = is_open; }
+
     void note_parameter(std::size_t number) { parameter_count_ = std::max(parameter_count_, number); }
     /// The highest parameter noted since the last call.
     std::size_t take_parameter_count() { return std::exchange(parameter_count_, 0); }
@@ -79,12 +84,18 @@ public:
     };
 
 private:
+    /// `{name:Identifier}`.
+    bool at_name_parameter() const;
+    ast::Name expect_name_parameter();
+    const std::string* find_setting(std::string_view name) const;
+
     std::string_view sql_;
     ParserOptions options_;
     Token current_;
     std::size_t previous_end_ = 0;
     std::size_t depth_ = 0;
     std::size_t parameter_count_ = 0;
+    bool are_parameters_open_ = false;
 };
 
 }  // namespace howdah

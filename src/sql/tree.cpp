@@ -41,7 +41,19 @@ void add_children(const CallClauses& clauses, Expressions& all) {
     std::erase(all, nullptr);
 }
 
+/// Each change wraps what the ones before it made.
+std::uint32_t height_of(const Star& star) {
+    std::uint32_t height = height_of(star.listed);
+    for (const ColumnChange& change : star.changes) {
+        height += std::max(height_of(change.function), height_of(change.replacements));
+    }
+    return height;
+}
+
 std::uint32_t height_below(const Expression& expression) {
+    if (const auto* star = expression.as<Star>()) {
+        return height_of(*star);
+    }
     if (const auto* call = expression.as<Call>(); call && !call->clauses) {
         return std::max(height_of(call->arguments), height_of(call->parameters));
     }
@@ -56,7 +68,8 @@ std::uint32_t height_of(const TableReference& table) {
         return (*query)->height;
     }
     const auto* function = std::get_if<TableFunction>(&table.source);
-    return function ? height_of(function->arguments) : 0;
+    return std::max(
+        {function ? height_of(function->arguments) : 0, height_of(table.sample), height_of(table.sample_offset)});
 }
 
 std::uint32_t height_of(const Join& join) {
@@ -78,11 +91,19 @@ std::uint32_t height_of(const Select& select) {
     }
     for (const auto& item : select.order_by) {
         height = std::max(height, item.expression->height);
+        if (const Fill* fill = item.fill.get()) {
+            height = std::max({height, height_of(fill->from), height_of(fill->to), height_of(fill->step),
+                               height_of(fill->staleness)});
+        }
+    }
+    for (const Interpolation& item : select.interpolate.value_or(std::vector<Interpolation>())) {
+        height = std::max(height, height_of(item.value));
     }
     return std::max({height, height_of(select.columns), height_of(select.prewhere), height_of(select.where),
-                     height_of(select.group_by), height_of(select.having), height_of(select.limit_by),
-                     height_of(select.limit_per_group.count), height_of(select.limit_per_group.skip),
-                     height_of(select.limit.count), height_of(select.limit.skip)});
+                     height_of(select.group_by), height_of(select.having), height_of(select.qualify),
+                     height_of(select.limit_by), height_of(select.limit_per_group.count),
+                     height_of(select.limit_per_group.skip), height_of(select.limit.count),
+                     height_of(select.limit.skip)});
 }
 
 }  // namespace

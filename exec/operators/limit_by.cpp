@@ -1,0 +1,146 @@
+#include "exec/operators/limit_by.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "exec/operators/cursor.h"
+#include "exec/operators/key_index.h"
+#include "exec/operators/sources.h"
+
+namespace howdah {
+namespace {
+
+using Positions = CountedVector<std::uint32_t>;
+
+constexpr std::size_t batch_rows = 16 * chunk_rows;
+
+KeyIndex index_keys(const Chunk& rows, const LimitBySpec& spec) {
+    std::vector<Vector> columns(spec.keys.size());
+    std::ranges::transform(spec.keys, columns.begin(), [&](std::size_t key) { return rows.columns[key]; });
+    return {std::move(columns), rows.rows};
+}
+
+/// In sorted order, the rows whose rank among those of their key is in [begin, end).
+Positions rows_ranked(const Chunk& rows, const KeyIndex& index, std::span<const SortKey> order, std::uint64_t begin,
+                      std::uint64_t end) {
+    Positions positions = order.empty() ? Positions(rows.rows) : sorted_order(rows, order);
+    if (order.empty()) {
+        std::iota(positions.begin(), positions.end(), 0);
+    }
+    Positions seen(index.distinct_keys(), 0);
+    const std::span<const std::uint32_t> keys = index.row_keys();
+    std::size_t kept = 0;
+    for (const std::uint32_t row : positions) {
+        const std::uint64_t rank = seen[keys[row]]++;
+        positions[kept] = row;
+        kept += rank >= begin && rank < end ? 1 : 0;
+    }
+    positions.resize(kept);
+    return positions;
+}
+
+std::uint64_t end_rank(const LimitBySpec& spec) {
+    return spec.offset + std::min(spec.count, UINT64_MAX - spec.offset);
+}
+
+/// Drops the rows that have lost within their batch. Rows that tie keep their order.
+class ContenderStream final : public Stream {
+public:
+    ContenderStream(std::unique_ptr<Stream> input, const LimitBySpec& spec) : input_(std::move(input)), spec_(spec) {}
+
+    void start(std::size_t morsel) override {
+        input_->start(morsel);
+        has_ended_ = false;
+    }
+
+    std::optional<Chunk> next() override {
+        if (!pays_) {
+            return has_ended_ ? std::nullopt : input_->next();
+        }
+        std::vector<Chunk> batch;
+        for (std::size_t rows = 0; rows < batch_rows && !has_ended_;) {
+            std::optional<Chunk> chunk = input_->next();
+            has_ended_ = !chunk;
+            rows += chunk ? batch.emplace_back(std::move(*chunk)).rows : 0;
+        }
+        return batch.empty() ? std::nullopt : std::optional(contenders(concatenate(batch)));
+    }
+
+private:
+    Chunk contenders(const Chunk& rows) {
+        const KeyIndex index = index_keys(rows, spec_);
+        if (rows.rows / index.distinct_keys() / 2 < end_rank(spec_)) {
+            pays_ = rows.rows < batch_rows;
+            return rows;
+        }
+        return rows.take(rows_ranked(rows, index, spec_.order, 0, end_rank(spec_))).compact();
+    }
+
+    std::unique_ptr<Stream> input_;
+    const LimitBySpec& spec_;
+    bool has_ended_ = false;
+    /// Until a whole batch has had too many keys.
+    bool pays_ = true;
+};
+
+class Contenders final : public Operator {
+public:
+    Contenders(Operator& input, const LimitBySpec& spec) : input_(input), spec_(spec) {}
+
+    std::size_t prepare() override { return input_.prepare(); }
+    std::unique_ptr<Stream> open() override { return std::make_unique<ContenderStream>(input_.open(), spec_); }
+    std::string describe() const override { return "Contenders"; }
+    std::vector<const Operator*> inputs() const override { return {&input_}; }
+
+private:
+    Operator& input_;
+    const LimitBySpec& spec_;
+};
+
+RowSequence winners(std::span<const Chunk> chunks, const LimitBySpec& spec) {
+    if (chunks.empty()) {
+        return {};
+    }
+    Chunk whole = concatenate(chunks);
+    Positions kept = rows_ranked(whole, index_keys(whole, spec), spec.order, spec.offset, end_rank(spec));
+    return rows_of(std::move(whole), std::move(kept));
+}
+
+/// Reads only as far as `spec.limit` needs, which it checks whenever the rows have doubled.
+RowSequence first_winners(Operator& input, const LimitBySpec& spec, const QueryContext& context) {
+    Cursor cursor(input, context);
+    std::vector<Chunk> chunks;
+    std::size_t rows = 0;
+    std::size_t next_check = 0;
+    while (std::optional<Chunk> chunk = cursor.next()) {
+        rows += chunks.emplace_back(std::move(*chunk)).rows;
+        if (rows < next_check) {
+            continue;
+        }
+        if (RowSequence found = winners(chunks, spec); found.rows >= *spec.limit) {
+            return found;
+        }
+        next_check = 2 * rows;
+    }
+    return winners(chunks, spec);
+}
+
+}  // namespace
+
+OperatorPointer make_limit_by(OperatorPointer input, LimitBySpec spec, const QueryContext& context) {
+    std::string description =
+        fmt::format("{} {} offset {} for each key", spec.order.empty() ? "Limit" : "Top", spec.count, spec.offset);
+    return make_sequence(std::move(description), std::move(input),
+                         [spec = std::move(spec), &context](Operator* rows) -> RowSequence {
+                             if (spec.count == 0) {
+                                 return {};
+                             }
+                             Contenders contenders(*rows, spec);
+                             return spec.limit && spec.order.empty() ? first_winners(contenders, spec, context)
+                                                                     : winners(collect(contenders, context), spec);
+                         });
+}
+
+}  // namespace howdah
