@@ -2,16 +2,16 @@
 #include <algorithm>
 
 #include "core/postgres_types.h"
+#include "core/setting_list.h"
 #include "exec/binder/constants.h"
-#include "exec/binder/subcolumns.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
-#include "core/setting_list.h"
 #include "exec/binder/session_functions.h"
 #include "exec/binder/set_functions.h"
+#include "exec/binder/subcolumns.h"
 #include "sql/extract.h"
 #include "sql/parser.h"
 
@@ -172,7 +172,8 @@ ExpressionPointer ExpressionBinder::bind_special_call(const ast::Call& call) {
     }
     if (name == "getSubcolumn") {
         takes(2);
-        return subcolumn_at(bind(*call.arguments[0]), constant_string(*bind(*call.arguments[1]), "a subcolumn's name"), settings());
+        return subcolumn_at(bind(*call.arguments[0]), constant_string(*bind(*call.arguments[1]), "a subcolumn's name"),
+                            settings());
     }
     if (name == "rowNumberInAllBlocks") {
         takes(0);

@@ -45,7 +45,8 @@ ExpressionPointer evaluate_constant(const ExpressionPointer& value, std::string_
 
 ExpressionPointer with_subqueries_run(const ExpressionPointer& value, QueryContext& context) {
     const bool has_subquery = any_part(*value, [](const Expression& part) { return part.subquery != nullptr; });
-    return has_subquery && !context.describe_only && columns_of(*value).empty() ? resolve_subqueries(value, context) : value;
+    return has_subquery && !context.describe_only && columns_of(*value).empty() ? resolve_subqueries(value, context)
+                                                                                : value;
 }
 
 ExpressionPointer bind_query_parameter(const ast::Call& call, const Environment& environment) {

@@ -105,7 +105,8 @@ ExpressionPointer explicit_cast(ExpressionPointer value, const Type& target, con
     const bool only_relabels = source == target && source.mark() != TypeMark::none;
     value = only_relabels ? make_call(bind_cast(source, target, CastMode::convert, settings), {value}, settings)
                           : make_cast(value, target, CastMode::convert, settings);
-    const bool keeps_nulls = target.is_nullable() || settings.postgres_manners || is_switched_on(settings, "cast_keep_nullable");
+    const bool keeps_nulls =
+        target.is_nullable() || settings.postgres_manners || is_switched_on(settings, "cast_keep_nullable");
     return value->type.is_nullable() && !keeps_nulls ? reject_nulls(value, settings) : value;
 }
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/postgres_types.h"
+#include "core/setting_list.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/literals.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
-#include "core/setting_list.h"
 #include "exec/binder/session_functions.h"
 #include "exec/binder/subcolumns.h"
 #include "exec/binder/type_names.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "exec/binder/constants.h"
 #include "core/setting_list.h"
+#include "exec/binder/constants.h"
 #include "exec/operators/evaluator.h"
 #include "exec/operators/fill/fill.h"
 #include "exec/planner/planner.h"

@@ -6,8 +6,8 @@
 #include "exec/binder/join_tables.h"
 #include "exec/binder/query.h"
 #include "exec/binder/set_functions.h"
-#include "sql/printer.h"
 #include "exec/binder/table_clauses.h"
+#include "sql/printer.h"
 
 namespace howdah::binder {
 

@@ -238,26 +238,36 @@ ExpressionPointer summary_of(CorrelatedQuery subquery, const Environment& enviro
     MadeColumns made(environment.binding);
     const auto aggregate = [&](const char* name, const ExpressionPointer& argument) {
         const AggregatePointer function = bind_aggregate(name, {&argument->type, 1}, {}, false, {});
-        return made.aggregate(function, {make_cast(argument, function->parameters[0], CastMode::convert, settings)}, name);
+        return made.aggregate(function, {make_cast(argument, function->parameters[0], CastMode::convert, settings)},
+                              name);
     };
     const ExpressionPointer is_null = make_call("isNull", {value}, settings);
-    query.results = {make_call("tuple", {aggregate("min", value), aggregate("max", value), aggregate("sum", is_null), aggregate("count", is_null)}, settings)};
+    query.results = {make_call(
+        "tuple",
+        {aggregate("min", value), aggregate("max", value), aggregate("sum", is_null), aggregate("count", is_null)},
+        settings)};
     add_node(query.plan, AggregateNode{.calls = made.aggregates()});
     const Type type = query.results[0]->type;
     return make_subquery(Expression::Kind::scalar_subquery, type, std::move(subquery));
 }
 
 /// `value < ANY (query)` and its like, which the query's least and greatest values decide.
-ExpressionPointer compare_with_rows(const ExpressionPointer& value, const std::string& function, bool all, CorrelatedQuery subquery, const Environment& environment) {
+ExpressionPointer compare_with_rows(const ExpressionPointer& value, const std::string& function, bool all,
+                                    CorrelatedQuery subquery, const Environment& environment) {
     const Settings& settings = environment.settings;
-    if (!function.starts_with("less") && !function.starts_with("greater") && function != "equals" && function != "notEquals") {
-        throw Error(SqlState::feature_not_supported, "ANY and ALL over a subquery are supported only with =, <>, <, <=, > and >=");
+    if (!function.starts_with("less") && !function.starts_with("greater") && function != "equals" &&
+        function != "notEquals") {
+        throw Error(SqlState::feature_not_supported,
+                    "ANY and ALL over a subquery are supported only with =, <>, <, <=, > and >=");
     }
     const Expressions parts = fields_of(summary_of(std::move(subquery), environment), settings);
-    const auto is_positive = [&](const ExpressionPointer& count) { return make_call("greater", {count, make_count(0)}, settings); };
+    const auto is_positive = [&](const ExpressionPointer& count) {
+        return make_call("greater", {count, make_count(0)}, settings);
+    };
     // ALL holds unless it fails for any.
     const auto decides = [&](const ExpressionPointer& bound) {
-        const ExpressionPointer holds = make_user_call(function, {environment.binding.repeat(value), bound}, environment);
+        const ExpressionPointer holds =
+            make_user_call(function, {environment.binding.repeat(value), bound}, environment);
         return all ? make_call("not", {holds}, settings) : holds;
     };
     ExpressionPointer any = make_call("or", {decides(parts[0]), decides(parts[1])}, settings);

@@ -1,13 +1,13 @@
 // One SELECT: its clauses are bound over the columns of FROM, and then stacked into a plan in SQL's order.
 #include <algorithm>
 
+#include "core/setting_list.h"
 #include "exec/binder/aggregation.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/filling.h"
 #include "exec/binder/limits.h"
 #include "exec/binder/query.h"
-#include "core/setting_list.h"
 #include "exec/binder/query_settings.h"
 #include "sql/grouping_sets.h"
 #include "sql/printer.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "exec/binder/expression_binder.h"
-#include "exec/functions/regex.h"
+#include "exec/functions/search/regex.h"
 #include "sql/printer.h"
 
 namespace howdah::binder {

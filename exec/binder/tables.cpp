@@ -1,11 +1,11 @@
 // What can stand in FROM: stored tables, views, the tables of WITH, subqueries and `numbers`.
 #include <algorithm>
 
+#include "core/setting_list.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/members.h"
 #include "exec/binder/query.h"
-#include "core/setting_list.h"
 #include "exec/binder/stored_functions.h"
 #include "exec/binder/table_clauses.h"
 #include "sql/parser.h"
@@ -21,7 +21,8 @@ void shadow_namesakes(std::vector<ScopeColumn>& columns) {
     std::unordered_map<std::string_view, ScopeColumn*> meant;
     for (ScopeColumn& column : columns) {
         if (const auto [entry, is_new] = meant.emplace(column.name, &column); !is_new) {
-            ScopeColumn* loser = redefines(column) && !redefines(*entry->second) ? std::exchange(entry->second, &column) : &column;
+            ScopeColumn* loser =
+                redefines(column) && !redefines(*entry->second) ? std::exchange(entry->second, &column) : &column;
             loser->is_shadowed = true;
         }
     }

@@ -1,5 +1,5 @@
-#include "exec/binder/binder.h"
 #include "core/setting_list.h"
+#include "exec/binder/binder.h"
 #include "exec/operators/summary.h"
 #include "exec/planner/planner.h"
 #include "exec/planner/totals.h"

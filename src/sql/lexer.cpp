@@ -28,7 +28,9 @@ constexpr std::array wide_spaces = {"\u00A0"sv, "\u2002"sv, "\u2003"sv, "\u2009"
                                     "\u2028"sv, "\u202F"sv, "\u3000"sv, "\uFEFF"sv};
 
 // Longest first.
-constexpr std::array long_symbols = {"<=>"sv, "!~*"sv, "!~~"sv, "~~*"sv, "!~"sv, "~*"sv, "~~"sv, "@>"sv, "<@"sv, "&&"sv, "<<"sv, ">>"sv, "<="sv, ">="sv, "<>"sv, "!="sv, "=="sv, "||"sv, "::"sv, "->"sv};
+constexpr std::array long_symbols = {"<=>"sv, "!~*"sv, "!~~"sv, "~~*"sv, "!~"sv, "~*"sv, "~~"sv,
+                                     "@>"sv,  "<@"sv,  "&&"sv,  "<<"sv,  ">>"sv, "<="sv, ">="sv,
+                                     "<>"sv,  "!="sv,  "=="sv,  "||"sv,  "::"sv, "->"sv};
 
 bool is_ascii(char c) {
     return static_cast<unsigned char>(c) < 0x80;
@@ -371,16 +373,16 @@ std::string unquote(const Token& token, ParserOptions options) {
 }
 
 constexpr std::array reserved_words = {"AND"sv,  "AS"sv,     "CASE"sv,  "DISTINCT"sv, "ELSE"sv,   "FALSE"sv,
-                                         "FROM"sv, "HAVING"sv, "INF"sv,   "JOIN"sv,     "NAN"sv,    "NOT"sv,
-                                         "NULL"sv, "ON"sv,     "OR"sv,    "PREWHERE"sv, "SELECT"sv, "THEN"sv,
-                                         "TRUE"sv, "UNION"sv,  "USING"sv, "WHEN"sv,     "WHERE"sv,  "WITH"sv};
+                                       "FROM"sv, "HAVING"sv, "INF"sv,   "JOIN"sv,     "NAN"sv,    "NOT"sv,
+                                       "NULL"sv, "ON"sv,     "OR"sv,    "PREWHERE"sv, "SELECT"sv, "THEN"sv,
+                                       "TRUE"sv, "UNION"sv,  "USING"sv, "WHEN"sv,     "WHERE"sv,  "WITH"sv};
 
 constexpr std::array clause_words = {
-        "ALL"sv,    "ANTI"sv,    "ANY"sv,      "ARRAY"sv,       "ASOF"sv,   "BETWEEN"sv, "COLLATE"sv,   "CROSS"sv,
-        "EXCEPT"sv, "FETCH"sv,   "FINAL"sv,    "FOR"sv,         "FORMAT"sv, "FULL"sv,    "GLOBAL"sv,    "GROUP"sv,
-        "ILIKE"sv,  "IN"sv,      "INNER"sv,    "INTO"sv,        "IS"sv,     "LEFT"sv,    "LIKE"sv,      "INTERSECT"sv,
-        "LIMIT"sv,  "NATURAL"sv, "OFFSET"sv,   "ORDER"sv,       "PASTE"sv,  "QUALIFY"sv, "RETURNING"sv, "RIGHT"sv,
-        "SAMPLE"sv, "SEMI"sv,    "SETTINGS"sv, "LATERAL"sv, "TABLESAMPLE"sv, "WINDOW"sv};
+    "ALL"sv,    "ANTI"sv,    "ANY"sv,      "ARRAY"sv,   "ASOF"sv,        "BETWEEN"sv, "COLLATE"sv,   "CROSS"sv,
+    "EXCEPT"sv, "FETCH"sv,   "FINAL"sv,    "FOR"sv,     "FORMAT"sv,      "FULL"sv,    "GLOBAL"sv,    "GROUP"sv,
+    "ILIKE"sv,  "IN"sv,      "INNER"sv,    "INTO"sv,    "IS"sv,          "LEFT"sv,    "LIKE"sv,      "INTERSECT"sv,
+    "LIMIT"sv,  "NATURAL"sv, "OFFSET"sv,   "ORDER"sv,   "PASTE"sv,       "QUALIFY"sv, "RETURNING"sv, "RIGHT"sv,
+    "SAMPLE"sv, "SEMI"sv,    "SETTINGS"sv, "LATERAL"sv, "TABLESAMPLE"sv, "WINDOW"sv};
 
 bool is_reserved_word(std::string_view word) {
     return is_among(word, reserved_words);

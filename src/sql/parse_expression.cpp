@@ -189,7 +189,8 @@ ExpressionPtr primary(TokenCursor& in) {
         return star(in, {}, offset);
     }
     if (in.at("{") && !in.at_name()) {
-        return in.peek().kind == TokenKind::word || in.peek().kind == TokenKind::quoted_name ? query_parameter(in) : map(in);
+        return in.peek().kind == TokenKind::word || in.peek().kind == TokenKind::quoted_name ? query_parameter(in)
+                                                                                             : map(in);
     }
     if (auto form = keyword_form(in)) {
         return form;
