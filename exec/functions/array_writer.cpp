@@ -31,6 +31,32 @@ void ArrayWriter::grow(std::size_t count) {
     picked_ = std::move(larger);
 }
 
+/// The `total` elements of `runs`, one run after another.
+static Vector copy_runs(const Vector& elements, std::span<const Slice> runs, std::size_t total) {
+    if (elements.type().is_nested() || elements.nulls() != nullptr || total == 0) {
+        CountedVector<std::uint32_t> picked(total + 1);
+        std::uint32_t* out = picked.data();
+        for (const Slice run : runs) {
+            fill_run(std::exchange(out, out + run.size), run.size, run.begin, 1);
+        }
+        return elements.take({picked.data(), total});
+    }
+    constexpr std::size_t block = 32;  // Whole blocks are copied, past a run's end into the next or into padding.
+    const std::size_t width = width_of(elements.type());
+    Vector result = Vector::allocate(elements.type(), total);
+    auto* out = result.mutable_values<std::byte>();
+    for (const Slice run : runs) {
+        const std::byte* source = elements.values<std::byte>() + run.begin * width;
+#pragma clang loop unroll(disable)
+        for (std::size_t done = 0; done < run.size * width; done += block) {
+            std::memcpy(out + done, source + done, block);
+        }
+        out += run.size * width;
+    }
+    result.keep_alive(elements);
+    return result;
+}
+
 Vector without_gaps(const Vector& arrays) {
     const Vector flat = arrays.without_nulls().flatten();
     const std::size_t rows = flat.size();
@@ -46,15 +72,11 @@ Vector without_gaps(const Vector& arrays) {
     }
     check_element_count(total);
     Buffer packed(rows * sizeof(Slice));
-    CountedVector<std::uint32_t> picked(gaps == 0 ? 0 : total + 1);
     for (std::uint32_t row = 0, next = 0; row < rows; next += slices[row++].size) {
         packed.as<Slice>()[row] = {next, slices[row].size};
-        if (gaps != 0) {
-            fill_run(picked.data() + next, slices[row].size, slices[row].begin, 1);
-        }
     }
     const Vector elements = gaps == 0 ? flat.elements().slice(total == 0 ? 0 : slices[0].begin, total)
-                                      : flat.elements().take({picked.data(), total});
+                                      : copy_runs(flat.elements(), {slices, rows}, total);
     return Vector::from_slices(flat.type(), rows, std::move(packed), elements);
 }
 
@@ -77,12 +99,13 @@ Vector arrays_of(const Type& element, std::span<const Vector> columns, std::size
                                elements.take({picked.data(), size * rows}));
 }
 
-Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
-    const Vector zero = Vector::defaults(type_storing<Int128>(), rows);
+template <typename Bound>
+static Vector ranges_between(Arguments arguments, std::size_t rows, Physical element) {
+    const Vector zero = Vector::defaults(type_storing<Bound>(), rows);
     const Vector one = Vector::constant(zero.type(), Value::integer(1), rows);
-    const Rows<Int128> begins(arguments.size() > 1 ? arguments[0] : zero);
-    const Rows<Int128> ends(arguments[arguments.size() > 1 ? 1 : 0]);
-    const Rows<Int128> steps(arguments.size() > 2 ? arguments[2] : one);
+    const Rows<Bound> begins(arguments.size() > 1 ? arguments[0] : zero);
+    const Rows<Bound> ends(arguments[arguments.size() > 1 ? 1 : 0]);
+    const Rows<Bound> steps(arguments.size() > 2 ? arguments[2] : one);
     Buffer slices(rows * sizeof(Slice));
     std::uint32_t total = 0;
     for (std::size_t row = 0; row < rows; ++row) {
@@ -90,7 +113,7 @@ Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
         if (step == 0) {
             throw Error(SqlState::invalid_parameter_value, "the step of a range must not be 0");
         }
-        const Int128 span = ends[row] - begins[row];
+        const Int128 span = Int128{ends[row]} - begins[row];
         const Int128 size = std::max<Int128>(step == 1 ? span : (span + step - (step > 0 ? 1 : -1)) / step, 0);
         check_element_count(total + size);
         slices.as<Slice>()[row] = {total, static_cast<std::uint32_t>(size)};
@@ -113,6 +136,14 @@ Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
     return Vector::from_slices(Type::array(type), rows, std::move(slices), values);
 }
 
+Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
+    switch (arguments[0].type().physical()) {
+        case Physical::i64: return ranges_between<std::int64_t>(arguments, rows, element);
+        case Physical::u64: return ranges_between<std::uint64_t>(arguments, rows, element);
+        default: return ranges_between<Int128>(arguments, rows, element);
+    }
+}
+
 Vector take_or_default(const Vector& values, Selection rows) {
     if (std::ranges::find(rows, missing_row) == rows.end()) {
         return values.take(rows);
@@ -123,7 +154,7 @@ Vector take_or_default(const Vector& values, Selection rows) {
     }
     const Vector is_present = generate<bool>(rows.size(), [=](std::size_t i) { return rows[i] != missing_row; });
     CountedVector<std::uint32_t> present(rows.size());
-    std::ranges::replace_copy(rows, present.begin(), missing_row, 0U);
+    fill_rows(present.data(), rows.size(), [=](std::size_t i) { return rows[i] != missing_row ? rows[i] : 0; });
     return choose(is_present, values.take(present), defaults);
 }
 

@@ -61,7 +61,14 @@ BoundFunction bind_multi_if(const CallSite& call) {
 
 BoundFunction bind_if(const CallSite& call) {
     call.require_count(3);
-    return bind_multi_if(call);
+    BoundFunction function = bind_multi_if(call);
+    for (std::size_t i = 1; i < call.size(); ++i) {
+        // As in ClickHouse, a FixedString keeps its padding here, which a cast would drop.
+        if (call.type(i).id() == TypeId::fixed_string && function.result.id() == TypeId::string) {
+            function.parameters[i] = call.type(i);
+        }
+    }
+    return function;
 }
 
 bool fits_mark(const Argument& argument, TypeMark mark) {
@@ -74,7 +81,9 @@ bool fits_mark(const Argument& argument, TypeMark mark) {
 }
 
 BoundFunction bind_coalesce(const CallSite& call) {
-    call.require(call.size() > 0);
+    if (call.size() == 0) {
+        return always(Type(TypeId::nothing).nullable(), Value());
+    }
     const std::vector<Type> types = call.types();
     const bool is_nullable = std::ranges::all_of(types, &Type::is_nullable);
     const Type common = call.common_type_of(types).bare();
@@ -111,20 +120,44 @@ BoundFunction bind_null_if(const CallSite& call) {
     return {.result = result, .kernel = on_pair(hide_equal), .may_throw = equals.may_throw()};
 }
 
-/// `greatest` and `least`: a value replaces the best so far unless it is NULL or `comparison` holds of the two.
-BindFunction extreme(const char* comparison) {
-    return [comparison](const CallSite& call) -> BoundFunction {
-        call.require(call.size() > 0);
-        const Type result = call.common_type_of(call.types());
-        const InnerCall keeps(comparison, {{result}, {result}}, call.settings());
-        const auto pick = [keeps](Arguments arguments, std::size_t /*rows*/) {
-            Vector best = arguments[0];
-            for (const Vector& next : arguments.subspan(1)) {
-                best = choose(null_flags(next), best, choose(keeps({best, next}), best, next));
+/// 1 where `test` holds of a float.
+template <typename Test>
+Vector test_floats(const Vector& values, Test test) {
+    return width_of(values.type()) == 4 ? map_values<bool, float>(values, test)
+                                        : map_values<bool, double>(values, test);
+}
+
+/// A value replaces the best so far unless it is NULL or NaN, or `comparison` holds of the two.
+BoundFunction pick_extreme(const CallSite& call, const char* comparison, const Type& type) {
+    const InnerCall keeps(comparison, {{type}, {type}}, call.settings());
+    const auto pick = [keeps](Arguments arguments, std::size_t /*rows*/) {
+        Vector best = arguments[0];
+        for (const Vector& next : arguments.subspan(1)) {
+            Vector better = choose(keeps({best, next}), best, next);
+            if (next.type().is_float()) {
+                const Vector is_nan = test_floats(next, [](auto value) { return std::isnan(value); });
+                better = choose(is_nan, choose(null_flags(best), next, best), better);
             }
-            return best;
-        };
-        return {.result = result, .parameters = std::vector(call.size(), result), .kernel = pick};
+            best = choose(null_flags(next), best, better);
+        }
+        return best;
+    };
+    return {.result = type, .parameters = std::vector(call.size(), type), .kernel = pick};
+}
+
+BindFunction extreme(bool is_greatest) {
+    return [is_greatest](const CallSite& call) {
+        call.require(call.size() > 0);
+        const char* comparison = is_greatest ? "greaterOrEquals" : "lessOrEquals";
+        const std::vector<Type> types = call.types();
+        const auto has = [&](TypeId id) { return std::ranges::find(types, id, &Type::id) != types.end(); };
+        if (!has(TypeId::int64) || !has(TypeId::uint64) || !std::ranges::all_of(types, &Type::is_integer) ||
+            std::ranges::any_of(types, &Type::is_nullable)) {
+            return pick_extreme(call, comparison, call.common_type_of(types));
+        }
+        // No type of 64 bits holds both, but the greatest is never negative, and the least never beyond an Int64.
+        return followed_by_cast(pick_extreme(call, comparison, type_storing<Int128>()),
+                                is_greatest ? TypeId::uint64 : TypeId::int64, call.settings());
     };
 }
 
@@ -192,10 +225,7 @@ BoundFunction bind_if_not_finite(const CallSite& call) {
         if (!values.type().is_float()) {
             return values;
         }
-        const auto is_finite = [](auto value) { return std::isfinite(value); };
-        return choose(width_of(values.type()) == 4 ? map_values<bool, float>(values, is_finite)
-                                                   : map_values<bool, double>(values, is_finite),
-                      values, fallbacks);
+        return choose(test_floats(values, [](auto value) { return std::isfinite(value); }), values, fallbacks);
     };
     return {.result = result, .parameters = {result, result}, .kernel = on_pair(pick)};
 }
@@ -221,12 +251,12 @@ void register_conditional_functions(FunctionRegistry& registry) {
          .takes = "value, ...",
          .summary = "The greatest that is not NULL.",
          .example = {"greatest(1, NULL, 300)", "300"},
-         .bind = extreme("greaterOrEquals")});
+         .bind = extreme(true)});
     add({.name = "least",
          .takes = "value, ...",
          .summary = "The least that is not NULL.",
          .example = {"least('b', 'a')", "a"},
-         .bind = extreme("lessOrEquals")});
+         .bind = extreme(false)});
     add({.name = "coalesce",
          .takes = "value, ...",
          .summary = "The first that is not NULL.",

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "exec/functions/characters.h"
 #include "exec/functions/families.h"
+#include "exec/functions/json/families.h"
 #include "exec/functions/postgres_families.h"
 
 namespace howdah {
@@ -56,6 +57,11 @@ FunctionRegistry make_registry() {
     register_array_functions(registry);
     registry.begin_category("Tuples and maps");
     register_tuple_functions(registry);
+    registry.begin_category("JSON");
+    register_json_extraction_functions(registry);
+    register_json_path_functions(registry);
+    register_simple_json_functions(registry);
+    register_json_writing_functions(registry);
     registry.begin_category("Hashes and random values");
     register_hash_functions(registry);
     register_value_hash_functions(registry);

@@ -86,28 +86,37 @@ Padded shift(Slice slice, std::int64_t amount) {
                                 : Padded{lost, {slice.begin, slice.size - lost}, 0};
 }
 
-Vector pad_arrays(Pad pad, const Vector& arrays, const Vector& amounts, const Vector& fillers) {
+template <Pad Plan>
+Vector pad_arrays(const Vector& arrays, const Vector& amounts, const Vector& fillers) {
     const Vector dense = without_gaps(arrays);
-    const std::size_t first_filler = dense.elements().size();
-    CountedVector<Padded> plans(dense.size());
+    const auto plan = [given = slices_of(dense), wanted = Rows<std::int64_t>(amounts)](std::size_t row) {
+        return Plan(given[row], wanted[row]);
+    };
+    CountedVector<Slice> slices(dense.size());
     UInt128 total = 0;
-    for (std::size_t row = 0; row < dense.size(); ++row) {
-        const Padded plan = plans[row] = pad(dense.values<Slice>()[row], Rows<std::int64_t>(amounts)[row]);
-        total += UInt128{plan.before} + plan.kept.size + plan.after;
+    for (std::size_t row = 0; row < slices.size(); ++row) {
+        const Padded padded = plan(row);
+        slices[row] = {static_cast<std::uint32_t>(total),
+                       static_cast<std::uint32_t>(padded.before + padded.kept.size + padded.after)};
+        total += UInt128{padded.before} + padded.kept.size + padded.after;
     }
     check_element_count(total);
-    ArrayWriter writer;
-    for (std::size_t row = 0; row < dense.size(); ++row) {
-        writer.repeat(first_filler + row, plans[row].before);
-        writer.pick(plans[row].kept);
-        writer.repeat(first_filler + row, plans[row].after);
-        writer.end_row();
+    Positions sources(total + 1);
+    const std::size_t first_filler = dense.elements().size();
+    for (std::size_t row = 0; row < slices.size(); ++row) {
+        const Padded padded = plan(row);
+        std::uint32_t* out = sources.data() + slices[row].begin;
+        fill_run(out, padded.before, first_filler + row, 0);
+        fill_run(out + padded.before, padded.kept.size, padded.kept.begin, 1);
+        fill_run(out + padded.before + padded.kept.size, padded.after, first_filler + row, 0);
     }
-    return writer.finish(concatenate(dense.elements().type(), std::array{dense.elements(), fillers}));
+    sources.pop_back();
+    return arrays_from(std::move(slices),
+                       concatenate(dense.elements().type(), std::array{dense.elements(), fillers}).take(sources));
 }
 
 /// The arguments are the array, an amount if it `takes_amount`, and a filler, of which the call needs `least`.
-BindFunction padding(Pad pad, bool takes_amount, std::size_t least, std::size_t most) {
+BindFunction padding(decltype(&pad_arrays<resize>) pad, bool takes_amount, std::size_t least, std::size_t most) {
     return passing_null_arrays([=](const CallSite& call) -> BoundFunction {
         call.require_count(least, most);
         const std::size_t filler = takes_amount ? 2 : 1;
@@ -120,10 +129,10 @@ BindFunction padding(Pad pad, bool takes_amount, std::size_t least, std::size_t 
         }
         parameters.resize(call.size(), element);
         const auto kernel = [=](Arguments arguments, std::size_t rows) {
-            return pad_arrays(pad, arguments[0], takes_amount ? arguments[1] : Vector::defaults(TypeId::int64, rows),
-                              filler < arguments.size() ? arguments[filler] : Vector::defaults(element, rows));
+            return pad(arguments[0], takes_amount ? arguments[1] : Vector::defaults(TypeId::int64, rows),
+                       filler < arguments.size() ? arguments[filler] : Vector::defaults(element, rows));
         };
-        return {.result = Type::array(element), .parameters = parameters, .kernel = kernel, .may_throw = pad == resize};
+        return {.result = Type::array(element), .parameters = parameters, .kernel = kernel, .may_throw = takes_amount};
     });
 }
 
@@ -218,37 +227,37 @@ void register_array_editing_functions(FunctionRegistry& registry) {
                   .takes = "array, value",
                   .summary = "Adds an element at the end.",
                   .example = {"arrayPushBack([1], NULL)", "[1,NULL]"},
-                  .bind = padding(push_back, false, 2, 2),
+                  .bind = padding(pad_arrays<push_back>, false, 2, 2),
                   .handles_nulls = true});
     registry.add({.name = "arrayPushFront",
                   .takes = "array, value",
                   .summary = "Adds an element at the start.",
                   .example = {"arrayPushFront([1], 300)", "[300,1]"},
-                  .bind = padding(push_front, false, 2, 2),
+                  .bind = padding(pad_arrays<push_front>, false, 2, 2),
                   .handles_nulls = true});
     registry.add({.name = "emptyArrayToSingle",
                   .takes = "array",
                   .summary = "Gives an empty array one element: the default.",
                   .example = {"emptyArrayToSingle(emptyArrayUInt8())", "[0]"},
-                  .bind = padding(fill_if_empty, false, 1, 1),
+                  .bind = padding(pad_arrays<fill_if_empty>, false, 1, 1),
                   .handles_nulls = true});
     registry.add({.name = "arrayResize",
                   .takes = "array, size[, filler]",
                   .summary = "Cuts or pads the end, or the start if the size is negative.",
                   .example = {"arrayResize([1], 3, 9)", "[1,9,9]"},
-                  .bind = padding(resize, true, 2, 3),
+                  .bind = padding(pad_arrays<resize>, true, 2, 3),
                   .handles_nulls = true});
     registry.add({.name = "arrayShiftLeft",
                   .takes = "array, steps[, filler]",
                   .summary = "Moves the elements towards the start, and pads the end.",
                   .example = {"arrayShiftLeft([1, 2, 3], 1)", "[2,3,0]"},
-                  .bind = padding(shift<true>, true, 2, 3),
+                  .bind = padding(pad_arrays<shift<true>>, true, 2, 3),
                   .handles_nulls = true});
     registry.add({.name = "arrayShiftRight",
                   .takes = "array, steps[, filler]",
                   .summary = "Moves the elements towards the end, and pads the start.",
                   .example = {"arrayShiftRight([1, 2, 3], 1, 9)", "[9,1,2]"},
-                  .bind = padding(shift<false>, true, 2, 3),
+                  .bind = padding(pad_arrays<shift<false>>, true, 2, 3),
                   .handles_nulls = true});
     registry.add({.name = "arrayRotateLeft",
                   .takes = "array, steps",

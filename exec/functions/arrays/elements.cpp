@@ -13,6 +13,11 @@ const Type& array_argument(const CallSite& call, std::size_t index) {
     return call.type(index);
 }
 
+Type element_type_for(const CallSite& call, std::span<const Type> types) {
+    return call.common_type_of(types).low_cardinality(!types.empty() &&
+                                                      std::ranges::all_of(types, &Type::is_low_cardinality));
+}
+
 std::vector<Vector> aligned(Arguments arrays, std::string_view function) {
     std::vector<Vector> dense;
     for (const Vector& each : arrays) {
@@ -66,14 +71,18 @@ CountedVector<Slice> slices_below(std::span<const Slice> slices, const Vector& d
 Vector joined(Arguments columns) {
     const std::size_t rows = columns[0].size();
     const Vector all = concatenate(columns[0].type(), columns);
-    ArrayWriter writer;
+    CountedVector<Slice> runs(all.size());
+    CountedVector<Slice> slices(rows);
+    const Slice* given = all.values<Slice>();
+    std::uint32_t next = 0;
     for (std::size_t row = 0; row < rows; ++row) {
+        const std::uint32_t begin = next;
         for (std::size_t i = 0; i < columns.size(); ++i) {
-            writer.pick(all.values<Slice>()[i * rows + row]);
+            next += (runs[row * columns.size() + i] = given[i * rows + row]).size;
         }
-        writer.end_row();
+        slices[row] = {begin, next - begin};
     }
-    return writer.finish(all.elements());
+    return arrays_from(std::move(slices), without_gaps(arrays_from(std::move(runs), all.elements())).elements());
 }
 
 Vector arrays_from(CountedVector<Slice> slices, const Vector& elements) {

@@ -28,6 +28,9 @@ inline std::span<const Slice> slices_of(const Vector& arrays) {
 /// The type of argument `index`. Refuses the call unless it is an Array.
 const Type& array_argument(const CallSite& call, std::size_t index);
 
+/// The type of elements that holds all `types`. It is LowCardinality if they all are.
+Type element_type_for(const CallSite& call, std::span<const Type> types);
+
 /// The same arrays, dense and so with the same slices. Throws, naming `function`, unless their sizes agree in each row.
 std::vector<Vector> aligned(Arguments arrays, std::string_view function);
 

@@ -5,7 +5,7 @@ namespace howdah {
 namespace {
 
 BoundFunction bind_array(const CallSite& call) {
-    const Type element = call.common_type_of(call.types());
+    const Type element = element_type_for(call, call.types());
     return {.result = Type::array(element),
             .parameters = std::vector(call.size(), element),
             .kernel = [element](Arguments arguments, std::size_t rows) { return arrays_of(element, arguments, rows); }};
@@ -18,7 +18,7 @@ BoundFunction bind_range(const CallSite& call) {
     const Type element = call.common_type_of(types).bare();
     call.require(element.is_integer());
     return {.result = Type::array(element),
-            .parameters = std::vector(call.size(), type_storing<Int128>()),
+            .parameters = std::vector(call.size(), Type::integer(element.is_signed(), 8)),
             .kernel = [element](Arguments arguments,
                                 std::size_t rows) { return integer_ranges(arguments, rows, element.physical()); },
             .may_throw = true};

@@ -35,7 +35,7 @@ BoundFunction bind_map(const CallSite& call) {
     for (std::size_t i = 0; i < call.size(); ++i) {
         given[i % 2].push_back(call.type(i));
     }
-    BoundFunction function = {.result = Type::map(call.common_type_of(given[0]), call.common_type_of(given[1]))};
+    BoundFunction function = {.result = Type::map(element_type_for(call, given[0]), element_type_for(call, given[1]))};
     const Type entry = function.result.element();
     for (std::size_t i = 0; i < call.size(); ++i) {
         function.parameters.push_back(entry.fields()[i % 2]);

@@ -104,7 +104,8 @@ Outside outside_of(Numbers given, std::size_t size) {
         throw Error(SqlState::invalid_parameter_value,
                     "the offsets of a partial area must be {} numbers, none of them negative", size);
     }
-    return {given[0], given[1], given[2], given.back()};
+    const auto unless_zero = [](double count) { return count == 0 ? std::nullopt : std::optional(count); };
+    return {given[0], given[1], unless_zero(given[2]), unless_zero(given.back())};
 }
 
 double area_under(Numbers scores, Numbers labels, const Outside& outside, bool is_roc, bool scales) {

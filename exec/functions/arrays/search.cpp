@@ -115,7 +115,7 @@ BoundFunction bind_transform(const CallSite& call) {
         const Rows<Slice> keys(arguments[1]);
         const Rows<Slice> values(arguments[2]);
         for (std::size_t row = 0; row < (arguments[1].is_constant() && arguments[2].is_constant() ? 1 : rows); ++row) {
-            if (keys[row].size != values[row].size) {
+            if (keys[row].size != values[row].size && keys[row].size > 0) {
                 throw Error(SqlState::array_subscript_error,
                             "the arrays of transform must have equal sizes, but have {} and {} elements",
                             keys[row].size, values[row].size);

@@ -42,8 +42,34 @@ Vector number_within(std::span<const Slice> scopes, std::vector<Vector> columns,
     return Vector::from_buffer(TypeId::uint32, count, Buffer::adopt(std::move(keys)));
 }
 
+template <typename T>
+Vector compare_all_pairs(const Vector& dense) {
+    Vector is_first = Vector::allocate(TypeId::uint8, dense.elements().size());
+    std::uint8_t* __restrict flags = is_first.mutable_values<std::uint8_t>();
+    const T* values = dense.elements().values<T>();
+    for (const Slice slice : slices_of(dense)) {
+        for (const std::uint32_t i : positions_in(slice)) {
+            bool is_new = true;
+#pragma clang loop vectorize(disable) unroll(disable)
+            for (std::uint32_t earlier = slice.begin; earlier < i; ++earlier) {
+                is_new &= values[earlier] != values[i];
+            }
+            flags[i] = is_new ? 1 : 0;
+        }
+    }
+    return is_first;
+}
+
 /// A flag for each element of dense arrays: whether it is the first of its value there.
 Vector first_occurrences(Arguments dense) {
+    constexpr std::uint32_t max_compared_size = 12;  // Up to here, comparing all pairs beats hashing.
+    const Type& type = dense[0].elements().type();
+    if (dense.size() == 1 && !type.is_nested() && !type.is_float() && dense[0].elements().nulls() == nullptr &&
+        std::ranges::all_of(slices_of(dense[0]), [](Slice slice) { return slice.size <= max_compared_size; })) {
+        return type.physical() == Physical::string
+                   ? compare_all_pairs<std::string_view>(dense[0])
+                   : visit_width(width_of(type), [&]<typename T>() { return compare_all_pairs<T>(dense[0]); });
+    }
     const Vector numbers = number_within(slices_of(dense[0]), elements_of(dense), Numbering::occurrence);
     return map_values<bool, std::uint32_t>(numbers, [](std::uint32_t number) { return number == 1; });
 }

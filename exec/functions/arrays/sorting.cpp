@@ -32,6 +32,10 @@ Vector integer_keys(const Vector& numbers, bool descending) {
 
 /// Each element's place is the number of those that come before it. Four places are counted at once.
 void order_by_counting(const std::int64_t* keys, Slice slice, std::uint32_t* order) {
+    if (slice.size == 1) {
+        order[slice.begin] = slice.begin;
+        return;
+    }
     using Lanes = std::int64_t __attribute__((vector_size(32)));
     for (std::uint32_t first = 0; first < slice.size; first += 4) {
         Lanes own;

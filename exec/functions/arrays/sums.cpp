@@ -39,8 +39,25 @@ Vector accumulate(const Vector& arrays, T initial, Operation operation) {
     });
 }
 
+/// Differences of running sums: no loop depends on the size of an array.
+Vector sum_integers(const Vector& arrays) {
+    const Vector dense = without_gaps(arrays);
+    CountedVector<std::uint64_t> before(dense.elements().size() + 1);
+    visit_integer(dense.elements().type().physical(), [&]<typename T>() {
+        const T* values = dense.elements().values<T>();
+
+        before[0] = 0;
+        std::inclusive_scan(values, values + before.size() - 1, before.begin() + 1, std::plus(), std::uint64_t{0});
+    });
+    return map_values<std::uint64_t, Slice>(
+        dense, [sums = before.data()](Slice slice) { return sums[slice.begin + slice.size] - sums[slice.begin]; });
+}
+
 BoundFunction bind_sum(const CallSite& call) {
     const Type result = sum_type_of(call);
+    if (call.type(0).element().is_integer()) {
+        return {.result = result, .kernel = on_first(sum_integers)};
+    }
     return over_numbers(result, result,
                         []<typename T>(const Vector& arrays) { return accumulate(arrays, T{}, std::plus()); });
 }
@@ -105,9 +122,10 @@ BoundFunction bind_difference(const CallSite& call) {
     const Type& element = element_of_sole_array(call);
     call.require(!element.is_nullable() && (element.is_number() || element.is_date() || element.is_date_time()));
     const Type number = number_behind(element).value_or(element);
-    const Type result = number.is_float()     ? TypeId::float64
-                        : number.is_integer() ? Type::integer(true, std::min<std::size_t>(2 * width_of(number), 8))
-                                              : number.bare();
+    const Type result = number.is_float()          ? TypeId::float64
+                        : number.is_integer()      ? Type::integer(true, std::min<std::size_t>(2 * width_of(number), 8))
+                        : number.is_wide_integer() ? Type::integer(true, 16)
+                                                   : number.bare();
     const Type work = result.is_integer() ? TypeId::int64 : result;
     return followed_by(over_numbers(work, Type::array(work),
                                     []<typename T>(const Vector& arrays) {
