@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/text.h"
+
 namespace howdah::binder {
 
 namespace {
@@ -60,7 +62,14 @@ std::optional<Type> narrowest_integer(Int128 value, bool postgres_meaning) {
 
 ExpressionPointer bind_number(const ast::Literal& literal, const Type* expected, bool postgres_meaning) {
     const bool is_integer = literal.kind == ast::LiteralKind::integer;
-    const bool needs_digits = postgres_meaning || (expected && (expected->id() == TypeId::decimal || (is_integer && expected->is_integer())));
+    if (is_integer && expected && expected->is_wide_integer()) {
+        const Vector text = Vector::constant(TypeId::string, Value::string(literal.text), 1);
+        if (const Vector wide = from_text(text, expected->bare(), {}, OnBadText::give_null); !wide.is_null(0)) {
+            return make_constant(wide.without_nulls());
+        }
+    }
+    const bool needs_digits =
+        postgres_meaning || (expected && (expected->id() == TypeId::decimal || (is_integer && expected->is_integer())));
     if (const auto exact = is_integer || needs_digits ? read_exactly(literal.text, postgres_meaning) : std::nullopt) {
         if (const auto type = is_integer ? narrowest_integer(exact->digits, postgres_meaning) : std::nullopt) {
             return make_constant(*type, Value::integer(exact->digits));

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/postgres_types.h"
+#include "core/pretty_type_name.h"
 #include "exec/binder/backend_functions.h"
 #include "exec/binder/expression_binder.h"
 
@@ -47,7 +48,7 @@ ExpressionPointer version(const Expressions&, const Environment& environment) {
 }
 
 ExpressionPointer type_name(const Expressions& arguments, const Environment&) {
-    return text(arguments[0]->type.name());
+    return text(pretty_type_name(arguments[0]->type));
 }
 
 ExpressionPointer get_setting(const Expressions& arguments, const Environment& environment) {

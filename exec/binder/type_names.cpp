@@ -7,10 +7,11 @@
 #include <limits>
 
 #include "core/calendar.h"
+#include "core/postgres_types.h"
 #include "exec/binder/binder.h"
 #include "exec/binder/binding.h"
-#include "core/postgres_types.h"
 #include "exec/binder/literals.h"
+#include "exec/functions/dates/time_units.h"
 
 namespace howdah {
 
@@ -25,24 +26,10 @@ struct PlainName {
 
 /// ClickHouse's names for the types that take no parameters.
 constexpr auto clickhouse_names = std::to_array<PlainName>({
-    {"Bool", boolean},
-    {"UInt8", uint8},
-    {"UInt16", uint16},
-    {"UInt32", uint32},
-    {"UInt64", uint64},
-    {"Int8", int8},
-    {"Int16", int16},
-    {"Int32", int32},
-    {"Int64", int64},
-    {"Float32", float32},
-    {"Float64", float64},
-    {"String", string},
-    {"UUID", uuid},
-    {"IPv4", ipv4},
-    {"IPv6", ipv6},
-    {"Date", date},
-    {"Date32", date32},
-    {"Nothing", nothing},
+    {"Bool", boolean},    {"UInt8", uint8},     {"UInt16", uint16},   {"UInt32", uint32}, {"UInt64", uint64},
+    {"UInt128", uint128}, {"Int8", int8},       {"Int16", int16},     {"Int32", int32},   {"Int64", int64},
+    {"Int128", int128},   {"Float32", float32}, {"Float64", float64}, {"String", string}, {"UUID", uuid},
+    {"IPv4", ipv4},       {"IPv6", ipv6},       {"Date", date},       {"Date32", date32}, {"Nothing", nothing},
 });
 
 /// SQL's names, as ClickHouse reads them. A length or width after one changes nothing.
@@ -84,6 +71,17 @@ constexpr auto sql_names = std::to_array<PlainName>({
     {"clob", string},
     {"varbinary", string},
     {"bytea", string},
+    {"tinyblob", string},
+    {"mediumblob", string},
+    {"longblob", string},
+    {"varchar2", string},
+    {"nchar varying", string},
+    {"binary varying", string},
+    {"char large object", string},
+    {"character large object", string},
+    {"nchar large object", string},
+    {"binary large object", string},
+    {"year", uint16},
     {"inet4", ipv4},
     {"inet6", ipv6},
 });
@@ -95,7 +93,8 @@ constexpr std::array<std::string_view, 14> parameterized_names = {
     "Nullable",  "LowCardinality", "Array",      "Tuple",    "Map",        "FixedString", "Decimal",
     "Decimal32", "Decimal64",      "Decimal128", "DateTime", "DateTime64", "Enum8",       "Enum16"};
 
-constexpr std::array<std::string_view, 12> unbuilt_names = {"int128", "int256", "uint128", "uint256", "decimal256", "bfloat16", "time64", "variant", "dynamic", "point", "serial", "bigserial"};
+constexpr auto unbuilt_names = std::to_array<std::string_view>(
+    {"int256", "uint256", "decimal256", "bfloat16", "time64", "variant", "dynamic", "point", "serial", "bigserial"});
 
 constexpr unsigned postgres_timestamp_scale = 6;
 /// What a cast to `numeric` without a precision keeps after the point.
@@ -119,8 +118,9 @@ public:
 
     Type read() const {
         return binder::pointing_at(name_.offset, [&] {
-            for (const auto family : {&TypeReader::postgres, &TypeReader::plain, &TypeReader::number_or_text,
-                                      &TypeReader::time, &TypeReader::wrapper, &TypeReader::aggregate, &TypeReader::postgres_only}) {
+            for (const auto family :
+                 {&TypeReader::postgres, &TypeReader::plain, &TypeReader::number_or_text, &TypeReader::time,
+                  &TypeReader::wrapper, &TypeReader::aggregate, &TypeReader::postgres_only}) {
                 if (std::optional<Type> type = (this->*family)()) {
                     return std::move(*type);
                 }
@@ -198,7 +198,8 @@ private:
     std::optional<Type> postgres_only() const {
         const PostgresType* known = find_postgres_type(lower_);
         if (known && (place_ == Place::column || known->stored_as == nothing)) {
-            throw Error(SqlState::feature_not_supported, "type {} is not supported{}", name_.name, place_ == Place::column ? " for a column" : "");
+            throw Error(SqlState::feature_not_supported, "type {} is not supported{}", name_.name,
+                        place_ == Place::column ? " for a column" : "");
         }
         if (const PostgresType* element = lower_.starts_with('_') ? find_postgres_type(lower_.substr(1)) : nullptr) {
             return type_of_oid(element->array);
@@ -249,7 +250,7 @@ private:
     }
 
     std::optional<Type> number_or_text() const {
-        if (lower_ == "decimal" || lower_ == "numeric" || lower_ == "dec") {
+        if (lower_ == "decimal" || lower_ == "numeric" || lower_ == "dec" || lower_ == "fixed") {
             expect_count(0, 2, "a precision and a scale");
             return Type::decimal(count() > 0 ? number(0) : 10, count() > 1 ? number(1) : 0);
         }
@@ -288,6 +289,12 @@ private:
     }
 
     std::optional<Type> time() const {
+        for (const TimeUnit& unit : time_units) {
+            if (lower_.starts_with("interval") && name_.name == Type::interval(unit.id).name()) {
+                expect_count(0, 0, "no arguments");
+                return Type::interval(unit.id);
+            }
+        }
         if (lower_ == "timestamptz" || lower_ == "timestamp with time zone" ||
             lower_ == "timestamp without time zone") {
             expect_count(0, 1, "a precision");

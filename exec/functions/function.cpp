@@ -77,6 +77,29 @@ Vector run_around_nulls(const BoundFunction& function, std::vector<Vector> argum
     }
 }
 
+/// For plain values, this is quicker than `run_around_nulls`: the first row that is not NULL stands in for those that
+/// are.
+Vector run_with_stand_in(const BoundFunction& function, std::vector<Vector> arguments, const Buffer& nulls,
+                         std::size_t rows) {
+    const auto* flags = nulls.as<const std::uint8_t>();
+    const std::size_t stand_in = std::find(flags, flags + rows, 0) - flags;
+    if (stand_in == rows) {
+        return Vector::defaults(function.result, rows);
+    }
+    for (Vector& argument : arguments) {
+        if (!argument.is_constant()) {
+            argument =
+                choose(Vector::from_buffer(TypeId::uint8, rows, nulls), argument.repeat(stand_in, rows), argument)
+                    .with_type(argument.type());
+        }
+    }
+    try {
+        return function.kernel(arguments, rows);
+    } catch (const BadValue& bad) {
+        throw BadValue(bad, flags[bad.row()] != 0 ? stand_in : bad.row());
+    }
+}
+
 Vector run_passing_nulls(const BoundFunction& function, std::vector<Vector> arguments, std::size_t rows) {
     Buffer nulls;
     for (Vector& argument : arguments) {
@@ -93,8 +116,12 @@ Vector run_passing_nulls(const BoundFunction& function, std::vector<Vector> argu
     if (!nulls) {
         return function.kernel(arguments, rows);
     }
-    Vector result = function.may_throw ? run_around_nulls(function, std::move(arguments), nulls, rows)
-                                       : function.kernel(arguments, rows);
+    const auto is_plain = [](const Type& type) { return type.physical() < Physical::string; };
+    const bool is_cheap = function.is_deterministic && is_plain(function.result) &&
+                          std::ranges::all_of(arguments, is_plain, &Vector::type);
+    Vector result = !function.may_throw ? function.kernel(arguments, rows)
+                                        : (is_cheap ? run_with_stand_in : run_around_nulls)(
+                                              function, std::move(arguments), nulls, rows);
     if (result.is_constant()) {
         result = result.flatten();
     }

@@ -250,12 +250,12 @@ void register_postgres_date_functions(FunctionRegistry& registry) {
                   .example = {"date_bin('15 minutes', toDateTime('2024-02-29 21:05:09'), '2001-01-01')",
                               "2024-02-29 21:00:00.000000"},
                   .bind = bind_date_bin});
-    registry.add(
-        {.name = "age",
-         .takes = "[end, ]start",
-         .summary = "The years, months, days and time between the two, or up to today.",
-         .example = {"age(toDateTime('2024-02-29 21:05:09'), toDate('2023-01-01'))", "1 year 1 mon 28 days 21:05:09"},
-         .bind = bind_age});
+    registry.add({.name = "pg_age",
+                  .takes = "[end, ]start",
+                  .summary = "The years, months, days and time between the two, or up to today.",
+                  .example = {"pg_age(toDateTime('2024-02-29 21:05:09'), toDate('2023-01-01'))",
+                              "1 year 1 mon 28 days 21:05:09"},
+                  .bind = bind_age});
     registry.add({.name = "make_date",
                   .takes = "year, month, day",
                   .summary = "The date. One that does not exist is an error.",

@@ -1,5 +1,6 @@
 // SHOW, DESCRIBE and EXISTS.
 #include "catalog/create_statement.h"
+#include "core/pretty_type_name.h"
 #include "exec/engines/columns.h"
 #include "exec/statements/statements.h"
 #include "sql/printer.h"
@@ -70,7 +71,7 @@ Outcome run(const ast::Describe& describe, StatementContext& context) {
     std::vector<Value::List> rows;
     for (const ColumnDefinition& column : columns_in(describe.subject, context)) {
         const ast::ExpressionPtr& initial = column.default_expression;
-        rows.push_back({Value::string(column.name), Value::string(column.type.name()),
+        rows.push_back({Value::string(column.name), Value::string(pretty_type_name(column.type)),
                         Value::string(std::string(default_keyword(column.default_kind))),
                         Value::string(initial ? to_sql(*initial) : ""), Value::string(column.comment),
                         Value::string(to_sql(column.codecs)), Value::string(column.ttl ? to_sql(*column.ttl) : "")});

@@ -112,8 +112,7 @@ std::vector<ColumnDefinition> result_columns(const Schema& results) {
 
 static bool is_storable(const Type& type) {
     switch (type.id()) {
-        case TypeId::nothing:
-        case TypeId::interval: return false;
+        case TypeId::nothing: return false;
         case TypeId::array:
         case TypeId::map: return is_storable(type.element());
         case TypeId::tuple: return std::ranges::all_of(type.fields(), is_storable);

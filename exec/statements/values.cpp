@@ -11,7 +11,10 @@ namespace {
 bool reads_as_text(const ast::Literal& literal, const Type& type) {
     switch (literal.kind) {
         case ast::LiteralKind::string: return true;
-        case ast::LiteralKind::integer: return type.is_number() && type.id() != TypeId::boolean;
+        case ast::LiteralKind::integer:
+            // Thirteen digits are too many for seconds: the text form reads them as milliseconds.
+            return (type.is_number() && type.id() != TypeId::boolean) ||
+                   (type.id() == TypeId::date_time64 && literal.text.size() >= 13);
         case ast::LiteralKind::real: return type.is_float() || type.id() == TypeId::decimal;
         default: return false;
     }

@@ -121,6 +121,13 @@ std::optional<Type> common_bare_type(const Type& left, const Type& right) {
     if ((left.has_flavour() || right.has_flavour()) && left.id() == TypeId::uint32 && right.id() == TypeId::uint32) {
         return type_of_oid(Oid::oid);
     }
+    if (both([](const Type& type) { return type.id() == TypeId::boolean || type.mark() == TypeMark::predicate; })) {
+        return TypeId::boolean;
+    }
+    if (both([](const Type& type) { return type.id() == TypeId::interval; }) &&
+        (left.interval_unit() < IntervalUnit::month) == (right.interval_unit() < IntervalUnit::month)) {
+        return Type::interval(std::min(left.interval_unit(), right.interval_unit()));
+    }
     if (both(
             [](const Type& type) { return type.id() == TypeId::interval || type.id() == TypeId::postgres_interval; })) {
         return TypeId::postgres_interval;

@@ -13,6 +13,7 @@
 #include "core/ascii.h"
 #include "core/escaping.h"
 #include "core/interval.h"
+#include "core/loose_time.h"
 #include "core/nested_text.h"
 #include "core/physical.h"
 #include "core/postgres_types.h"
@@ -196,11 +197,27 @@ Verdict parse_days(std::string_view text, T& value) {
     return verdict == Verdict::good ? out_of_range_unless(days >= first && days <= last) : verdict;
 }
 
+/// A whole date in any common form, unless the order of its day and month is open.
+[[gnu::noinline]] bool parse_loose_ticks(std::string_view text, unsigned scale, const TimeZone& zone,
+                                         std::int64_t& ticks) {
+    const std::optional<ReadTime> time = read_loose_time(text, DayOrder::day_first, std::nullopt);
+    const std::optional<ReadTime> other = time ? read_loose_time(text, DayOrder::month_first, std::nullopt) : time;
+    if (!other || other->local != time->local || !range_of(Physical::i64)->contains(time->ticks(scale, zone))) {
+        return false;
+    }
+    ticks = static_cast<std::int64_t>(time->ticks(scale, zone));
+    return true;
+}
+
 template <typename T>
-Verdict parse_ticks(std::string_view text, const Type& type, const TimeZone& zone, T& value) {
+Verdict parse_ticks(std::string_view text, const Type& type, const TimeZone& zone, bool is_loose, T& value) {
     const TimeZone* own_zone = type.zone() != nullptr ? type.zone() : &zone;
     std::int64_t ticks = 0;
-    const Verdict verdict = parse_instant(text, type.scale(), type.is_timestamp() ? nullptr : own_zone, ticks);
+    Verdict verdict = parse_instant(text, type.scale(), type.is_timestamp() ? nullptr : own_zone, ticks);
+    if (verdict != Verdict::good && is_loose && !type.is_timestamp() &&
+        parse_loose_ticks(text, type.scale(), *own_zone, ticks)) {
+        verdict = Verdict::good;
+    }
     value = static_cast<T>(ticks);
     return verdict == Verdict::good ? out_of_range_unless(value == ticks) : verdict;
 }
@@ -363,7 +380,9 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
     const ColumnParser parser{texts, type, allow_spaces};
     const auto decimal = [&](std::string_view text, auto& value) { return parse_decimal(text, type, value); };
     const auto enumerator = [&](std::string_view text, auto& value) { return parse_enum(text, type, value); };
-    const auto ticks = [&](std::string_view text, auto& value) { return parse_ticks(text, type, zone, value); };
+    const auto ticks = [&](std::string_view text, auto& value) {
+        return parse_ticks(text, type, zone, allow_spaces, value);
+    };
     if (const ObjectNames* names = type.object_names()) {
         return parser.run<std::uint32_t>(
             [&](std::string_view text, auto& oid) { return parse_object_id(text, *names, oid); });

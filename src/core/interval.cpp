@@ -110,7 +110,8 @@ private:
         if (count && skip(":")) {
             const std::optional<double> minutes = number();
             const std::optional<double> seconds = skip(":") ? number() : 0;
-            sum_.add(sign * (*count * 3600.0L + minutes.value_or(0) * 60 + seconds.value_or(0)), units[0].length);
+            sum_.add(sign * (*count * 3600.0L + minutes.value_or(0) * 60 + seconds.value_or(0)),
+                     {.microseconds = second});
             return minutes && seconds && *minutes < 60 && *seconds <= 60;
         }
         const std::string name = " " + unit_name() + " ";

@@ -46,6 +46,7 @@ constexpr auto types = std::to_array<PostgresType>({
     {Oid::record, Oid{2287}, "record", "record", -1, 'P', TypeId::nothing},
     {Oid::anyarray, Oid{}, "anyarray", "anyarray", -1, 'P', TypeId::string},
     {Oid::no_value, Oid{}, "void", "void", 4, 'P', TypeId::string},
+    {Oid{2279}, Oid{}, "trigger", "trigger", 4, 'P', TypeId::nothing},
     {Oid::uuid, Oid{2951}, "uuid", "uuid", 16, 'U', TypeId::uuid},
     {Oid::pg_lsn, Oid{3221}, "pg_lsn", "pg_lsn", 8, 'U', TypeId::string},
     {Oid::jsonb, Oid{3807}, "jsonb", "jsonb", -1, 'U', TypeId::string},

@@ -140,8 +140,11 @@ private:
 };
 
 /// Five digits tell seconds since 1970 from a year; so does a sign, and so does being shorter than a year.
+/// Just eight digits are a date.
 bool counts_seconds(std::string_view text) {
-    return text.size() < 4 || text[0] == '-' || (text.size() > 4 && is_ascii_digit(text[4]));
+    return text.size() < 4 || text[0] == '-' ||
+           (text.size() > 4 && is_ascii_digit(text[4]) &&
+            (text.size() != 8 || text.find('.') != std::string_view::npos));
 }
 
 }  // namespace

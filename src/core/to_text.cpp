@@ -16,6 +16,7 @@
 #include "core/physical.h"
 #include "core/postgres_types.h"
 #include "core/text.h"
+#include "core/two_digits.h"
 #include "core/vector_builder.h"
 
 namespace howdah {
@@ -31,14 +32,22 @@ char* write(char* out, std::string_view text) {
 
 template <typename T>
 char* write_integer(char* out, T value) {
+    if constexpr (sizeof(T) <= 8) {
+        return std::to_chars(out, out + longest_scalar_text, +value).ptr;
+    }
     return fmt::format_to(out, FMT_COMPILE("{}"), +value);
 }
 
 /// Exactly `count` digits.
 template <typename T>
 char* write_digits(char* out, T value, unsigned count) {
-    for (unsigned i = count; i-- > 0; value /= 10) {
-        out[i] = static_cast<char>('0' + value % 10);
+    unsigned rest = count;
+    for (; rest >= 2; value /= 100) {
+        rest -= 2;
+        write_two_digits(out + rest, static_cast<unsigned>(value % 100));
+    }
+    if (rest > 0) {
+        *out = static_cast<char>('0' + value % 10);
     }
     return out + count;
 }
@@ -85,6 +94,9 @@ char* write_float(char* out, T value, bool postgres) {
     out = write(out, std::signbit(value) ? "-" : "");
     if (std::isinf(value)) {
         return write(out, postgres ? "Infinity" : "inf");
+    }
+    if (std::abs(value) >= T{0.001} && std::abs(value) < (sizeof(T) == 4 ? 1e6 : 1e15)) {  // No style has an exponent.
+        return fmt::format_to(out, FMT_COMPILE("{}"), std::abs(value));
     }
     std::array<char, 32> buffer;
     char* end = std::to_chars(buffer.begin(), buffer.end(), std::abs(value), std::chars_format::scientific).ptr;
@@ -177,8 +189,23 @@ Vector write_all(const Vector& values, Writer write_value, Room room) {
 }
 
 template <typename T, typename Writer>
-Vector write_all(const Vector& values, Writer write_value) {
-    return write_all<T>(values, write_value, [](T) { return longest_scalar_text; });
+[[gnu::flatten]] Vector write_all(const Vector& values, Writer write_value) {
+    constexpr std::size_t rows_at_once = 64;
+    Vector texts = Vector::allocate(TypeId::string, values.size());
+    auto* out = texts.mutable_values<std::string_view>();
+    auto arena = std::make_shared<Arena>();
+    for (std::size_t first = 0; first < values.size(); first += rows_at_once) {
+        const std::span run(values.values<T>() + first, std::min(rows_at_once, values.size() - first));
+        char* next = arena->allocate(run.size() * longest_scalar_text);
+        const char* end = next + run.size() * longest_scalar_text;
+        for (const T value : run) {
+            const char* begin = std::exchange(next, write_value(next, value));
+            *out++ = {begin, next};
+        }
+        arena->give_back(end - next);
+    }
+    texts.keep_alive(std::move(arena));
+    return texts;
 }
 
 Vector bytea_texts(const Vector& values) {
@@ -246,6 +273,7 @@ Vector texts_of(const Vector& values, TextOf text_of) {
 Vector plain_texts(const Vector& values, const TextOptions& options) {
     const Type& type = values.type();
     const bool postgres = options.style == TextStyle::postgres;
+    const auto write_day = [](char* out, std::int32_t days) { return write_date(out, days); };
     const auto write_real = [=](char* out, auto value) { return write_float(out, value, postgres); };
     if (type.id() == TypeId::boolean ||
         (postgres && type.mark() == TypeMark::predicate && type.id() == TypeId::uint8)) {
@@ -282,8 +310,8 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
         case TypeId::uuid: return write_all<UInt128>(values, write_uuid);
         case TypeId::ipv4: return write_all<std::uint32_t>(values, write_ipv4);
         case TypeId::ipv6: return write_all<UInt128>(values, write_ipv6);
-        case TypeId::date: return write_all<std::uint16_t>(values, write_date);
-        case TypeId::date32: return write_all<std::int32_t>(values, write_date);
+        case TypeId::date: return write_all<std::uint16_t>(values, write_day);
+        case TypeId::date32: return write_all<std::int32_t>(values, write_day);
         case TypeId::date_time: return time_texts<std::uint32_t>(values, options);
         case TypeId::date_time64: return time_texts<std::int64_t>(values, options);
         case TypeId::array:

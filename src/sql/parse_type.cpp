@@ -13,8 +13,8 @@ using namespace std::string_view_literals;
 
 /// The words that can continue a type's name.
 std::optional<std::string_view> name_suffix(TokenCursor& in) {
-    for (const auto phrase :
-         {"PRECISION"sv, "VARYING"sv, "UNSIGNED"sv, "SIGNED"sv, "WITH TIME ZONE"sv, "WITHOUT TIME ZONE"sv}) {
+    for (const auto phrase : {"PRECISION"sv, "VARYING"sv, "UNSIGNED"sv, "SIGNED"sv, "WITH TIME ZONE"sv,
+                              "WITHOUT TIME ZONE"sv, "LARGE OBJECT"sv}) {
         if (in.accept(phrase)) {
             return phrase;
         }
@@ -23,6 +23,9 @@ std::optional<std::string_view> name_suffix(TokenCursor& in) {
 }
 
 void extend_name(TokenCursor& in, TypeName& type) {
+    if (lower_case(type.name) == "national" && (in.accept("CHARACTER") || in.accept("CHAR"))) {
+        type.name = "nchar";
+    }
     if (const auto suffix = name_suffix(in)) {
         type.name = lower_case(fmt::format("{} {}", type.name, *suffix));
     }
@@ -68,7 +71,8 @@ TypeName type_name(TokenCursor& in) {
     in.accept("PG_CATALOG .");
     Name name = in.expect_name("a type");
     // PostgreSQL's one-byte type differs from `char` only by its quotes.
-    TypeName type{.name = name.quoted && name.text == "char" ? "\"char\"" : std::move(name.text), .offset = name.offset};
+    TypeName type{.name = name.quoted && name.text == "char" ? "\"char\"" : std::move(name.text),
+                  .offset = name.offset};
     extend_name(in, type);
     if (in.accept("(")) {
         type.arguments = in.at(")") ? std::vector<TypeArgument>() : in.comma_list(type_argument);

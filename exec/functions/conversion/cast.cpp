@@ -1,17 +1,15 @@
 // `bind_cast`: which conversion joins two types, and what happens to NULL.
+#include "core/setting_list.h"
 #include "exec/aggregates/aggregate.h"
 #include "exec/functions/array_writer.h"
 #include "exec/functions/characters.h"
 #include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/date_parsing.h"
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {
 namespace {
-
-const TimeZone& zone_of(const Type& type, const Settings& settings) {
-    return type.zone() != nullptr ? *type.zone() : *settings.time_zone;
-}
 
 Conversion pad_with_zeros(const Type& to) {
     const auto pad = [to](const Vector& values) {
@@ -73,6 +71,16 @@ Conversion to_string(const Type& from, const Type& to, CastMode mode, const Sett
     return to.id() == TypeId::fixed_string ? chain(text, pad_with_zeros(to)) : text;
 }
 
+Vector addresses_of_bytes(const Vector& values) {
+    return map_values<UInt128, std::string_view>(values, [](std::string_view bytes) {
+        UInt128 address = 0;
+        for (const unsigned char byte : bytes) {
+            address = address << 8 | byte;
+        }
+        return address;
+    });
+}
+
 Conversion from_string(const Type& from, const Type& to, CastMode mode, OnBadText on_bad, const Settings& settings) {
     if (mode == CastMode::convert && on_bad == OnBadText::fail && to.is_integer() && to.id() != TypeId::boolean &&
         !to.has_flavour()) {
@@ -80,7 +88,21 @@ Conversion from_string(const Type& from, const Type& to, CastMode mode, OnBadTex
         return chain(from_string(from, wide, CastMode::assign, on_bad, settings),
                      number_conversion(wide, to, mode, to));
     }
-    return chain(to_string(from, TypeId::string, mode, settings), parse_as(to, on_bad, settings));
+    if (to.id() == TypeId::ipv6 && from.fixed_length() == sizeof(UInt128)) {
+        return {.apply = addresses_of_bytes};
+    }
+    const Conversion text = to_string(from, TypeId::string, mode, settings);
+    // Where PostgreSQL's clients write `::date`, a day out of range must not turn into another.
+    const bool is_postgres_type = to.is_timestamp() || (to.id() == TypeId::date32 && settings.postgres_manners);
+    if (mode == CastMode::convert && is_date_or_time(to) && !is_postgres_type) {
+        return chain(text, time_parsing(to, on_bad, settings));
+    }
+    const bool is_address = to.id() == TypeId::ipv4 || to.id() == TypeId::ipv6;
+    if (is_address && on_bad == OnBadText::fail &&
+        is_switched_on(settings, "cast_ipv4_ipv6_default_on_conversion_error")) {
+        on_bad = OnBadText::give_default;
+    }
+    return chain(text, parse_as(to, on_bad, settings));
 }
 
 Conversion number_to_enum(const Type& from, const Type& to) {
@@ -114,8 +136,12 @@ Vector ipv6_to_ipv4(const Vector& values) {
 }
 
 std::optional<Conversion> scalar_conversion(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
-    if (to.id() == TypeId::postgres_interval) {
-        return interval_conversion(from);
+    if (to.id() == TypeId::postgres_interval || (is_interval(from) && is_interval(to))) {
+        return interval_conversion(from, to);
+    }
+    if (from.physical() == Physical::u128 &&
+        (to.id() == TypeId::uint128 || (from.is_number() && to.id() == TypeId::ipv6))) {
+        return Conversion{.is_monotonic = true};
     }
     if (is_date_or_time(from) || is_date_or_time(to)) {
         const bool uses_own_zone = from.is_date_time() && !(from.is_timestamp() && to.is_date_time());
@@ -158,25 +184,56 @@ BoundFunction cast_arrays(const Type& from, const Type& to, CastMode mode, const
             .may_throw = cast->may_throw};
 }
 
+/// For each field of `to`, the field of `from` that it is made of, or past the last for none. Tuples that share a name
+/// are matched by names, and others by position. Nothing if they do not match.
+std::optional<std::vector<std::size_t>> source_fields(const Type& from, const Type& to) {
+    const std::span<const std::string> names = from.field_names();
+    const bool by_name = std::ranges::find_first_of(names, to.field_names()) != names.end();
+    std::vector<std::size_t> sources;
+    for (std::size_t i = 0; i < to.fields().size(); ++i) {
+        sources.push_back(by_name ? std::ranges::find(names, to.field_names()[i]) - names.begin() : i);
+    }
+    return by_name || from.fields().size() == to.fields().size() ? std::optional(sources) : std::nullopt;
+}
+
 BoundFunction cast_tuples(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
+    const std::vector<std::size_t> sources = *source_fields(from, to);
     std::vector<FunctionPointer> casts;
     std::vector<Type> types;
     for (std::size_t i = 0; i < to.fields().size(); ++i) {
-        casts.push_back(bind_cast(from.fields()[i], to.fields()[i], mode, settings));
+        const Type& source = sources[i] < from.fields().size() ? from.fields()[sources[i]] : to.fields()[i];
+        casts.push_back(bind_cast(source, to.fields()[i], mode, settings));
         types.push_back(casts.back()->result);
     }
     const Type result = Type::tuple(types, {to.field_names().begin(), to.field_names().end()});
-    const auto convert = [casts, result](const Vector& tuples) {
+    const auto convert = [casts, sources, result](const Vector& tuples) {
         std::vector<Vector> fields;
         for (const FunctionPointer& cast : casts) {
-            fields.push_back(
-                call_function(*cast, std::array{field_of(tuples, fields.size())}, tuples.size()).flatten());
+            const std::size_t source = sources[fields.size()];
+            const Vector field = source < tuples.fields().size() ? field_of(tuples, source)
+                                                                 : Vector::defaults(cast->result, tuples.size());
+            fields.push_back(call_function(*cast, {&field, 1}, tuples.size()).flatten());
         }
         return Vector::from_fields(result, tuples.size(), std::move(fields));
     };
     return {.result = result,
             .kernel = on_first(convert),
             .may_throw = std::ranges::any_of(casts, [](const FunctionPointer& cast) { return cast->may_throw; })};
+}
+
+bool is_pair_of_arrays(const Type& type) {
+    return type.fields().size() == 2 && type.fields()[0].id() == TypeId::array &&
+           type.fields()[1].id() == TypeId::array;
+}
+
+BoundFunction cast_pair_to_map(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
+    const InnerCall zip("arrayZip", {{from.fields()[0]}, {from.fields()[1]}}, settings);
+    BoundFunction function = cast_arrays(zip.result(), to, mode, settings);
+    function.kernel = [zip, cast = function.kernel](Arguments arguments, std::size_t rows) {
+        return cast(std::array{zip({field_of(arguments[0], 0), field_of(arguments[0], 1)})}, rows);
+    };
+    function.may_throw = true;
+    return function;
 }
 
 /// Between types without Nullable.
@@ -194,8 +251,10 @@ BoundFunction cast_values(const Type& from, const Type& to, CastMode mode, OnBad
         conversion = from_string(from, to, mode, on_bad, settings);
     } else if (from.physical() == Physical::array && to.physical() == Physical::array) {
         return cast_arrays(from, to, mode, settings);
-    } else if (from.id() == TypeId::tuple && to.id() == TypeId::tuple && from.fields().size() == to.fields().size()) {
+    } else if (from.id() == TypeId::tuple && to.id() == TypeId::tuple && source_fields(from, to)) {
         return cast_tuples(from, to, mode, settings);
+    } else if (to.id() == TypeId::map && is_pair_of_arrays(from)) {
+        return cast_pair_to_map(from, to, mode, settings);
     } else if (!from.is_nested() && !to.is_nested()) {
         conversion = scalar_conversion(from, to, mode, settings);
     }
@@ -219,6 +278,10 @@ BoundFunction assign_defaults_for_nulls(const Type& from, const Type& to, const 
 }
 
 }  // namespace
+
+const TimeZone& zone_of(const Type& type, const Settings& settings) {
+    return type.zone() != nullptr ? *type.zone() : *settings.time_zone;
+}
 
 Vector without_trailing_zeros(const Vector& values) {
     Vector result = map_values<std::string_view, std::string_view>(

@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "exec/functions/conversion/conversion.h"
+#include "exec/functions/divider.h"
 #include "exec/functions/kernel.h"
+#include "exec/functions/numbers/magnitude.h"
 
 namespace howdah {
 namespace {
@@ -21,6 +23,11 @@ Vector convert_floats(const Vector& values, Physical to) {
     }
     switch (to) {
         case Physical::f32: return map_values<float, double>(values, std::identity());
+        case Physical::i128: return map_values<Int128, double>(values, [](double x) { return truncate<Int128>(x); });
+        case Physical::u128:
+            return map_values<UInt128, double>(values, [](double x) {
+                return x >= 0x1p127 && x < 0x1p128 ? static_cast<UInt128>(x) : truncate<Int128>(x);
+            });
         case Physical::i32:
             return map_values<std::int32_t, double>(values, [](double x) { return truncate<std::int32_t>(x); });
         case Physical::u64:
@@ -37,10 +44,14 @@ Type plain_type(Physical physical) {
     return visit_number(physical, []<typename T>() { return type_storing<T>(); });
 }
 
-/// The stored integers that a type admits.
-IntegerRange admitted(const Type& type) {
-    if (type.id() == TypeId::decimal) {
-        return {1 - power_of_ten(type.precision()), power_of_ten(type.precision()) - 1};
+/// The stored integers that a type admits; of a UInt128, the lower half. A Decimal column takes only its digits.
+IntegerRange admitted(const Type& type, CastMode mode = CastMode::convert) {
+    if (type.is_decimal()) {
+        const Int128 most = power_of_ten(type.precision()) - 1;
+        return mode == CastMode::assign ? IntegerRange{-most, most} : decimal_range(type);
+    }
+    if (type.is_wide_integer()) {
+        return {type.is_signed() ? std::numeric_limits<Int128>::min() : 0, std::numeric_limits<Int128>::max()};
     }
     return type.id() == TypeId::boolean ? IntegerRange{0, 1} : *range_of(type.physical());
 }
@@ -58,13 +69,13 @@ void check_range(const Vector& flat, const IntegerRange& range, const Type& show
 }
 
 Conversion range_check(const Type& from, const IntegerRange& range, const Type& shown) {
-    if (range.contains(admitted(from).min) && range.contains(admitted(from).max)) {
+    if (range.contains(admitted(from).min) && range.contains(admitted(from).max) && from.id() != TypeId::uint128) {
         return {.is_monotonic = true};
     }
     const auto check = [=](const Vector& values) {
         Vector flat = values.flatten();
-        if (from.physical() == Physical::i128) {
-            check_range<Int128>(flat, range, shown);
+        if (width_of(from) == sizeof(Int128)) {
+            check_range<Int128>(flat, {std::max(range.min, admitted(from).min), range.max}, shown);
         } else {
             visit_integer(from.physical(), [&]<typename T>() { check_range<T>(flat, range, shown); });
         }
@@ -88,8 +99,17 @@ Conversion shift_digits(Physical physical, int digits) {
     const auto shift = [digits, factor = power_of_ten(std::abs(digits))]<typename T>(const Vector& values) {
         using Unsigned = std::make_unsigned_t<T>;
         const auto by = static_cast<T>(factor);
-        return digits > 0 ? map_values<T, Unsigned>(values, [by](Unsigned value) { return value * by; })
-                          : map_values<T, T>(values, [by](T value) { return value / by; });
+        if (digits > 0) {
+            return map_values<T, Unsigned>(values, [by](Unsigned value) { return value * by; });
+        }
+        if constexpr (sizeof(T) == 8) {
+            return map_values<T, T>(values, [divider = Divider<Unsigned>(by)](T value) {
+                const Unsigned sign = value >> 63;
+                return (divider.divide((value ^ sign) - sign) ^ sign) - sign;
+            });
+        } else {
+            return map_values<T, T>(values, [by](T value) { return value / by; });
+        }
     };
     return {.apply =
                 [=](const Vector& values) {
@@ -107,40 +127,59 @@ IntegerRange range_before_shift(const IntegerRange& range, int digits) {
     }
     const auto widen = [&](Int128 magnitude) {
         const Int128 largest = std::numeric_limits<Int128>::max();
-        return magnitude + 1 > largest / factor ? largest : (magnitude + 1) * factor - 1;
+        return magnitude >= largest / factor ? largest : (magnitude + 1) * factor - 1;
     };
-    return {-widen(-range.min), widen(range.max)};
+    return {-widen(-std::max(range.min, -std::numeric_limits<Int128>::max())), widen(range.max)};
 }
 
 /// Between integers and Decimals. Only a conversion of one integer to another may wrap.
 Conversion exact_conversion(const Type& from, const Type& to, CastMode mode, const Type& shown) {
     const int digits = static_cast<int>(to.scale()) - static_cast<int>(from.scale());
-    const Conversion check = range_check(from, range_before_shift(admitted(to), digits), shown);
-    if (from.is_integer() && to.is_integer() && mode == CastMode::convert) {
+    const Conversion check = range_check(from, range_before_shift(admitted(to, mode), digits), shown);
+    if (!from.is_decimal() && !to.is_decimal() && mode == CastMode::convert) {
         return representation(from.physical(), to.physical(), !check.may_throw);
     }
     if (digits == 0) {
         return chain(check, representation(from.physical(), to.physical(), true));
     }
-    const bool is_wide = from.physical() == Physical::i128 || to.physical() == Physical::i128;
+    const bool is_wide = width_of(from) == sizeof(Int128) || width_of(to) == sizeof(Int128);
     const Physical working = is_wide ? Physical::i128 : Physical::i64;
     return chain(chain(check, representation(from.physical(), working, true)),
                  chain(shift_digits(working, digits), representation(working, to.physical(), true)));
 }
 
-/// Cuts off further digits, unless the float is the nearest one to a Decimal: 0.29 lies a little below 29/100.
-double scale_float(double value, double factor) {
-    const double nearest = std::nearbyint(value * factor);
-    return nearest / factor == value ? nearest : std::trunc(value * factor);
+/// Whether all of the Float64s lie within `most` of zero, which NaN does not.
+bool are_within(const Vector& floats, double most) {
+    const std::span values(floats.values<double>(), floats.is_constant() ? 1 : floats.size());
+    return std::ranges::count_if(values, [most](double value) { return !(std::abs(value) <= most); }) == 0;
 }
 
-Conversion checked_from_float(const Type& to, const Type& shown) {
-    const auto convert = [=, range = admitted(to)](const Vector& values) {
+Conversion wrapping_from_float(const Type& to, const Type& shown) {
+    const auto convert = [=](const Vector& values) {
         const Vector floats = convert_numbers(values, Physical::f64);
-        const Rows<double> rows(floats);
+        if (!are_within(floats, std::numeric_limits<double>::max())) {
+            const std::span all(floats.values<double>(), floats.size());
+            fail_to_fit(values,
+                        std::ranges::find_if(all, [](double value) { return !std::isfinite(value); }) - all.begin(),
+                        shown);
+        }
+        return convert_numbers(floats, to.physical());
+    };
+    return {.apply = convert, .may_throw = true};
+}
+
+Conversion checked_from_float(const Type& to, CastMode mode, const Type& shown) {
+    const auto convert = [=, range = admitted(to, mode)](const Vector& values) {
         const auto factor = static_cast<double>(power_of_ten(to.scale()));
-        const Vector exact = generate<Int128>(values.size(), [&](std::size_t row) {
-            const double scaled = scale_float(rows[row], factor);
+        const Vector wholes = map_values<double, double>(convert_numbers(values, Physical::f64),
+                                                         [factor](double value) { return scale_float(value, factor); });
+        if (range.min < 0 && are_within(wholes, std::min(static_cast<double>(range.max), 0x1p50))) {
+            return convert_numbers(
+                map_values<std::int64_t, double>(wholes, [](double whole) { return small_to_integer(whole); }),
+                to.physical());
+        }
+        const Vector exact = generate<Int128>(values.size(), [&, rows = Rows<double>(wholes)](std::size_t row) {
+            const double scaled = rows[row];
             if (!(std::abs(scaled) < 0x1p127) || !range.contains(static_cast<Int128>(scaled))) {
                 fail_to_fit(values, row, shown);
             }
@@ -195,6 +234,9 @@ Vector convert_numbers(const Vector& values, Physical to) {
     if (!result.is_float() && width_of(from) == width_of(to)) {
         return Vector::from_buffer(result, values.size(), values.buffer());
     }
+    if (from == Physical::u128 && result.is_float()) {
+        return convert_numbers(map_values<double, UInt128>(values, std::identity()), to);
+    }
     const auto convert_from = [&]<typename From>() {
         const auto convert_to = [&]<typename To>() { return map_values<To, From>(values, std::identity()).buffer(); };
         return to == Physical::f32   ? convert_to.template operator()<float>()
@@ -216,8 +258,17 @@ Conversion number_conversion(const Type& from, const Type& to, CastMode mode, co
     if (!from.is_float()) {
         return exact_conversion(from, to, mode, shown);
     }
-    const bool wraps = to.is_integer() && mode == CastMode::convert;
-    return wraps ? representation(from.physical(), to.physical(), false) : checked_from_float(to, shown);
+    const bool wraps = !to.is_decimal() && mode == CastMode::convert;
+    return wraps ? wrapping_from_float(to, shown) : checked_from_float(to, mode, shown);
+}
+
+IntegerRange decimal_range(const Type& type) {
+    switch (type.precision()) {
+        case 9: return *range_of(Physical::i32);
+        case 18: return *range_of(Physical::i64);
+        case max_decimal_digits: return {-std::numeric_limits<Int128>::max(), std::numeric_limits<Int128>::max()};
+        default: return {1 - power_of_ten(type.precision()), power_of_ten(type.precision()) - 1};
+    }
 }
 
 std::optional<Type> number_behind(const Type& type) {

@@ -2,6 +2,7 @@
 #include "core/interval.h"
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/dates/local_time.h"
+#include "exec/functions/dates/time_units.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {
@@ -9,27 +10,11 @@ namespace {
 
 using Step = std::function<Vector(const Vector&)>;
 
-std::int64_t saturating_multiply(std::int64_t value, std::int64_t factor) {
-    std::int64_t product = 0;
-    return __builtin_mul_overflow(value, factor, &product) ? (value < 0 ? INT64_MIN : INT64_MAX) : product;
-}
-
-Vector rescale(const Vector& ticks, std::int64_t from_per_second, std::int64_t to_per_second) {
-    if (from_per_second > to_per_second) {
-        const std::int64_t divisor = from_per_second / to_per_second;
-        return map_values<std::int64_t, std::int64_t>(ticks,
-                                                      [=](std::int64_t time) { return floor_divide(time, divisor); });
-    }
-    const std::int64_t factor = to_per_second / from_per_second;
-    return map_values<std::int64_t, std::int64_t>(ticks,
-                                                  [=](std::int64_t time) { return saturating_multiply(time, factor); });
-}
-
 /// From instants to what the zone's clocks show, or back.
 Vector change_clocks(const Vector& ticks, std::int64_t per_second, const TimeZone& zone, bool to_local) {
     return map_values<std::int64_t, std::int64_t>(ticks, [&](std::int64_t time) {
         const std::int64_t second =
-            std::clamp(floor_divide(time, per_second), first_day * seconds_per_day, last_day * seconds_per_day);
+            std::clamp(floor_divide(time, per_second), earliest_day * seconds_per_day, latest_day * seconds_per_day);
         const std::int64_t shift = (to_local ? zone.to_local(second) : zone.from_local(second)) - second;
         return static_cast<std::uint64_t>(time) + shift * per_second;
     });
@@ -44,20 +29,44 @@ Step from_time(const Type& from, const Type& to, const TimeZone* zone) {
         if (from.is_date_time() && from.is_timestamp() != to.is_timestamp() && !zone->is_utc()) {
             ticks = change_clocks(ticks, ticks_per_second(from), *zone, to.is_timestamp());
         }
-        return rescale(ticks, ticks_per_second(from), ticks_per_second(to));
+        return rescale_ticks(ticks, from.scale(), to.scale());
+    };
+}
+
+/// Int64 ticks, or the nearest to them.
+Step ticks_of_number(const Type& from, const Type& to) {
+    if (from.is_float()) {
+        return [unit = static_cast<double>(ticks_per_second(to))](const Vector& values) {
+            return map_values<std::int64_t, double>(convert_numbers(values, Physical::f64), [unit](double seconds) {
+                return std::isnan(seconds) ? 0 : std::clamp(scale_float(seconds, unit), -0x1p63, 0x1p63 - 1024);
+            });
+        };
+    }
+    if (from.is_integer()) {
+        return [scale = to.scale()](const Vector& values) {
+            const auto bounded = [](std::uint64_t seconds) { return std::min<std::uint64_t>(seconds, INT64_MAX); };
+            const bool may_be_larger = values.type().physical() == Physical::u64;
+            return rescale_ticks(may_be_larger ? map_values<std::int64_t, std::uint64_t>(values, bounded)
+                                               : convert_numbers(values, Physical::i64),
+                                 0, scale);
+        };
+    }
+    return [exact = number_conversion(from, Type::decimal(max_decimal_digits, to.scale()), CastMode::convert, to)](
+               const Vector& values) {
+        return map_values<std::int64_t, Int128>(
+            exact(values), [](Int128 wide) { return std::clamp<Int128>(wide, INT64_MIN, INT64_MAX); });
     };
 }
 
 /// A number counts seconds; for a date it counts days, unless it is too large for that.
 Step from_number(const Type& from, const Type& to, const TimeZone* zone) {
-    const Conversion to_ticks =
-        number_conversion(from, Type::decimal(max_decimal_digits, to.scale()), CastMode::convert, to);
-    const auto most_days = static_cast<std::int64_t>(range_of_time(to).max);
-    return [=, is_date = to.is_date()](const Vector& values) {
-        return map_values<std::int64_t, Int128>(to_ticks(values), [&](Int128 wide) {
-            const auto number = static_cast<std::int64_t>(std::clamp<Int128>(wide, INT64_MIN, INT64_MAX));
-            const bool is_instant = is_date && number > most_days;
-            return is_instant ? zone->to_local(std::min(number, INT64_MAX / 2)) / seconds_per_day : number;
+    if (!to.is_date()) {
+        return ticks_of_number(from, to);
+    }
+    return [zone, numbers = ticks_of_number(from, to),
+            most_days = static_cast<std::int64_t>(range_of_time(to).max)](const Vector& values) {
+        return map_values<std::int64_t, std::int64_t>(numbers(values), [=](std::int64_t number) {
+            return number > most_days ? zone->to_local(std::min(number, INT64_MAX / 2)) / seconds_per_day : number;
         });
     };
 }
@@ -68,15 +77,18 @@ Vector narrow(const Vector& original, const Vector& wide, const Type& to, OutOfR
     if (out_of_range == OutOfRange::wrap) {
         return convert_numbers(wide, to.physical());
     }
-    const auto least = static_cast<std::int64_t>(range_of_time(to).min);
-    const auto most = static_cast<std::int64_t>(range_of_time(to).max);
-    const Vector fitted = generate<std::int64_t>(wide.size(), [&, rows = Rows<std::int64_t>(wide)](std::size_t row) {
-        if (out_of_range == OutOfRange::fail && (rows[row] < least || rows[row] > most)) {
-            fail_to_fit(original, row, to);
+    if (out_of_range == OutOfRange::fail) {
+        const std::span values(wide.values<std::int64_t>(), wide.is_constant() ? 1 : wide.size());
+        const auto is_outside = [least = static_cast<std::int64_t>(range_of_time(to).min),
+                                 most = static_cast<std::int64_t>(range_of_time(to).max)](std::int64_t value) {
+            return value < least || value > most;
+        };
+        if (std::ranges::count_if(values, is_outside) > 0) {
+            fail_to_fit(original, std::ranges::find_if(values, is_outside) - values.begin(), to);
         }
-        return std::clamp(rows[row], least, most);
-    });
-    return convert_numbers(fitted, to.physical());
+        return convert_numbers(wide, to.physical());
+    }
+    return clamp_to(wide, to);
 }
 
 }  // namespace
@@ -101,25 +113,47 @@ std::optional<Conversion> time_conversion(const Type& from, const Type& to, Cast
     if (from.id() == to.id() && from.scale() == to.scale() && !changes_clocks) {
         return Conversion{.is_monotonic = true};
     }
-    if (to.is_date() && (from.id() == TypeId::date || from.id() == TypeId::date_time) && zone.is_utc()) {
-        const auto days = [to = to.physical()](const Vector& values) {
-            return convert_numbers(local_days(values, TimeZone::utc()), to);
+    if (to.is_date() && (from.id() == TypeId::date || from.id() == TypeId::date_time) &&
+        (mode == CastMode::convert || zone.is_utc())) {
+        const auto days = [to, &zone](const Vector& values) {
+            return to.id() == TypeId::date ? clamp_to(local_days(values, zone), to) : local_days(values, zone);
         };
-        return Conversion{.apply = days, .is_monotonic = true};
+        return Conversion{.apply = days, .is_monotonic = keeps_order_of_days(from, zone)};
     }
-    const bool is_narrow = to.id() == TypeId::date || to.id() == TypeId::date_time;
-    const bool may_wrap = is_narrow && !from.is_number() && !(to.is_date() && from.id() == TypeId::date_time);
+    if (to.id() == TypeId::date_time && from.is_integer() && !from.is_signed() && width_of(from) <= width_of(to)) {
+        return number_conversion(from, TypeId::uint32, mode, to);
+    }
+    const bool may_wrap =
+        to.id() != TypeId::date_time64 && !from.is_number() && !(to.is_date() && from.id() == TypeId::date_time);
     const OutOfRange out_of_range = mode == CastMode::assign ? OutOfRange::fail
                                     : may_wrap               ? OutOfRange::wrap
                                                              : OutOfRange::clamp;
     const Step widen = from.is_number() ? from_number(from, to, &zone) : from_time(from, to, &zone);
     return Conversion{.apply = [=](const Vector& values) { return narrow(values, widen(values), to, out_of_range); },
-                      .may_throw = mode == CastMode::assign || from.is_number(),
-                      .is_monotonic = !from.is_number() && out_of_range != OutOfRange::wrap && !changes_clocks &&
-                                      (!to.is_date() || keeps_order_of_days(from, zone))};
+                      .may_throw = mode == CastMode::assign || from.is_decimal() || from.is_wide_integer(),
+                      .is_monotonic = !from.is_number() &&
+                                      (out_of_range != OutOfRange::wrap || to.id() == TypeId::date32) &&
+                                      !changes_clocks && (!to.is_date() || keeps_order_of_days(from, zone))};
 }
 
-std::optional<Conversion> interval_conversion(const Type& from) {
+std::optional<Conversion> interval_conversion(const Type& from, const Type& to) {
+    if (from.id() == TypeId::interval && to.id() == TypeId::interval) {
+        const TimeUnit& given = time_unit(from.interval_unit());
+        const TimeUnit& wanted = time_unit(to.interval_unit());
+        if ((given.months > 0) != (wanted.months > 0)) {
+            return std::nullopt;
+        }
+        const auto convert = [to, times = given.length(), divisor = wanted.length()](const Vector& counts) {
+            return generate<std::int64_t>(counts.size(), [&, rows = Rows<std::int64_t>(counts)](std::size_t row) {
+                const Int128 count = Int128{rows[row]} * times / divisor;
+                if (!range_of(Physical::i64)->contains(count)) {
+                    fail_to_fit(counts, row, to);
+                }
+                return count;
+            });
+        };
+        return Conversion{.apply = convert, .may_throw = true, .is_monotonic = true};
+    }
     if (from.id() != TypeId::interval && from.id() != TypeId::time) {
         return std::nullopt;
     }

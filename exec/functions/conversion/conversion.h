@@ -1,5 +1,6 @@
 // The pieces of `bind_cast`.
 #pragma once
+#include <cmath>
 #include <functional>
 #include <optional>
 
@@ -7,6 +8,7 @@
 #include "exec/functions/function.h"
 
 namespace howdah {
+class CallSite;
 
 /// Turns flat or constant values, none of them NULL, into those of another type.
 struct Conversion {
@@ -27,8 +29,22 @@ Conversion number_conversion(const Type& from, const Type& to, CastMode mode, co
 /// From or to a date or a time; nothing if the other type is neither that nor a number. Days begin in `zone`.
 std::optional<Conversion> time_conversion(const Type& from, const Type& to, CastMode mode, const TimeZone& zone);
 
-/// To PostgreSQL's interval, from ClickHouse's or from a time of day.
-std::optional<Conversion> interval_conversion(const Type& from);
+/// To either kind of interval from ClickHouse's, and to PostgreSQL's from a time of day. Months never become days.
+std::optional<Conversion> interval_conversion(const Type& from, const Type& to);
+
+/// The zone that the type names, or else the session's.
+const TimeZone& zone_of(const Type& type, const Settings& settings);
+
+/// A constant argument that gives a length or a scale.
+unsigned size_argument(const CallSite& call, std::size_t index);
+
+/// DateTime or DateTime64 as the call's first `count` arguments ask: `value[, scale][, zone]`. A scale above 0 makes a
+/// DateTime64 of a DateTime.
+Type time_type_of_call(const CallSite& call, TypeId id, std::size_t count = SIZE_MAX);
+
+/// The stored integers that a Decimal may hold. As in ClickHouse, those of 9, 18 and 38 digits may fill their 32, 64 or
+/// 128 bits, though only conversions and arithmetic give such values.
+IntegerRange decimal_range(const Type& type);
 
 /// The number type whose values are stored as those of `type` are: UInt16 for Date, a Decimal for DateTime64.
 /// Nothing for strings, nested types and 128-bit identifiers.
@@ -36,6 +52,12 @@ std::optional<Type> number_behind(const Type& type);
 
 /// Integers or floats in another such representation. Integers wrap, and floats lose their fractions.
 Vector convert_numbers(const Vector& values, Physical to);
+
+/// Cuts off further digits, unless the float is the nearest one to a Decimal: 0.29 lies a little below 29/100.
+inline double scale_float(double value, double factor) {
+    const double nearest = std::nearbyint(value * factor);
+    return nearest / factor == value ? nearest : std::trunc(value * factor);
+}
 
 /// Strings as a FixedString holds them before it is padded.
 Vector without_trailing_zeros(const Vector& values);

@@ -1,13 +1,16 @@
 // toUInt8, toDateOrNull and their kin.
+#include "exec/functions/conversion/accurate_cast.h"
 #include "exec/functions/conversion/conversion.h"
+#include "exec/functions/conversion/families.h"
 #include "exec/functions/dates/local_time.h"
-#include "exec/functions/kernel.h"
+#include "exec/functions/row_kernel.h"
+#include "exec/functions/varying_argument.h"
 
 namespace howdah {
 namespace {
 
-/// Reads the type to convert to from the arguments after the first.
-using ChooseTarget = std::function<Type(const CallSite&)>;
+/// Reads the type to convert to from the first `count` arguments, of which the first is the value.
+using ChooseTarget = std::function<Type(const CallSite&, std::size_t count)>;
 
 struct Target {
     std::string name;
@@ -35,12 +38,14 @@ BoundFunction bind_conversion_in_zone(const CallSite& call, const Type& to) {
     if (call.size() == 1) {
         return bind_conversion(call, to);
     }
+    if (to.is_string() && !call.is_constant(1)) {
+        return bind_for_each_string(call, 1, to);
+    }
+    call.require(!call.constant_string(1).empty());
     Settings settings = call.settings();
     settings.time_zone = &call.zone(1);
     const Type& given = call.type(0);
-    const Type from = given.id() == TypeId::date_time64 ? Type::date_time64(given.scale())
-                      : given.is_date_time()            ? TypeId::date_time
-                                                        : given;
+    const Type from = given.is_timestamp() ? Type::date_time64(given.scale()) : in_zone(given, nullptr);
     const FunctionPointer cast = bind_cast(from, to, CastMode::convert, settings);
     const auto convert = [cast, from](const Vector& values) {
         return call_function(*cast, std::array{values.with_type(from)}, values.size());
@@ -50,84 +55,89 @@ BoundFunction bind_conversion_in_zone(const CallSite& call, const Type& to) {
 }
 
 BoundFunction bind_lenient(const CallSite& call, const Type& to, OnBadText on_bad) {
+    if (call.type(0).is_integer() && is_date_or_time(to)) {
+        return bind_accurate_cast(call, to, on_bad, call.size());
+    }
     call.require(call.type(0).is_string());
-    const TextOptions options = {.zone = call.settings().time_zone};
-    const Vector zero =
-        to.id() == TypeId::date32 ? Vector::constant(to, Value::integer(first_day), 1) : Vector::defaults(to, 1);
-    const auto parse = [=](const Vector& texts) {
-        const Vector values = from_text(texts, to, options, OnBadText::give_null);
-        return on_bad == OnBadText::give_null
-                   ? values
-                   : choose(null_flags(values), zero.repeat(0, values.size()), values.without_nulls());
-    };
+    const auto parse =
+        [on_bad, zero = zero_of(to),
+         cast = bind_cast(TypeId::string, to.nullable(), CastMode::convert, call.settings())](const Vector& texts) {
+            const Vector values = call_function(*cast, {&texts, 1}, texts.size());
+            return on_bad == OnBadText::give_null
+                       ? values
+                       : choose(null_flags(values), zero.repeat(0, values.size()), values.without_nulls());
+        };
     return {.result = to.nullable(on_bad == OnBadText::give_null),
             .parameters = {TypeId::string},
             .kernel = on_first(parse)};
 }
 
-unsigned size_argument(const CallSite& call, std::size_t index) {
-    const std::int64_t size = call.constant_integer(index);
-    call.require(size >= 0 && size <= INT32_MAX);
-    return size;
-}
-
 ChooseTarget plain(TypeId id) {
-    return [id](const CallSite& call) {
-        call.require_count(1);
+    return [id](const CallSite& call, std::size_t count) {
+        call.require(count == 1);
         return Type(id);
     };
 }
 
 ChooseTarget decimal(unsigned precision) {
-    return [precision](const CallSite& call) {
-        call.require_count(2);
+    return [precision](const CallSite& call, std::size_t count) {
+        call.require(count == 2);
         return Type::decimal(precision, size_argument(call, 1));
     };
 }
 
-Type date_time_target(const CallSite& call) {
-    call.require_count(1, 2);
-    return Type::date_time(call.named_zone(1));
+ChooseTarget time(TypeId id) {
+    return [id](const CallSite& call, std::size_t count) { return time_type_of_call(call, id, count); };
 }
 
-Type date_time64_target(const CallSite& call) {
-    call.require_count(1, 3);
-    return Type::date_time64(call.size() > 1 ? size_argument(call, 1) : 3, call.named_zone(2));
+/// The default comes last, and is told from the arguments that name the type by being neither a scale nor a zone.
+BoundFunction bind_or_default(const CallSite& call, const Target& target) {
+    const bool needs_scale = target.more_takes.starts_with(", scale");
+    std::size_t fixed = std::min<std::size_t>(needs_scale ? 2 : 1, call.size());
+    if (target.more_takes.ends_with("zone]") && fixed < call.size() && call.type(fixed).is_string()) {
+        ++fixed;
+    }
+    return bind_accurate_cast(call, target.type(call, fixed), OnBadText::give_default, fixed);
 }
 
 std::vector<Target> targets() {
     std::vector<Target> all;
-    for (const TypeId id : {TypeId::uint8, TypeId::uint16, TypeId::uint32, TypeId::uint64, TypeId::int8, TypeId::int16,
-                            TypeId::int32, TypeId::int64, TypeId::float32, TypeId::float64}) {
+    for (const TypeId id :
+         {TypeId::uint8, TypeId::uint16, TypeId::uint32, TypeId::uint64, TypeId::uint128, TypeId::int8, TypeId::int16,
+          TypeId::int32, TypeId::int64, TypeId::int128, TypeId::float32, TypeId::float64}) {
         all.push_back({Type(id).name(), plain(id), "42"});
     }
-    all.insert(all.end(), {{"Bool", plain(TypeId::boolean), "true", "false"},
-                           {"Decimal32", decimal(9), "1.25", "0", ", scale", ", 2"},
-                           {"Decimal64", decimal(18), "1.25", "0", ", scale", ", 2"},
-                           {"Decimal128", decimal(38), "1.25", "0", ", scale", ", 2"},
-                           {"Date", plain(TypeId::date), "2024-02-29", "1970-01-01"},
-                           {"Date32", plain(TypeId::date32), "1924-02-29", "1900-01-01"},
-                           {"DateTime", date_time_target, "2024-02-29 21:05:09", "1970-01-01 00:00:00", "[, zone]"},
-                           {"DateTime64", date_time64_target, "2024-02-29 21:05:09.25", "1970-01-01 00:00:00.00",
-                            ", scale[, zone]", ", 2"},
-                           {"UUID", plain(TypeId::uuid), "0f8fad5b-d9cb-469f-a165-70867728950e",
-                            "00000000-0000-0000-0000-000000000000"},
-                           {"IPv4", plain(TypeId::ipv4), "192.0.2.1", "0.0.0.0"},
-                           {"IPv6", plain(TypeId::ipv6), "2001:db8::1", "::"}});
+    all.insert(
+        all.end(),
+        {{"Bool", plain(TypeId::boolean), "true", "false"},
+         {"Decimal32", decimal(9), "1.25", "0", ", scale", ", 2"},
+         {"Decimal64", decimal(18), "1.25", "0", ", scale", ", 2"},
+         {"Decimal128", decimal(38), "1.25", "0", ", scale", ", 2"},
+         {"Date", plain(TypeId::date), "2024-02-29", "1970-01-01"},
+         {"Date32", plain(TypeId::date32), "1924-02-29", "1900-01-01"},
+         {"DateTime", time(TypeId::date_time), "2024-02-29 21:05:09", "1970-01-01 00:00:00", "[, zone]"},
+         {"DateTime64", time(TypeId::date_time64), "2024-02-29 21:05:09.25", "1970-01-01 00:00:00.00",
+          ", scale[, zone]", ", 2"},
+         {"UUID", plain(TypeId::uuid), "0f8fad5b-d9cb-469f-a165-70867728950e", "00000000-0000-0000-0000-000000000000"},
+         {"IPv4", plain(TypeId::ipv4), "192.0.2.1", "0.0.0.0"},
+         {"IPv6", plain(TypeId::ipv6), "2001:db8::1", "::"}});
     return all;
 }
 
 [[gnu::cold]] void add_conversions(FunctionRegistry& registry, const Target& target) {
     const bool is_date = target.name == "Date" || target.name == "Date32";
     const std::string name = "to" + target.name;
+    const std::map<std::string, std::vector<std::string>> aliases = {{"toDate", {"date"}},
+                                                                     {"toDateTime", {"toDateTime32"}}};
     registry.add({.name = name,
+                  .aliases = aliases.contains(name) ? aliases.at(name) : std::vector<std::string>(),
                   .takes = "value" + (is_date ? "[, zone]" : target.more_takes),
                   .summary = fmt::format("Converts to {}.", target.name),
                   .example = {fmt::format("{}('{}'{})", name, target.sample, target.more_arguments), target.sample},
                   .bind = [target, is_date](const CallSite& call) {
                       return is_date
                                  ? bind_conversion_in_zone(call, target.name == "Date" ? TypeId::date : TypeId::date32)
-                                 : bind_conversion(call, target.type(call));
+                                 : bind_conversion(call, target.type(call, call.size()));
                   }});
     for (const OnBadText on_bad : {OnBadText::give_null, OnBadText::give_default}) {
         const std::string lenient = name + (on_bad == OnBadText::give_null ? "OrNull" : "OrZero");
@@ -137,9 +147,20 @@ std::vector<Target> targets() {
                       .summary = fmt::format("Reads text as {}, or gives {}.", target.name, fallback),
                       .example = {fmt::format("{}('x'{})", lenient, target.more_arguments), fallback},
                       .bind = [type = target.type, on_bad](const CallSite& call) {
-                          return bind_lenient(call, type(call), on_bad);
+                          return bind_lenient(call, type(call, call.size()), on_bad);
                       }});
     }
+    registry.add(
+        {.name = name + "OrDefault",
+         .takes = "value" + target.more_takes + "[, default]",
+         .summary = fmt::format("Converts to {}, or gives the default if the value does not fit.", target.name),
+         .example = {fmt::format("{}OrDefault('x'{})", name, target.more_arguments), target.zero},
+         .bind = [target](const CallSite& call) { return bind_or_default(call, target); },
+         .handles_nulls = true});
+}
+
+std::string_view cut_to_zero(std::string_view text) noexcept {
+    return text.substr(0, text.find('\0'));
 }
 
 BoundFunction bind_to_fixed_string(const CallSite& call) {
@@ -154,7 +175,25 @@ BoundFunction bind_to_low_cardinality(const CallSite& call) {
 
 }  // namespace
 
+unsigned size_argument(const CallSite& call, std::size_t index) {
+    const std::int64_t size = call.constant_integer(index);
+    call.require(size >= 0 && size <= INT32_MAX);
+    return size;
+}
+
+Type time_type_of_call(const CallSite& call, TypeId id, std::size_t count) {
+    count = std::min(count, call.size());
+    const bool has_scale = count > 1 && (id == TypeId::date_time64 || call.type(1).is_integer());
+    const std::size_t zone_index = has_scale ? 2 : 1;
+    call.require(count >= 1 && count <= zone_index + 1);
+    const unsigned scale = has_scale ? size_argument(call, 1) : id == TypeId::date_time64 ? 3 : 0;
+    const TimeZone* zone = call.named_zone(zone_index < count ? zone_index : call.size());
+    return id == TypeId::date_time64 || scale > 0 ? Type::date_time64(scale, zone) : Type::date_time(zone);
+}
+
 void register_conversion_functions(FunctionRegistry& registry) {
+    register_named_type_functions(registry);
+    register_reinterpret_functions(registry);
     for (const Target& target : targets()) {
         add_conversions(registry, target);
     }
@@ -163,6 +202,11 @@ void register_conversion_functions(FunctionRegistry& registry) {
                   .summary = "Gives the text of a value.",
                   .example = {"toString([1, 2])", "[1,2]"},
                   .bind = [](const CallSite& call) { return bind_conversion_in_zone(call, TypeId::string); }});
+    registry.add({.name = "toStringCutToZero",
+                  .takes = "string",
+                  .summary = "The string up to its first zero byte.",
+                  .example = {"toStringCutToZero(toFixedString('a', 3))", "a"},
+                  .bind = row_kernel<cut_to_zero>});
     registry.add({.name = "toFixedString",
                   .takes = "string, length",
                   .summary = "Pads a string with zero bytes. A longer one is an error.",

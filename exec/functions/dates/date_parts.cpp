@@ -1,7 +1,8 @@
-// The numbers that make up a date or a time, and the clock.
-#include <chrono>
-
+// The numbers that make up a date or a time.
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/families.h"
 #include "exec/functions/dates/local_time.h"
+#include "exec/functions/dates/time_units.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {
@@ -13,7 +14,7 @@ std::uint16_t year(Day day) {
     return civil_from_days(day).year;
 }
 std::uint8_t quarter(Day day) {
-    return (civil_from_days(day).month + 2) / 3;
+    return (civil_from_days(day).month + 2U) / 3;
 }
 std::uint8_t month(Day day) {
     return civil_from_days(day).month;
@@ -30,6 +31,10 @@ std::uint16_t year_of_iso_week(Day day) {
 std::uint8_t week_of_iso_year(Day day) {
     return iso_week(day);
 }
+std::uint8_t length_of_month(Day day) {
+    const CivilDate date = civil_from_days(day);
+    return month_length(date.year, date.month);
+}
 
 std::uint32_t year_month(Day day) {
     const CivilDate date = civil_from_days(day);
@@ -38,7 +43,17 @@ std::uint32_t year_month(Day day) {
 
 std::uint32_t year_month_day(Day day) {
     const CivilDate date = civil_from_days(day);
-    return date.year * 10'000 + date.month * 100 + date.day;
+    return date.year * 10'000U + date.month * 100 + date.day;
+}
+
+std::uint32_t days_since_year_zero(Day day) {
+    return static_cast<std::uint32_t>(day) - earliest_day;
+}
+std::uint32_t months_since_1970(Day day) {
+    return std::max(month_number(civil_from_days(day)) - 1970 * 12, 0);
+}
+std::uint16_t years_since_1970(Day day) {
+    return std::max(civil_from_days(day).year - 1970, 0);
 }
 
 std::uint8_t hour(std::uint32_t second_of_day) {
@@ -71,275 +86,165 @@ BoundFunction date_part(const CallSite& call) {
 template <auto Part>
 BoundFunction time_part(const CallSite& call) {
     call.require(call.type(0).is_date_time());
-    return {.result = TypeId::uint8, .kernel = on_first([zone = zone_of_call(call)](const Vector& values) {
-                                         return map_values<std::uint8_t, std::uint32_t>(
-                                             seconds_of_day(values, *zone), [](auto time) { return Part(time); });
-                                     })};
-}
-
-BoundFunction bind_day_of_week(const CallSite& call) {
-    call.require(call.size() <= 3 && is_date_or_time(call.type(0)));
-    const std::int64_t mode = call.size() > 1 ? call.constant_integer(1) & 3 : 0;
-    const auto number = [shift = mode >= 2 ? 1 : 0, first = mode % 3 == 0 ? 1 : 0](Day day) {
-        return weekday_of(day + shift) + first;
+    const auto parts = [zone = zone_of_call(call)](const Vector& values) {
+        return map_values<std::uint8_t, std::uint32_t>(seconds_of_day(values, *zone),
+                                                       [](auto time) { return Part(time); });
     };
-    return {.result = TypeId::uint8, .kernel = on_first([number, zone = &call.zone(2)](const Vector& values) {
-                                         return map_values<std::uint8_t, Day>(local_days(values, *zone), number);
-                                     })};
-}
-
-BoundFunction bind_millisecond(const CallSite& call) {
-    call.require(call.size() <= 2 && call.type(0).is_date_time());
-    return {.result = TypeId::uint16,
-            .parameters = {Type::date_time64(3)},
-            .kernel = on_first([](const Vector& values) {
-                return map_values<std::uint16_t, std::int64_t>(
-                    values, [](std::int64_t time) { return (time % 1000 + 1000) % 1000; });
-            })};
-}
-
-BoundFunction bind_all_digits(const CallSite& call) {
-    return {.result = TypeId::uint64, .kernel = on_first([zone = zone_of_call(call)](const Vector& values) {
-                                          const auto digits = [](Day day, std::int32_t time) {
-                                              return year_month_day(day) * 1'000'000ULL + hour(time) * 10'000 +
-                                                     minute(time) * 100 + second(time);
-                                          };
-                                          return map_pairs<std::uint64_t, std::int32_t>(
-                                              local_days(values, *zone), seconds_of_day(values, *zone), digits);
-                                      })};
-}
-
-BoundFunction bind_unix_timestamp(const CallSite& call) {
-    call.require(call.size() <= 2 && !call.type(0).is_nested());
-    return relabel(Type::date_time(call.named_zone(1)), TypeId::uint32);
+    return {.result = TypeId::uint8, .kernel = on_first(parts)};
 }
 
 template <unsigned Scale>
-BoundFunction bind_unix_ticks(const CallSite& call) {
-    call.require(call.size() == 1 && call.type(0).is_date_time());
-    return relabel(Type::date_time64(Scale), TypeId::int64);
+BoundFunction fraction_part(const CallSite& call) {
+    call.require(call.size() <= 2 && call.type(0).is_date_time());
+    const Type result = Scale == 3 ? TypeId::uint16 : TypeId::uint32;
+    return {.result = result, .kernel = on_first([result](const Vector& values) {
+                                  return convert_numbers(fractions(values, Scale), result.physical());
+                              })};
 }
 
-BoundFunction bind_to_time_zone(const CallSite& call) {
-    const Type& type = call.type(0);
-    call.require(call.size() == 2 && type.is_date_time());
-    return relabel(type, type.id() == TypeId::date_time ? Type::date_time(call.named_zone(1))
-                                                        : Type::date_time64(type.scale(), call.named_zone(1)));
-}
-
-/// The clock is read when the call is bound, so that a statement sees one time throughout.
-std::int64_t current_ticks(unsigned scale) {
-    const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch());
-    return static_cast<std::int64_t>(now.count() / power_of_ten(9 - scale));
-}
-
-BoundFunction bind_now(const CallSite& call) {
-    call.require_count(0, 1);
-    return always(Type::date_time(call.named_zone(0)), Value::integer(current_ticks(0)));
-}
-
-BoundFunction bind_now64(const CallSite& call) {
-    const std::int64_t scale = call.size() > 0 ? call.constant_integer(0) : 3;
-    call.require(call.size() <= 2 && scale >= 0 && scale <= 9);
-    return always(Type::date_time64(scale, call.named_zone(1)), Value::integer(current_ticks(scale)));
-}
-
-template <int DaysAgo>
-BoundFunction bind_recent_day(const CallSite& call) {
-    call.require_count(0);
-    return always(TypeId::date, Value::integer(call.zone(0).to_local(current_ticks(0)) / seconds_per_day - DaysAgo));
-}
-
-/// `AT TIME ZONE`: an instant becomes what the zone's clocks show, and the other way round.
-BoundFunction bind_at_time_zone(const CallSite& call) {
-    const Type& given = call.type(1);
-    call.require(is_date_or_time(given));
-    const Type in_zone = Type::date_time64(6, &call.zone(0));
-    const Type from = given.is_timestamp() ? given : in_zone;
-    const FunctionPointer cast =
-        bind_cast(from, given.is_timestamp() ? in_zone : Type::timestamp(), CastMode::convert, call.settings());
-    const auto convert = [cast, from](const Vector& /*zone*/, const Vector& times) {
-        return call_function(*cast, std::array{times.with_type(from)}, times.size());
+BoundFunction bind_all_digits(const CallSite& call) {
+    const auto digits = [zone = zone_of_call(call)](const Vector& values) {
+        return map_pairs<std::uint64_t, std::int32_t>(
+            local_days(values, *zone), seconds_of_day(values, *zone), [](Day day, std::int32_t time) {
+                return year_month_day(day) * 1'000'000ULL + (hour(time) * 10'000U + minute(time) * 100 + second(time));
+            });
     };
-    return {.result = given.is_timestamp() ? Type::date_time64(6) : Type::timestamp(),
-            .parameters = {call.type(0), given.is_timestamp() ? given : Type::date_time64(6)},
-            .kernel = on_pair(convert),
-            .is_monotonic = cast->is_monotonic};
+    return {.result = TypeId::uint64, .kernel = on_first(digits)};
 }
 
-BoundFunction bind_postgres_now(const CallSite& call) {
-    call.require_count(0);
-    return always(Type::date_time64(6), Value::integer(current_ticks(6)));
+/// For the calls that take a date, a time or its text, then a mode and a zone.
+template <typename Result, typename Operation>
+BoundFunction of_day_in_mode(const CallSite& call, Operation operation) {
+    const Type& given = call.type(0);
+    call.require(call.size() <= 3 && (is_date_or_time(given) || given.is_string()));
+    return {.result = type_storing<Result>(),
+            .parameters = {given.is_string() ? Type::date_time64(0, call.named_zone(2)) : given},
+            .kernel = on_first([operation, zone = &call.zone(2)](const Vector& values) {
+                return map_values<Result, Day>(local_days(values, *zone), operation);
+            })};
 }
 
-BoundFunction bind_clock_timestamp(const CallSite& call) {
-    call.require_count(0);
-    const auto read_clock = [](Arguments /*arguments*/, std::size_t rows) {
-        return generate<std::int64_t>(rows, [](std::size_t /*row*/) { return current_ticks(6); });
-    };
-    return {.result = Type::date_time64(6), .kernel = read_clock, .is_deterministic = false};
+BoundFunction bind_day_of_week(const CallSite& call) {
+    const std::int64_t mode = mode_argument(call) & 3;
+    return of_day_in_mode<std::uint8_t>(call, [shift = mode >= 2 ? 1 : 0, first = mode % 3 == 0 ? 1 : 0](Day day) {
+        return (weekday_of(day) + shift) % 7U + first;
+    });
 }
 
-BoundFunction bind_local_timestamp(const CallSite& call) {
-    return followed_by_cast(bind_postgres_now(call), Type::timestamp(), call.settings());
-}
+/// One of MySQL's ways to number weeks.
+class WeekMode {
+public:
+    explicit WeekMode(std::int64_t mode)
+        : days_before_monday_(mode % 2 == 1 ? 0 : 1),
+          deciding_day_((mode & 8) != 0                          ? 6
+                        : ((mode & 1) != 0) != ((mode & 4) != 0) ? 3
+                                                                 : 0),
+          has_week_zero_((mode & 10) == 0) {}
 
-BoundFunction bind_time_zone(const CallSite& call) {
-    if (call.size() == 2) {
-        return bind_at_time_zone(call);
+    /// A week belongs to the year of its first, its fourth or its last day.
+    Day deciding_day_of(Day day) const {
+        return static_cast<Day>(day + deciding_day_ - (weekday_of(day) + days_before_monday_) % 7U);
     }
-    call.require_count(0);
-    return always(TypeId::string, Value::string(call.zone(0).name()));
+
+    /// With a week zero, a day is numbered within its own year, whichever its week belongs to.
+    std::uint32_t week_of(Day day) const {
+        const Day deciding = deciding_day_of(day);
+        const Day new_year = days_from_civil({.year = civil_from_days(has_week_zero_ ? day : deciding).year});
+        return (static_cast<std::uint32_t>(deciding) - new_year + 7) / 7;
+    }
+
+private:
+    std::uint32_t days_before_monday_;
+    std::uint32_t deciding_day_;
+    bool has_week_zero_;
+};
+
+BoundFunction bind_week(const CallSite& call) {
+    return of_day_in_mode<std::uint8_t>(call,
+                                        [mode = WeekMode(mode_argument(call))](Day day) { return mode.week_of(day); });
+}
+
+BoundFunction bind_year_week(const CallSite& call) {
+    return of_day_in_mode<std::uint32_t>(call, [mode = WeekMode(mode_argument(call))](Day day) {
+        const Day deciding = mode.deciding_day_of(day);
+        return year(deciding) * 100U + (day_of_year(deciding) + 6U) / 7;
+    });
+}
+
+struct Part {
+    std::string_view name;
+    std::string_view summary;
+    std::string_view of_sample;
+    BoundFunction (*bind)(const CallSite&);
+    std::array<std::string_view, 2> aliases = {};
+};
+
+constexpr auto date_parts = std::to_array<Part>({
+    {"toYear", "The year.", "2024", date_part<year, true>, {"year"}},
+    {"toQuarter", "The quarter, from 1 to 4.", "1", date_part<quarter>, {"quarter"}},
+    {"toMonth", "The month, from 1 to 12.", "2", date_part<month>, {"month"}},
+    {"toDayOfMonth", "The day of the month.", "29", date_part<day_of_month>, {"day", "dayOfMonth"}},
+    {"toDayOfYear", "The day of the year, from 1.", "60", date_part<day_in_year>, {"dayOfYear"}},
+    {"toDaysInMonth", "The days that the month has.", "29", date_part<length_of_month>},
+    {"toISOYear", "The year to which the ISO 8601 week belongs.", "2024", date_part<year_of_iso_week, true>},
+    {"toISOWeek", "The ISO 8601 week.", "9", date_part<week_of_iso_year>},
+    {"toYYYYMM", "Year and month as one number.", "202402", date_part<year_month, true>},
+    {"toYYYYMMDD", "The date as one number.", "20240229", date_part<year_month_day, true>},
+    {"toYYYYMMDDhhmmss", "Date and time as one number.", "20240229211709", bind_all_digits},
+    {"toDaysSinceYearZero", "Days since 0000-01-01.", "739310", date_part<days_since_year_zero, true>, {"to_days"}},
+    {"toMonthNumSinceEpoch", "Months since January 1970.", "649", date_part<months_since_1970, true>},
+    {"toYearNumSinceEpoch", "Years since 1970.", "54", date_part<years_since_1970, true>},
+});
+
+constexpr auto time_parts = std::to_array<Part>({
+    {"toHour", "The hour, from 0 to 23.", "21", time_part<hour>, {"hour"}},
+    {"toMinute", "The minute of the hour.", "17", time_part<minute>, {"minute"}},
+    {"toSecond", "The second of the minute.", "9", time_part<second>, {"second"}},
+    {"toMillisecond", "The millisecond of the second.", "123", fraction_part<3>, {"millisecond"}},
+    {"toMicrosecond", "The microsecond of the second.", "123456", fraction_part<6>, {"microsecond"}},
+    {"toNanosecond", "The nanosecond of the second.", "123456789", fraction_part<9>, {"nanosecond"}},
+});
+
+constexpr auto parts_with_modes = std::to_array<Part>({
+    {"toDayOfWeek",
+     "The day of the week. Modes 0 to 3 count from Monday = 1, Monday = 0, Sunday = 0 and Sunday = 1.",
+     "4",
+     bind_day_of_week,
+     {"dayOfWeek"}},
+    {"toWeek",
+     "The week by MySQL's modes 0 to 7. In modes 8 and 9, week 1 holds 1 January. Odd modes start on Monday.",
+     "8",
+     bind_week,
+     {"week"}},
+    {"toYearWeek",
+     "The year that the week belongs to, and the week, by the modes of toWeek.",
+     "202408",
+     bind_year_week,
+     {"yearWeek"}},
+});
+
+[[gnu::cold]] void add_parts(FunctionRegistry& registry, std::span<const Part> parts, const std::string& takes) {
+    for (const Part& part : parts) {
+        registry.add({.name = std::string(part.name),
+                      .aliases = {part.aliases.begin(), std::ranges::find(part.aliases, std::string_view())},
+                      .takes = takes,
+                      .summary = std::string(part.summary),
+                      .example = {on_sample_time(part.name), std::string(part.of_sample)},
+                      .bind = part.bind});
+    }
 }
 
 }  // namespace
 
 void register_date_part_functions(FunctionRegistry& registry) {
-    registry.add({.name = "now",
-                  .aliases = {"current_timestamp"},
-                  .takes = "[zone]",
-                  .summary = "The time at which the statement began.",
-                  .example = {"now() > '2024-01-01'", "1"},
-                  .bind = bind_now});
-    registry.add_postgres_meaning("now", {.name = "statement_timestamp",
-                                          .summary = "As now, to the microsecond.",
-                                          .example = {"toTypeName(statement_timestamp())", "DateTime64(6)"},
-                                          .bind = bind_postgres_now});
-    registry.add({.name = "localtimestamp",
-                  .summary = "What the session's clocks showed when the statement began.",
-                  .example = {"localtimestamp() > '2024-01-01'", "1"},
-                  .bind = bind_local_timestamp});
-    registry.add({.name = "clock_timestamp",
-                  .summary = "The time at which the row is computed.",
-                  .example = {"clock_timestamp() >= now()", "1"},
-                  .bind = bind_clock_timestamp});
-    registry.add({.name = "now64",
-                  .takes = "[scale[, zone]]",
-                  .summary = "As now, with fractions of a second.",
-                  .example = {"toTypeName(now64())", "DateTime64(3)"},
-                  .bind = bind_now64});
-    registry.add({.name = "today",
-                  .aliases = {"current_date", "curdate"},
-                  .takes = "",
-                  .summary = "The current date.",
-                  .example = {"today() - yesterday()", "1"},
-                  .bind = bind_recent_day<0>});
-    registry.add({.name = "yesterday",
-                  .takes = "",
-                  .summary = "The day before the current date.",
-                  .example = {"yesterday() < today()", "1"},
-                  .bind = bind_recent_day<1>});
-    registry.add({.name = "timezone",
-                  .takes = "[zone, time]",
-                  .summary = "The name of the session's time zone. With arguments, `time AT TIME ZONE zone`.",
-                  .example = {"timezone()", "UTC"},
-                  .bind = bind_time_zone});
-    registry.add({.name = "toTimeZone",
-                  .takes = "time, zone",
-                  .summary = "The same instant, shown in another zone.",
-                  .example = {"toTimeZone(toDateTime('2024-02-29 21:05:09'), 'Asia/Tokyo')", "2024-03-01 06:05:09"},
-                  .bind = bind_to_time_zone});
-    registry.add({.name = "toUnixTimestamp",
-                  .takes = "date or time or string[, zone]",
-                  .summary = "Seconds since 1970.",
-                  .example = {"toUnixTimestamp('1970-01-02 00:00:00')", "86400"},
-                  .bind = bind_unix_timestamp});
-    registry.add({.name = "toUnixTimestamp64Milli",
-                  .takes = "time",
-                  .summary = "Milliseconds since 1970.",
-                  .example = {"toUnixTimestamp64Milli(toDateTime64(1.5, 3))", "1500"},
-                  .bind = bind_unix_ticks<3>});
-    registry.add({.name = "toUnixTimestamp64Micro",
-                  .takes = "time",
-                  .summary = "Microseconds since 1970.",
-                  .example = {"toUnixTimestamp64Micro(toDateTime64(1.5, 3))", "1500000"},
-                  .bind = bind_unix_ticks<6>});
-    registry.add({.name = "toYear",
-                  .aliases = {"year"},
-                  .takes = "date or time[, zone]",
-                  .summary = "The year.",
-                  .example = {"toYear(toDate('2024-02-29'))", "2024"},
-                  .bind = date_part<year, true>});
-    registry.add({.name = "toQuarter",
-                  .aliases = {"quarter"},
-                  .takes = "date or time[, zone]",
-                  .summary = "The quarter, from 1 to 4.",
-                  .example = {"toQuarter(toDate('2024-02-29'))", "1"},
-                  .bind = date_part<quarter>});
-    registry.add({.name = "toMonth",
-                  .aliases = {"month"},
-                  .takes = "date or time[, zone]",
-                  .summary = "The month, from 1 to 12.",
-                  .example = {"toMonth(toDate('2024-02-29'))", "2"},
-                  .bind = date_part<month>});
-    registry.add({.name = "toDayOfMonth",
-                  .aliases = {"day", "dayOfMonth"},
-                  .takes = "date or time[, zone]",
-                  .summary = "The day of the month.",
-                  .example = {"toDayOfMonth(toDate('2024-02-29'))", "29"},
-                  .bind = date_part<day_of_month>});
-    registry.add({.name = "toDayOfYear",
-                  .aliases = {"dayOfYear"},
-                  .takes = "date or time[, zone]",
-                  .summary = "The day of the year, from 1.",
-                  .example = {"toDayOfYear(toDate('2024-02-29'))", "60"},
-                  .bind = date_part<day_in_year>});
-    registry.add(
-        {.name = "toDayOfWeek",
-         .aliases = {"dayOfWeek"},
-         .takes = "date or time[, mode[, zone]]",
-         .summary = "The day of the week. Modes 0 to 3 count from Monday = 1, Monday = 0, Sunday = 0 and Sunday = 1.",
-         .example = {"toDayOfWeek(toDate('2024-02-29'))", "4"},
-         .bind = bind_day_of_week});
-    registry.add({.name = "toISOYear",
-                  .takes = "date or time[, zone]",
-                  .summary = "The year to which the ISO 8601 week belongs.",
-                  .example = {"toISOYear(toDate('2024-12-31'))", "2025"},
-                  .bind = date_part<year_of_iso_week, true>});
-    registry.add({.name = "toISOWeek",
-                  .takes = "date or time[, zone]",
-                  .summary = "The ISO 8601 week.",
-                  .example = {"toISOWeek(toDate('2024-02-29'))", "9"},
-                  .bind = date_part<week_of_iso_year>});
-    registry.add({.name = "toHour",
-                  .aliases = {"hour"},
-                  .takes = "time[, zone]",
-                  .summary = "The hour, from 0 to 23.",
-                  .example = {"toHour(toDateTime('2024-02-29 21:05:09'))", "21"},
-                  .bind = time_part<hour>});
-    registry.add({.name = "toMinute",
-                  .aliases = {"minute"},
-                  .takes = "time[, zone]",
-                  .summary = "The minute of the hour.",
-                  .example = {"toMinute(toDateTime('2024-02-29 21:05:09'))", "5"},
-                  .bind = time_part<minute>});
-    registry.add({.name = "toSecond",
-                  .aliases = {"second"},
-                  .takes = "time[, zone]",
-                  .summary = "The second of the minute.",
-                  .example = {"toSecond(toDateTime('2024-02-29 21:05:09'))", "9"},
-                  .bind = time_part<second>});
-    registry.add({.name = "toMillisecond",
-                  .aliases = {"millisecond"},
-                  .takes = "time[, zone]",
-                  .summary = "The millisecond of the second.",
-                  .example = {"toMillisecond(toDateTime64(1.5, 3))", "500"},
-                  .bind = bind_millisecond});
-    registry.add({.name = "toYYYYMM",
-                  .takes = "date or time[, zone]",
-                  .summary = "Year and month as one number.",
-                  .example = {"toYYYYMM(toDate('2024-02-29'))", "202402"},
-                  .bind = date_part<year_month, true>});
-    registry.add({.name = "toYYYYMMDD",
-                  .takes = "date or time[, zone]",
-                  .summary = "The date as one number.",
-                  .example = {"toYYYYMMDD(toDate('2024-02-29'))", "20240229"},
-                  .bind = date_part<year_month_day, true>});
-    registry.add({.name = "toYYYYMMDDhhmmss",
-                  .takes = "date or time[, zone]",
-                  .summary = "Date and time as one number.",
-                  .example = {"toYYYYMMDDhhmmss(toDateTime('2024-02-29 21:05:09'))", "20240229210509"},
-                  .bind = bind_all_digits});
+    register_clock_functions(registry);
+    register_epoch_functions(registry);
+    register_date_making_functions(registry);
+    register_date_difference_functions(registry);
+    register_date_parsing_functions(registry);
+    add_parts(registry, date_parts, "date or time[, zone]");
+    add_parts(registry, parts_with_modes, "date or time[, mode[, zone]]");
+    add_parts(registry, time_parts, "time[, zone]");
 }
 
 }  // namespace howdah

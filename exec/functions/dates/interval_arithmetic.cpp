@@ -34,9 +34,9 @@ Microseconds move_time(Microseconds time, Interval by, const TimeZone& zone) {
         shift = zone.from_local(local + (add_months(day, by.months) + by.days - day) * seconds_per_day) - second;
     }
     const Int128 moved = time + Int128{shift} * per_second + by.microseconds;
-    if (moved < first_day * microseconds_per_day || moved >= (last_day + 1) * microseconds_per_day) {
+    if (moved < earliest_day * microseconds_per_day || moved >= (latest_day + 1) * microseconds_per_day) {
         throw Error(SqlState::datetime_field_overflow, "timestamp out of range")
-            .with_hint("Times span the years 1900 to 2299.");
+            .with_hint("Times span the years 0 to 9999.");
     }
     return static_cast<Microseconds>(moved);
 }

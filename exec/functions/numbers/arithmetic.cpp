@@ -1,7 +1,11 @@
 // Sums, differences and products. Both arguments are cast to the result's type, so each width needs one loop.
 #include "exec/functions/numbers/arithmetic.h"
 
+#include "exec/functions/conversion/conversion.h"
+#include "exec/functions/dates/date_arithmetic.h"
 #include "exec/functions/dates/local_time.h"
+#include "exec/functions/numbers/families.h"
+#include "exec/functions/numbers/magnitude.h"
 
 namespace howdah {
 namespace {
@@ -34,6 +38,26 @@ T apply_checked(T left, T right) {
     return result;
 }
 
+/// Rows are checked one by one only if the magnitudes leave room for an overflow.
+template <Operator Operation, typename T>
+Vector decimal_results(const Vector& left, const Vector& right, const IntegerRange& range) {
+    const int left_bits = magnitude_bits<T>(left);
+    const int right_bits = magnitude_bits<T>(right);
+    const int bits = Operation == Operator::multiply ? left_bits + right_bits : std::max(left_bits, right_bits) + 1;
+    if (bits < 127 && range.contains(Int128{1} << bits)) {
+        return map_pairs<T, std::make_unsigned_t<T>>(left, right,
+                                                     [](auto x, auto y) { return apply<Operation>(x, y); });
+    }
+    return map_pairs<T, T>(left, right,
+                           [least = static_cast<T>(range.min), most = static_cast<T>(range.max)](T x, T y) {
+                               const T value = apply_checked<Operation>(x, y);
+                               if (value > most || value < least) [[unlikely]] {
+                                   fail_decimal_overflow();
+                               }
+                               return value;
+                           });
+}
+
 template <Operator Operation>
 BoundFunction bind_decimals(const CallSite& call) {
     const unsigned left_scale = call.type(0).scale();
@@ -41,16 +65,8 @@ BoundFunction bind_decimals(const CallSite& call) {
     const bool multiplies = Operation == Operator::multiply;
     const Type result = decimal_result(call, multiplies ? left_scale + right_scale : std::max(left_scale, right_scale));
     const auto compute = [result](const Vector& left, const Vector& right) {
-        return visit_decimal(result, [&]<typename T>() {
-            const auto most = static_cast<T>(power_of_ten(result.precision()) - 1);
-            return map_pairs<T, T>(left, right, [most](T x, T y) {
-                const T value = apply_checked<Operation>(x, y);
-                if (value > most || value < -most) [[unlikely]] {
-                    fail_decimal_overflow();
-                }
-                return value;
-            });
-        });
+        return visit_decimal(
+            result, [&]<typename T>() { return decimal_results<Operation, T>(left, right, decimal_range(result)); });
     };
     return {.result = result,
             .parameters = {decimal_operand(call, 0, result, multiplies ? left_scale : result.scale()),
@@ -62,6 +78,16 @@ BoundFunction bind_decimals(const CallSite& call) {
 template <Operator Operation>
 BoundFunction bind_operator(const CallSite& call) {
     call.require_count(2);
+    if (auto function =
+            Operation != Operator::multiply ? bind_interval_sum(call, Operation == Operator::minus) : std::nullopt) {
+        return *function;
+    }
+    if (auto function = bind_elementwise(call)) {
+        return *function;
+    }
+    if (auto function = bind_on_stored_numbers(call, {TypeId::ipv4})) {
+        return *function;
+    }
     if (needs_interval_arithmetic(call)) {
         if (auto function = bind_interval_arithmetic(call, static_cast<char>(Operation))) {
             return *function;
@@ -78,14 +104,15 @@ BoundFunction bind_operator(const CallSite& call) {
     if (has_decimal(call)) {
         return bind_decimals<Operation>(call);
     }
-    const std::size_t width = std::min<std::size_t>(2 * widest_argument(call), 8);
+    const std::size_t width = widest_argument(call) < 8 ? 2 * widest_argument(call) : widest_argument(call);
     const Type result = Type::integer(Operation == Operator::minus || has_signed(call), width);
     const bool cannot_wrap = widest_argument(call) < 8;
     return {.result = result,
             .parameters = {result, result},
             .kernel = width == 2   ? wrapping_kernel<Operation, std::uint16_t>()
                       : width == 4 ? wrapping_kernel<Operation, std::uint32_t>()
-                                   : wrapping_kernel<Operation, std::uint64_t>(),
+                      : width == 8 ? wrapping_kernel<Operation, std::uint64_t>()
+                                   : wrapping_kernel<Operation, UInt128>(),
             .is_monotonic =
                 cannot_wrap && (Operation == Operator::plus || (Operation == Operator::minus && call.is_constant(1)))};
 }
@@ -123,9 +150,13 @@ BoundFunction bind_negate(const CallSite& call) {
                 }),
                 .may_throw = true};
     }
-    call.require(call.size() == 1 && (type.is_number() || type.id() == TypeId::interval));
-    const bool is_unsigned = type.is_integer() && !type.is_signed();
-    const Type result = is_unsigned ? Type::integer(true, std::min<std::size_t>(2 * width_of(type), 8)) : type;
+    call.require_count(1);
+    if (auto function = bind_elementwise(call)) {
+        return *function;
+    }
+    call.require(type.is_number() || type.id() == TypeId::interval);
+    const bool is_unsigned = type.is_number() && !type.is_signed();
+    const Type result = is_unsigned ? Type::integer(true, width_of(type) * (width_of(type) < 8 ? 2 : 1)) : type;
     return {
         .result = result, .parameters = {result}, .kernel = keeping_representation([](auto x) { return negated(x); })};
 }
@@ -133,7 +164,7 @@ BoundFunction bind_negate(const CallSite& call) {
 BoundFunction bind_abs(const CallSite& call) {
     const Type& type = call.type(0);
     call.require(call.size() == 1 && type.is_number());
-    const Type result = type.is_integer() ? Type::integer(false, width_of(type)) : type;
+    const Type result = type.is_integer() || type.is_wide_integer() ? Type::integer(false, width_of(type)) : type;
     // Adding zero turns a float's -0 into 0.
     const Kernel magnitudes = keeping_representation([](auto x) { return x < 0 ? negated(x) : x + 0; });
     return {.result = result, .kernel = [=](Arguments arguments, std::size_t rows) {
@@ -145,6 +176,14 @@ BoundFunction bind_abs(const CallSite& call) {
 
 void require_two_numbers(const CallSite& call) {
     call.require(call.size() == 2 && call.type(0).is_number() && call.type(1).is_number());
+}
+
+std::optional<BoundFunction> bind_on_stored_numbers(const CallSite& call, std::initializer_list<TypeId> counts) {
+    std::vector<Type> types = call.types();
+    for (Type& type : types) {
+        type = std::ranges::count(counts, type.id()) > 0 ? *number_behind(type) : type;
+    }
+    return types == call.types() ? std::nullopt : std::optional(call.bind_as(call.name(), types));
 }
 
 bool has_float(const CallSite& call) {
@@ -187,7 +226,7 @@ void fail_decimal_overflow() {
 
 void register_arithmetic_functions(FunctionRegistry& registry) {
     registry.add({.name = "plus",
-                  .takes = "number or date, number or interval",
+                  .takes = "number, date, tuple or array, and a number, an interval or the like",
                   .summary = "`a + b`. Integers widen, and wrap at 64 bits. A Decimal that overflows is an error.",
                   .example = {"plus(200, 100)", "300"},
                   .bind = bind_operator<Operator::plus>});

@@ -34,6 +34,13 @@ decltype(auto) visit_decimal(const Type& type, Visitor&& visitor) {
                                              : visitor.template operator()<std::int64_t>();
 }
 
+/// The call's function on each field or element, if an argument is a tuple or an array. Two tuples multiply to their
+/// dot product.
+std::optional<BoundFunction> bind_elementwise(const CallSite& call);
+
+/// The call's function on the numbers that its arguments are stored as, if one is of a type that `counts`.
+std::optional<BoundFunction> bind_on_stored_numbers(const CallSite& call, std::initializer_list<TypeId> counts);
+
 /// `plus` and `minus`, where an argument is a date or a time.
 BoundFunction bind_time_sum(const CallSite& call, bool subtracts);
 

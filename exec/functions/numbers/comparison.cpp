@@ -5,6 +5,7 @@
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 #include "exec/functions/numbers/comparison_types.h"
+#include "exec/functions/numbers/families.h"
 
 namespace howdah {
 namespace {
@@ -55,14 +56,18 @@ Vector compare_scalars(const Vector& left, const Vector& right, Comparison compa
 Vector compare_float_and_integer(const Vector& left, const Vector& right, Comparison comparison) {
     const Vector left_floats = convert_numbers(left, Physical::f64);
     const Vector right_floats = convert_numbers(right, Physical::f64);
-    const auto exact = [](const Value& number) {
-        return number.is_real() ? static_cast<Int128>(number.as_real()) : number.as_integer();
+    const auto exact = [](const Vector& numbers, std::size_t row) -> long double {
+        const Value number = numbers.value_at(row);
+        if (numbers.type().id() == TypeId::uint128) {
+            return static_cast<UInt128>(number.as_integer());
+        }
+        return number.is_real() ? static_cast<long double>(number.as_real())
+                                : static_cast<long double>(number.as_integer());
     };
     return generate<bool>(
         left.size(), [&, x = Rows<double>(left_floats), y = Rows<double>(right_floats)](std::size_t row) {
             const bool is_doubtful = x[row] == y[row] && std::abs(x[row]) >= 0x1p53;
-            return comparison.holds(is_doubtful ? exact(left.value_at(row)) <=> exact(right.value_at(row))
-                                                : x[row] <=> y[row]);
+            return comparison.holds(is_doubtful ? exact(left, row) <=> exact(right, row) : x[row] <=> y[row]);
         });
 }
 
@@ -75,7 +80,8 @@ Vector compare_unlike_numbers(const Vector& left, const Vector& right, Compariso
     const auto whole_and_fraction = [scale](const Vector& numbers, std::size_t row) {
         const Int128 number = numbers.value_at(row).as_integer();
         const Int128 one = power_of_ten(numbers.type().scale());
-        return std::pair(number / one, number % one * power_of_ten(scale - numbers.type().scale()));
+        const bool is_past_signed = number < 0 && !numbers.type().is_signed();
+        return std::tuple(is_past_signed, number / one, number % one * power_of_ten(scale - numbers.type().scale()));
     };
     return generate<bool>(left.size(), [&](std::size_t row) {
         return comparison.holds(whole_and_fraction(left, row) <=> whole_and_fraction(right, row));

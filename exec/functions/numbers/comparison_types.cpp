@@ -8,21 +8,27 @@ namespace howdah {
 namespace {
 
 unsigned whole_digits(const Type& type) {
-    constexpr std::array<unsigned, 4> by_width = {3, 5, 10, 20};
-    return type.is_integer() ? by_width[std::countr_zero(width_of(type))] : type.precision() - type.scale();
+    constexpr std::array<unsigned, 5> by_width = {3, 5, 10, 20, 39};
+    return type.is_decimal() ? type.precision() - type.scale() : by_width[std::countr_zero(width_of(type))];
 }
 
 std::optional<Type> common_number(const Type& left, const Type& right) {
     if (left.is_float() || right.is_float()) {
-        const auto loses_bits = [](const Type& type) { return type.is_integer() && width_of(type) == 8; };
+        const auto loses_bits = [](const Type& type) {
+            return !type.is_float() && !type.is_decimal() && width_of(type) >= 8;
+        };
         return loses_bits(left) || loses_bits(right) ? std::nullopt : std::optional<Type>(TypeId::float64);
     }
     if (left.is_integer() && right.is_integer()) {
-        return common_type(left, right).value_or(Type::decimal(max_decimal_digits, 0));
+        return common_type(left, right).value_or(TypeId::int128);
+    }
+    if (!left.is_decimal() && !right.is_decimal()) {
+        return common_type(left, right);
     }
     const unsigned scale = std::max(left.scale(), right.scale());
     const unsigned digits = scale + std::max(whole_digits(left), whole_digits(right));
-    return digits <= max_decimal_digits ? std::optional(Type::decimal(digits, scale)) : std::nullopt;
+    return digits <= max_decimal_digits ? std::optional(Type::decimal(digits <= 18 ? 18 : max_decimal_digits, scale))
+                                        : std::nullopt;
 }
 
 Type common_time(const Type& left, const Type& right) {
@@ -38,9 +44,10 @@ Type common_time(const Type& left, const Type& right) {
     return are_alike ? instant : Type::date_time64(std::max(left.scale(), right.scale()), instant.zone());
 }
 
-/// Enums, instants and IPv4 addresses compare with numbers as the numbers that they are stored as.
+/// Enums, instants, intervals and IPv4 addresses compare with numbers as the numbers that they are stored as.
 bool counts_as_number(const Type& type) {
-    return type.is_number() || type.is_enum() || type.is_date_time() || type.id() == TypeId::ipv4;
+    return type.is_number() || type.is_enum() || type.is_date_time() || type.id() == TypeId::ipv4 ||
+           type.id() == TypeId::interval;
 }
 
 std::vector<Type> common_types(const CallSite& call, const Type& left, const Type& right) {
@@ -57,7 +64,10 @@ std::vector<Type> common_types(const CallSite& call, const Type& left, const Typ
         return both(left.is_enum() && right.is_enum() ? TypeId::int16 : TypeId::string);
     }
     if (is_interval(left) && is_interval(right)) {
-        return both(TypeId::postgres_interval);
+        // Only PostgreSQL takes a month for 30 days.
+        const Type common = *common_type(left, right);
+        call.require(common.id() == TypeId::interval || left.id() != right.id() || call.settings().postgres_manners);
+        return both(common);
     }
     if (is_address(left) && is_address(right)) {
         return both(TypeId::ipv6);
@@ -116,15 +126,16 @@ bool converts_exactly(const CallSite& call, const Vector& constant, const Vector
 
 std::optional<int> order_beside_distant_date(const CallSite& call) {
     const std::size_t side = call.type(0).is_string() ? 0 : 1;
-    if (!call.type(side).is_string() || !call.is_constant(side) || !is_date_or_time(call.type(1 - side))) {
+    if (!call.type(side).is_string() || !call.is_constant(side) || !call.type(1 - side).is_date_time() ||
+        call.type(1 - side).scale() < 9) {
         return std::nullopt;
     }
     const std::string text = call.constant_string(side);
     const bool starts_with_year = text.size() >= 10 && text.find_first_not_of("0123456789") == 4 && text[4] == '-';
-    if (!starts_with_year || (text >= "1900" && text < "2300")) {
+    if (!starts_with_year || (text >= "1678" && text < "2263")) {
         return std::nullopt;
     }
-    return (text < "1900") == (side == 0) ? -1 : 1;
+    return (text < "1678") == (side == 0) ? -1 : 1;
 }
 
 std::vector<Type> comparison_types(const CallSite& call) {

@@ -11,8 +11,8 @@ namespace howdah {
 /// stay as they are.
 std::vector<Type> comparison_types(const CallSite& call);
 
-/// If a date or a time stands beside the text of one that no type reaches, such as '9999-12-31': negative if the first
-/// argument is the earlier, else positive.
+/// If a time in nanoseconds stands beside the text of one that it cannot reach, such as '9999-12-31': negative if the
+/// first argument is the earlier, else positive.
 std::optional<int> order_beside_distant_date(const CallSite& call);
 
 }  // namespace howdah

@@ -4,6 +4,8 @@
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/divider.h"
 #include "exec/functions/numbers/arithmetic.h"
+#include "exec/functions/numbers/families.h"
+#include "exec/functions/numbers/magnitude.h"
 
 namespace howdah {
 namespace {
@@ -22,6 +24,12 @@ T divide_exactly(T dividend, T divisor, Wanted wanted) {
         }
         throw Error(SqlState::numeric_value_out_of_range, "the least integer divided by -1 is out of range");
     }
+    if constexpr (sizeof(T) >= 8) {  // Narrower division is several times faster.
+        using Half = std::conditional_t<sizeof(T) == 8, std::uint32_t, std::uint64_t>;
+        if (static_cast<Half>(dividend) == dividend && static_cast<Half>(divisor) == divisor) {
+            return divide_exactly<Half>(dividend, divisor, wanted);
+        }
+    }
     return wanted == Wanted::quotient ? dividend / divisor : dividend % divisor;
 }
 
@@ -38,11 +46,27 @@ Vector divide_by_constant(const Vector& dividends, T divisor, Wanted wanted) {
                : map_values<T, T>(dividends, [=](T dividend) { return dividend - quotient(dividend) * divisor; });
 }
 
+/// Doubles divide small integers exactly, and several at a time. Requires: no divisor is 0.
+template <typename T>
+Vector divide_small(const Vector& dividends, const Vector& divisors, Wanted wanted) {
+    return map_pairs<T, T>(dividends, divisors, [wanted](T dividend, T divisor) {
+        const double left = small_to_double(dividend);
+        const double right = small_to_double(divisor);
+        const double quotient = std::trunc(left / right);
+        return small_to_integer(wanted == Wanted::quotient ? quotient : left - quotient * right);
+    });
+}
+
 template <typename T>
 Vector divide_integers(const Vector& dividends, const Vector& divisors, Wanted wanted) {
     if constexpr (sizeof(T) <= 8) {
         if (divisors.is_constant() && *divisors.values<T>() > 0) {
             return divide_by_constant(dividends, *divisors.values<T>(), wanted);
+        }
+        const std::span all(divisors.values<T>(), divisors.is_constant() ? 1 : divisors.size());
+        const int bits = std::max(magnitude_bits<T>(dividends), magnitude_bits<T>(divisors));
+        if (bits <= std::min<int>(small_integer_bits, 8 * sizeof(T) - 2) && std::ranges::count(all, 0) == 0) {
+            return divide_small<T>(dividends, divisors, wanted);
         }
     }
     return generate<T>(dividends.size(), [=, left = Rows<T>(dividends), right = Rows<T>(divisors)](std::size_t row) {
@@ -51,11 +75,12 @@ Vector divide_integers(const Vector& dividends, const Vector& divisors, Wanted w
 }
 
 Kernel integer_kernel(Physical working, Physical result, Wanted wanted) {
-    const auto divide = working == Physical::u32   ? divide_integers<std::uint32_t>
-                        : working == Physical::i32 ? divide_integers<std::int32_t>
-                        : working == Physical::u64 ? divide_integers<std::uint64_t>
-                        : working == Physical::i64 ? divide_integers<std::int64_t>
-                                                   : divide_integers<Int128>;
+    const auto divide = working == Physical::u32    ? divide_integers<std::uint32_t>
+                        : working == Physical::i32  ? divide_integers<std::int32_t>
+                        : working == Physical::u64  ? divide_integers<std::uint64_t>
+                        : working == Physical::i64  ? divide_integers<std::int64_t>
+                        : working == Physical::u128 ? divide_integers<UInt128>
+                                                    : divide_integers<Int128>;
     return on_pair(
         [=](const Vector& left, const Vector& right) { return convert_numbers(divide(left, right, wanted), result); });
 }
@@ -67,7 +92,7 @@ Type working_type(const CallSite& call) {
     for (const Argument& argument : call.arguments()) {
         width = std::max(width, width_of(argument.type) * (is_signed && !argument.type.is_signed() ? 2 : 1));
     }
-    return width > 8 ? Type::decimal(max_decimal_digits, 0) : Type::integer(is_signed, width);
+    return Type::integer(is_signed, std::min<std::size_t>(width, 16));
 }
 
 bool has_positive_divisor(const CallSite& call) {
@@ -76,13 +101,18 @@ bool has_positive_divisor(const CallSite& call) {
 
 BoundFunction bind_integers(const CallSite& call, const Type& result, Wanted wanted) {
     Type working = working_type(call);
-    if (has_positive_divisor(call) && width_of(working) > 8 && call.constant_integer(1) < INT64_MAX) {
+    if (has_positive_divisor(call) && width_of(working) > 8 && !call.type(0).is_wide_integer() &&
+        call.constant_integer(1) < INT64_MAX) {
         working = Type::integer(call.type(0).is_signed(), 8);
     }
     const bool keeps_sign = result.is_signed() == call.type(0).is_signed();
+    const bool may_overflow = wanted == Wanted::quotient && call.type(0).is_signed() && call.type(1).is_signed() &&
+                              width_of(result) < width_of(working) && !has_positive_divisor(call);
+    const Kernel divide = integer_kernel(working.physical(), (may_overflow ? working : result).physical(), wanted);
+    const Conversion fit = may_overflow ? number_conversion(working, result, CastMode::assign, result) : Conversion();
     return {.result = result,
             .parameters = {working, working},
-            .kernel = integer_kernel(working.physical(), result.physical(), wanted),
+            .kernel = [divide, fit](Arguments arguments, std::size_t rows) { return fit(divide(arguments, rows)); },
             .may_throw = !has_positive_divisor(call),
             .is_monotonic = wanted == Wanted::quotient && has_positive_divisor(call) && keeps_sign};
 }
@@ -111,6 +141,9 @@ BoundFunction on_floats(Operation operation) {
 }
 
 BoundFunction bind_divide(const CallSite& call) {
+    if (auto function = bind_elementwise(call)) {
+        return *function;
+    }
     if (auto function = bind_interval_arithmetic(call, '/')) {
         return *function;
     }
@@ -119,23 +152,39 @@ BoundFunction bind_divide(const CallSite& call) {
         return on_floats(std::divides<double>());
     }
     const Type result = common_decimal(call);
-    const auto divide = [factor = power_of_ten(call.type(1).scale()), limit = power_of_ten(result.precision())](
-                            Int128 dividend, Int128 divisor) {
-        if (__builtin_mul_overflow(dividend, factor, &dividend)) {
+    const auto divide = [factor = power_of_ten(call.type(1).scale()), range = decimal_range(result)](Int128 dividend,
+                                                                                                     Int128 divisor) {
+        if (static_cast<std::int64_t>(dividend) == dividend && factor <= INT64_MAX) {
+            dividend *= factor;
+        } else if (__builtin_mul_overflow(dividend, factor, &dividend)) {
             fail_decimal_overflow();
         }
         const Int128 quotient = divide_exactly(dividend, divisor, Wanted::quotient);
-        if (quotient >= limit || quotient <= -limit) {
+        if (!range.contains(quotient)) {
             fail_decimal_overflow();
         }
         return quotient;
     };
+    const auto quotients = [=, digits = call.type(1).scale()](const Vector& left, const Vector& right) {
+        const int room = result.precision() <= 9 ? 30 : 62;
+        if (result.physical() == Physical::i64 && digits < 18 &&
+            magnitude_bits<std::int64_t>(left) +
+                    static_cast<int>(std::bit_width(static_cast<std::uint64_t>(power_of_ten(digits)))) <=
+                room) {
+            const auto scaled = [factor = static_cast<std::int64_t>(power_of_ten(digits))](std::int64_t value) {
+                return value * factor;
+            };
+            return divide_integers<std::int64_t>(map_values<std::int64_t, std::int64_t>(left, scaled), right,
+                                                 Wanted::quotient);
+        }
+        return convert_numbers(map_pairs<Int128, Int128>(convert_numbers(left, Physical::i128),
+                                                         convert_numbers(right, Physical::i128), divide),
+                               result.physical());
+    };
     return {.result = result,
-            .parameters = {Type::decimal(max_decimal_digits, result.scale()),
-                           Type::decimal(max_decimal_digits, call.type(1).scale())},
-            .kernel = on_pair([=](const Vector& left, const Vector& right) {
-                return convert_numbers(map_pairs<Int128, Int128>(left, right, divide), result.physical());
-            }),
+            .parameters = {decimal_operand(call, 0, result, result.scale()),
+                           decimal_operand(call, 1, result, call.type(1).scale())},
+            .kernel = on_pair(quotients),
             .may_throw = true};
 }
 
@@ -156,77 +205,172 @@ BoundFunction bind_float_quotient(const Type& result) {
 }
 
 BoundFunction bind_int_div(const CallSite& call) {
+    if (auto function = bind_elementwise(call)) {
+        return *function;
+    }
+    if (auto function = bind_on_stored_numbers(call, {TypeId::ipv4})) {
+        return *function;
+    }
     require_two_numbers(call);
-    const Type result = Type::integer(has_signed(call), std::min<std::size_t>(width_of(call.type(0)), 8));
+    const Type result = Type::integer(has_signed(call), width_of(call.type(0)));
     if (has_float(call)) {
         return bind_float_quotient(result);
     }
     if (has_decimal(call)) {
-        const bool is_wide = common_decimal(call).physical() == Physical::i128;
-        return bind_aligned_decimals(call, is_wide ? Type::decimal(max_decimal_digits, 0) : TypeId::int64,
+        const Type common = common_decimal(call);
+        return bind_aligned_decimals(call, Type::integer(true, common.precision() <= 9 ? 4 : width_of(common)),
                                      Wanted::quotient);
     }
     return bind_integers(call, result, Wanted::quotient);
 }
 
-BoundFunction bind_modulo(const CallSite& call) {
+/// `bind_modulo` and its kin, given the type that the remainder of two integers has.
+BoundFunction bind_remainder(const CallSite& call, Type (*integer_result)(const Type&, const Type&)) {
+    if (auto function = bind_elementwise(call)) {
+        return *function;
+    }
+    if (auto function = bind_on_stored_numbers(call, {TypeId::date, TypeId::date32, TypeId::date_time, TypeId::ipv4})) {
+        return *function;
+    }
     require_two_numbers(call);
     if (has_float(call)) {
-        return on_floats([](double dividend, double divisor) { return std::fmod(dividend, divisor); });
+        return on_floats(
+            [](double dividend, double divisor) { return dividend - std::trunc(dividend / divisor) * divisor; });
     }
     if (has_decimal(call)) {
         return bind_aligned_decimals(call, common_decimal(call), Wanted::remainder);
     }
-    const bool is_signed = call.type(0).is_signed();
-    const std::size_t width = std::min<std::size_t>(width_of(call.type(1)) * (is_signed ? 2 : 1), 8);
-    return bind_integers(call, Type::integer(is_signed, width), Wanted::remainder);
+    return bind_integers(call, integer_result(call.type(0), call.type(1)), Wanted::remainder);
 }
 
-/// Divides 0 by 1 wherever the divisor is 0.
-template <BoundFunction (*Bind)(const CallSite&)>
-BoundFunction or_zero(const CallSite& call) {
-    BoundFunction function = Bind(call);
-    const Type& divisor = function.parameters[1];
-    const Conversion is_nonzero = number_conversion(divisor, TypeId::boolean, CastMode::convert, divisor);
-    const Vector one = Vector::constant(divisor, divisor.is_float() ? Value::real(1) : Value::integer(1), 1);
-    function.kernel = [=, divide = function.kernel](Arguments arguments, std::size_t rows) {
-        const Vector divides = is_nonzero(arguments[1]);
-        return divide(std::array{choose(divides, arguments[0], Vector::defaults(arguments[0].type(), rows)),
-                                 choose(divides, arguments[1], one.repeat(0, rows))},
-                      rows);
+BoundFunction bind_modulo(const CallSite& call) {
+    return bind_remainder(call, [](const Type& dividend, const Type& divisor) {
+        return Type::integer(dividend.is_signed(),
+                             width_of(divisor) * (dividend.is_signed() && width_of(divisor) < 8 ? 2 : 1));
+    });
+}
+
+BoundFunction bind_legacy_modulo(const CallSite& call) {
+    return bind_remainder(call, [](const Type& dividend, const Type& divisor) {
+        return Type::integer(dividend.is_signed(), width_of(divisor));
+    });
+}
+
+BoundFunction bind_positive_modulo(const CallSite& call) {
+    if (auto function = bind_on_stored_numbers(call, {TypeId::date, TypeId::date32, TypeId::date_time, TypeId::ipv4})) {
+        return *function;
+    }
+    require_two_numbers(call);
+    const bool is_whole = !has_float(call) && !has_decimal(call);
+    BoundFunction function = is_whole ? bind_integers(call, working_type(call), Wanted::remainder) : bind_modulo(call);
+    const Type working = function.result;
+    function.result = is_whole ? Type::integer(false, width_of(call.type(1))) : working;
+    function.kernel = [remainders = function.kernel, working, result = function.result](Arguments arguments,
+                                                                                        std::size_t rows) {
+        Vector rests = remainders(arguments, rows);
+        visit_number(working.physical(), [&]<typename T>() {
+            if constexpr (std::is_signed_v<T> && sizeof(T) >= 4) {
+                rests =
+                    map_pairs<T, T>(rests, convert_numbers(arguments[1], working.physical()), [](T rest, T divisor) {
+                        return rest >= 0 ? rest : divisor < 0 ? rest - divisor : rest + divisor;
+                    });
+            }
+        });
+        return convert_numbers(rests, result.physical());
     };
     return function;
+}
+
+/// A UInt8 for each row that cannot be divided: by zero, or the least integer by -1 where that overflows.
+Vector undividable(const Vector& dividends, const Vector& divisors, std::optional<Int128> least) {
+    return visit_number(divisors.type().physical(), [&]<typename T>() -> Vector {
+        if constexpr (std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) >= 4) {
+            if (least) {
+                return map_pairs<bool, T>(dividends, divisors, [bound = static_cast<T>(*least)](T x, T y) {
+                    return y == 0 || (y == -1 && x == bound);
+                });
+            }
+        }
+        return map_values<bool, T>(divisors, [](T divisor) { return divisor == 0; });
+    });
+}
+
+/// Divides 0 by 1 wherever the division would fail, and then gives that 0 or NULL.
+BoundFunction guarded(const CallSite& call, BoundFunction (*bind)(const CallSite&), bool gives_null) {
+    require_two_numbers(call);
+    BoundFunction function = bind(call);
+    const Type& divisor = function.parameters[1];
+    const bool may_overflow =
+        bind == bind_int_div && call.type(0).is_signed() && !has_float(call) && !has_decimal(call);
+    const auto least = may_overflow
+                           ? std::optional(static_cast<Int128>(~UInt128{0} << (8 * width_of(call.type(0)) - 1)))
+                           : std::nullopt;
+    const Vector one = Vector::constant(divisor, divisor.is_float() ? Value::real(1) : Value::integer(1), 1);
+    function.kernel = [=, divide = function.kernel](Arguments arguments, std::size_t rows) {
+        const Vector fails = undividable(arguments[0], arguments[1], least);
+        if (std::memchr(fails.values<std::uint8_t>(), 1, rows) == nullptr) {
+            return divide(arguments, rows);
+        }
+        const Vector results =
+            divide(std::array{choose(fails, Vector::defaults(arguments[0].type(), rows), arguments[0]),
+                              choose(fails, one.repeat(0, rows), arguments[1])},
+                   rows);
+        return gives_null ? results.flatten().with_nulls(fails.buffer()) : results;
+    };
+    function.result = function.result.nullable(gives_null);
+    function.may_throw = function.may_throw && (has_float(call) || has_decimal(call));
+    return function;
+}
+
+[[gnu::cold]] void add_guarded(FunctionRegistry& registry, const std::string& name,
+                               BoundFunction (*bind)(const CallSite&), bool gives_null) {
+    const std::string guarded_name = name + (gives_null ? "OrNull" : "OrZero");
+    const std::string fallback = gives_null ? "NULL" : "0";
+    registry.add({.name = guarded_name,
+                  .takes = "number, number",
+                  .summary = fmt::format("As {}, but division by zero gives {}.", name, fallback),
+                  .example = {guarded_name + "(7, 0)", fallback},
+                  .bind = [=](const CallSite& call) { return guarded(call, bind, gives_null); }});
 }
 
 }  // namespace
 
 void register_division_functions(FunctionRegistry& registry) {
+    register_decimal_functions(registry);
     registry.add({.name = "divide",
                   .takes = "number, number",
                   .summary = "`a / b`, as Float64 unless a Decimal is divided exactly.",
                   .example = {"divide(7, 2)", "3.5"},
                   .bind = bind_divide});
     registry.add({.name = "intDiv",
+                  .aliases = {"div"},
                   .takes = "number, number",
                   .summary = "Divides, and drops the fraction. Division by zero is an error.",
                   .example = {"intDiv(-7, 2)", "-3"},
                   .bind = bind_int_div});
-    registry.add({.name = "intDivOrZero",
-                  .takes = "number, number",
-                  .summary = "As intDiv, but division by zero gives 0.",
-                  .example = {"intDivOrZero(7, 0)", "0"},
-                  .bind = or_zero<bind_int_div>});
     registry.add({.name = "modulo",
                   .aliases = {"mod"},
                   .takes = "number, number",
                   .summary = "`a % b`: the remainder, with the sign of `a`.",
                   .example = {"modulo(-7, 3)", "-1"},
                   .bind = bind_modulo});
-    registry.add({.name = "moduloOrZero",
+    registry.add({.name = "positiveModulo",
+                  .aliases = {"positive_modulo", "pmod"},
                   .takes = "number, number",
-                  .summary = "As modulo, but division by zero gives 0.",
-                  .example = {"moduloOrZero(7, 0)", "0"},
-                  .bind = or_zero<bind_modulo>});
+                  .summary = "The remainder that is never negative.",
+                  .example = {"positiveModulo(-7, 3)", "2"},
+                  .bind = bind_positive_modulo});
+    registry.add({.name = "moduloLegacy",
+                  .takes = "number, number",
+                  .summary = "As modulo, in a type no wider than the divisor's, where it may wrap.",
+                  .example = {"moduloLegacy(-199, 200)", "57"},
+                  .bind = bind_legacy_modulo});
+    add_guarded(registry, "intDiv", bind_int_div, false);
+    add_guarded(registry, "modulo", bind_modulo, false);
+    add_guarded(registry, "divide", bind_divide, true);
+    add_guarded(registry, "intDiv", bind_int_div, true);
+    add_guarded(registry, "modulo", bind_modulo, true);
+    add_guarded(registry, "positiveModulo", bind_positive_modulo, true);
 }
 
 }  // namespace howdah
