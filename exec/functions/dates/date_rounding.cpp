@@ -73,7 +73,9 @@ Vector first_instants(const Vector& values, const Period& period, const TimeZone
     }
     const Vector local = local_seconds(values, zone);
     if (period.unit.id == hour) {
-        const auto start = [length, &zone](Seconds time) { return start_instant(zone, time - floor_modulo(time, seconds_per_day) % length); };
+        const auto start = [length, &zone](Seconds time) {
+            return start_instant(zone, time - floor_modulo(time, seconds_per_day) % length);
+        };
         return map_values<Seconds, Seconds>(local, start);
     }
     return map_pairs<Seconds, Seconds>(instants(values, zone), local, [length](Seconds instant, Seconds shown) {
@@ -147,8 +149,7 @@ bool is_wide(const Type& type) {
 }
 
 bool gives_wide_result(const CallSite& call) {
-    return is_wide(call.type(0)) &&
-           is_switched_on(call.settings(), "enable_extended_results_for_datetime_functions");
+    return is_wide(call.type(0)) && is_switched_on(call.settings(), "enable_extended_results_for_datetime_functions");
 }
 
 Type start_type(const TimeUnit& unit, bool wide, const TimeZone* zone, unsigned scale) {
@@ -258,8 +259,7 @@ BoundFunction bind_date_trunc(const CallSite& call) {
     call.require(call.size() <= 3);
     const TimeUnit& unit = unit_argument(call, 0);
     const TimeZone* zone = call.size() > 2 ? call.named_zone(2) : given.zone();
-    const bool wide = is_wide(given) &&
-                      !is_switched_on(call.settings(), "function_date_trunc_return_type_behavior");
+    const bool wide = is_wide(given) && !is_switched_on(call.settings(), "function_date_trunc_return_type_behavior");
     const BoundFunction function = bind_start(call, 1, {unit}, start_type(unit, wide, zone, 0),
                                               zone != nullptr ? *zone : *call.settings().time_zone);
     return given.is_timestamp() ? followed_by_cast(function, given, call.settings()) : function;

@@ -208,7 +208,8 @@ Vector instants(const Vector& values, const TimeZone& zone) {
         const std::optional<Vector> near =
             zone.is_utc() ? std::nullopt : near_midnights(local_days(values, zone), zone);
         const auto start = [&](Seconds midnight) { return start_instant(zone, midnight); };
-        return near ? convert_numbers(*near, Physical::i64) : map_values<Seconds, Seconds>(local_seconds(values, zone), start);
+        return near ? convert_numbers(*near, Physical::i64)
+                    : map_values<Seconds, Seconds>(local_seconds(values, zone), start);
     }
     if (values.type().id() == TypeId::date_time) {
         return convert_numbers(values, Physical::i64);

@@ -34,9 +34,7 @@ PatternPiece mysql_piece(char specifier, const Settings& settings) {
         {'p', {half_of_day}},     {'Q', {quarter, 1}},    {'S', {second, 2}},      {'s', {second, 2}},
         {'u', {weekday, 1}},      {'V', {iso_week, 2}},   {'W', {day_name, 4}},    {'w', {weekday_from_sunday, 1}},
         {'Y', {year, 4}},         {'y', {year, 2}},       {'z', {offset}}};
-    const auto has = [&](const std::string& option) {
-        return is_switched_on(settings, "formatdatetime_" + option);
-    };
+    const auto has = [&](const std::string& option) { return is_switched_on(settings, "formatdatetime_" + option); };
     const auto maybe_padded = [&](TimeField field) {
         return PatternPiece{field, has("format_without_leading_zeros") ? 1U : 2U, true};
     };

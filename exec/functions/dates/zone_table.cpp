@@ -22,7 +22,8 @@ ZoneTable::ZoneTable(const TimeZone& zone) : zone_(zone) {
         granularity_ = std::gcd(granularity_, std::gcd(span.offset, span.step));
     }
     for (std::size_t day = 0; day < midnights_.size(); ++day) {
-        midnights_[day] = std::max<std::int64_t>(start_instant(zone, static_cast<std::int64_t>(day) * seconds_per_day), 0);
+        midnights_[day] =
+            std::max<std::int64_t>(start_instant(zone, static_cast<std::int64_t>(day) * seconds_per_day), 0);
     }
 }
 
