@@ -1,18 +1,19 @@
 // How a transaction adds, replaces, detaches and merges parts.
 #include <algorithm>
-#include <set>
 #include <array>
+#include <set>
 
 #include "catalog/catalog.h"
 #include "catalog/transaction.h"
 #include "core/error.h"
+#include "core/parallel.h"
+#include "storage/merge/merger.h"
 #include "storage/part/memory_part.h"
+#include "storage/part/part_writer.h"
 #include "storage/state/merge_job.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 #include "storage/state/upkeep.h"
-#include "storage/merge/merger.h"
-#include "storage/part/part_writer.h"
 
 namespace howdah {
 namespace {
@@ -21,12 +22,14 @@ namespace {
 constexpr std::size_t large_record_bytes = 16 << 20;
 constexpr std::size_t tiny_part_bytes = 16 << 10;
 
-MergePlan plan_optimize(const StoredParts& parts, const std::optional<std::string>& partition_id, bool final, bool rewrites_all) {
+MergePlan plan_optimize(const StoredParts& parts, const std::optional<std::string>& partition_id, bool final,
+                        bool rewrites_all) {
     std::vector<StoredParts> partitions = by_partition(parts);
     std::erase_if(partitions, [&](const StoredParts& partition) {
         const PartName& name = partition.front()->name;
         const bool is_reduced = name.level > 0 && name.mutation == 0;
-        const bool is_merged = partition.size() == 1 && !rewrites_all && partition.front()->deleted.empty() && (!final || is_reduced);
+        const bool is_merged =
+            partition.size() == 1 && !rewrites_all && partition.front()->deleted.empty() && (!final || is_reduced);
         return is_merged || (partition_id && name.partition_id != *partition_id);
     });
     if (!final && !rewrites_all && partitions.size() > 1) {
@@ -46,7 +49,8 @@ Path Transaction::new_part_folder() {
 }
 
 void Transaction::record_rows(const Table& table, decltype(Change::action) action) {
-    HOWDAH_ASSERT(std::holds_alternative<AddPart>(action) || std::holds_alternative<InsertToken>(action) || is_pinned(table.id));
+    HOWDAH_ASSERT(std::holds_alternative<AddPart>(action) || std::holds_alternative<InsertToken>(action) ||
+                  is_pinned(table.id));
     record({table.id, std::move(action), table.format->durable});
 }
 
@@ -95,7 +99,8 @@ void Transaction::link_part(const Table& table, const StoredPart& part) {
     std::shared_ptr<const Part> rows = part.rows;
     if (!part.in_memory && !table.format->durable) {
         const std::array whole = {PartView{.part = rows}};
-        rows = std::make_shared<const MemoryPart>(table.format->layout, merge_parts(whole, plain_rule(), table.format->layout).compact());
+        rows = std::make_shared<const MemoryPart>(table.format->layout,
+                                                  merge_parts(whole, plain_rule(), table.format->layout).compact());
     }
     StoredPart linked = keep_part(table, part.partition(), std::move(rows));
     linked.deleted = part.deleted;
@@ -117,7 +122,8 @@ bool Transaction::has_token(const Table& table, const std::string& token) {
         return added && change->object == table.id && added->text == token;
     };
     // This transaction's own DROP PARTITION may have made the table forget it.
-    const bool may_have = catalog_.store().root()->table(table.id).tokens.contains(token) || std::ranges::any_of(changes_, adds_it);
+    const bool may_have =
+        catalog_.store().root()->table(table.id).tokens.contains(token) || std::ranges::any_of(changes_, adds_it);
     return may_have && latest_snapshot().state(table).tokens.contains(token);
 }
 
@@ -224,7 +230,8 @@ void Transaction::require_detached(const Table& table, const PartName& name) {
     }
 }
 
-void Transaction::optimize(const Table& table, const std::optional<std::string>& partition_id, bool final, const MergeRulePtr& rule) {
+void Transaction::optimize(const Table& table, const std::optional<std::string>& partition_id, bool final,
+                           const MergeRulePtr& rule) {
     HOWDAH_ASSERT(!has_changes() && table.format);
     if (!catalog_.upkeep().allows_merges(table.id)) {
         throw Error(SqlState::object_not_in_prerequisite_state, "merges of table \"{}\" are stopped", table.name)
@@ -238,13 +245,16 @@ void Transaction::optimize(const Table& table, const std::optional<std::string>&
         const Upkeep::Fence fence = catalog_.upkeep().fence(table.id, true, cancellation_);
         const ObjectPtr latest = fence.root->definitions.find(table.id);
         if (!latest || (rule && latest.get() != &table)) {
-            throw Error(SqlState::serialization_failure, "table \"{}\" was changed by a concurrent transaction", table.name);
+            throw Error(SqlState::serialization_failure, "table \"{}\" was changed by a concurrent transaction",
+                        table.name);
         }
-        MergePlan plan = plan_optimize(fence.root->table(table.id).active_parts(), partition_id, final, rule != nullptr);
-        for (StoredParts& partition : plan.groups) {
-            const MergePlan one{.groups = {std::move(partition)}, .into_memory = !table.format->durable, .rule = rule};
+        MergePlan plan =
+            plan_optimize(fence.root->table(table.id).active_parts(), partition_id, final, rule != nullptr);
+        parallel_for(plan.groups.size(), [&](std::size_t partition) {
+            const MergePlan one{
+                .groups = {std::move(plan.groups[partition])}, .into_memory = !table.format->durable, .rule = rule};
             catalog_.upkeep().merge(*latest, one, cancellation_);
-        }
+        });
     }
     rollback_to(before);
 }

@@ -72,13 +72,18 @@ public:
 private:
     /// The greatest length. An empty field counts as huge.
     std::size_t measure() {
-        std::uint32_t longest = 0;
-        for (std::size_t row = 0; row < rows_ + lanes; ++row) {
-            lengths_[row] = (bounds_[row] >> 32) - (bounds_[row] & 0xFFFF'FFFF) - 1;
-            longest = std::max(longest, static_cast<std::uint32_t>(lengths_[row] - 1));
-            signs_[row] = 0;
+        const simd::Repartition<std::uint32_t, decltype(words_tag)> halves_tag;
+        const Words one = simd::Set(words_tag, 1);
+        auto longest = simd::Zero(halves_tag);
+        for (std::size_t row = 0; row < rows_; row += lanes) {
+            const Words bounds = simd::LoadU(words_tag, bounds_ + row);
+            const Words length =
+                simd::ShiftRight<32>(bounds) - simd::And(bounds, simd::Set(words_tag, 0xFFFF'FFFF)) - one;
+            simd::StoreU(length, words_tag, lengths_ + row);
+            simd::StoreU(simd::Zero(words_tag), words_tag, signs_ + row);
+            longest = simd::Max(longest, simd::BitCast(halves_tag, length - one));
         }
-        return std::size_t{longest} + 1;
+        return std::size_t{simd::GetLane(simd::MaxOfLanes(halves_tag, longest))} + 1;
     }
 
     /// Words are counted from the field's end.

@@ -34,7 +34,7 @@ bool same_text(std::string_view left, std::string_view right) {
 
 }  // namespace
 
-StringInterner::StringInterner() : offsets_(1, 0) {
+StringInterner::StringInterner() : bytes_(256), offsets_(1, 0) {
     resize_table(8);
 }
 
@@ -103,6 +103,7 @@ void StringInterner::intern_coded(const Dictionary& source, Selection entries, s
     std::uint64_t hashes[batch_rows];
     for (std::size_t i = 0; i < count; ++i) {
         hashes[i] = source.hashes ? source.hashes.as<std::uint64_t>()[unseen[i]] : hash_bytes(texts[unseen[i]]);
+        __builtin_prefetch(texts[unseen[i]].data());
         __builtin_prefetch(&slots_[hashes[i] >> slot_shift_]);
     }
     for (std::size_t i = 0; i < count; ++i) {
@@ -114,11 +115,11 @@ void StringInterner::intern_coded(const Dictionary& source, Selection entries, s
 }
 
 std::shared_ptr<const Dictionary> StringInterner::to_dictionary() const {
-    const Buffer memory(entries() * (sizeof(std::string_view) + sizeof(std::uint64_t)) + bytes_.size());
+    const Buffer memory(entries() * (sizeof(std::string_view) + sizeof(std::uint64_t)) + offsets_.back());
     const Buffer hashes = memory.from(entries() * sizeof(std::string_view));
     char* bytes = hashes.from(entries() * sizeof(std::uint64_t)).as<char>();
     std::ranges::copy(hashes_, hashes.as<std::uint64_t>());
-    std::ranges::copy(bytes_, bytes);
+    std::copy_n(bytes_.data(), offsets_.back(), bytes);
     for (std::size_t code = 0; code < entries(); ++code) {
         memory.as<std::string_view>()[code] = {bytes + offsets_[code], offsets_[code + 1] - offsets_[code]};
     }
@@ -155,12 +156,14 @@ std::uint32_t StringInterner::find_or_add(std::string_view text, std::uint64_t h
 }
 
 std::uint32_t StringInterner::add(std::string_view text) {
-    const std::size_t start = bytes_.size();
-    if (!text.empty()) {
-        bytes_.resize(start + text.size());
-        std::memcpy(bytes_.data() + start, text.data(), text.size());
+    const std::size_t start = offsets_.back();
+    if (start + text.size() > bytes_.size()) [[unlikely]] {
+        CountedVector<char> larger(std::max(start + text.size(), 2 * bytes_.size()));
+        std::memcpy(larger.data(), bytes_.data(), start);
+        bytes_ = std::move(larger);
     }
-    offsets_.push_back(bytes_.size());
+    text.copy(bytes_.data() + start, text.size());
+    offsets_.push_back(start + text.size());
     return entries() - 1;
 }
 

@@ -21,14 +21,14 @@ public:
     void append(const Vector& strings, std::uint32_t* codes);
 
     std::size_t entries() const { return offsets_.size() - 1; }
-    std::string_view bytes() const { return {bytes_.data(), bytes_.size()}; }
+    std::string_view bytes() const { return {bytes_.data(), offsets_.back()}; }
     /// Entry i is bytes [offsets[i], offsets[i + 1]).
     std::span<const std::uint64_t> offsets() const { return offsets_; }
     std::span<const std::uint64_t> hashes() const { return hashes_; }
     /// A copy of the entries and their hashes.
     std::shared_ptr<const Dictionary> to_dictionary() const;
     /// About what the entries take in memory, here or unpacked by a reader.
-    std::size_t memory_bytes() const { return bytes_.size() + 32 * entries(); }
+    std::size_t memory_bytes() const { return bytes().size() + 32 * entries(); }
 
 private:
     struct Slot {
@@ -42,7 +42,7 @@ private:
     std::uint32_t add(std::string_view text);
     void resize_table(unsigned slot_bits);
 
-    CountedVector<char> bytes_;
+    CountedVector<char> bytes_;  // The entries, and room for more.
     CountedVector<std::uint64_t> offsets_;
     CountedVector<std::uint64_t> hashes_;
     CountedVector<Slot> slots_;  // Open addressing by the hash's high bits.

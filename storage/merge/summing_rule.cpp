@@ -10,10 +10,25 @@
 namespace howdah {
 namespace {
 
+/// As differences of running totals, since a loop over each short run would be mispredicted at its end.
+template <typename T>
+void add_integer_runs(const T* values, Selection bounds, T* __restrict sums, std::uint8_t* __restrict stays) {
+    CountedVector<T> totals(bounds.back() + 1);
+    totals[0] = 0;
+    std::partial_sum(values, values + bounds.back(), totals.data() + 1);
+    for (std::size_t run = 0; run + 1 < bounds.size(); ++run) {
+        sums[run] = totals[bounds[run + 1]] - totals[bounds[run]];
+        stays[run] |= static_cast<std::uint8_t>(sums[run] != 0);
+    }
+}
+
 /// Integers wrap around, so the unsigned type serves both signs.
 template <typename T>
 void add_runs(const Vector& values, Selection bounds, T* sums, std::uint8_t* stays) {
     const std::uint8_t* nulls = values.nulls();
+    if (std::is_integral_v<T> && nulls == nullptr) {
+        return add_integer_runs(values.values<T>(), bounds, sums, stays);
+    }
     for (std::size_t run = 0; run + 1 < bounds.size(); ++run) {
         T sum = 0;
         for (std::uint32_t row = bounds[run]; row < bounds[run + 1]; ++row) {

@@ -115,10 +115,10 @@ private:
 
 }  // namespace
 
-MergePlan plan_flush(std::span<const StoredParts> runs, bool may_merge) {
+MergePlan plan_flush(std::span<const StoredParts> runs, bool may_merge, bool is_flooded) {
     MergePlan plan;
     for (StoredParts& run : runs_where(runs, std::mem_fn(&StoredPart::in_memory))) {
-        const bool is_flood = run.size() > few_parts || run.front()->name.level > 0;
+        const bool is_flood = is_flooded || run.size() > few_parts || run.front()->name.level > 0;
         if (may_merge && is_flood) {
             plan.groups.push_back(std::move(run));
             continue;

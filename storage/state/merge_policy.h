@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "storage/state/stored_part.h"
 #include "storage/merge/merge_rule.h"
+#include "storage/state/stored_part.h"
 
 namespace howdah {
 
@@ -33,7 +33,8 @@ struct MergePlan {
 // Below, `runs` are a table's parts that are free to be replaced. Each run holds neighbours in one partition, in order.
 
 /// A few in-memory parts become a folder each, as users expect of inserts, and a flood becomes one.
-MergePlan plan_flush(std::span<const StoredParts> runs, bool may_merge);
+/// With `is_flooded`, even a few count as a flood.
+MergePlan plan_flush(std::span<const StoredParts> runs, bool may_merge, bool is_flooded = false);
 
 /// The flush, if it is due; nothing otherwise.
 MergePlan plan_flush_if_due(std::span<const StoredParts> runs, bool may_merge, std::int64_t now);

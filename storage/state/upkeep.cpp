@@ -144,11 +144,18 @@ void Upkeep::keep_pace(const Object& table, const Cancellation& cancellation) {
 void Upkeep::flush_now(Lock& lock, ObjectId table) {
     const RootPtr root = store_.root();
     const ObjectPtr object = root->definitions.find(table);
-    if (object && object->has_durable_rows()) {
-        MergePlan flush = plan_flush(free_runs(table, root->table(table)), tables_[table].merges_allowed);
-        if (!flush.groups.empty()) {
-            run(lock, *object, std::move(flush), true);
-        }
+    if (!object || !object->has_durable_rows()) {
+        return;
+    }
+    TableWork& work = tables_[table];
+    const TableState state = root->table(table);
+    MergePlan flush = plan_flush(free_runs(table, state), work.merges_allowed, Clock::now() < work.flooded_until);
+    if (flush.groups.empty()) {
+        return;
+    }
+    run(lock, *object, std::move(flush), true);
+    if (store_.root()->table(table).next_block > state.next_block) {
+        work.flooded_until = Clock::now() + seconds(1);
     }
 }
 

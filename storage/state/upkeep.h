@@ -70,6 +70,8 @@ private:
         std::set<PartId> damaged;
         /// The in-memory parts that there were when a look last found nothing to do about them.
         std::uint64_t settled_parts = 0;
+        /// Set for a moment when inserts arrive during a flush that a statement waits for.
+        Clock::time_point flooded_until;
         std::array<Clock::time_point, tiers> resting_until{};
         std::chrono::seconds rest{0};  // Grows with each failure in a row.
 

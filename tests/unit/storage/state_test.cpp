@@ -3,10 +3,10 @@
 #include <map>
 #include <random>
 
-#include "storage/state/merge_policy.h"
-#include "storage/state/persistent_map.h"
 #include "core/bytes.h"
 #include "storage/state/insert_tokens.h"
+#include "storage/state/merge_policy.h"
+#include "storage/state/persistent_map.h"
 
 namespace howdah {
 namespace {
@@ -106,7 +106,8 @@ TEST_CASE("a table remembers just its latest tokens") {
 }
 
 TEST_CASE_FIXTURE(Simulation, "a part with deleted rows is rewritten after a while, even a large one") {
-    add(parts.end(), {.name = {"all", 1, 1}, .row_count = 2'000'000, .deleted = RowMask(std::array{7U}), .first_deleted_at = now});
+    add(parts.end(),
+        {.name = {"all", 1, 1}, .row_count = 2'000'000, .deleted = RowMask(std::array{7U}), .first_deleted_at = now});
     REQUIRE(plan(Tier::large).seconds_to_wait);
     now += *plan(Tier::large).seconds_to_wait;
     CHECK(plan(Tier::large).groups.size() == 1);
@@ -160,6 +161,7 @@ TEST_CASE_FIXTURE(Simulation, "a few in-memory parts are flushed one by one, and
         insert(1, true);
     }
     CHECK(plan_flush({&parts, 1}, true).groups.size() == 3);
+    CHECK(plan_flush({&parts, 1}, true, true).groups.size() == 1);
     CHECK(plan_flush_if_due({&parts, 1}, true, now).groups.empty());
     CHECK(plan_flush_if_due({&parts, 1}, true, now + flush_age).groups.size() == 3);
     for (int part = 0; part < 97; ++part) {
