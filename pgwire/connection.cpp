@@ -21,6 +21,12 @@ constexpr std::array changing_settings = {"application_name",
                                           "standard_conforming_strings",
                                           "default_transaction_read_only"};
 
+/// Where `changing_settings` are held. Comparing these costs much less than showing each by its name.
+auto changing_fields(const Settings& settings) {
+    return std::tie(settings.time_zone, settings.standard_conforming_strings, settings.default_transaction_read_only,
+                    settings.others);
+}
+
 void send_parameter_status(MessageWriter& output, std::string_view name, std::string_view value) {
     output.begin(Reply::parameter_status).add_string(name).add_string(value).end();
 }
@@ -150,13 +156,21 @@ std::string Connection::run_statement(const StatementPointer& statement) {
     return *rows.send(output_, RowSender::no_limit);
 }
 
-void Connection::send_ready() {
+void Connection::report_changed_settings() {
+    if (settings_when_reported_ && changing_fields(*settings_when_reported_) == changing_fields(session_.settings())) {
+        return;
+    }
+    settings_when_reported_ = session_.settings();
     for (auto& [name, value] : reported_) {
         if (std::string current = session_.settings().show(name); current != value) {
             send_parameter_status(output_, name, current);
             value = std::move(current);
         }
     }
+}
+
+void Connection::send_ready() {
+    report_changed_settings();
     output_.begin(Reply::ready_for_query).add(status_letter(session_.status())).end();
     output_.flush();
 }

@@ -28,6 +28,7 @@ private:
     void dispatch(Message& message);
     void run_simple_query(FieldReader& body);
     std::string run_statement(const StatementPointer& statement);
+    void report_changed_settings();
     void send_ready();
 
     Session& session_;
@@ -37,6 +38,7 @@ private:
     CopyClient client_;
     ExtendedQuery extended_;
     std::vector<ReportedSetting> reported_;
+    std::optional<Settings> settings_when_reported_;
     std::string simple_sql_;  // Of the Query in hand. COPY data would overwrite it in the input buffer.
     bool is_between_batches_ = true;
     bool is_skipping_to_sync_ = false;

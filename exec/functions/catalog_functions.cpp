@@ -330,13 +330,13 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .bind = bind_tablespace_size});
     registry.add({.name = "pg_get_keywords",
                   .takes = "",
-                  .summary = "The words that are an alias only after AS, as an array of tuples.",
-                  .example = {"pg_get_keywords()[1].1", "and"},
+                  .summary = "The words that are an alias only after AS, a row for each.",
+                  .example = {"(pg_get_keywords()).word", "and"},
                   .bind = bind_keywords});
     registry.add({.name = "_pg_expandarray",
                   .takes = "array",
-                  .summary = "Each element `x` with its position `n`, as an array of tuples.",
-                  .example = {"_pg_expandarray([7])", "[(7,1)]"},
+                  .summary = "Each element `x` with its position `n`, a row for each.",
+                  .example = {"_pg_expandarray([7])", "(7,1)"},
                   .bind = bind_expand_array});
     registry.add({.name = "to_regclass",
                   .takes = "string",

@@ -68,6 +68,8 @@ TEST_CASE_FIXTURE(Secured, "HTTP checks the same passwords, and speaks TLS on th
 
 TEST_CASE_FIXTURE(Secured, "a user can neither read nor stop another's session, and passwords are never shown") {
     const Driver ann(server, "user=ann password=sésame:1");
+    CHECK(std::string(PQparameterStatus(ann.get(), "is_superuser")) == "off");
+    CHECK(std::string(PQparameterStatus(ann.get(), "session_authorization")) == "ann");
     const std::string admin_id = std::to_string(PQbackendPID(admin.get()));
     CHECK(ann.run("SELECT query FROM pg_stat_activity WHERE pid = " + admin_id).value() == "<insufficient privilege>");
     CHECK(ann.run("SELECT pg_terminate_backend(" + admin_id + ")").state() == "42501");

@@ -45,7 +45,12 @@ std::vector<RowRange> Pruner::candidates(const Part& part, RowRange range) const
     if (key_conditions_.empty() || part.rows() <= granule_rows) {
         by_key.push_back(range);
     } else {
-        find_granules(part.primary_index(), range.begin / granule_rows, (range.end - 1) / granule_rows + 1, by_key);
+        const Chunk& index = part.primary_index();
+        const auto [first, end] =
+            search_granules(index, {range.begin / granule_rows, (range.end - 1) / granule_rows + 1});
+        if (first < end) {
+            find_granules(index, first, end, by_key);
+        }
     }
     std::vector<RowRange> by_block;
     for (const RowRange& found : by_key) {
@@ -60,6 +65,35 @@ std::vector<RowRange> Pruner::candidates(const Part& part, RowRange range) const
         }
     }
     return by_block;
+}
+
+/// A plain range on the key's first column needs only a binary search, which is most of what a look-up by key costs.
+RowRange Pruner::search_granules(const Chunk& index, RowRange granules) const {
+    const Vector& keys = index.columns.front();
+    for (const ScanCondition* condition : key_conditions_) {
+        const std::optional<RangeTest>& test = condition->ranges.as_range_test();
+        if (!test || !test->inside || columns_[test->column].position != primary_key_.front() ||
+            keys.type().is_nullable()) {
+            continue;
+        }
+        const auto first_that_fails = [&](const auto& holds) {
+            std::size_t low = granules.begin;
+            for (std::size_t high = granules.end; low < high;) {
+                const std::size_t middle = low + (high - low) / 2;
+                if (holds(middle)) {
+                    low = middle + 1;
+                } else {
+                    high = middle;
+                }
+            }
+            return low;
+        };
+        granules.begin = first_that_fails(
+            [&](std::size_t granule) { return keys.value_at(granule + 1).as_integer() < test->range.min; });
+        granules.end = first_that_fails(
+            [&](std::size_t granule) { return keys.value_at(granule).as_integer() <= test->range.max; });
+    }
+    return granules;
 }
 
 Verdict Pruner::judge_granules(const Chunk& index, std::size_t first, std::size_t end) const {

@@ -29,6 +29,7 @@ public:
 
 private:
     bool rules_out(const Part& part, std::optional<std::size_t> block) const;
+    RowRange search_granules(const Chunk& index, RowRange granules) const;
     Verdict judge_granules(const Chunk& index, std::size_t first, std::size_t end) const;
     void find_granules(const Chunk& index, std::size_t first, std::size_t end, std::vector<RowRange>& found) const;
 
