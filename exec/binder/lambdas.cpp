@@ -16,8 +16,22 @@ bool contains(const ast::Expression& whole, const ast::Expression& part) {
            std::ranges::any_of(ast::children(whole), [&](const auto& child) { return contains(*child, part); });
 }
 
-/// `lambda(tuple(x, y), body)`, which is how ClickHouse names the column of `(x, y) -> body`.
-std::optional<ast::Lambda> spelled_as_call(const ast::Expression& expression) {
+/// What an alias stands for, through any aliases of aliases.
+const ast::Expression& final_definition(const ast::Expression& aliased, const Aliases& aliases) {
+    std::unordered_set<const ast::Expression*> seen;
+    const ast::Expression* current = &aliased;
+    while (const auto* name = seen.insert(current).second ? current->as<ast::Identifier>() : nullptr) {
+        const ast::Expression* next = name->parts.size() == 1 ? aliases.find(name->parts[0], Match::exact) : nullptr;
+        current = next ? next : current;
+    }
+    return *current;
+}
+
+/// `(x, y) -> body`, or `lambda(tuple(x, y), body)`, which is how ClickHouse names its column.
+std::optional<ast::Lambda> written_lambda(const ast::Expression& expression) {
+    if (const auto* lambda = expression.as<ast::Lambda>()) {
+        return *lambda;
+    }
     const ast::Call* call = ast::as_call(expression, "lambda");
     const ast::Call* names = call && call->arguments.size() == 2 ? ast::as_call(*call->arguments[0], "tuple") : nullptr;
     if (!names) {
@@ -58,17 +72,14 @@ Error misuse(const FunctionEntry& entry, std::string_view problem) {
 }  // namespace
 
 std::optional<ast::Lambda> ExpressionBinder::as_lambda(const ast::Expression& expression, std::size_t arity) const {
-    if (const auto* lambda = expression.as<ast::Lambda>()) {
-        return *lambda;
-    }
     const auto* identifier = expression.as<ast::Identifier>();
     if (!identifier || identifier->parts.size() != 1) {
-        return spelled_as_call(expression);
+        return written_lambda(expression);
     }
     const ast::Name& name = identifier->parts[0];
     const Resolution found = resolve(identifier->parts);
-    if (found.aliased && !found.column && !find_lambda_parameter(name) && !found.aliased->as<ast::Identifier>()) {
-        return as_lambda(*found.aliased, arity);
+    if (found.aliased && !found.column && !find_lambda_parameter(name)) {
+        return written_lambda(final_definition(*found.aliased, aliases_));
     }
     const bool names_function = found.parts == 0 && !find_lambda_parameter(name) && function_registry().find(name.text);
     return names_function && arity > 0 ? std::optional(calling(name, arity)) : std::nullopt;
@@ -193,7 +204,7 @@ ExpressionPointer ExpressionBinder::apply_lambda(const ast::Lambda& lambda, Expr
 
 ExpressionPointer ExpressionBinder::bind_lambda_call(const ast::Call& call) {
     const ast::Expression* named = call.is_operator ? nullptr : aliases_.find({.text = call.name}, Match::exact);
-    if (const auto lambda = named && !named->as<ast::Identifier>() ? as_lambda(*named, 0) : std::nullopt) {
+    if (const auto lambda = named ? written_lambda(final_definition(*named, aliases_)) : std::nullopt) {
         return bind_lambda_body(*lambda, bind_arguments(call.name, call.arguments, nullptr));
     }
     const FunctionEntry* entry = function_registry().find(call.name);

@@ -62,18 +62,28 @@ Vector without_gaps(const Vector& arrays) {
     const std::size_t rows = flat.size();
     const auto* slices = flat.values<Slice>();
     std::size_t total = rows == 0 ? 0 : slices[0].size;
-    std::uint32_t gaps = 0;
+    std::uint64_t gaps = 0;
     for (std::size_t row = 1; row < rows; ++row) {
-        total += slices[row].size;
-        gaps |= slices[row].begin ^ (slices[row - 1].begin + slices[row - 1].size);
+        // A slice is read as one word, whose low half is `begin`, so that the loops vectorise.
+        const auto before = std::bit_cast<std::uint64_t>(slices[row - 1]);
+        const auto own = std::bit_cast<std::uint64_t>(slices[row]);
+        total += own >> 32;
+        gaps |= (own ^ (before + (before >> 32))) & UINT32_MAX;
     }
     if (gaps == 0 && total == flat.elements().size()) {
         return flat;
     }
     check_element_count(total);
     Buffer packed(rows * sizeof(Slice));
-    for (std::uint32_t row = 0, next = 0; row < rows; next += slices[row++].size) {
-        packed.as<Slice>()[row] = {next, slices[row].size};
+    if (gaps == 0) {
+        fill_rows(packed.as<std::uint64_t>(), rows, [slices, first = rows == 0 ? 0 : slices[0].begin](std::size_t row) {
+            return std::bit_cast<std::uint64_t>(slices[row]) - first;
+        });
+    } else {
+        auto* __restrict out = packed.as<Slice>();
+        for (std::uint32_t row = 0, next = 0; row < rows; next += slices[row++].size) {
+            out[row] = {next, slices[row].size};
+        }
     }
     const Vector elements = gaps == 0 ? flat.elements().slice(total == 0 ? 0 : slices[0].begin, total)
                                       : copy_runs(flat.elements(), {slices, rows}, total);
@@ -127,9 +137,13 @@ static Vector ranges_between(Arguments arguments, std::size_t rows, Physical ele
             T* out = values.mutable_values<T>() + slice.begin;
             T value = static_cast<T>(begins[row]);
             const T step = static_cast<T>(steps[row]);
-#pragma clang loop unroll(disable) interleave(disable)
-            for (std::size_t i = 0; i < slice.size; ++i, value += step) {
-                out[i] = value;
+
+            // Four at a time, past the end into the next array or into padding.
+#pragma clang loop unroll(disable) vectorize(disable)
+            for (std::size_t done = 0; done < slice.size; done += 4) {
+                for (std::size_t i = 0; i < 4; ++i, value += step) {
+                    out[done + i] = value;
+                }
             }
         }
     });

@@ -70,7 +70,9 @@ CountedVector<Slice> slices_below(std::span<const Slice> slices, const Vector& d
 
 Vector joined(Arguments columns) {
     const std::size_t rows = columns[0].size();
-    const Vector all = concatenate(columns[0].type(), columns);
+    std::vector<Vector> dense;
+    std::ranges::transform(columns, std::back_inserter(dense), without_gaps);
+    const Vector all = concatenate(dense[0].type(), dense);
     CountedVector<Slice> runs(all.size());
     CountedVector<Slice> slices(rows);
     const Slice* given = all.values<Slice>();

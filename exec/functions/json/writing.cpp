@@ -1,6 +1,6 @@
 // Making JSON from values, and from other JSON.
-#include <cmath>
 
+#include "core/ascii.h"
 #include "core/escaping.h"
 #include "exec/functions/arrays/elements.h"
 #include "exec/functions/json/document.h"
@@ -10,15 +10,16 @@
 namespace howdah {
 namespace {
 
-/// The text of a vector's scalars, made for all rows at once, in the shape of its type.
+/// Writes the rows of one vector. The text of its scalars is made for all rows at once.
 class JsonWriter {
 public:
-    JsonWriter(const Vector& values, const TextOptions& options) : values_(values.flatten()) {
-        if (values_.type().id() == TypeId::tuple) {
+    JsonWriter(const Vector& values, const TextOptions& options)
+        : values_(values.flatten()), shape_(shape_of(values.type())) {
+        if (shape_ == Shape::tuple) {
             for (const Vector& field : values_.fields()) {
                 parts_.emplace_back(field, options);
             }
-        } else if (values_.type().is_nested()) {
+        } else if (shape_ == Shape::array || shape_ == Shape::map) {
             values_ = without_gaps(values_).with_nulls(values_.null_buffer());
             parts_.emplace_back(values_.elements(), options);
         } else {
@@ -26,86 +27,101 @@ public:
         }
     }
 
-    void append(std::string& out, std::size_t row) const {
-        const Type& type = values_.type();
-        if (values_.is_null(row) || (type.is_float() && !std::isfinite(values_.value_at(row).as_real()))) {
-            out += "null";
-        } else if (type.id() == TypeId::tuple) {
-            append_tuple(out, row);
-        } else if (type.is_nested()) {
-            append_elements(out, slices_of(values_)[row]);
-        } else if (type.is_number()) {
-            out += texts_.string_at(row);
-        } else {
-            append_string(out, texts_.string_at(row));
+    void append(StringWriter& out, std::size_t row) {
+        if (values_.is_null(row)) {
+            return out.append("null");
+        }
+        switch (shape_) {
+            case Shape::number: return out.append(texts_.string_at(row));
+            case Shape::real:
+                return out.append(is_ascii_digit(texts_.string_at(row).back()) ? texts_.string_at(row) : "null");
+            case Shape::string: return append_string(out, texts_.string_at(row));
+            case Shape::tuple: return append_tuple(out, row);
+            case Shape::array:
+            case Shape::map: return append_elements(out, slices_of(values_)[row]);
         }
     }
 
 private:
-    /// ClickHouse escapes slashes, so that the text is safe inside a script element.
-    static void append_string(std::string& out, std::string_view text) {
-        if (text.find('/') == std::string_view::npos) {
-            return append_json_string(out, text);
-        }
-        std::string quoted;
-        append_json_string(quoted, text);
-        for (const char c : quoted) {
-            out.append(c == '/' ? 1 : 0, '\\') += c;
+    enum class Shape : std::uint8_t { number, real, string, tuple, array, map };
+
+    static Shape shape_of(const Type& type) {
+        switch (type.id()) {
+            case TypeId::tuple: return Shape::tuple;
+            case TypeId::array: return Shape::array;
+            case TypeId::map: return Shape::map;
+            default: return type.is_float() ? Shape::real : type.is_number() ? Shape::number : Shape::string;
         }
     }
 
-    void append_tuple(std::string& out, std::size_t row) const {
+    /// ClickHouse escapes slashes, so that the text is safe inside a script element.
+    void append_string(StringWriter& out, std::string_view text) {
+        scratch_.clear();
+        append_json_string(scratch_, text);
+        std::string_view rest = scratch_;
+        for (std::size_t slash = 0; (slash = rest.find('/')) != std::string_view::npos; rest.remove_prefix(slash + 1)) {
+            out.append(rest.substr(0, slash));
+            out.append("\\/");
+        }
+        out.append(rest);
+    }
+
+    void append_tuple(StringWriter& out, std::size_t row) {
         const std::span<const std::string> names = values_.type().field_names();
-        out += names.empty() ? '[' : '{';
+        out.append(names.empty() ? '[' : '{');
         for (std::size_t i = 0; i < parts_.size(); ++i) {
-            out += i > 0 ? "," : "";
+            if (i > 0) {
+                out.append(',');
+            }
             if (!names.empty()) {
                 append_string(out, names[i]);
-                out += ':';
+                out.append(':');
             }
             parts_[i].append(out, row);
         }
-        out += names.empty() ? ']' : '}';
+        out.append(names.empty() ? ']' : '}');
     }
 
-    void append_elements(std::string& out, Slice slice) const {
-        const bool is_map = values_.type().id() == TypeId::map;
-        out += is_map ? '{' : '[';
-        for (const std::uint32_t i : positions_in(slice)) {
-            out += i > slice.begin ? "," : "";
-            if (is_map) {
-                std::string key;
-                parts_[0].parts_[0].append(key, i);
-                key.starts_with('"') ? void(out += key) : append_json_string(out, key);
-                out += ':';
-            }
-            (is_map ? parts_[0].parts_[1] : parts_[0]).append(out, i);
+    void append_entry(StringWriter& out, std::size_t row) {
+        JsonWriter& keys = parts_[0];
+        if (keys.shape_ < Shape::tuple) {
+            append_string(out, keys.texts_.string_at(row));
+        } else {
+            append_string(out, to_literal(keys.values_, row));
         }
-        out += is_map ? '}' : ']';
+        out.append(':');
+        parts_[1].append(out, row);
+    }
+
+    void append_elements(StringWriter& out, Slice slice) {
+        const bool is_map = shape_ == Shape::map;
+        out.append(is_map ? '{' : '[');
+        for (const std::uint32_t i : positions_in(slice)) {
+            if (i > slice.begin) {
+                out.append(',');
+            }
+            is_map ? parts_[0].append_entry(out, i) : parts_[0].append(out, i);
+        }
+        out.append(is_map ? '}' : ']');
     }
 
     Vector values_;
+    Shape shape_;
     Vector texts_;
     std::vector<JsonWriter> parts_;
+    std::string scratch_;
 };
-
-Vector write_each(std::size_t rows, const std::function<void(std::string& out, std::size_t row)>& write) {
-    StringWriter writer(rows);
-    std::string text;
-    for (std::size_t row = 0; row < rows; ++row) {
-        text.clear();
-        write(text, row);
-        writer.append(text);
-        writer.end_row();
-    }
-    return writer.finish();
-}
 
 BoundFunction bind_to_json(const CallSite& call) {
     call.require_count(1);
     const auto write = [zone = call.settings().time_zone](const Vector& values) {
-        const JsonWriter writer(values, {.zone = zone});
-        return write_each(values.size(), [&](std::string& out, std::size_t row) { writer.append(out, row); });
+        JsonWriter writer(values, {.zone = zone});
+        StringWriter out(values.size());
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            writer.append(out, row);
+            out.end_row();
+        }
+        return out.finish();
     };
     return {.result = TypeId::string, .kernel = on_first(write), .may_throw = true};
 }
@@ -140,7 +156,8 @@ void append_merged(std::string& out, std::span<const Json> versions) {
 Vector merge_objects(Arguments arguments, std::size_t rows) {
     std::vector<JsonParser> parsers(arguments.size());
     std::vector<Json> objects(arguments.size());
-    return write_each(rows, [&](std::string& out, std::size_t row) {
+    StringWriter out(rows);
+    for (std::size_t row = 0; row < rows; ++row) {
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             const std::optional<Json> root = parsers[i].parse(arguments[i].string_at(row));
             if (!root || !root->is_object()) {
@@ -149,8 +166,12 @@ Vector merge_objects(Arguments arguments, std::size_t rows) {
             }
             objects[i] = *root;
         }
-        append_merged(out, objects);
-    });
+        std::string merged;
+        append_merged(merged, objects);
+        out.append(merged);
+        out.end_row();
+    }
+    return out.finish();
 }
 
 BoundFunction bind_merge(const CallSite& call) {
