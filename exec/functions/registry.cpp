@@ -2,7 +2,10 @@
 
 #include "core/error.h"
 #include "exec/functions/characters.h"
+#include "exec/functions/conversion/families.h"
+#include "exec/functions/dates/families.h"
 #include "exec/functions/families.h"
+#include "exec/functions/numbers/families.h"
 #include "exec/functions/json/families.h"
 #include "exec/functions/postgres_families.h"
 
@@ -13,9 +16,12 @@ FunctionRegistry make_registry() {
     FunctionRegistry registry;
     registry.begin_category("Conversion");
     register_conversion_functions(registry);
+    register_named_type_functions(registry);
+    register_reinterpret_functions(registry);
     registry.begin_category("Arithmetic");
     register_arithmetic_functions(registry);
     register_division_functions(registry);
+    register_decimal_functions(registry);
     registry.begin_category("Bits");
     register_bit_functions(registry);
     register_curve_functions(registry);
@@ -49,10 +55,15 @@ FunctionRegistry make_registry() {
     register_markup_functions(registry);
     register_address_functions(registry);
     registry.begin_category("Dates and times");
+    register_clock_functions(registry);
     register_date_part_functions(registry);
+    register_epoch_functions(registry);
+    register_date_making_functions(registry);
     register_date_rounding_functions(registry);
     register_date_arithmetic_functions(registry);
+    register_date_difference_functions(registry);
     register_date_format_functions(registry);
+    register_date_parsing_functions(registry);
     registry.begin_category("Arrays");
     register_array_functions(registry);
     registry.begin_category("Tuples and maps");

@@ -30,6 +30,15 @@ char* write(char* out, std::string_view text) {
     return std::ranges::copy(text, out).out;
 }
 
+/// The eight digits of a number below 10^8, one in each byte and the first in the lowest, found by halving side by side.
+std::uint64_t eight_digits(std::uint64_t number) {
+    const std::uint64_t fours = number / 10'000 | number % 10'000 << 32;
+    const std::uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F0000007F;
+    const std::uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    const std::uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+    return tens | (twos - tens * 10) << 8;
+}
+
 template <typename T>
 char* write_integer(char* out, T value) {
     if constexpr (sizeof(T) <= 8) {
@@ -208,6 +217,35 @@ template <typename T, typename Writer>
     return texts;
 }
 
+/// Each number ends at a fixed place, so that no row waits to learn where the one before it ended.
+template <typename T>
+Vector integer_texts(const Vector& values) {
+    constexpr std::size_t room = sizeof(T) <= 2 ? 8 : sizeof(T) == 4 ? 16 : 24;
+    constexpr std::uint64_t eight_places = 100'000'000;
+    Vector texts = Vector::allocate(TypeId::string, values.size());
+    Buffer bytes(values.size() * room);
+    auto* out = texts.mutable_values<std::string_view>();
+    char* end = bytes.as<char>();
+    for (const T value : std::span(values.values<T>(), values.size())) {
+        std::uint64_t rest = value < 0 ? -static_cast<std::uint64_t>(value) : value;
+        std::uint64_t digits = 0;
+        char* begin = end += room;
+        do {
+            digits = eight_digits(rest % eight_places);
+            const std::uint64_t text = digits + 0x3030303030303030;
+            std::memcpy(begin -= sizeof(text), &text, sizeof(text));
+            rest /= eight_places;
+        } while (rest > 0);
+        begin += std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
+        if (value < 0) {
+            *--begin = '-';
+        }
+        *out++ = {begin, end};
+    }
+    texts.keep_alive(bytes.owner());
+    return texts;
+}
+
 Vector bytea_texts(const Vector& values) {
     const auto write_hex = [](char* out, std::string_view bytes) {
         out = write(out, "\\x");
@@ -318,9 +356,7 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
         case TypeId::tuple:
         case TypeId::map: return nested_to_text(values, options);
         default:
-            return visit_integer(type.physical(), [&]<typename T>() {
-                return write_all<T>(values, [](char* out, T value) { return write_integer(out, value); });
-            });
+            return visit_integer(type.physical(), [&]<typename T>() { return integer_texts<T>(values); });
     }
 }
 

@@ -192,8 +192,6 @@ Type time_type_of_call(const CallSite& call, TypeId id, std::size_t count) {
 }
 
 void register_conversion_functions(FunctionRegistry& registry) {
-    register_named_type_functions(registry);
-    register_reinterpret_functions(registry);
     for (const Target& target : targets()) {
         add_conversions(registry, target);
     }

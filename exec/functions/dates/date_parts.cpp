@@ -237,11 +237,6 @@ constexpr auto parts_with_modes = std::to_array<Part>({
 }  // namespace
 
 void register_date_part_functions(FunctionRegistry& registry) {
-    register_clock_functions(registry);
-    register_epoch_functions(registry);
-    register_date_making_functions(registry);
-    register_date_difference_functions(registry);
-    register_date_parsing_functions(registry);
     add_parts(registry, date_parts, "date or time[, zone]");
     add_parts(registry, parts_with_modes, "date or time[, mode[, zone]]");
     add_parts(registry, time_parts, "time[, zone]");
