@@ -5,8 +5,8 @@
 #include "exec/functions/conversion/families.h"
 #include "exec/functions/dates/families.h"
 #include "exec/functions/families.h"
-#include "exec/functions/numbers/families.h"
 #include "exec/functions/json/families.h"
+#include "exec/functions/numbers/families.h"
 #include "exec/functions/postgres_families.h"
 
 namespace howdah {

@@ -30,7 +30,8 @@ char* write(char* out, std::string_view text) {
     return std::ranges::copy(text, out).out;
 }
 
-/// The eight digits of a number below 10^8, one in each byte and the first in the lowest, found by halving side by side.
+/// The eight digits of a number below 10^8, one in each byte and the first in the lowest, found by halving side by
+/// side.
 std::uint64_t eight_digits(std::uint64_t number) {
     const std::uint64_t fours = number / 10'000 | number % 10'000 << 32;
     const std::uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F0000007F;
@@ -355,8 +356,7 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
         case TypeId::array:
         case TypeId::tuple:
         case TypeId::map: return nested_to_text(values, options);
-        default:
-            return visit_integer(type.physical(), [&]<typename T>() { return integer_texts<T>(values); });
+        default: return visit_integer(type.physical(), [&]<typename T>() { return integer_texts<T>(values); });
     }
 }
 

@@ -243,10 +243,17 @@ BoundFunction bind_remainder(const CallSite& call, Type (*integer_result)(const 
     if (call.type(0).id() == TypeId::uint128 && call.type(1).is_signed()) {  // No type holds both.
         const Type result = integer_result(call.type(0), call.type(1));
         const auto remainders = [result](const Vector& dividends, const Vector& divisors) {
-            const auto magnitude = [](Int128 divisor) { return divisor < 0 ? -static_cast<UInt128>(divisor) : divisor; };
-            return convert_numbers(divide_integers<UInt128>(dividends, map_values<UInt128, Int128>(divisors, magnitude), Wanted::remainder), result.physical());
+            const auto magnitude = [](Int128 divisor) {
+                return divisor < 0 ? -static_cast<UInt128>(divisor) : divisor;
+            };
+            return convert_numbers(divide_integers<UInt128>(dividends, map_values<UInt128, Int128>(divisors, magnitude),
+                                                            Wanted::remainder),
+                                   result.physical());
         };
-        return {.result = result, .parameters = {TypeId::uint128, TypeId::int128}, .kernel = on_pair(remainders), .may_throw = true};
+        return {.result = result,
+                .parameters = {TypeId::uint128, TypeId::int128},
+                .kernel = on_pair(remainders),
+                .may_throw = true};
     }
     return bind_integers(call, integer_result(call.type(0), call.type(1)), Wanted::remainder);
 }
