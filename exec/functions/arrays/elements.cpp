@@ -39,6 +39,9 @@ std::vector<Vector> aligned(Arguments arrays, std::string_view function) {
 
 Positions owners_of(const Vector& dense) {
     Positions owners(dense.elements().size());
+    if (owners.empty()) {
+        return owners;  // It has no memory, and so no padding for fill_run to write to.
+    }
     const std::span<const Slice> slices = slices_of(dense);
     for (std::uint32_t row = 0; row < slices.size(); ++row) {
         fill_run(owners.data() + slices[row].begin, slices[row].size, row, 0);
