@@ -78,7 +78,7 @@ RowSender::RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> fo
       has_ended_(!columns_) {
     if (columns_ && !result_->format().empty()) {
         line_format_ =
-            open_output_format(result_->format(), *result_->columns(), {.zone = result_->settings().time_zone});
+            open_output_format(result_->format(), *result_->columns(), FormatOptions::of(result_->settings()));
         line_format_->begin(lines_);
     }
 }

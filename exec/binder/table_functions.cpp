@@ -77,8 +77,8 @@ Relation bind_table_function(const ast::TableFunction& function, const std::stri
         return generate(function.arguments, binder, environment);
     }
     const std::string name = ast::lower_case(function.name.text);
-    for (const char* unbuilt : {"file", "url", "s3", "remote", "cluster", "merge", "format", "mysql", "postgresql",
-                                "generaterandom", "input"}) {
+    for (const char* unbuilt :
+         {"file", "url", "s3", "remote", "cluster", "merge", "mysql", "postgresql", "generaterandom", "input"}) {
         if (name == unbuilt) {
             throw Error(SqlState::feature_not_supported, "table function {} is not supported", function.name.text);
         }

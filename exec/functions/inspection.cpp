@@ -85,8 +85,8 @@ BoundFunction bind_format_row(const CallSite& call) {
     for (std::size_t i = 1; i < call.size(); ++i) {
         schema.push_back({fmt::format("c{}", i), call.type(i)});
     }
-    const auto open = [schema, name = call.constant_string(0), zone = call.settings().time_zone] {
-        return open_output_format(name, schema, {.zone = zone});
+    const auto open = [schema, name = call.constant_string(0), options = FormatOptions::of(call.settings())] {
+        return open_output_format(name, schema, options);
     };
     open();
     const auto format = [open](Arguments arguments, std::size_t rows) {

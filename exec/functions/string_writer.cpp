@@ -9,7 +9,9 @@ void StringWriter::grow(std::size_t bytes) {
         throw Error(SqlState::program_limit_exceeded, "a string would be longer than the limit of {} bytes",
                     max_string_bytes);
     }
-    CountedVector<char> larger(std::max(used_ + bytes, 2 * bytes_.size()));
+    constexpr std::size_t largest_guess = 1 << 20;
+    const std::size_t guess = std::min(((used_ + bytes) / (rows_.size() + 1) + 8) * rows_.capacity(), largest_guess);
+    CountedVector<char> larger(std::max({used_ + bytes, 2 * bytes_.size(), guess}));
     std::memcpy(larger.data(), bytes_.data(), used_);
     bytes_ = std::move(larger);
 }

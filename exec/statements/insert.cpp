@@ -40,7 +40,7 @@ static void insert_from(const ast::QueryPtr& select, Insertion& insertion, State
 
 static void insert_from(const ast::FormattedData& data, Insertion& insertion, StatementContext& context) {
     const auto format =
-        open_input_format(data.format.text, insertion.schema(), {.zone = context.query.settings.time_zone});
+        open_input_format(data.format.text, insertion.schema(), FormatOptions::of(context.query.settings));
     if (context.describe_only()) {
         return;
     }

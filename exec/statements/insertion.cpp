@@ -90,13 +90,27 @@ void Insertion::add_query(BoundQuery query, QueryContext& query_context) {
     });
 }
 
+/// Turns the flags that may follow a format's `columns` into lists of rows.
+static InputRows with_omissions(Chunk parsed, std::size_t columns) {
+    InputRows input;
+    for (const Vector& flags : std::span(parsed.columns).subspan(columns)) {
+        auto& rows = input.defaulted.emplace_back(parsed.rows + 1);
+        rows.resize(select_flagged(flags.values<std::uint8_t>(), parsed.rows, rows.data()));
+    }
+    parsed.columns.resize(columns);
+    input.chunk = std::move(parsed);
+    return input;
+}
+
 void Insertion::add_formatted(const InputFormat& format, const std::function<std::optional<std::string_view>()>& read) {
     const std::unique_ptr<Splitter> splitter = format.make_splitter();
     bool has_ended = false;
     add_pieces([&]() -> Piece {
         while (true) {
             if (std::optional<Segment> segment = splitter->next()) {
-                return [&format, text = std::move(*segment)] { return InputRows{format.parse(text)}; };
+                return [this, &format, text = std::move(*segment)] {
+                    return with_omissions(format.parse(text), schema().size());
+                };
             }
             if (has_ended) {
                 return nullptr;

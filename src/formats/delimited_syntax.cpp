@@ -69,11 +69,15 @@ DelimitedSyntax DelimitedSyntax::copy_csv(const FormatOptions& options) {
 }
 
 DelimitedSyntax DelimitedSyntax::tab_separated(const FormatOptions& options, Header header) {
-    return with_options({.header = header}, options);
+    return with_options({.null_text = options.setting("format_tsv_null_representation"), .header = header}, options);
 }
 
 DelimitedSyntax DelimitedSyntax::csv(const FormatOptions& options, Header header) {
-    return with_options({.is_csv = true, .delimiter = ',', .header = header}, options);
+    return with_options({.is_csv = true,
+                         .delimiter = single_character(options.setting("format_csv_delimiter"), "delimiter", ','),
+                         .null_text = options.setting("format_csv_null_representation"),
+                         .header = header},
+                        options);
 }
 
 Schema columns_in_lines(const Schema& schema, const DelimitedSyntax& syntax) {

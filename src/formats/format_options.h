@@ -1,15 +1,25 @@
 #pragma once
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "core/text.h"
 
 namespace howdah {
+struct Settings;
 
 /// What a statement may say about a format. Whatever is absent is the format's own default.
 struct FormatOptions {
+    static FormatOptions of(const Settings& settings);
+
+    /// One of ClickHouse's settings, by its name in lower case.
+    std::string setting(std::string_view name) const;
+    bool is_on(std::string_view name) const;
+
     /// The zone in which times are read and written.
     const TimeZone* zone = &TimeZone::utc();
+    /// Null for the defaults.
+    std::shared_ptr<const Settings> settings;
 
     // The options of PostgreSQL's COPY. Values that it refuses are refused when the format is opened.
     std::optional<std::string> delimiter;

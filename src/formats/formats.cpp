@@ -7,10 +7,13 @@
 #include "core/ascii.h"
 #include "formats/delimited.h"
 #include "formats/postgres/copy_binary.h"
+#include "formats/record_input.h"
+#include "formats/row_layout.h"
 
 namespace howdah {
 
 std::unique_ptr<OutputFormat> open_vertical_output(const Schema& schema, const FormatOptions& options);
+std::unique_ptr<OutputFormat> open_pretty_output(const Schema& schema, const FormatOptions& options);
 
 namespace {
 
@@ -21,6 +24,7 @@ struct Format {
     std::string_view name;
     Opener<OutputFormat> open_output;
     Opener<InputFormat> open_input;  // Empty if it is for output only.
+    std::optional<RecordSyntax> records;
 };
 
 /// Drops every row: for timing a query without its transfer.
@@ -38,6 +42,27 @@ Format delimited(std::string_view name, DelimitedSyntax (*syntax)(const FormatOp
             [=](auto& schema, auto& options) { return open_delimited_input(schema, syntax(options, arguments...)); }};
 }
 
+using MakeLayout = std::function<RowLayout(const Schema&, const FormatOptions&)>;
+
+Format laid_out(std::string_view name, const MakeLayout& make, Header header = Header::none) {
+    return {name, [=](auto& schema, auto& options) {
+                RowLayout layout = make(schema, options);
+                layout.header = header;
+                return open_layout_output(std::move(layout), schema, options);
+            }};
+}
+
+Format records(std::string_view name, const MakeLayout& make, RecordSyntax syntax) {
+    Format format = laid_out(name, make, syntax.header);
+    format.open_input = [=](auto& schema, auto& options) { return open_record_input(schema, options, syntax); };
+    format.records = syntax;
+    return format;
+}
+
+MakeLayout json(decltype(json_lines_layout) make, JsonRow row, Escaping escaping = Escaping::json) {
+    return [=](auto& schema, auto& options) { return make(schema, options, row, escaping); };
+}
+
 const std::vector<Format>& all_formats() {
     static const std::vector<Format> formats = {
         delimited(copy_text_format, DelimitedSyntax::copy_text),
@@ -52,6 +77,47 @@ const std::vector<Format>& all_formats() {
         delimited("TSV", DelimitedSyntax::tab_separated, Header::none),
         delimited("TSVWithNames", DelimitedSyntax::tab_separated, Header::names),
         delimited("TSVWithNamesAndTypes", DelimitedSyntax::tab_separated, Header::names_and_types),
+        records("JSONEachRow", json(json_lines_layout, JsonRow::object), {'{'}),
+        records("JSONLines", json(json_lines_layout, JsonRow::object), {'{'}),
+        records("NDJSON", json(json_lines_layout, JsonRow::object), {'{'}),
+        records("JSONL", json(json_lines_layout, JsonRow::object), {'{'}),
+        records("JSONCompactEachRow", json(json_lines_layout, JsonRow::array), {'['}),
+        records("JSONCompactEachRowWithNames", json(json_lines_layout, JsonRow::array), {'[', Header::names}),
+        records("JSONCompactEachRowWithNamesAndTypes", json(json_lines_layout, JsonRow::array),
+                {'[', Header::names_and_types}),
+        laid_out("JSONStringsEachRow", json(json_lines_layout, JsonRow::object, Escaping::json_string)),
+        laid_out("JSONCompactStringsEachRow", json(json_lines_layout, JsonRow::array, Escaping::json_string)),
+        laid_out("JSONCompactStringsEachRowWithNames", json(json_lines_layout, JsonRow::array, Escaping::json_string),
+                 Header::names),
+        laid_out("JSONCompactStringsEachRowWithNamesAndTypes",
+                 json(json_lines_layout, JsonRow::array, Escaping::json_string), Header::names_and_types),
+        laid_out("JSON", json(json_document_layout, JsonRow::object)),
+        laid_out("JSONStrings", json(json_document_layout, JsonRow::object, Escaping::json_string)),
+        laid_out("JSONCompact", json(json_document_layout, JsonRow::array)),
+        laid_out("JSONCompactStrings", json(json_document_layout, JsonRow::array, Escaping::json_string)),
+        records("Values", values_layout, {'('}),
+        laid_out("TabSeparatedRaw", raw_layout),
+        laid_out("TabSeparatedRawWithNames", raw_layout, Header::names),
+        laid_out("TabSeparatedRawWithNamesAndTypes", raw_layout, Header::names_and_types),
+        laid_out("TSVRaw", raw_layout),
+        laid_out("TSVRawWithNames", raw_layout, Header::names),
+        laid_out("TSVRawWithNamesAndTypes", raw_layout, Header::names_and_types),
+        laid_out("Raw", raw_layout),
+        laid_out("RawWithNames", raw_layout, Header::names),
+        laid_out("RawWithNamesAndTypes", raw_layout, Header::names_and_types),
+        laid_out("CustomSeparated", custom_layout),
+        laid_out("CustomSeparatedWithNames", custom_layout, Header::names),
+        laid_out("CustomSeparatedWithNamesAndTypes", custom_layout, Header::names_and_types),
+        laid_out("LineAsString", raw_layout),
+        laid_out("RawBLOB", blob_layout),
+        laid_out("TSKV", tskv_layout),
+        laid_out("Markdown", markdown_layout),
+        laid_out("MD", markdown_layout),
+        laid_out("SQLInsert", sql_insert_layout),
+        {"Pretty", open_pretty_output},
+        {"PrettyCompact", open_pretty_output},
+        {"PrettyNoEscapes", open_pretty_output},
+        {"PrettyCompactNoEscapes", open_pretty_output},
         {"Vertical", open_vertical_output},
         {"Null", [](auto& /*schema*/, auto& /*options*/) { return std::make_unique<NullOutput>(); }},
     };
@@ -67,8 +133,7 @@ const Format& format_named(std::string_view name) {
         names.emplace_back(format.name);
     }
     throw Error(SqlState::feature_not_supported, "format \"{}\" is not supported", name)
-        .with_hint(
-            "The formats are CSV and TabSeparated, each also WithNames or WithNamesAndTypes; Vertical; and Null.")
+        .with_hint("Among the formats are CSV, TabSeparated, JSON, JSONEachRow, Values, Pretty and Vertical.")
         .suggesting(name, names);
 }
 
@@ -86,6 +151,17 @@ std::unique_ptr<InputFormat> open_input_format(std::string_view name, const Sche
         throw Error(SqlState::feature_not_supported, "format \"{}\" is for output only", format.name);
     }
     return format.open_input(schema, options);
+}
+
+Schema infer_schema(std::string_view name, std::string_view data) {
+    const std::optional<RecordSyntax> syntax = format_named(name).records;
+    Schema schema = syntax && syntax->header == Header::none ? infer_record_schema(data, *syntax) : Schema();
+    if (schema.empty()) {
+        throw Error(SqlState::feature_not_supported, "the columns cannot be inferred from this data in format \"{}\"",
+                    name)
+            .with_hint("Give a structure, such as 'a UInt8, b String'.");
+    }
+    return schema;
 }
 
 }  // namespace howdah

@@ -44,6 +44,7 @@ public:
 
     /// The segment's rows, perhaps none, as flat vectors of the schema's types. Strings point into the segment and keep
     /// it alive. A malformed row or a bad value throws an Error that names its line and column.
+    /// If rows can leave values out, as many UInt8 columns follow, with a 1 where the column's default is wanted.
     virtual Chunk parse(const Segment& segment) const = 0;
 };
 

@@ -118,7 +118,7 @@ private:
             return;
         }
         const auto format = open_output_format(result.format().empty() ? request_.default_format : result.format(),
-                                               *result.columns(), {.zone = result.settings().time_zone});
+                                               *result.columns(), FormatOptions::of(result.settings()));
         exchange_.set_header("Content-Type", format->content_type());
         exchange_.set_header("X-ClickHouse-Timezone", result.settings().time_zone->name());
         FormattedRows rows;

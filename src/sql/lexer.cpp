@@ -23,6 +23,8 @@ constexpr std::string_view closing_single = "’";
 constexpr std::string_view opening_double = "“";
 constexpr std::string_view closing_double = "”";
 
+constexpr std::string_view typeset_minus = "−";
+
 // What text pasted from documents has between its words.
 constexpr std::array wide_spaces = {"\u00A0"sv, "\u2002"sv, "\u2003"sv, "\u2009"sv, "\u200B"sv,
                                     "\u2028"sv, "\u202F"sv, "\u3000"sv, "\uFEFF"sv};
@@ -95,8 +97,8 @@ std::size_t word_length(std::string_view rest) {
             break;
         }
         const std::string_view here = rest.substr(length);
-        if (!is_ascii(c) &&
-            (space_length(here) > 0 || here.starts_with(opening_single) || here.starts_with(opening_double))) {
+        if (!is_ascii(c) && (space_length(here) > 0 || here.starts_with(opening_single) ||
+                             here.starts_with(opening_double) || here.starts_with(typeset_minus))) {
             break;
         }
     }
@@ -177,7 +179,7 @@ std::optional<Quoting> quoting_of(std::string_view rest, ParserOptions options) 
         case '$': return dollar_quoting(rest);
         default: break;
     }
-    if (byte_at(rest, 1) == '\'' && (to_upper(rest[0]) == 'E' || to_upper(rest[0]) == 'X')) {
+    if (byte_at(rest, 1) == '\'' && "BEX"sv.find(to_upper(rest[0])) != npos) {
         return Quoting{TokenKind::string, 2, "'", true, true};
     }
     if (rest.starts_with(opening_single)) {
@@ -270,13 +272,15 @@ void take_escape(std::string_view& rest, bool postgres, std::string& out) {
     }
 }
 
-std::string decode_hex(std::string_view rest) {
+/// The digits of `X'...'` or of `B'...'`. The first byte may have fewer than the others.
+std::string decode_digits(std::string_view rest, bool is_hex) {
+    const std::size_t digits_per_byte = is_hex ? 2 : 8;
     std::string bytes;
     while (!rest.empty()) {
-        const std::size_t digits = rest.size() % 2 == 1 ? 1 : 2;
-        const auto byte = take_digits(rest, 16, digits, digits);
+        const std::size_t digits = (rest.size() - 1) % digits_per_byte + 1;
+        const auto byte = take_digits(rest, is_hex ? 16 : 2, digits, digits);
         if (!byte) {
-            throw Error(SqlState::syntax_error, "invalid digit in a hexadecimal string");
+            throw Error(SqlState::syntax_error, "invalid digit in a {} string", is_hex ? "hexadecimal" : "binary");
         }
         bytes += static_cast<char>(*byte);
     }
@@ -312,7 +316,8 @@ bool is_among(std::string_view word, std::span<const std::string_view> keywords)
 }  // namespace
 
 bool Token::is(std::string_view spelling) const {
-    return (kind == TokenKind::word || kind == TokenKind::symbol) && std::ranges::equal(text, spelling, {}, to_upper);
+    return (kind == TokenKind::word || kind == TokenKind::symbol) &&
+           std::ranges::equal(text == typeset_minus ? "-" : text, spelling, {}, to_upper);
 }
 
 Token scan_token(std::string_view sql, std::size_t offset, ParserOptions options) {
@@ -346,6 +351,9 @@ Token scan_token(std::string_view sql, std::size_t offset, ParserOptions options
     if (const auto quoting = quoting_of(rest, options)) {
         return token(quoting->kind, quoted_length(rest, *quoting));
     }
+    if (rest.starts_with(typeset_minus)) {
+        return token(TokenKind::symbol, typeset_minus.size());
+    }
     if (is_letter(rest[0]) || is_digit(rest[0])) {
         return token(TokenKind::word, word_length(rest));
     }
@@ -365,7 +373,8 @@ std::string unquote(const Token& token, ParserOptions options) {
     }
     try {
         const char prefix = to_upper(token.text[0]);
-        return prefix == 'X' ? decode_hex(content) : decode_quoted(content, quoting, prefix == 'E');
+        return prefix == 'X' || prefix == 'B' ? decode_digits(content, prefix == 'X')
+                                              : decode_quoted(content, quoting, prefix == 'E');
     } catch (Error& error) {
         error.at(token.offset);
         throw;

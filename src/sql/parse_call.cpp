@@ -84,7 +84,7 @@ bool at_interval(const TokenCursor& in) {
     if (next.is("-") || next.is("+")) {
         return find_time_unit(in.after(in.after(next)).text) != nullptr;
     }
-    if (next.kind == TokenKind::word) {
+    if (next.kind == TokenKind::word && !next.is("CASE")) {
         const Token third = in.after(next);
         return !is_clause_word(next.text) && !third.is(",") && !third.is(")") && third.kind != TokenKind::end &&
                !is_clause_word(third.text);

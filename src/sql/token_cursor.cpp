@@ -42,7 +42,8 @@ void TokenCursor::skip_to_end() {
 
 bool TokenCursor::at(std::string_view phrase) const {
     for (Token token = current_;; token = after(token)) {
-        const std::size_t length = token.text.size();
+        // A typeset minus has three bytes.
+        const std::size_t length = token.kind == TokenKind::symbol && token.is("-") ? 1 : token.text.size();
         if (!token.is(phrase.substr(0, length))) {
             return false;
         }

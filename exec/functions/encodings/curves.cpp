@@ -103,7 +103,7 @@ struct Hilbert {
         if (scales.size() == 1) {
             return x;
         }
-        Word y = point[1] << scales[1];
+        Word y = std::exchange(x, point[1] << scales[1]);  // ClickHouse's curve is the mirror image of the usual one.
         Word code = 0;
         for (Word side = (x | y) >> 32 == 0 ? Word{1} << 31 : 0; side > 0; side /= 2) {
             const bool is_right = (x & side) != 0;
@@ -127,7 +127,7 @@ struct Hilbert {
             x += is_right ? side : 0;
             y += is_up ? side : 0;
         }
-        return {x >> scales[0], y >> scales[1]};
+        return {y >> scales[0], x >> scales[1]};
     }
 };
 

@@ -31,11 +31,20 @@ constexpr Alphabet base58("123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstu
 constexpr Alphabet base64("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
 constexpr Alphabet base64_url("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
 
+template <const Alphabet& Base>
+constexpr auto digit_pairs = [] {
+    std::array<std::array<char, 2>, Base.digits.size() * Base.digits.size()> pairs = {};
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        pairs[i] = {Base.digits[i / Base.digits.size()], Base.digits[i % Base.digits.size()]};
+    }
+    return pairs;
+}();
+
 /// For a base that is a power of two. With `Pads`, `=` fills the last group of digits.
 template <const Alphabet& Base, bool Pads>
 Vector encode(const Vector& strings) {
     constexpr std::size_t bits = Base.bits();
-    constexpr std::size_t group_bytes = std::lcm(bits, 8) / 8;
+    constexpr std::size_t step_bytes = bits == 5 ? 5 : 6;  // Whole groups, and whole pairs of digits.
     constexpr std::size_t group_digits = std::lcm(bits, 8) / bits;
     const Rows<Text> texts(strings);
     const auto digits_in = [=](std::size_t row) { return (8 * texts[row].size() + bits - 1) / bits; };
@@ -45,12 +54,12 @@ Vector encode(const Vector& strings) {
     return sized_strings(strings.size(), size_of, [=](std::size_t row, char* out) {
         const Text text = texts[row];
         char* const digits_end = out + digits_in(row);
-        for (std::size_t begin = 0; begin < text.size(); begin += group_bytes) {
-            std::uint64_t group = 0;
-            std::memcpy(&group, text.data() + begin, sizeof(group));
-            group = __builtin_bswap64(group) & ~(UINT64_MAX >> 8 * std::min(text.size() - begin, group_bytes));
-            for (std::size_t i = 1; i <= group_digits; ++i) {
-                *out++ = Base.digits[group >> (64 - bits * i) & (Base.digits.size() - 1)];
+        for (std::size_t begin = 0; begin < text.size(); begin += step_bytes) {
+            std::uint64_t word = 0;
+            std::memcpy(&word, text.data() + begin, sizeof(word));
+            word = __builtin_bswap64(word) & ~(UINT64_MAX >> 8 * std::min(text.size() - begin, step_bytes));
+            for (std::size_t used = 2 * bits; used <= 8 * step_bytes; used += 2 * bits, out += 2) {
+                std::memcpy(out, &digit_pairs<Base>[word >> (64 - used) & (digit_pairs<Base>.size() - 1)], 2);
             }
         }
         if (Pads) {
@@ -261,7 +270,7 @@ void register_encoding_functions(FunctionRegistry& registry) {
                       .bind = decoder(decode, true)});
     };
     add_base("32", "JBUT6===", encoder<base32, true>, decode_padded<base32, true>);
-    add_base("58", "RKhQ", row_kernel<encode_base58>, decode_base58);
+    add_base("58", "RKga", row_kernel<encode_base58>, decode_base58);
     add_base("64", "SGk/", encoder<base64, true>, decode_padded<base64, true>);
     add_base("64URL", "SGk_", encoder<base64_url, false>, decode_padded<base64_url, false>);
 }

@@ -5,6 +5,7 @@
 #include "exec/functions/encodings/value_bytes.h"
 #include "exec/functions/hashes/algorithms.h"
 #include "exec/functions/hashes/digest.h"
+#include "exec/functions/hashes/md5_lanes.h"
 #include "exec/functions/strings/sized_strings.h"
 
 namespace howdah {
@@ -97,7 +98,13 @@ Word url_hash(Text url) noexcept {
 
 BindFunction digest_kernel(const char* algorithm) {
     const auto compute = [algorithm](const Vector& values) {
-        const Vector texts = values.type().id() == TypeId::ipv6 ? big_endian_bytes(values) : values;
+        const Vector texts = values.type().id() == TypeId::ipv6 ? big_endian_bytes(values) : values.flatten();
+        const std::span views(texts.values<Text>(), texts.size());
+        if (Text(algorithm) == "MD5" && std::ranges::max(views, {}, &Text::size).size() <= md5_block_limit) {
+            Vector digests = Vector::allocate(TypeId::uuid, views.size());
+            md5_of_short_strings(views, digests.mutable_values<char>());
+            return little_endian_bytes(digests);
+        }
         Digest digest(algorithm);
         return sized_strings(
             texts.size(), [size = digest.size()](std::size_t /*row*/) { return size; },

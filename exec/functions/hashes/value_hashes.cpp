@@ -18,7 +18,7 @@ using Text = std::string_view;
 using Word = std::uint64_t;
 
 constexpr Word hash_of_nothing = 0xE28DBDE7FE22E41C;
-constexpr Word hash_of_null = 14234421406067173489U;
+constexpr UInt128 hash_of_null = UInt128{0x5715F196CBEA7A40} << 64 | 0xC58AD2DA03D9A871;  // Cut to the width of a hash.
 
 template <typename Hash>
 struct Algorithm {
@@ -37,7 +37,7 @@ struct Algorithm {
 
 template <typename Hash>
 Hash hash_number(Word number) {
-    return sizeof(Hash) == 4 ? int_hash32(number) : int_hash64(number);
+    return sizeof(Hash) == 8 ? int_hash64(number) : int_hash32(number);
 }
 
 template <typename Hash>
@@ -58,7 +58,7 @@ public:
             add_arrays(without_gaps(values));
         } else if (values.type().id() != TypeId::tuple) {
             add_hashes(hash_scalars(values));
-        } else if (values.fields().empty()) {
+        } else if (values.fields().empty() && !hashes_) {
             add_hashes(generate<Hash>(values.size(), [](std::size_t /*row*/) { return hash_of_nothing; }));
         } else {
             for (std::size_t i = 0; i < values.fields().size(); ++i) {
@@ -106,7 +106,7 @@ private:
     void add_nullable(const Vector& values) {
         const Vector present = hashes_of(values.without_nulls());
         add_hashes(generate<Hash>(values.size(), [&](std::size_t row) {
-            return values.is_null(row) ? hash_of_null : present.values<Hash>()[row];
+            return values.is_null(row) ? static_cast<Hash>(hash_of_null) : present.values<Hash>()[row];
         }));
     }
 

@@ -18,7 +18,7 @@ UInt128 greatest_divisor(UInt128 left, UInt128 right) {
                                      : std::gcd(left, right);
 }
 
-/// As in ClickHouse, a zero and the most negative number are refused, and the result is twice as wide.
+/// As in ClickHouse, a zero and a number whose size does not fit are refused, and the result is twice as wide.
 template <bool Multiple>
 BoundFunction bind_common(const CallSite& call) {
     call.require(call.size() == 2 && std::ranges::all_of(call.types(), [](const Type& type) {
@@ -29,7 +29,8 @@ BoundFunction bind_common(const CallSite& call) {
         Type::integer(call.type(0).is_signed() || call.type(1).is_signed(), width < 8 ? 2 * width : width);
     const auto size_of = [name = call.name()](const Vector& values) {
         const bool is_signed = values.type().is_signed();
-        const UInt128 most_negative = is_signed ? UInt128{1} << (8 * width_of(values.type()) - 1) : 0;
+        const UInt128 most_negative =
+            is_signed && width_of(values.type()) >= 8 ? UInt128{1} << (8 * width_of(values.type()) - 1) : 0;
         return map_values<UInt128, Int128>(convert_numbers(values, Physical::i128), [&](Int128 value) {
             const UInt128 size = is_signed ? magnitude(value) : value;
             if (size == 0 || size == most_negative) {

@@ -109,10 +109,8 @@ std::uint32_t width_bucket(double value, double low, double high, std::uint32_t 
         throw Error(SqlState::invalid_parameter_value,
                     "widthBucket needs a number, finite bounds and at least one bucket");
     }
-    if (low > high) {
-        return width_bucket(-value, -low, -high, count);
-    }
-    return value < low || low == high ? 0
+
+    return value < low || low >= high ? 0
            : value >= high            ? count + 1
                                       : static_cast<std::uint32_t>((value - low) / (high - low) * count) + 1;
 }

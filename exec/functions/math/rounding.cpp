@@ -47,13 +47,13 @@ Vector round_exact(const Vector& values, const Type& type, int dropped_digits, R
         return values;
     }
     const Int128 step = power_of_ten(std::min<unsigned>(dropped_digits, max_decimal_digits));
-    const Int128 limit = power_of_ten(type.id() == TypeId::decimal ? type.precision() : max_decimal_digits);
+    const std::optional<IntegerRange> range = type.is_decimal() ? std::optional(decimal_range(type)) : std::nullopt;
     const auto round = [&](Int128 value) {
         constexpr Int128 narrow = INT64_MAX / 2;  // Division of 128 bits is several times slower.
         const Int128 rounded = value > -narrow && value < narrow && step < narrow
                                    ? round_to_multiple<std::int64_t>(value, step, mode)
                                    : round_to_multiple(value, step, mode);
-        if (type.id() == TypeId::decimal && (rounded >= limit || rounded <= -limit)) {
+        if (range && !range->contains(rounded)) {
             fail_decimal_overflow();
         }
         return rounded;

@@ -115,8 +115,7 @@ Vector list_all(const Positions& positions) {
 using Summary = Vector (*)(const Positions&);
 
 std::vector<Type> search_parameters(const CallSite& call) {
-    call.require(call.size() == 2 && call.type(1).id() == TypeId::array &&
-                 (call.type(1).element().is_string() || call.type(1).element().id() == TypeId::nothing));
+    call.require(call.size() == 2 && call.type(1).id() == TypeId::array && call.type(1).element().is_string());
     return {row_parameter(call, 0, TypeId::string), Type::array(TypeId::string)};
 }
 

@@ -141,7 +141,7 @@ BoundFunction bind_regexp_extract(const CallSite& call) {
         result.keep_alive(arguments[0]);
         return result;
     };
-    call.require(call.type(1).id() == TypeId::string);
+    call.require(call.type(0).id() == TypeId::string && call.type(1).id() == TypeId::string);
     return {.result = TypeId::string,
             .parameters = row_parameters<Text, Text, std::optional<std::uint64_t>>(call),
             .kernel = extract_group,

@@ -4,6 +4,7 @@
 #include "exec/functions/search/pattern_kernel.h"
 #include "exec/functions/search/substring_search.h"
 #include "exec/functions/search/variants.h"
+#include "exec/functions/strings/sized_strings.h"
 #include "exec/functions/strings/unicode.h"
 
 namespace howdah {
@@ -71,9 +72,28 @@ BoundFunction bind_affix(const CallSite& call) {
     });
 }
 
+/// Reads whole blocks, into the padding too.
+std::uint64_t count_byte(Text text, char byte) {
+    constexpr std::uint8_t block_bytes = 32;
+    std::uint64_t count = 0;
+    for (std::size_t begin = 0; begin < text.size(); begin += block_bytes) {
+        const std::uint8_t size = std::min<std::size_t>(text.size() - begin, block_bytes);
+        const char* block = text.data() + begin;
+        std::uint8_t in_block = 0;
+        for (std::uint8_t i = 0; i < block_bytes; ++i) {
+            in_block += static_cast<int>(block[i] == byte) & static_cast<int>(i < size);
+        }
+        count += in_block;
+    }
+    return count;
+}
+
 template <typename Unit>
 Count count_substrings(Text text, Text needle, std::optional<std::uint64_t> start) noexcept {
     text.remove_prefix(Unit::bytes_of_first(text, std::max<std::uint64_t>(start.value_or(1), 1) - 1));
+    if (needle.size() == 1) {
+        return Count{count_byte(text, needle[0])};
+    }
     std::uint64_t count = 0;
     for (std::size_t offset = 0; !needle.empty() && (offset = find_substring(text, needle)) != Text::npos; ++count) {
         text.remove_prefix(offset + needle.size());
@@ -103,12 +123,11 @@ void replace(StringWriter& out, Text text, Text needle, Text replacement) {
         return;
     }
     while (offset != Text::npos) {
-        out.append(text.substr(0, offset));
-        out.append(replacement);
+        copy_in_blocks(replacement, copy_in_blocks(text.substr(0, offset), out.extend(offset + replacement.size())));
         text.remove_prefix(offset + needle.size());
         offset = All ? find_substring(text, needle) : Text::npos;
     }
-    out.append(text);
+    copy_in_blocks(text, out.extend(text.size()));
 }
 
 bool has_token(Text text, Text token) noexcept {
@@ -123,10 +142,22 @@ bool has_token(Text text, Text token) noexcept {
     return false;
 }
 
+/// Only the texts that contain the token are looked at closely.
+Vector find_token(const Vector& texts, const Vector& tokens) {
+    const Vector flat = texts.flatten();
+    const Text token = tokens.string_at(0);
+    Vector result = generate<bool>(flat.size(), [](std::size_t /*row*/) { return false; });
+    for (const Occurrence& found : find_occurrences({flat.values<Text>(), token.empty() ? 0 : flat.size()}, token)) {
+        result.mutable_values<bool>()[found.row] = has_token(flat.string_at(found.row), token);
+    }
+    return result;
+}
+
 template <bool OrNull>
 BoundFunction bind_has_token(const CallSite& call) {
-    BoundFunction function = row_kernel<has_token>(call);
-    function.result = function.result.nullable(OrNull);
+    BoundFunction function = {.result = predicate_type().nullable(OrNull),
+                              .parameters = row_parameters<Text, Text>(call),
+                              .kernel = on_pair(find_token)};
     if (std::ranges::all_of(call.constant_string(1), is_token_byte)) {
         return function;
     }

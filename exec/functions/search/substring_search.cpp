@@ -12,6 +12,18 @@ HWY_BEFORE_NAMESPACE();
 namespace howdah::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Compares all but the first and the last byte. A short needle is not worth a call.
+HWY_INLINE bool has_same_inside(const char* bytes, std::string_view needle) {
+    if (needle.size() > 8) {
+        return std::memcmp(bytes, needle.data(), needle.size()) == 0;
+    }
+    std::size_t same = 1;
+    while (same + 1 < needle.size() && bytes[same] == needle[same]) {
+        ++same;
+    }
+    return same + 1 >= needle.size();
+}
+
 /// Tests the needle's first, middle and last byte at a vector of places at once, and the rest only where those agree.
 /// Requires: the needle is not empty, and no longer than the text.
 std::size_t find_by_three_bytes(std::string_view text, std::string_view needle) {
@@ -34,7 +46,7 @@ std::size_t find_by_three_bytes(std::string_view text, std::string_view needle) 
         hn::StoreMaskBits(tag, agrees, reinterpret_cast<std::uint8_t*>(&candidates));
         for (; candidates != 0; candidates &= candidates - 1) {
             const std::size_t place = base + std::countr_zero(candidates);
-            if (place < places && std::memcmp(bytes + place, needle.data(), needle.size()) == 0) {
+            if (place < places && has_same_inside(text.data() + place, needle)) {
                 return place;
             }
         }
@@ -76,6 +88,7 @@ std::size_t find_substring(std::string_view text, std::string_view needle) {
 
 CountedVector<Occurrence> find_occurrences(std::span<const std::string_view> texts, std::string_view needle) {
     CountedVector<Occurrence> found;
+    found.reserve(texts.size());
     for (std::size_t row = 0, run_end = 0; row < texts.size(); row = run_end) {
         run_end = end_of_run(texts, row);
         const char* const end = end_of(texts[run_end - 1]);

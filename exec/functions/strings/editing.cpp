@@ -26,6 +26,19 @@ BoundFunction bind_translate(const CallSite& call) {
     for (std::size_t i = 0; i < from.size(); ++i) {
         table[from[i]] = i < to.size() ? to[i] : -1;
     }
+    const auto replace = [table](const Vector& strings) {
+        const Rows<Text> texts(strings);
+        return sized_strings(
+            strings.size(), [=](std::size_t row) { return texts[row].size(); },
+            [&](std::size_t row, char* out) {
+                std::ranges::transform(texts[row], out,
+                                       [&](unsigned char byte) { return static_cast<char>(table[byte]); });
+            });
+    };
+    if (from.size() == to.size()) {
+        return keeping_fixed_length(call,
+                                    {.result = TypeId::string, .parameters = parameters, .kernel = on_first(replace)});
+    }
     const auto translate = [table](const Vector& texts) {
         StringWriter out(texts.size());
         for (std::size_t row = 0; row < texts.size(); ++row) {
@@ -41,8 +54,7 @@ BoundFunction bind_translate(const CallSite& call) {
         }
         return out.finish();
     };
-    const BoundFunction function = {.result = TypeId::string, .parameters = parameters, .kernel = on_first(translate)};
-    return from.size() == to.size() ? keeping_fixed_length(call, function) : function;
+    return {.result = TypeId::string, .parameters = parameters, .kernel = on_first(translate)};
 }
 
 void translate_code_points(StringWriter& out, Text text, Text from, Text to) {
@@ -67,6 +79,10 @@ void overlay(StringWriter& out, Text text, Text insert, std::int64_t offset, std
     out.append(cut<Unit>(text, 0, begin));
     out.append(insert);
     out.append(cut<Unit>(text, begin + (length.value_or(-1) >= 0 ? *length : Unit::count(insert)), size));
+}
+
+BoundFunction bind_overlay(const CallSite& call) {
+    return call.settings().postgres_manners ? row_kernel<overlay<CodePoints>>(call) : row_kernel<overlay<Bytes>>(call);
 }
 
 template <typename Unit>
@@ -113,6 +129,11 @@ std::int8_t compare_substrings(Text left, Text right, std::uint64_t left_offset,
         return text.substr(std::min(offset, text.size()), size);
     };
     return std::clamp(part(left, left_offset).compare(part(right, right_offset)), -1, 1);
+}
+
+BoundFunction bind_compare_substrings(const CallSite& call) {
+    call.require(std::ranges::none_of(call.types(), &Type::is_signed));
+    return row_kernel<compare_substrings>(call);
 }
 
 void quote_meta(StringWriter& out, Text text) {
@@ -166,10 +187,7 @@ void register_editing_functions(FunctionRegistry& registry) {
                   .takes = "string, insert, offset[, length]",
                   .summary = "Writes over the bytes from an offset, counted from 1, or from the end if negative.",
                   .example = {"overlay('Txxxxas', 'hom', 2, 4)", "Thomas"},
-                  .bind = [](const CallSite& call) {
-                      return call.settings().postgres_manners ? call.bind_as("overlayUTF8")
-                                                              : row_kernel<overlay<Bytes>>(call);
-                  }});
+                  .bind = bind_overlay});
     registry.add({.name = "overlayUTF8",
                   .takes = "string, insert, offset[, length]",
                   .summary = "As overlay, in code points.",
@@ -205,7 +223,7 @@ void register_editing_functions(FunctionRegistry& registry) {
                   .takes = "string, string, offset, offset, length",
                   .summary = "-1, 0 or 1, as the bytes from those offsets, counted from 0, compare.",
                   .example = {"compareSubstrings('xab', 'ac', 1, 0, 2)", "-1"},
-                  .bind = row_kernel<compare_substrings>});
+                  .bind = bind_compare_substrings});
     registry.add({.name = "regexpQuoteMeta",
                   .takes = "string",
                   .summary = "Puts a backslash before each byte that has a meaning in a regular expression.",

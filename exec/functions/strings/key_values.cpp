@@ -33,6 +33,8 @@ public:
                     pairs.child(0).append_string(key_);
                     pairs.child(1).append_string(value_);
                     pairs.close_nested();
+                    // What follows a closing quote is noise.
+                    rest_.remove_prefix(std::min(rest_.find_first_of(syntax_.separators), rest_.size()));
                 }
             } else if (!rest_.empty() && ends_item(rest_[0], true)) {
                 rest_.remove_prefix(1);
@@ -107,15 +109,22 @@ PairSyntax syntax_of(const CallSite& call, bool has_escapes) {
 template <bool HasEscapes>
 BoundFunction bind_pairs(const CallSite& call) {
     const Type result = Type::map(TypeId::string, TypeId::string);
-    const auto extract = [result, syntax = syntax_of(call, HasEscapes)](const Vector& texts) {
+    const std::uint64_t most_pairs =
+        std::strtoull(call.settings().show("extract_key_value_pairs_max_pairs_per_row").c_str(), nullptr, 10);
+    const auto extract = [result, most_pairs, syntax = syntax_of(call, HasEscapes)](const Vector& texts) {
         VectorBuilder maps(result);
         for (std::size_t row = 0; row < texts.size(); ++row) {
+            const std::size_t before = maps.child(0).size();
             PairReader(syntax, texts.string_at(row)).read_into(maps.child(0));
+            if (most_pairs > 0 && maps.child(0).size() - before > most_pairs) {
+                throw Error(SqlState::program_limit_exceeded, "a text has more than {} pairs", most_pairs)
+                    .with_hint("Raise extract_key_value_pairs_max_pairs_per_row.");
+            }
             maps.close_nested();
         }
         return maps.finish();
     };
-    return {.result = result, .kernel = on_first(extract)};
+    return {.result = result, .kernel = on_first(extract), .may_throw = true};
 }
 
 }  // namespace

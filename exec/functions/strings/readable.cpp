@@ -19,7 +19,27 @@ constexpr auto quantities =
     std::to_array<Text>({"", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion",
                          " sextillion", " septillion", " octillion", " nonillion", " decillion"});
 
+/// Rounds halves away from zero, as ClickHouse does. Requires: the number is far below 2^53.
+void append_hundredths(StringWriter& out, double number) {
+    const double below = std::floor(std::abs(number) * 100);
+    const auto hundredths =
+        static_cast<std::uint64_t>(below) + (std::fma(std::abs(number), 100, -below) >= 0.5 ? 1 : 0);
+    constexpr std::size_t room = 24;
+    char* const begin = out.extend(room);
+    *begin = '-';
+    char* next = std::to_chars(begin + (number < 0 ? 1 : 0), begin + room, hundredths / 100).ptr;
+    next = std::ranges::copy(std::array<char, 3>{'.', static_cast<char>('0' + hundredths / 10 % 10),
+                                                 static_cast<char>('0' + hundredths % 10)},
+                             next)
+               .out;
+    out.give_back(begin + room - next);
+}
+
 void append_fixed(StringWriter& out, double number, int places) {
+    if (places == 2 && std::abs(number) < 1e12) {
+        append_hundredths(out, number);
+        return;
+    }
     const std::size_t room = (std::abs(number) < 1e15 ? 20 : 320) + places;
     char* begin = out.extend(room);
     out.give_back(begin + room -
@@ -116,14 +136,15 @@ void write_duration(StringWriter& out, double seconds, std::optional<Text> large
     }
     out.append(seconds < 0 ? "-" : "");
     const auto counts = split_duration(std::abs(seconds), largest, smallest);
-    const auto shown = std::ranges::count_if(counts, [](double count) { return count > 0; });
+    const bool shows_zero = std::abs(seconds) < 1 && largest <= seconds_unit && smallest >= seconds_unit;
+    const auto shown = std::ranges::count_if(counts, [](double count) { return count > 0; }) + (shows_zero ? 1 : 0);
     for (std::ptrdiff_t unit = 0, written = 0; written < shown; ++unit) {
-        if (counts[unit] > 0) {
+        if (counts[unit] > 0 || (shows_zero && unit == seconds_unit)) {
             out.append(written++ == 0 ? "" : written == shown ? " and " : ", ");
             append_count(out, counts[unit], duration_units[unit].name);
         }
     }
-    if (shown == 0 && smallest >= seconds_unit) {
+    if (shown == 0 && smallest > seconds_unit) {
         append_count(out, 0, duration_units[smallest].name);
     }
 }

@@ -1,6 +1,7 @@
 // From strings to arrays of their parts, and back.
 #include "core/setting_list.h"
 #include "exec/functions/characters.h"
+#include "exec/functions/search/find_bytes.h"
 #include "exec/functions/search/regex.h"
 #include "exec/functions/strings/string_lists.h"
 
@@ -40,9 +41,16 @@ BoundFunction bind_split_by_string(const CallSite& call) {
     if (separator.empty()) {
         return bind_split(call, 1, split_into_bytes);
     }
+    if (separator.size() == 1) {
+        return bind_split(call, 1, [byte = separator[0]](Text text, StringList& parts) {
+            for (const char* begin = text.begin();
+                 parts.emplace_back(begin, find_bytes(begin, text.end(), byte)).end() != text.end();) {
+                begin = parts.back().end() + 1;
+            }
+        });
+    }
     return bind_split(call, 1, [separator](Text text, StringList& parts) {
-        for (std::size_t end = 0;
-             (end = separator.size() == 1 ? text.find(separator[0]) : text.find(separator)) != Text::npos;) {
+        for (std::size_t end = 0; (end = text.find(separator)) != Text::npos;) {
             parts.emplace_back(text.data(), end);
             text.remove_prefix(end + separator.size());
         }

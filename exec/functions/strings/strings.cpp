@@ -83,10 +83,10 @@ Text trim(Text text, std::optional<Text> bytes) noexcept {
     return text;
 }
 
-/// Fills `size` bytes with copies of `text`, doubling what is there. Requires: the text is empty only if `size` is 0.
+/// Fills `size` bytes, and perhaps the padding, with copies of `text`. Requires: the text is empty only if `size` is 0.
 void fill_with(Text text, char* out, std::size_t size) {
     if (text.size() == 1) {
-        std::memset(out, text[0], size);
+        size <= 32 ? std::memset(out, text[0], 32) : std::memset(out, text[0], size);  // The first needs no call.
         return;
     }
     for (std::size_t filled = text.copy(out, size); filled < size; filled *= 2) {
@@ -124,19 +124,42 @@ BoundFunction bind_space(const CallSite& call) {
 }
 
 template <typename Unit, bool OnLeft>
-void pad(StringWriter& out, Text text, std::int64_t length, std::optional<Text> filler) {
-    const auto size = static_cast<std::int64_t>(Unit::count(text));
-    if (length <= size) {
-        out.refer_to(cut<Unit>(text, 0, length));
-        return;
-    }
-    const Text fill = filler && Unit::count(*filler) > 0 ? *filler : " ";
-    const auto fill_size = static_cast<std::int64_t>(Unit::count(fill));
-    out.append(OnLeft ? "" : text);
-    const std::size_t bytes =
-        repeated_size(fill, (length - size) / fill_size) + Unit::bytes_of_first(fill, (length - size) % fill_size);
-    fill_with(fill, out.extend(bytes), bytes);
-    out.append(OnLeft ? text : "");
+Vector pad(Arguments arguments, std::size_t rows) {
+    const Rows<Text> texts(arguments[0]);
+    const Rows<std::int64_t> lengths(arguments[1]);
+    const RowArgument<std::optional<Text>> fillers(arguments, 2);
+    const auto filler_of = [&](std::size_t row) {
+        return fillers[row] && Unit::count(*fillers[row]) > 0 ? *fillers[row] : " ";
+    };
+    const auto kept = [&](std::size_t row) {
+        return texts[row].substr(0, Unit::bytes_of_first(texts[row], std::max<std::int64_t>(lengths[row], 0)));
+    };
+    const auto added_bytes = [&](std::size_t row) -> std::size_t {
+        const std::int64_t missing = std::max<std::int64_t>(lengths[row], 0) - Unit::count(texts[row]);
+        const Text filler = filler_of(row);
+        if (missing <= 0 || filler.size() == 1) {
+            return std::max<std::int64_t>(missing, 0);
+        }
+        return repeated_size(filler, missing / Unit::count(filler)) +
+               Unit::bytes_of_first(filler, missing % Unit::count(filler));
+    };
+    return sized_strings(
+        rows, [&](std::size_t row) { return kept(row).size() + added_bytes(row); },
+        [&](std::size_t row, char* out) {
+            const std::size_t added = added_bytes(row);
+            fill_with(filler_of(row), OnLeft ? out : copy_in_blocks(kept(row), out), added);
+            if (OnLeft) {
+                copy_in_blocks(kept(row), out + added);
+            }
+        });
+}
+
+template <typename Unit, bool OnLeft>
+BoundFunction bind_pad(const CallSite& call) {
+    return {.result = TypeId::string,
+            .parameters = row_parameters<Text, std::int64_t, std::optional<Text>>(call),
+            .kernel = pad<Unit, OnLeft>,
+            .may_throw = true};
 }
 
 /// With `Separated`, the first argument goes between the others.
@@ -295,23 +318,23 @@ void register_string_functions(FunctionRegistry& registry) {
                   .takes = "string, length[, filler]",
                   .summary = "Fills on the left, or cuts, to a length in bytes.",
                   .example = {"leftPad('7', 3, '0')", "007"},
-                  .bind = row_kernel<pad<Bytes, true>>});
+                  .bind = bind_pad<Bytes, true>});
     registry.add({.name = "leftPadUTF8",
                   .takes = "string, length[, filler]",
                   .summary = "As leftPad, in code points.",
                   .example = {"leftPadUTF8('é', 3, '·')", "··é"},
-                  .bind = row_kernel<pad<CodePoints, true>>});
+                  .bind = bind_pad<CodePoints, true>});
     registry.add({.name = "rightPad",
                   .aliases = {"rpad"},
                   .takes = "string, length[, filler]",
                   .summary = "Fills on the right, or cuts, to a length in bytes.",
                   .example = {"rightPad('a', 4, 'xy')", "axyx"},
-                  .bind = row_kernel<pad<Bytes, false>>});
+                  .bind = bind_pad<Bytes, false>});
     registry.add({.name = "rightPadUTF8",
                   .takes = "string, length[, filler]",
                   .summary = "As rightPad, in code points.",
                   .example = {"rightPadUTF8('é', 2, '·')", "é·"},
-                  .bind = row_kernel<pad<CodePoints, false>>});
+                  .bind = bind_pad<CodePoints, false>});
     registry.add({.name = "repeat",
                   .takes = "string, count",
                   .summary = "The string, that many times.",

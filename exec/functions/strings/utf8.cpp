@@ -12,19 +12,25 @@ namespace {
 
 using Text = std::string_view;
 
-/// The high bit of each of up to eight bytes from `begin` on for which `mark` sets it.
-template <typename Mark>
-std::uint64_t marked_bytes(Text text, std::size_t begin, Mark mark) {
+/// Calls `use` for each eight bytes of a vector's string. Those past its end are zeros.
+template <typename Use>
+void for_each_word(Text text, Use use) {
     std::uint64_t word = 0;
-    std::memcpy(&word, text.data() + begin, sizeof(word));
-    return mark(word) & 0x8080808080808080 >> 8 * (8 - std::min<std::size_t>(text.size() - begin, 8));
+    for (; text.size() > sizeof(word); text.remove_prefix(sizeof(word))) {
+        std::memcpy(&word, text.data(), sizeof(word));
+        use(word);
+    }
+    if (!text.empty()) {
+        std::memcpy(&word, text.data(), sizeof(word));
+        use(word & UINT64_MAX >> 8 * (sizeof(word) - text.size()));
+    }
 }
 
+constexpr std::uint64_t high_bits = 0x8080808080808080;
+
 Count length_utf8(Text text) noexcept {
-    std::uint64_t count = 0;
-    for (std::size_t begin = 0; begin < text.size(); begin += 8) {
-        count += std::popcount(marked_bytes(text, begin, [](std::uint64_t word) { return ~word | word << 1; }));
-    }
+    std::uint64_t count = text.size();
+    for_each_word(text, [&](std::uint64_t word) { count -= std::popcount(word & ~(word << 1) & high_bits); });
     return Count{count};
 }
 bool is_valid(Text text) noexcept {
@@ -204,11 +210,9 @@ void append_code_point(StringWriter& out, CodePoint point) {
 }
 
 bool is_ascii(Text text) {
-    std::uint64_t high_bits = 0;
-    for (std::size_t begin = 0; begin < text.size(); begin += 8) {
-        high_bits |= marked_bytes(text, begin, std::identity());
-    }
-    return high_bits == 0;
+    std::uint64_t bits = 0;
+    for_each_word(text, [&](std::uint64_t word) { bits |= word; });
+    return (bits & high_bits) == 0;
 }
 
 Vector lower_ascii(const Vector& texts) {

@@ -116,14 +116,14 @@ bool skip_code(Text& rest, Text name) {
 
 /// Tags and white space become single spaces between texts. CDATA is copied as it is, with no space before it.
 void extract_text(StringWriter& out, Text html) {
-    bool has_text = false;
+    bool ends_in_text = false;
     bool owes_space = false;
     while (!html.empty()) {
         if (take(html, "<![CDATA[")) {
             const Text data = take_through(html, "]]>");
             out.append(data);
-            has_text = has_text || !data.empty();
-            owes_space = false;
+            ends_in_text = data.empty() ? ends_in_text : data.back() != ' ';
+            owes_space = true;
         } else if (html[0] == '<') {
             if (!skip_code(html, "script") && !skip_code(html, "style")) {
                 take_through(html, html.starts_with("<!--") ? "-->" : ">");
@@ -133,7 +133,7 @@ void extract_text(StringWriter& out, Text html) {
             skip_spaces(html);
             owes_space = true;
         } else {
-            out.append(std::exchange(has_text, true) && owes_space ? " " : "");
+            out.append(std::exchange(ends_in_text, true) && owes_space ? " " : "");
             owes_space = false;
             out.append(html[0]);
             html.remove_prefix(1);

@@ -4,6 +4,7 @@
 
 #include "core/hash.h"
 #include "exec/functions/characters.h"
+#include "exec/functions/search/find_bytes.h"
 #include "exec/functions/strings/string_lists.h"
 
 namespace howdah {
@@ -13,12 +14,6 @@ using Text = std::string_view;
 
 Text nothing_of(Text url) {
     return url.substr(0, 0);
-}
-
-/// As `find_first_of`, which calls a function for each byte.
-template <char... Wanted>
-const char* find_any(const char* begin, const char* end) {
-    return std::find_if(begin, end, [](char byte) { return ((byte == Wanted) || ...); });
 }
 
 bool is_scheme_byte(char byte) {
@@ -40,7 +35,7 @@ Text after_scheme(Text url) {
 
 Text network_location(Text url) noexcept {
     const Text rest = after_scheme(url);
-    return {rest.begin(), find_any<'/', '?', '#'>(rest.begin(), rest.end())};
+    return {rest.begin(), find_bytes(rest.begin(), rest.end(), '/', '?', '#')};
 }
 
 enum class HostByte : std::uint8_t { plain, dot, end, user_end, forbidden };
@@ -115,6 +110,9 @@ Text registered_domain(Text url) noexcept {
     const auto label_before = [&](std::size_t begin) { return name.substr(0, begin - 1).rfind('.') + 1; };
     const std::size_t last = name.rfind('.') + 1;
     const std::size_t second = last == 0 ? 0 : label_before(last);
+    if (second + 1 == last) {
+        return name.substr(second);
+    }
     return name.substr(second > 0 && is_public_suffix(name.substr(second)) ? label_before(second) : second);
 }
 
@@ -134,21 +132,18 @@ std::uint16_t port(Text url, std::optional<std::uint16_t> otherwise) noexcept {
         return otherwise.value_or(0);
     }
     const auto [end, failure] = std::from_chars(rest.begin(), rest.end(), number);
-    return failure == std::errc() && end == find_any<'/', '?', '#'>(rest.begin(), rest.end()) ? number
-                                                                                              : otherwise.value_or(0);
+    return failure == std::errc() && end == find_bytes(rest.begin(), rest.end(), '/', '?', '#') ? number
+                                                                                                : otherwise.value_or(0);
 }
 
 Text full_path(Text url) noexcept {
-    std::size_t slash = url.find('/');
-    if (slash != Text::npos && url.substr(slash).starts_with("//")) {
-        slash = url.find('/', slash + 2);
-    }
-    return url.substr(std::min(slash, url.size()));
+    const char* slash = find_bytes(url.begin(), url.end(), '/');
+    return {Text(slash, url.end()).starts_with("//") ? find_bytes(slash + 2, url.end(), '/') : slash, url.end()};
 }
 
 Text path(Text url) noexcept {
     const Text rest = full_path(url);
-    return {rest.begin(), find_any<'?', '#'>(rest.begin(), rest.end())};
+    return {rest.begin(), find_bytes(rest.begin(), rest.end(), '?', '#')};
 }
 
 /// These three begin with their `?` or `#`.
@@ -190,7 +185,7 @@ void without(StringWriter& out, Text url) {
 void list_levels(const char* begin, const char* next, const char* end, StringList& parts) {
     while ((next = std::find_if(next, end, [](char byte) { return byte != '/' && byte != '?' && byte != '#'; })) !=
            end) {
-        next = find_any<'/', '?', '#'>(next, end);
+        next = find_bytes(next, end, '/', '?', '#');
         next += next != end ? 1 : 0;
         parts.emplace_back(begin, next);
     }
@@ -204,7 +199,7 @@ const char* start_of_host(Text url) {
 
 void url_hierarchy(Text url, StringList& parts) {
     if (const char* begin = start_of_host(url)) {
-        const char* end = find_any<'/', '?', '#'>(begin, url.end());
+        const char* end = find_bytes(begin, url.end(), '/', '?', '#');
         parts.emplace_back(url.begin(), end == url.end() ? end : end + 1);
         list_levels(url.begin(), end, url.end(), parts);
     } else if (!url.empty()) {
@@ -214,7 +209,7 @@ void url_hierarchy(Text url, StringList& parts) {
 
 void path_hierarchy(Text url, StringList& parts) {
     if (const char* begin = start_of_host(url)) {
-        const char* end = find_any<'/', '?', '#'>(begin, url.end());
+        const char* end = find_bytes(begin, url.end(), '/', '?', '#');
         list_levels(end, end, url.end(), parts);
     }
 }

@@ -1,6 +1,8 @@
 // The parameters of a URL, and percent-encoding.
 #include "exec/functions/characters.h"
-#include "exec/functions/search/substring_search.h"
+#include "exec/functions/search/find_bytes.h"
+#include "exec/functions/strings/sized_strings.h"
+
 #include "exec/functions/strings/string_lists.h"
 
 namespace howdah {
@@ -8,28 +10,22 @@ namespace {
 
 using Text = std::string_view;
 
-bool is_separator(char byte) {
-    return byte == '?' || byte == '&' || byte == '#';
-}
-
 Text up_to_next_parameter(Text rest) {
-    return {rest.begin(), std::ranges::find_if(rest, [](char byte) { return byte == '&' || byte == '#'; })};
+    return {rest.begin(), find_bytes(rest.begin(), rest.end(), '&', '#')};
 }
 
 /// From the first `?` or `#` on.
 Text parameters_of(Text url) {
-    const Text before_query = url.substr(0, url.find('?'));
-    return url.substr(std::min(before_query.size(), before_query.find('#')));
+    return {find_bytes(url.begin(), url.end(), '?', '#'), url.end()};
 }
 
 /// The first `name=value`, or nothing.
 Text find_parameter(Text url, Text name) {
-    const Text rest = parameters_of(url);
-    for (std::size_t from = 1, offset = 0;
-         from < rest.size() && (offset = find_substring(rest.substr(from), name)) != Text::npos; from += offset + 1) {
-        const Text found = rest.substr(from + offset);
-        if (is_separator(rest[from + offset - 1]) && found.substr(name.size()).starts_with('=')) {
-            return found.substr(0, name.size() + up_to_next_parameter(found.substr(name.size())).size());
+    for (const char* mark = parameters_of(url).begin(); mark != url.end();
+         mark = find_bytes(mark + 1, url.end(), '?', '&', '#')) {
+        if (const Text rest(mark + 1, url.end());
+            rest.size() > name.size() && rest[name.size()] == '=' && rest.starts_with(name)) {
+            return {rest.begin(), up_to_next_parameter(rest.substr(name.size())).end()};
         }
     }
     return url.substr(0, 0);
@@ -86,18 +82,21 @@ void list_parameters(Text url, StringList& parts) {
 /// In a form, a space is a `+`.
 template <bool IsForm>
 void decode(StringWriter& out, Text text) {
-    char* const begin = out.extend(text.size());
-    char* next = begin;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] == '%' && i + 2 < text.size() &&
-            (hex_digit_value(text[i + 1]) | hex_digit_value(text[i + 2])) >= 0) {
-            *next++ = static_cast<char>(hex_digit_value(text[i + 1]) * 16 + hex_digit_value(text[i + 2]));
-            i += 2;
-        } else {
-            *next++ = IsForm && text[i] == '+' ? ' ' : text[i];
+    char* next = out.extend(text.size());
+    char* const end = next + text.size();
+    while (!text.empty()) {
+        const char* mark = find_bytes(text.begin(), text.end(), '%', IsForm ? '+' : '%');
+        next = copy_in_blocks({text.begin(), mark}, next);
+        text = {mark, text.end()};
+        if (text.size() > 2 && text[0] == '%' && (hex_digit_value(text[1]) | hex_digit_value(text[2])) >= 0) {
+            *next++ = static_cast<char>(hex_digit_value(text[1]) * 16 + hex_digit_value(text[2]));
+            text.remove_prefix(3);
+        } else if (!text.empty()) {
+            *next++ = text[0] == '+' ? ' ' : '%';
+            text.remove_prefix(1);
         }
     }
-    out.give_back(begin + text.size() - next);
+    out.give_back(end - next);
 }
 
 template <bool IsForm>

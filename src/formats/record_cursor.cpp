@@ -1,0 +1,164 @@
+#include "formats/record_cursor.h"
+
+#include <utf8proc.h>
+
+#include <charconv>
+
+#include "core/escaping.h"
+
+namespace howdah {
+namespace {
+
+using Text = std::string_view;
+
+bool ends_word(char byte) {
+    return byte == ',' || byte == ']' || byte == '}' || byte == ')' || byte == ':' || byte == '(' ||
+           is_ascii_space(byte);
+}
+
+/// Drops a `\uXXXX` from `rest`.
+std::optional<std::int32_t> take_code_unit(Text& rest) {
+    std::uint16_t unit = 0;
+    if (rest.size() < 6 || !rest.starts_with("\\u") ||
+        std::from_chars(&rest[2], rest.data() + 6, unit, 16).ptr != rest.data() + 6) {
+        return std::nullopt;
+    }
+    rest.remove_prefix(6);
+    return unit;
+}
+
+/// False on a malformed escape.
+bool unescape_json(std::string& out, Text rest) {
+    for (std::size_t start = 0; (start = rest.find('\\')) != Text::npos;) {
+        out += rest.substr(0, start);
+        rest.remove_prefix(start);
+        if (const std::size_t known = Text("\"\\/bfnrt").find(rest[1]); known != Text::npos) {
+            out += "\"\\/\b\f\n\r\t"[known];
+            rest.remove_prefix(2);
+            continue;
+        }
+        std::optional<std::int32_t> point = take_code_unit(rest);
+        if (point && *point >> 10 == 0xD800 >> 10) {
+            const std::optional<std::int32_t> low = take_code_unit(rest);
+            point = low && *low >> 10 == 0xDC00 >> 10
+                        ? std::optional(0x10000 + ((*point & 0x3FF) << 10 | (*low & 0x3FF)))
+                        : std::nullopt;
+        }
+        if (!point) {
+            return false;
+        }
+        std::array<std::uint8_t, 4> bytes = {};
+        out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(*point, bytes.data()));
+    }
+    out += rest;
+    return true;
+}
+
+void unescape_sql(std::string& out, Text text) {
+    std::size_t begin = 0;
+    for (std::size_t i = 0; i < text.size(); i += text[i] == '\\' || text[i] == '\'' ? 2 : 1) {
+        if (text[i] == '\'') {  // The first of two.
+            append_without_backslashes(out, text.substr(begin, i - begin));
+            begin = i + 1;
+        }
+    }
+    append_without_backslashes(out, text.substr(begin));
+}
+
+}  // namespace
+
+RecordCursor::RecordCursor(const Segment& segment, RecordSyntax syntax)
+    : segment_(segment), syntax_(syntax), next_(segment.bytes.as<const char>()), end_(next_ + segment.size) {}
+
+void RecordCursor::expect(char byte) {
+    if (!take(byte)) {
+        fail(fmt::format("expected \"{}\"", byte));
+    }
+}
+
+bool RecordCursor::find_row() {
+    while (take(',') || take(';') || (syntax_.opener == '{' && (take('[') || take(']')))) {
+    }
+    return next_ != end_;
+}
+
+bool RecordCursor::take_null() {
+    const bool is_null = ascii_lower(peek()) == 'n' && end_ - next_ > 4 && equal_ignoring_case({next_, 4}, "null") &&
+                         ends_word(next_[4]);
+    next_ += is_null ? 4 : 0;
+    return is_null;
+}
+
+Text RecordCursor::read_text() {
+    const char first = peek();
+    const char* begin = next_;
+    if (first == syntax_.quote()) {
+        return read_string();
+    }
+    if (first == '[' || first == '{' || first == '(') {
+        skip_brackets();
+    } else if ((next_ = std::find_if(next_, end_, ends_word)) == begin) {
+        fail("expected a value");
+    }
+    return {begin, next_};
+}
+
+bool RecordCursor::skip_string() {
+    const char quote = *next_++;
+    for (bool has_escape = false;; has_escape = true) {
+        next_ = std::find_if(next_, end_, [quote](char byte) { return byte == quote || byte == '\\'; });
+        if (next_ == end_ || (*next_ == '\\' && next_ + 1 == end_)) {
+            fail("a string is not closed");
+        }
+        if (*next_++ == quote && (is_json() || next_ == end_ || *next_ != quote)) {
+            return has_escape;
+        }
+        ++next_;
+    }
+}
+
+Text RecordCursor::read_string() {
+    const char* begin = next_ + 1;
+    const bool has_escape = skip_string();
+    const Text content(begin, next_ - 1);
+    if (!has_escape) {
+        return content;
+    }
+    scratch_.clear();
+    if (!is_json()) {
+        unescape_sql(scratch_, content);
+    } else if (!unescape_json(scratch_, content)) {
+        fail("a string has a malformed escape");
+    }
+    return unescaped_->store(scratch_);
+}
+
+void RecordCursor::skip_brackets() {
+    std::size_t depth = 0;
+    do {
+        if (next_ == end_) {
+            fail("a bracket is not closed");
+        }
+        const char byte = *next_;
+        byte == syntax_.quote() ? void(skip_string()) : void(++next_);
+        depth += byte == '[' || byte == '{' || byte == '(' ? 1 : byte == ']' || byte == '}' || byte == ')' ? -1 : 0;
+    } while (depth > 0);
+}
+
+void RecordCursor::keep_texts_alive(Vector& strings) const {
+    strings.keep_alive(segment_.bytes.owner());
+    strings.keep_alive(unescaped_);
+}
+
+std::uint64_t RecordCursor::line_of(const char* place) const {
+    return segment_.first_line + std::count(segment_.bytes.as<const char>(), place, '\n');
+}
+
+void RecordCursor::fail(Text problem) const {
+    Error error(SqlState::bad_copy_file_format, "line {}: {} before {}", line_of(next_), problem,
+                quote_for_message(Text(next_, end_).substr(0, 20)));
+    throw is_json() ? std::move(error)
+                    : error.with_hint("FORMAT Values takes only literals. For expressions, write INSERT ... VALUES.");
+}
+
+}  // namespace howdah
