@@ -18,6 +18,9 @@ Portion portion_of(const ast::ExpressionPtr& written, ExpressionBinder& binder, 
         return std::nullopt;
     }
     const ExpressionPointer value = binder.bind(*written);
+    if (!is_deterministic(*value)) {
+        throw Error(SqlState::invalid_column_reference, "LIMIT and OFFSET take a constant").at(written->offset);
+    }
     if (!value->is_constant() || value->constant.is_null(0)) {
         return std::nullopt;
     }

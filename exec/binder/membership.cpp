@@ -18,9 +18,15 @@ bool is_null_constant(const ExpressionPointer& expression) {
     return expression->is_constant() && expression->constant.is_null(0);
 }
 
+/// Whether `set` is an array of values like `member`, and not such a value itself.
+bool lists_members(const Type& set, const Type& member) {
+    return set.id() == TypeId::array &&
+           (member.id() != TypeId::array || lists_members(set.element(), member.element()));
+}
+
 /// The elements of a constant array, or of a tuple that lists members and is not one itself.
 Expressions members_within(const ExpressionPointer& set, const Type& member, const Settings& settings) {
-    if (set->is_constant() && set->type.id() == TypeId::array && member.id() != TypeId::array) {
+    if (set->is_constant() && lists_members(set->type, member)) {
         const Slice slice = set->constant.values<Slice>()[0];
         Expressions elements;
         for (std::uint32_t i = 0; i < slice.size; ++i) {
@@ -324,7 +330,7 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
     } else {
         const Type member = type_to_compare_with(*value);
         const ExpressionPointer set = bind(right, right.as<ast::Parameter>() ? &member : nullptr);
-        if (!set->is_constant() && set->type.id() == TypeId::array && value->type.id() != TypeId::array) {
+        if (!set->is_constant() && lists_members(set->type, value->type)) {
             return call("has", {set, value});
         }
         for (const ExpressionPointer& element : members_within(set, value->type, settings())) {

@@ -92,7 +92,15 @@ std::vector<const ScopeColumn*> Scope::expand_star(const ast::Names& qualifier) 
             return expanded;
         }
     }
-    throw no_such_table(qualifier.back());
+    for (const ScopeColumn& column : columns_) {
+        if (column.reach != ScopeColumn::Reach::name && column.aliased_table == qualifier.back().text) {
+            expanded.push_back(&column);
+        }
+    }
+    if (expanded.empty()) {
+        throw no_such_table(qualifier.back());
+    }
+    return expanded;
 }
 
 std::string Scope::result_name(const ScopeColumn& column) const {

@@ -26,6 +26,7 @@ struct Located {
 struct GroupKey {
     ExpressionPointer value;
     ast::ExpressionPtr written;
+    std::size_t item = 0;  ///< Its position in the clause, which the keys of one `*` share.
 };
 
 class SelectBinder {
@@ -158,8 +159,9 @@ private:
                     throw Error(SqlState::grouping_error, "aggregate and window functions are not allowed in GROUP BY")
                         .at(item->offset);
                 }
-                keys_.push_back(
-                    {key, position ? written_results_[*position] : (stands_for_several(*item) ? nullptr : item)});
+                keys_.push_back({key,
+                                 position ? written_results_[*position] : (stands_for_several(*item) ? nullptr : item),
+                                 static_cast<std::size_t>(&item - select_.group_by.data())});
             }
         }
         Expressions keys(keys_.size());
@@ -190,7 +192,7 @@ private:
         }
         std::vector<GroupKey> keys = keys_;
         std::ranges::stable_sort(keys, {}, [](const GroupKey& key) { return describe(*key.value).size(); });
-        for (const auto& [value, written] : keys) {
+        for (const auto& [value, written, item] : keys) {
             if (const auto position =
                     written && !value->is_constant() ? grouping_->position_of(*value) : std::nullopt) {
                 made_.add_nullable_key(binder_.bind(*written), grouping_->key_columns()[*position]);
@@ -303,16 +305,14 @@ private:
         if (select_.grouping != ast::GroupingKind::sets) {
             return ast::grouping_sets_of(select_.grouping, grouping_->keys().size());
         }
-        if (keys_.size() != select_.group_by.size()) {
-            throw Error(SqlState::feature_not_supported, "* and COLUMNS are not supported in GROUPING SETS")
-                .at(select_.offset);
-        }
         std::vector<ast::GroupingSet> sets;
         for (const ast::GroupingSet& written : select_.grouping_sets) {
             ast::GroupingSet& set = sets.emplace_back();
-            for (const std::size_t key : written) {
+            for (const GroupKey& key : keys_) {
                 // A constant is no key, but keeps its set from being empty.
-                set.push_back(grouping_->position_of(*keys_[key].value).value_or(SIZE_MAX));
+                if (std::ranges::count(written, key.item) > 0) {
+                    set.push_back(grouping_->position_of(*key.value).value_or(SIZE_MAX));
+                }
             }
         }
         return sets;

@@ -36,6 +36,15 @@ Items fields_of(const ast::ExpressionPtr& tuple, const Type& type, const std::st
     return items;
 }
 
+ast::ExpressionPtr qualified(ast::Names qualifier, const ast::ExpressionPtr& column) {
+    const auto* identifier = column->as<ast::Identifier>();
+    if (!identifier || qualifier.empty()) {
+        return column;
+    }
+    qualifier.insert(qualifier.end(), identifier->parts.begin(), identifier->parts.end());
+    return ast::make_expression(ast::Identifier{std::move(qualifier)}, column->offset);
+}
+
 /// A copy of `body` in which `value` stands for the name `parameter`.
 ast::ExpressionPtr substitute(const ast::ExpressionPtr& body, const std::string& parameter,
                               const ast::ExpressionPtr& value) {
@@ -118,7 +127,8 @@ bool stands_for_several(const ast::Expression& expression) {
 
 Items ExpressionBinder::find_star_items(const ast::Star& star, std::size_t offset) {
     Items items;
-    for (const ast::ExpressionPtr& listed : star.listed) {
+    for (const ast::ExpressionPtr& written : star.listed) {
+        const ast::ExpressionPtr listed = qualified(star.qualifier, written);
         const ScopeColumn* column = column_named_by(*listed);
         items.push_back(column ? item_of(*column, scope_, settings(), listed->offset)
                                : ExpandedItem{listed, column_name(*listed)});

@@ -14,6 +14,11 @@ static bool has_field(const Type& type, const std::string& name) {
 }
 
 static std::size_t field_position(const Type& type, const std::string& name) {
+    // What ARRAY JOIN makes of a Map's entries.
+    if (type.id() == TypeId::tuple && type.fields().size() == 2 && type.field_names().empty() &&
+        (name == "keys" || name == "values")) {
+        return name == "keys" ? 1 : 2;
+    }
     for (std::size_t position = 1; type.id() == TypeId::tuple && position <= type.fields().size(); ++position) {
         if (name == std::to_string(position)) {
             return position;

@@ -76,7 +76,9 @@ ExpressionPointer ExpressionBinder::bind_scalar_subquery(const ast::Query& query
         bound.results = {call("tuple", bound.results)};
         bound.names.resize(1);
     }
-    const Type type = bound.results[0]->type.nullable();
+    // ClickHouse has no Nullable arrays or maps, so no row gives an empty one.
+    const Type& found = bound.results[0]->type;
+    const Type type = found.physical() == Physical::array && !settings().postgres_manners ? found : found.nullable();
     return make_subquery(Expression::Kind::scalar_subquery, type, std::move(subquery));
 }
 

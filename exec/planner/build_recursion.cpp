@@ -1,6 +1,7 @@
 // WITH RECURSIVE. Each round is planned anew, over the rows that the last one gave.
 #include <array>
 
+#include "exec/operators/cursor.h"
 #include "exec/operators/key_index.h"
 #include "exec/planner/builder.h"
 #include "exec/planner/planner.h"
@@ -48,16 +49,43 @@ private:
         void start(std::size_t /*morsel*/) override {}
 
         std::optional<Chunk> next() override {
-            recursion_.context_.check_cancelled();
-            Chunk round = last_ ? run_query(with_last_rows(recursion_.later_), recursion_.context_)
-                                : run_query(recursion_.first_, recursion_.context_);
-            last_ = recursion_.distinct_ ? first_seen(round, seen_) : std::move(round);
-            return last_->rows > 0 ? last_ : std::nullopt;
+            while (round_ || start_round()) {
+                if (std::optional<Chunk> chunk = next_of_round()) {
+                    return given_.emplace_back(std::move(*chunk));
+                }
+                cursor_.reset();
+                round_.reset();
+            }
+            return std::nullopt;
         }
 
     private:
+        /// False if the last round gave nothing.
+        bool start_round() {
+            if (has_started_ && given_.empty()) {
+                return false;
+            }
+            round_ =
+                plan_query(has_started_ ? with_last_rows(recursion_.later_) : recursion_.first_, recursion_.context_);
+            has_started_ = true;
+            given_.clear();
+            return true;
+        }
+
+        /// A round streams, since a recursion within it may be endless. DISTINCT takes it whole, to index it once.
+        std::optional<Chunk> next_of_round() {
+            const QueryContext& context = recursion_.context_;
+            if (!recursion_.distinct_) {
+                return (cursor_ ? *cursor_ : cursor_.emplace(*round_, context)).next();
+            }
+            context.check_cancelled();
+            const std::vector<Chunk> chunks = given_.empty() ? collect(*round_, context) : std::vector<Chunk>();
+            Chunk fresh = chunks.empty() ? Chunk() : first_seen(concatenate(chunks), seen_);
+            return fresh.rows > 0 ? std::optional(std::move(fresh)) : std::nullopt;
+        }
+
         BoundQuery with_last_rows(BoundQuery query) const {
-            replace_rows(query.plan, std::make_shared<const Chunk>(*last_));
+            replace_rows(query.plan, std::make_shared<const Chunk>(concatenate(given_)));
             return query;
         }
 
@@ -71,7 +99,10 @@ private:
         }
 
         const Recursion& recursion_;
-        std::optional<Chunk> last_;
+        bool has_started_ = false;
+        OperatorPointer round_;
+        std::optional<Cursor> cursor_;
+        std::vector<Chunk> given_;  // By the latest round.
         std::optional<Chunk> seen_;
     };
 

@@ -1,12 +1,37 @@
 #include "exec/planner/builder.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "exec/operators/meter.h"
+#include "exec/operators/scan/range_condition.h"
 #include "exec/operators/sources.h"
 #include "exec/operators/transforms.h"
 
 namespace howdah {
+
+/// Cuts off the numbers at both ends for which `condition` cannot hold, which gives an endless sequence an end.
+static NumbersNode narrowed(NumbersNode numbers, const ExpressionPointer& condition) {
+    if (numbers.count <= chunk_rows || numbers.count - 1 > UINT64_MAX - numbers.first) {
+        return numbers;
+    }
+    const RangeCondition ranges(condition);
+    const auto all_fail = [&](std::uint64_t first, std::uint64_t count) {
+        const Bounds bounds{Value::integer(first), Value::integer(first + count - 1), false};
+        return ranges.judge([&](ColumnId column) { return column == numbers.id ? bounds : Bounds(); }) ==
+               Verdict::never;
+    };
+    for (std::uint64_t cut = std::bit_floor(numbers.count); cut > 0; cut /= 2) {
+        if (cut <= numbers.count && all_fail(numbers.first + numbers.count - cut, cut)) {
+            numbers.count -= cut;
+        }
+        if (cut <= numbers.count && all_fail(numbers.first, cut)) {
+            numbers.first += cut;
+            numbers.count -= cut;
+        }
+    }
+    return numbers;
+}
 
 Relation Builder::build(const Plan& plan, Demand demand) {
     if (!options_.optimizes) {
@@ -19,10 +44,10 @@ Relation Builder::build(const Plan& plan, Demand demand) {
     return relation;
 }
 
-Relation Builder::build(const NumbersNode& node, const Plan& /*plan*/, const Demand& /*demand*/) {
-    Relation numbers{
-        make_numbers(node.first, node.count), {make_column(node.id, TypeId::uint64, "number")}, node.count};
-    const IntegerRange range{node.first, Int128{node.first} + node.count - 1};
+Relation Builder::build(const NumbersNode& node, const Plan& /*plan*/, const Demand& demand) {
+    const std::uint64_t count = std::min(node.count, demand.limit.value_or(UINT64_MAX));
+    Relation numbers{make_numbers(node.first, count), {make_column(node.id, TypeId::uint64, "number")}, count};
+    const IntegerRange range{node.first, Int128{node.first} + count - 1};
     if (!range.empty() && range_of(Physical::u64)->contains(range.max)) {
         numbers.ranges[node.id] = range;
     }
@@ -37,7 +62,9 @@ Relation Builder::build(const RowsNode& node, const Plan& /*plan*/, const Demand
 Relation Builder::build(const FilterNode& node, const Plan& plan, Demand demand) {
     add_columns_read(*node.condition, demand.columns);
     demand.limit.reset();
-    Relation input = build(plan.inputs[0], std::move(demand));
+    const auto* numbers = std::get_if<NumbersNode>(&plan.inputs[0].node);
+    Relation input = numbers != nullptr ? build({narrowed(*numbers, node.condition)}, std::move(demand))
+                                        : build(plan.inputs[0], std::move(demand));
     input.filter(node.condition);
     return input;
 }

@@ -75,7 +75,9 @@ TypeName type_name(TokenCursor& in) {
                   .offset = name.offset};
     extend_name(in, type);
     if (in.accept("(")) {
-        type.arguments = in.at(")") ? std::vector<TypeArgument>() : in.comma_list(type_argument);
+        while (!in.at(")") && (type.arguments.empty() || (in.accept(",") && !in.at(")")))) {
+            type.arguments.push_back(type_argument(in));
+        }
         in.expect(")");
         extend_name(in, type);
     }

@@ -126,11 +126,13 @@ private:
             results.emplace_back(spec_.types[column]);
         }
         const Evaluator evaluator(values);
-        Chunk previous;
+        Chunk previous{.rows = 1};
+        std::ranges::transform(spec_.types, std::back_inserter(previous.columns),
+                               [](const Type& type) { return Vector::defaults(type, 1); });
         for (std::size_t row = 0; row < output.rows; ++row) {
             context_.check_cancelled();
             Chunk current = output.slice(row, 1);
-            const Chunk computed = is_added(row) && row > 0 ? evaluator.evaluate(previous) : Chunk();
+            const Chunk computed = is_added(row) ? evaluator.evaluate(previous) : Chunk();
             for (std::size_t i = 0; i < results.size(); ++i) {
                 Vector& value = current.columns[interpolations[i].column];
                 value = computed.columns.empty() ? value : computed.columns[i].compact();

@@ -96,7 +96,8 @@ bool GapWalker::advance(const FillRow& target) {
     steps_ahead_ = stride > 0 ? (bound->approximately() - next.approximately()) / stride : 0;
     row_[leading] = next;
     restart_after(leading, target);
-    return next != target[leading] || is_due_before(target);
+    is_due_ = next == target[leading] && !is_due_before(target);
+    return !is_due_;
 }
 
 bool GapWalker::advance_later_key(std::size_t leading) {
