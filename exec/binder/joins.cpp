@@ -5,6 +5,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/query.h"
+#include "exec/binder/query_settings.h"
 #include "exec/binder/set_functions.h"
 #include "exec/binder/table_clauses.h"
 #include "sql/printer.h"
@@ -15,8 +16,16 @@ namespace {
 
 using Reach = ScopeColumn::Reach;
 
-JoinNode join_node(const ast::Join& join) {
+JoinNode join_node(const ast::Join& join, const Settings& settings) {
     JoinNode node;
+    if (join.strictness == ast::JoinStrictness::unspecified && join.kind != ast::JoinKind::cross) {
+        const std::string by_default = choice_of(settings, "join_default_strictness", "all");
+        if (by_default != "all" && by_default != "any") {
+            throw Error(SqlState::syntax_error, "a join needs ALL or ANY, since join_default_strictness is neither")
+                .at(join.offset);
+        }
+        node.strictness = by_default == "any" ? JoinStrictness::any : JoinStrictness::all;
+    }
     switch (join.kind) {
         case ast::JoinKind::left: node.kind = JoinKind::left; break;
         case ast::JoinKind::right: node.kind = JoinKind::right; break;
@@ -111,7 +120,7 @@ std::size_t next_table_number(const Relation& relation) {
 }
 
 void add_join(Relation& left, const ast::Join& join, const Environment& environment, const Aliases& aliases) {
-    JoinNode node = join_node(join);
+    JoinNode node = join_node(join, environment.settings);
     const std::size_t table_number = next_table_number(left);
     const auto* function = std::get_if<ast::TableFunction>(&join.table.source);
     std::optional<Relation> independent = join.table.lateral || (function && !is_numbers(*function))

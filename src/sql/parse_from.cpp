@@ -156,7 +156,7 @@ TableReference table_reference(TokenCursor& in) {
     TableReference table{.offset = in.offset()};
     table.lateral = in.accept("LATERAL");
     const auto starts_clause = [&](std::string_view word) { return in.at(word); };
-    if (std::ranges::any_of(std::array{"SELECT", "FROM", "WHERE", "HAVING", "JOIN", "ON", "USING", "AS", "WITH"},
+    if (std::ranges::any_of(std::array{"SELECT", "FROM", "WHERE", "HAVING", "ON", "USING", "AS", "WITH"},
                             starts_clause)) {
         throw in.unexpected("a table name");
     }
