@@ -1,10 +1,12 @@
 #include "storage/merge/final_masks.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <ranges>
 
 #include "core/parallel.h"
+#include "core/physical.h"
 #include "storage/merge/final_plan.h"
 #include "storage/merge/merge_cursor.h"
 #include "storage/part/part_rows.h"
@@ -53,14 +55,23 @@ Buffer copy_of_mask(const Buffer& mask, std::size_t rows) {
     return copy;
 }
 
-/// Gives these rows these flags. Queries may be reading `mask`, so it is copied if it must change.
+bool has_no_other_owner(const Buffer& mask) {
+    const bool is_alone = mask.owner().use_count() == 1;
+    std::atomic_thread_fence(std::memory_order_acquire);  // The last reader has then finished.
+    return is_alone;
+}
+
+/// Gives these rows these flags. If a query or another prefix holds `mask` too, it is copied before it changes.
 void set_flags(Buffer& mask, std::size_t size, Selection rows, const std::uint8_t* flags) {
     const auto flag_of = [&](std::uint32_t row) { return mask ? mask.as<std::uint8_t>()[row] : 0; };
-    if (!std::ranges::equal(rows, std::span(flags, rows.size()), {}, flag_of)) {
+    if (std::ranges::equal(rows, std::span(flags, rows.size()), {}, flag_of)) {
+        return;
+    }
+    if (!has_no_other_owner(mask)) {
         mask = copy_of_mask(mask, size);
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            mask.as<std::uint8_t>()[rows[i]] = flags[i];
-        }
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        mask.as<std::uint8_t>()[rows[i]] = flags[i];
     }
 }
 
@@ -74,35 +85,48 @@ CountedVector<std::uint32_t> visible_rows(const PartView& view) {
     return rows;
 }
 
-/// The first of rows [begin, end) of `sorted` that is not below row `key` of `keys`.
-std::size_t search(const Chunk& sorted, std::size_t begin, std::size_t end, const Chunk& keys, std::size_t key,
-                   std::span<const SortKey> order) {
-    const auto is_before = [&](std::size_t row) { return compare_rows(sorted, row, keys, key, order) < 0; };
-    const auto rows = std::views::iota(begin, end);
-    return begin + (std::ranges::partition_point(rows, is_before) - rows.begin());
+struct Rows {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+/// Those of `rows`, which ascend in `sorted`, that equal row `key` of `keys`. If none does, the place where it would.
+Rows equal_rows(const Vector& sorted, Rows rows, const Vector& keys, std::size_t key) {
+    if (sorted.is_flat() && sorted.nulls() == nullptr && keys.nulls() == nullptr &&
+        range_of(sorted.type().physical())) {
+        return visit_integer(sorted.type().physical(), [&]<typename T>() {
+            const T* values = sorted.values<T>();
+            const T wanted = keys.values<T>()[keys.is_constant() ? 0 : key];
+            const auto [first, end] = std::equal_range(values + rows.begin, values + rows.end, wanted);
+            return Rows{static_cast<std::size_t>(first - values), static_cast<std::size_t>(end - values)};
+        });
+    }
+    const auto order_of = [&](std::size_t row) { return std::clamp(compare_rows(sorted, row, keys, key), -1, 1); };
+    const auto all = std::views::iota(rows.begin, rows.end);
+    const auto found = std::ranges::equal_range(all, 0, {}, order_of);
+    return {*found.begin(), *found.begin() + static_cast<std::size_t>(found.size())};
+}
+
+/// The same by all the columns of `sorted`, with which `keys` begins.
+Rows equal_rows(const Chunk& sorted, Rows rows, const Chunk& keys, std::size_t key) {
+    for (std::size_t column = 0; column < sorted.columns.size() && rows.begin < rows.end; ++column) {
+        rows = equal_rows(sorted.columns[column], rows, keys.columns[column], key);
+    }
+    return rows;
 }
 
 /// The visible rows of a part whose sorting key is among `keys`, which ascend.
 CountedVector<std::uint32_t> find_rows(const PartView& view, const PartLayout& layout, const Chunk& keys) {
-    std::vector<SortKey> order(layout.sorting_key.size());
-    for (std::size_t column = 0; column < order.size(); ++column) {
-        order[column].column = column;
-    }
-    const std::span primary_order = std::span(order).first(layout.primary_key.size());
     const Chunk& index = view.part->primary_index();
     const std::size_t granules = (view.part->rows() + granule_rows - 1) / granule_rows;
-
     CountedVector<std::uint32_t> found;
     Chunk window;
     std::size_t window_begin = 0;
-    for (std::size_t key = 0, first = 0; key < keys.rows; ++key) {
-        first = search(index, first, granules, keys, key, primary_order);
-        std::size_t end = first;
-        while (end < granules && compare_rows(index, end, keys, key, primary_order) == 0) {
-            ++end;
-        }
-        const std::size_t begin_row = (std::max<std::size_t>(first, 1) - 1) * granule_rows;
-        const std::size_t end_row = std::min(end * granule_rows, view.part->rows());
+    Rows entries;
+    for (std::size_t key = 0; key < keys.rows; ++key) {
+        entries = equal_rows(index, {entries.begin, granules}, keys, key);
+        const std::size_t begin_row = (std::max<std::size_t>(entries.begin, 1) - 1) * granule_rows;
+        const std::size_t end_row = std::min(entries.end * granule_rows, view.part->rows());
         if (begin_row >= end_row) {
             continue;
         }
@@ -110,10 +134,10 @@ CountedVector<std::uint32_t> find_rows(const PartView& view, const PartLayout& l
             window = read_rows(*view.part, layout.sorting_key, begin_row, end_row - begin_row);
             window_begin = begin_row;
         }
-        for (std::size_t row = search(window, 0, window.rows, keys, key, order);
-             row < window.rows && compare_rows(window, row, keys, key, order) == 0; ++row) {
-            if (!view.hidden_rows || view.hidden_rows.as<std::uint8_t>()[window_begin + row] == 0) {
-                found.push_back(window_begin + row);
+        const Rows equal = equal_rows(window, {0, window.rows}, keys, key);
+        for (std::size_t row = window_begin + equal.begin; row < window_begin + equal.end; ++row) {
+            if (!view.hidden_rows || view.hidden_rows.as<std::uint8_t>()[row] == 0) {
+                found.push_back(row);
             }
         }
     }
@@ -160,11 +184,17 @@ std::vector<PartView> FinalMasks::apply(std::vector<PartView> parts, const Cance
         }
         const std::span prefix = std::span<const PartView>(parts).first(length);
         const bool adds_little = count_rows(prefix.subspan(known)) * rows_per_look_up < count_rows(prefix.first(known));
-        prefixes_.push_back(adds_little && !layout_->primary_key.empty()
-                                ? extend(prefixes_.back(), prefix, cancellation)
-                                : merge_all(prefix, cancellation));
+        if (!adds_little || layout_->primary_key.empty()) {
+            prefixes_.push_back(merge_all(prefix, cancellation));
+            continue;
+        }
+        Masks masks = prefixes_.back();
+        if (!is_worth_keeping(masks, lasting)) {
+            prefixes_.pop_back();  // So that its masks can be changed in place.
+        }
+        prefixes_.push_back(extend(std::move(masks), prefix, cancellation));
     }
-    keep_few_prefixes(lasting);
+    std::erase_if(prefixes_, [&](const Masks& masks) { return !is_worth_keeping(masks, lasting); });
 
     for (std::size_t part = 0; part < parts.size(); ++part) {
         parts[part].hidden_rows = prefixes_.back()[part];
@@ -172,12 +202,9 @@ std::vector<PartView> FinalMasks::apply(std::vector<PartView> parts, const Cance
     return parts;
 }
 
-/// Keeps those that are likely to last, and the shortest, which would cost the most to work out again.
-void FinalMasks::keep_few_prefixes(const std::vector<std::size_t>& lasting) {
-    const std::size_t shortest = prefixes_.front().size();
-    std::erase_if(prefixes_, [&](const Masks& masks) {
-        return masks.size() != shortest && !std::ranges::binary_search(lasting, masks.size());
-    });
+/// Those that are likely to last are, and the shortest, which would cost the most to work out again.
+bool FinalMasks::is_worth_keeping(const Masks& masks, const std::vector<std::size_t>& lasting) const {
+    return masks.size() == prefixes_.front().size() || std::ranges::binary_search(lasting, masks.size());
 }
 
 FinalMasks::Masks FinalMasks::merge_all(std::span<const PartView> parts, const Cancellation& cancellation) const {

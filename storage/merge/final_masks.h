@@ -35,7 +35,7 @@ private:
     /// The outcome for the first parts alone: a mask for each, or nothing if none of its rows is hidden.
     using Masks = std::vector<Buffer>;
 
-    void keep_few_prefixes(const std::vector<std::size_t>& lasting);
+    bool is_worth_keeping(const Masks& masks, const std::vector<std::size_t>& lasting) const;
     Masks merge_all(std::span<const PartView> parts, const Cancellation& cancellation) const;
     Masks extend(Masks masks, std::span<const PartView> parts, const Cancellation& cancellation) const;
 

@@ -241,6 +241,15 @@ TEST_CASE("FINAL's masks hide just what a merge drops, as parts come, merge, los
     const auto new_part = [&](std::size_t rows) {
         return part_of(to_chunk(model(Engine::plain, random_rows(Engine::versioned, {1, rows, 3000, 0}, 0, random))));
     };
+    const auto visible_rows = [](const std::vector<PartView>& views) {
+        Rows visible;
+        for (const PartView& view : views) {
+            append(read_part(*view.part), visible, view.hidden_rows.as<std::uint8_t>());
+        }
+        return visible;
+    };
+    std::vector<PartView> slow_query;  // It holds its masks while later ones are made.
+    Rows slow_query_rows;
     std::vector<PartView> parts = {new_part(9000), new_part(1500)};
     for (int step = 0; step < 150; ++step) {
         const std::size_t chosen = random() % parts.size();
@@ -257,12 +266,15 @@ TEST_CASE("FINAL's masks hide just what a merge drops, as parts come, merge, los
         } else {
             parts.push_back(new_part(1 + random() % 20));
         }
-        Rows visible;
-        for (const PartView& view : masks.apply(parts, Cancellation())) {
-            append(read_part(*view.part), visible, view.hidden_rows.as<std::uint8_t>());
-        }
+        const std::vector<PartView> masked = masks.apply(parts, Cancellation());
+        const Rows visible = visible_rows(masked);
         CAPTURE(step);
         REQUIRE((model(Engine::plain, visible) == to_rows(merge_parts(parts, rule, layout))));
+        if (step % 10 == 0) {
+            REQUIRE((visible_rows(slow_query) == slow_query_rows));
+            slow_query = masked;
+            slow_query_rows = visible;
+        }
     }
 }
 
