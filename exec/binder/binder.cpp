@@ -12,11 +12,15 @@ namespace {
 /// Calls `action` with a binder over `columns`, whose ids are their positions.
 template <typename Action>
 ExpressionPointer over_columns(const ast::Expression& expression, const Schema& columns, QueryContext& context,
-                               Action action) {
+                               const ast::TableName* table, Action action) {
     std::vector<binder::ScopeColumn> named;
     named.reserve(columns.size());
     for (const NamedType& column : columns) {
         named.push_back({.name = column.name, .value = make_column(named.size(), column.type, column.name)});
+        if (table != nullptr) {
+            named.back().database = table->database ? table->database->text : context.database;
+            named.back().table = table->table.text;
+        }
     }
     const binder::Scope scope(std::move(named));
     binder::Binding binding(context, columns.size());
@@ -40,7 +44,8 @@ bool fits_int32(const Expression& value) {
 BoundQuery bind_query(const ast::Query& query, QueryContext& context, std::span<const Type> expected) {
     apply_settings(query.settings, context.settings);
     binder::Binding binding(context);
-    BoundQuery bound = binder::bind_whole_query(query, {.binding = binding, .settings = context.settings}, {.expected = expected});
+    BoundQuery bound =
+        binder::bind_whole_query(query, {.binding = binding, .settings = context.settings}, {.expected = expected});
     for (const ExpressionPointer& result : bound.results) {
         bound.origins.push_back(binding.origin_of(*result));
     }
@@ -63,18 +68,22 @@ void adapt_to_drivers(const ast::Query& query, BoundQuery& bound, const Settings
         }
         const auto* literal = items[i]->as<ast::Literal>();
         if (literal && literal->kind == ast::LiteralKind::integer && fits_int32(*bound.results[i])) {
-            bound.results[i] = make_cast(bound.results[i], TypeId::int32, CastMode::convert, settings);
+            ExpressionPointer& result = bound.results[i];
+            result = result->is_constant() ? make_constant(TypeId::int32, result->constant.value_at(0))
+                                           : make_cast(result, TypeId::int32, CastMode::convert, settings);
         }
     }
 }
 
 ExpressionPointer bind_expression(const ast::Expression& expression, const Schema& columns, QueryContext& context,
-                                  const Type* expected) {
-    return over_columns(expression, columns, context, [&](auto& binder) { return binder.bind(expression, expected); });
+                                  const Type* expected, const ast::TableName* table) {
+    return over_columns(expression, columns, context, table,
+                        [&](auto& binder) { return binder.bind(expression, expected); });
 }
 
-ExpressionPointer bind_condition(const ast::Expression& expression, const Schema& columns, QueryContext& context) {
-    return over_columns(expression, columns, context,
+ExpressionPointer bind_condition(const ast::Expression& expression, const Schema& columns, QueryContext& context,
+                                 const ast::TableName* table) {
+    return over_columns(expression, columns, context, table,
                         [&](auto& binder) { return binder.bind_row_condition(expression, "WHERE"); });
 }
 

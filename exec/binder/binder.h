@@ -23,12 +23,13 @@ void apply_limit_settings(BoundQuery& query, const Settings& settings);
 /// its position. The result may hold subqueries: see `resolve_subqueries`.
 ///
 /// `expected` types an untyped parameter, and lets a numeric literal keep all its digits for a Decimal. It does not
-/// cast the result. DEFAULT is the caller's to deal with.
+/// cast the result. DEFAULT is the caller's to deal with. The columns may be qualified by `table`.
 ExpressionPointer bind_expression(const ast::Expression& expression, const Schema& columns, QueryContext& context,
-                                  const Type* expected = nullptr);
+                                  const Type* expected = nullptr, const ast::TableName* table = nullptr);
 
 /// As `bind_expression`, for the WHERE of a mutation: the result is checked to be a condition.
-ExpressionPointer bind_condition(const ast::Expression& expression, const Schema& columns, QueryContext& context);
+ExpressionPointer bind_condition(const ast::Expression& expression, const Schema& columns, QueryContext& context,
+                                 const ast::TableName* table = nullptr);
 
 /// The type of a column that is declared so. SQL's names mean what they mean to ClickHouse: FLOAT is Float32.
 Type bind_type(const ast::TypeName& name);

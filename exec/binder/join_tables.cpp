@@ -115,8 +115,7 @@ ast::TableName table_in_string(const std::string& text, std::size_t offset) {
 void check_join_suits_table(const ast::Join& join, const TableSource& table) {
     using enum ast::JoinStrictness;
     const JoinTableKey& key = *table.join_key;
-    const bool same_strictness =
-        key.any ? join.strictness == any : join.strictness == all || join.strictness == unspecified;
+    const bool same_strictness = key.any == (join.strictness == any);  // A table with all its rows serves the others.
     if (!same_strictness || word_for(join.kind) != key.kind) {
         throw Error(SqlState::wrong_object_type, "Join table \"{}\" does not serve this kind of join", table.name)
             .with_hint("Write `{} {} join`, as its engine says, or select from it in a subquery.",

@@ -57,6 +57,9 @@ Relation with_members(Relation scanned, const ast::TableReference& reference, co
     const TableSource& table = *scanned.table;
     add_origin(scanned, table.database, table.name);
     add_virtual_column(scanned, "_sample_factor", make_constant(TypeId::float64, Value::real(1)));
+    for (const char* name : {"_part", "_partition_id"}) {
+        add_virtual_column(scanned, name, make_constant(TypeId::string, Value::string("")));
+    }
     Relation all{.columns = scanned.columns};
     UnionNode node;
     const auto add = [&](Relation relation) {

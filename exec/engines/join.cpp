@@ -1,4 +1,4 @@
-// Join(ANY | ALL, kind, keys...): the right side of a join, and what joinGet looks in.
+// Join(strictness, kind, keys...): the right side of a join, and what joinGet looks in.
 //
 // With ANY, the rows are sorted by the keys, and a merge rule keeps one row of each. Reads apply that rule too, so the
 // order of commits alone decides which row it is, and inserts need not wait for each other.
@@ -35,7 +35,7 @@ static JoinTableKey key_of(const TableDefinition& definition) {
             .with_hint("Write Join(ANY, LEFT, id), for example.")
             .at(definition.storage.engine->offset);
     }
-    JoinTableKey key{.any = word_among(*arguments[0], {"ANY", "ALL"}) == "any",
+    JoinTableKey key{.any = word_among(*arguments[0], {"ANY", "ALL", "SEMI", "ANTI"}) == "any",
                      .kind = word_among(*arguments[1], {"LEFT", "INNER", "RIGHT", "FULL"})};
     for (const ast::ExpressionPtr& argument : std::span(arguments).subspan(2)) {
         key.columns.push_back(argument_column(definition, *argument));
@@ -45,7 +45,8 @@ static JoinTableKey key_of(const TableDefinition& definition) {
 
 static void define(TableDefinition& definition) {
     refuse_keys(definition.storage);
-    check_table_settings(definition.storage, {"join_any_take_last_row"});
+    check_table_settings(definition.storage, {"join_any_take_last_row", "persistent"});
+    definition.durable = table_setting(definition.storage, "persistent", 1) != 0;
     const JoinTableKey key = key_of(definition);
     PartLayout layout{.schema = definition.schema()};
     if (key.any) {

@@ -2,12 +2,14 @@
 #include <numeric>
 
 #include "exec/engines/table_engine.h"
+#include "exec/engines/table_settings.h"
 
 namespace howdah {
 
 static void define(TableDefinition& definition) {
     limit_arguments(definition.storage, 0);
-    define_without_keys(definition);
+    define_without_keys(definition, {"persistent"});
+    definition.durable = table_setting(definition.storage, "persistent", 1) != 0;
     PartLayout layout = *definition.layout;
     layout.sorting_key.resize(layout.schema.size());
     std::iota(layout.sorting_key.begin(), layout.sorting_key.end(), 0);

@@ -11,8 +11,10 @@ namespace howdah {
 
 void check_table_settings(const ast::Storage& storage, std::initializer_list<std::string_view> known) {
     for (const auto& [name, value] : storage.settings) {
-        if (std::ranges::find(known, name.text) == known.end()) {
-            throw Error(SqlState::undefined_object, "engine {} has no setting \"{}\"", storage.engine->text, name.text)
+        const bool is_default_disk = (name.text == "disk" || name.text == "storage_policy") && value == "default";
+        if (!is_default_disk && std::ranges::find(known, name.text) == known.end()) {
+            throw Error(SqlState::feature_not_supported, "engine {} does not support the setting \"{}\"",
+                        storage.engine->text, name.text)
                 .at(name.offset);
         }
     }

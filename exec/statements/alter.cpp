@@ -4,6 +4,7 @@
 #include "exec/binder/binder.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_engine.h"
+#include "exec/planner/planner.h"
 #include "exec/statements/expiry.h"
 #include "exec/statements/mutation.h"
 #include "exec/statements/partitions.h"
@@ -26,8 +27,18 @@ static std::size_t changeable_column(const TableDefinition& table, const ast::Na
     return position;
 }
 
+/// What a mutation may read: the table's columns, and then `_part` and `_partition_id`.
+static Schema readable_columns(const TableDefinition& table) {
+    Schema columns = table.schema();
+    for (const char* name : {"_part", "_partition_id"}) {
+        const bool is_virtual = table.is_merge_tree() && std::ranges::count(columns, name, &NamedType::name) == 0;
+        columns.push_back({is_virtual ? name : "", TypeId::string});
+    }
+    return columns;
+}
+
 static Mutation::Assignment bind_assignment(const ast::Assignment& assignment, const TableDefinition& table,
-                                            StatementContext& context) {
+                                            const ast::TableName& name, StatementContext& context) {
     const std::size_t column = changeable_column(table, assignment.column);
     const ColumnDefinition& definition = table.columns[column];
     if (assignment.value->as<ast::DefaultValue>() != nullptr) {
@@ -39,7 +50,8 @@ static Mutation::Assignment bind_assignment(const ast::Assignment& assignment, c
             .with_hint("It follows the columns that it is computed from.")
             .at(assignment.column.offset);
     }
-    const ExpressionPointer value = bind_expression(*assignment.value, table.schema(), context.query, &definition.type);
+    const ExpressionPointer value =
+        bind_expression(*assignment.value, readable_columns(table), context.query, &definition.type, &name);
     try {
         return {column,
                 make_cast(expand_aliases(value, table), definition.type, CastMode::assign, context.query.settings)};
@@ -49,10 +61,11 @@ static Mutation::Assignment bind_assignment(const ast::Assignment& assignment, c
 }
 
 static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefinition& table,
-                              StatementContext& context) {
+                              const ast::TableName& name, StatementContext& context) {
     Mutation mutation{.condition = make_constant(TypeId::uint8, Value::integer(1))};
     if (command.where) {
-        mutation.condition = expand_aliases(bind_condition(*command.where, table.schema(), context.query), table);
+        mutation.condition =
+            expand_aliases(bind_condition(*command.where, readable_columns(table), context.query, &name), table);
     }
     if (command.kind == Kind::clear_column || command.kind == Kind::materialize_column) {
         const std::size_t column = changeable_column(table, command.column);
@@ -69,7 +82,7 @@ static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefin
         mutation.assignments.push_back({column, expand_aliases(bind_default(table, column), table)});
     }
     for (const ast::Assignment& assignment : command.assignments) {
-        Mutation::Assignment bound = bind_assignment(assignment, table, context);
+        Mutation::Assignment bound = bind_assignment(assignment, table, name, context);
         if (std::ranges::count(mutation.assignments, bound.column, &Mutation::Assignment::column) > 0) {
             throw Error(SqlState::syntax_error, "column \"{}\" is assigned more than once", assignment.column.text)
                 .at(assignment.column.offset);
@@ -77,6 +90,44 @@ static Mutation bind_mutation(const ast::AlterCommand& command, const TableDefin
         mutation.assignments.push_back(std::move(bound));
     }
     return mutation;
+}
+
+static std::vector<ExpressionPointer*> expressions_of(Mutation& mutation) {
+    std::vector<ExpressionPointer*> all = {&mutation.condition};
+    for (Mutation::Assignment& assignment : mutation.assignments) {
+        all.push_back(&assignment.value);
+    }
+    return all;
+}
+
+/// For a mutation that reads virtual columns, which are constants within a part.
+static std::uint64_t apply_to_each_part(Mutation mutation, const Table& table, const StoredParts& parts,
+                                        StatementContext& context) {
+    for (ExpressionPointer* expression : expressions_of(mutation)) {
+        *expression = resolve_subqueries(*expression, context.query);
+    }
+    const std::size_t first_virtual = table.definition.columns.size();
+    const std::string command = std::exchange(mutation.command, "");
+    std::uint64_t rows = 0;
+    for (const StoredPartPtr& part : parts) {
+        const auto constant = [&](const ExpressionPointer& read) -> ExpressionPointer {
+            if (!read->is_column() || read->column < first_virtual || read->column > first_virtual + 1) {
+                return nullptr;
+            }
+            return make_constant(
+                TypeId::string,
+                Value::string(read->column == first_virtual ? part->name.text() : part->name.partition_id));
+        };
+        Mutation in_part = mutation;
+        for (ExpressionPointer* expression : expressions_of(in_part)) {
+            *expression = rewrite(*expression, constant);
+        }
+        rows += apply_mutation(in_part, table, {part}, context);
+    }
+    if (!command.empty()) {
+        context.transaction.mutate(table, command, {});
+    }
+    return rows;
 }
 
 /// Returns the number of rows that it changed. `text` is what `system.mutations` lists, if anything.
@@ -91,12 +142,19 @@ static std::uint64_t run_mutation(const ast::AlterCommand& command, std::string 
         return 0;
     }
     const PartChoice choice(command.partition, table, context);
-    Mutation mutation = bind_mutation(command, table->definition, context);
+    Mutation mutation = bind_mutation(command, table->definition, name, context);
     if (context.describe_only()) {
         return 0;
     }
     mutation.command = std::move(text);
-    return apply_mutation(mutation, *table, choice.active_parts(*table, context.transaction), context);
+    const StoredParts parts = choice.active_parts(*table, context.transaction);
+    const std::size_t first_virtual = table->definition.columns.size();
+    const auto reads_virtual = [&](const ExpressionPointer* expression) {
+        return reads_any(**expression, {first_virtual, first_virtual + 1});
+    };
+    return std::ranges::any_of(expressions_of(mutation), reads_virtual)
+               ? apply_to_each_part(std::move(mutation), *table, parts, context)
+               : apply_mutation(mutation, *table, parts, context);
 }
 
 static void apply_expiry(const std::optional<ast::Partition>& partition, const ast::TableName& name,
@@ -105,6 +163,7 @@ static void apply_expiry(const std::optional<ast::Partition>& partition, const a
     const PartChoice choice(partition, table, context);
     if (!context.describe_only()) {
         expire_rows(*table, choice, context);
+        context.transaction.mutate(*table, "MATERIALIZE TTL", {});
     }
 }
 
@@ -135,6 +194,7 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
                                     StatementContext& context) {
     TablePtr table = context.transaction.lock_table(name, context.query.database, LockMode::define);
     Redefinition change(table->definition);
+    const std::string old_expiry = to_sql(table->definition.storage.ttl);
     std::string text;
     bool has_new_query = false;
     for (const ast::AlterCommand& command : commands) {
@@ -158,8 +218,8 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
     }
     table = redefine_table(*table, std::move(change), text, context);
     check_dependent_views(*table, has_new_query, context);
-    const auto sets_expiry = [](const ast::AlterCommand& command) {
-        return command.kind == Kind::modify_ttl || command.declaration.ttl;
+    const auto sets_expiry = [&](const ast::AlterCommand& command) {
+        return command.declaration.ttl || (!command.storage.ttl.empty() && to_sql(command.storage.ttl) != old_expiry);
     };
     if (std::ranges::none_of(commands, sets_expiry)) {
         return;

@@ -17,7 +17,22 @@ void require_buffer_rights(Transaction& transaction, const Table& buffer) {
     }
 }
 
-/// An insert of the buffer's columns into its target, which must have them all: dropping one would lose its values.
+/// The target must have all the buffer's columns: dropping one would lose its values.
+static std::vector<std::size_t> positions_in_target(const Table& buffer, const Table& target) {
+    std::vector<std::size_t> positions;
+    for (const ColumnDefinition& column : buffer.definition.columns) {
+        const std::optional<std::size_t> position =
+            find_column_position(target.definition, {.text = column.name, .quoted = true});
+        if (!position) {
+            throw Error(SqlState::undefined_column, R"(column "{}" of buffer "{}" does not exist in its target "{}")",
+                        column.name, buffer.name, target.name)
+                .with_hint("Add it to the target, or drop it from the buffer.");
+        }
+        positions.push_back(*position);
+    }
+    return positions;
+}
+
 static std::unique_ptr<Insertion> insertion_into_target(StatementContext& context, const Table& buffer,
                                                         std::vector<ObjectId> upstream) {
     const Snapshot snapshot = context.transaction.snapshot();
@@ -29,11 +44,8 @@ static std::unique_ptr<Insertion> insertion_into_target(StatementContext& contex
         throw Error(SqlState::wrong_object_type, "buffer \"{}\" cannot flush into \"{}\", which stores no rows",
                     buffer.name, named->name);
     }
-    std::vector<std::size_t> listed;
-    for (const NamedType& column : buffer.definition.schema()) {
-        listed.push_back(column_position(target->definition, {.text = column.name, .quoted = true}));
-    }
-    return std::make_unique<Insertion>(context, target, std::move(listed), std::move(upstream));
+
+    return std::make_unique<Insertion>(context, target, positions_in_target(buffer, *target), std::move(upstream));
 }
 
 /// All rows of `parts`, which have the table's columns.
@@ -68,7 +80,13 @@ BufferBypass::BufferBypass(StatementContext& context, TablePtr buffer, std::vect
     : context_(context),
       buffer_(std::move(buffer)),
       upstream_(std::move(upstream)),
-      most_(BufferLimits::of(buffer_->definition.storage).most) {}
+      most_(BufferLimits::of(buffer_->definition.storage).most) {
+    // Rows that could never be flushed are refused now, while there is a client to tell.
+    const Snapshot snapshot = context.transaction.snapshot();
+    if (const TablePtr target = find_buffer_target(*buffer_, snapshot)) {
+        positions_in_target(*buffer_, *holder_of(snapshot, target));
+    }
+}
 
 BufferBypass::~BufferBypass() = default;
 

@@ -39,6 +39,11 @@ static bool is_clickhouse_table(const ast::CreateTable& create, const StatementC
            create.as_query || !context.query.settings.postgres_manners;
 }
 
+static std::vector<ColumnDefinition> columns_of_all(ast::TableReference table, StatementContext& context) {
+    return result_columns(
+        context.bind(*ast::make_select({ast::make_expression(ast::Star())}, std::move(table))).schema());
+}
+
 static TableDefinition define_table(const ast::CreateTable& create, const std::optional<BoundQuery>& query,
                                     StatementContext& context) {
     TableDefinition definition{.columns = declared_columns(create.columns),
@@ -46,8 +51,7 @@ static TableDefinition define_table(const ast::CreateTable& create, const std::o
                                .comment = create.comment};
     if (create.as_table && !context.transaction.snapshot().find_table(*create.as_table, context.query.database)) {
         // `system.numbers` and its like are known only to queries.
-        const ast::QueryPtr all = ast::make_select({ast::make_expression(ast::Star())}, {.source = *create.as_table});
-        definition.columns = result_columns(context.bind(*all).schema());
+        definition.columns = columns_of_all({.source = *create.as_table}, context);
     } else if (create.as_table) {
         const TablePtr model = holder_of(context.transaction.snapshot(), context.table(*create.as_table));
         definition.comment = create.comment.empty() ? model->definition.comment : create.comment;
@@ -58,6 +62,10 @@ static TableDefinition define_table(const ast::CreateTable& create, const std::o
         }
     } else if (query && definition.columns.empty()) {
         definition.columns = result_columns(query->schema());
+    } else if (definition.columns.empty()) {
+        // A Merge table takes the columns of its members.
+        const ast::TableFunction members{{"merge"}, definition.storage.engine_arguments};
+        definition.columns = columns_of_all({.source = members}, context);
     }
     if (create.temporary && !definition.storage.engine && !create.storage.order_by && !create.storage.partition_by) {
         definition.storage.engine = ast::Name{.text = "Memory"};

@@ -65,20 +65,6 @@ std::vector<ast::ExpressionPtr*> stored_expressions(TableDefinition& table) {
     return all;
 }
 
-/// Whether each value of `from` is stored under `to` as it is.
-bool keeps_numbers(const Type& from, const Type& to) {
-    if (from.physical() != to.physical() || from.is_nullable() != to.is_nullable()) {
-        return false;
-    }
-    if (from.is_enum() && to.is_enum()) {
-        return std::ranges::all_of(from.enum_entries(), [&](const EnumEntry& entry) {
-            return std::ranges::count(to.enum_entries(), entry) > 0;
-        });
-    }
-    return (from.is_enum() && to.is_integer()) || from.low_cardinality(false) == to.low_cardinality(false) ||
-           (from.id() == TypeId::date_time && to.id() == TypeId::date_time);
-}
-
 class Editor {
 public:
     Editor(const ast::AlterCommand& command, const TableDefinition& old_definition, Redefinition& change)
@@ -157,12 +143,13 @@ private:
     }
 
     void add_column() {
+        if (command_.if_not_exists &&
+            !columns_named({.text = command_.declaration.name.text, .quoted = true}, true).empty()) {
+            return;
+        }
         std::size_t position = place(table_.columns.size());
         for (ColumnDefinition& column : declared_columns({command_.declaration}, table_.schema())) {
-            if (!command_.if_not_exists ||
-                std::ranges::count(table_.columns, column.name, &ColumnDefinition::name) == 0) {
-                insert(position++, std::move(column), std::nullopt);
-            }
+            insert(position++, std::move(column), std::nullopt);
         }
     }
 
@@ -228,8 +215,9 @@ private:
                 (bound->is_column() ? is_in_key : is_in_expression) |= reads_any(*bound, {*origin});
             }
         }
-        // What is left is the version of a VersionedCollapsingMergeTree, whose values are checked as they convert.
-        const bool is_version = !is_in_key && old_.is_merge_tree() && from.is_integer() && to.is_integer();
+        // What is left is the version of a VersionedCollapsingMergeTree, which may grow wider.
+        const bool is_version = !is_in_key && old_.is_merge_tree() && from.is_integer() && to.is_integer() &&
+                                from.is_signed() == to.is_signed() && common_type(from, to) == to;
         if (is_in_expression || !(is_version || keeps_numbers(from, to))) {
             refuse_key(column, "given another type");
         }

@@ -1,5 +1,7 @@
 #include "exec/statements/optimize_rule.h"
 
+#include <re2/re2.h>
+#include <algorithm>
 #include <set>
 
 #include "core/error.h"
@@ -18,12 +20,31 @@ static std::set<std::size_t> all_columns_but(const TableDefinition& table, const
     return columns;
 }
 
+static std::set<std::size_t> columns_found_by(const ast::Star& star, const TableDefinition& table) {
+    if (!star.listed.empty() || !star.changes.empty()) {
+        throw Error(SqlState::feature_not_supported,
+                    "DEDUPLICATE BY takes COLUMNS only with a pattern, and no APPLY or REPLACE");
+    }
+    std::set<std::size_t> columns = all_columns_but(table, star.except);
+    std::erase_if(columns, [&](std::size_t column) {
+        const auto matches = [&](const std::string& pattern) {
+            const re2::RE2 compiled(pattern, re2::RE2::Quiet);
+            if (!compiled.ok()) {
+                throw Error(SqlState::invalid_regular_expression, "invalid regular expression: {}", compiled.error());
+            }
+            return re2::RE2::PartialMatch(table.columns[column].name, compiled);
+        };
+        return (star.pattern && !matches(*star.pattern)) || std::ranges::any_of(star.except_patterns, matches);
+    });
+    return columns;
+}
+
 /// The columns to compare within a run of equal sorting keys.
 static std::vector<std::size_t> compared_columns(const ast::Expressions& listed, const TableDefinition& table) {
     std::set<std::size_t> columns = listed.empty() ? all_columns_but(table, {}) : std::set<std::size_t>();
     for (const ast::ExpressionPtr& item : listed) {
         if (const auto* star = item->as<ast::Star>()) {
-            columns.merge(all_columns_but(table, star->except));
+            columns.merge(columns_found_by(*star, table));
         } else if (const auto* name = item->as<ast::Identifier>(); name != nullptr && name->parts.size() == 1) {
             columns.insert(column_position(table, name->parts[0]));
         } else {

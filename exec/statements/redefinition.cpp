@@ -154,8 +154,9 @@ private:
     /// A NULL that the new type cannot hold takes the column's default, if it has one.
     static void add_converted(const Vector& values, const ColumnDefinition& column, InputRows& input) {
         RowList& defaulted = input.defaulted.emplace_back();
-        if (values.type() == column.type || is_unstored(column)) {
-            input.chunk.columns.push_back(is_unstored(column) ? Vector::defaults(column.type, values.size()) : values);
+        if (keeps_numbers(values.type(), column.type) || is_unstored(column)) {
+            input.chunk.columns.push_back(is_unstored(column) ? Vector::defaults(column.type, values.size())
+                                                              : values.with_type(column.type));
             return;
         }
         if (!column.type.is_nullable()) {
@@ -192,6 +193,19 @@ bool keeps_parts(const TableDefinition& old, const Redefinition& change) {
 
 }  // namespace
 
+bool keeps_numbers(const Type& from, const Type& to) {
+    if (from.physical() != to.physical() || from.is_nullable() != to.is_nullable()) {
+        return false;
+    }
+    if (from.is_enum() && to.is_enum()) {
+        return std::ranges::all_of(from.enum_entries(), [&](const EnumEntry& entry) {
+            return to.enum_name(entry.number) && to.enum_number(entry.name).value_or(entry.number) == entry.number;
+        });
+    }
+    return (from.is_enum() && to.is_integer()) || from.low_cardinality(false) == to.low_cardinality(false) ||
+           (from.id() == TypeId::date_time && to.id() == TypeId::date_time);
+}
+
 Redefinition::Redefinition(const TableDefinition& old_definition) : definition(old_definition) {
     for (std::size_t column = 0; column < definition.columns.size(); ++column) {
         origins.emplace_back(column);
@@ -204,7 +218,8 @@ TablePtr redefine_table(const Table& table, Redefinition change, const std::stri
     const TableDefinition& old = table.definition;
     complete_definition(change.definition);
     for (std::size_t column = 0; column < change.origins.size(); ++column) {
-        if (const std::optional<std::size_t> origin = change.origins[column]) {
+        if (const std::optional<std::size_t> origin = change.origins[column];
+            origin && !keeps_numbers(old.columns[*origin].type, change.definition.columns[column].type)) {
             bind_cast(old.columns[*origin].type, change.definition.columns[column].type, CastMode::assign, Settings());
         }
     }

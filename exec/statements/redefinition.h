@@ -18,6 +18,9 @@ struct Redefinition {
     bool rewrites_all = false;
 };
 
+/// Whether each value of `from` is stored under `to` as it is. An enum may gain names, and change them.
+bool keeps_numbers(const Type& from, const Type& to);
+
 /// Whether the command is one for `edit_definition`.
 bool edits_definition(const ast::AlterCommand& command);
 /// Makes one command's change. Whether the result is sound is for `redefine_table` to find.

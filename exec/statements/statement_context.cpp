@@ -108,7 +108,7 @@ TablePtr StatementContext::lock_rows(const ast::TableName& name, LockMode mode) 
                     found->system != nullptr
                         ? "system table"
                         : found->definition.engine() + (found->definition.storage.engine ? " table" : ""))
-            .with_hint("Write to the tables that it reads.")
+            .with_hint("Name one of the tables that it reads.")
             .at(name.table.offset);
     }
     return found;

@@ -1,5 +1,6 @@
 // OPTIMIZE, CHECK TABLE and SYSTEM.
 #include "catalog/catalog.h"
+#include "core/setting_list.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/buffering.h"
 #include "exec/statements/expiry.h"
@@ -32,6 +33,14 @@ static std::optional<std::string> find_damage(const StoredPart& part, const Canc
     }
 }
 
+/// For `optimize_throw_if_noop`.
+static void require_work(const ast::Optimize& optimize, const TablePtr& table, StatementContext& context) {
+    const StoredParts parts = PartChoice(optimize.partition, table, context).active_parts(*table, context.transaction);
+    if (optimize.final ? parts.empty() : by_partition(parts).size() == parts.size()) {
+        throw Error(SqlState::object_not_in_prerequisite_state, "table \"{}\" has no parts to merge", table->name);
+    }
+}
+
 Outcome run(const ast::Optimize& optimize, StatementContext& context) {
     if (optimize.partition && optimize.partition->kind == ast::Partition::Kind::part) {
         throw Error(SqlState::syntax_error, "OPTIMIZE takes a partition, not a part").at(optimize.partition->offset);
@@ -40,6 +49,9 @@ Outcome run(const ast::Optimize& optimize, StatementContext& context) {
     if (is_buffer(*table)) {
         flush_buffer(context, *table);
         return {.tag = "OPTIMIZE"};
+    }
+    if (is_switched_on(context.query.settings, "optimize_throw_if_noop")) {
+        require_work(optimize, table, context);
     }
     context.transaction.optimize(*table, PartChoice(optimize.partition, table, context).partition_id(), optimize.final,
                                  optimize_rule(optimize, *table));

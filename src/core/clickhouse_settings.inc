@@ -302,9 +302,9 @@ table	tuning	cache_populated_by_fetch_filename_regexp
 query	tuning	cache_warmer_threads	4
 query	tuning	calculate_text_stack_trace	1
 query	meaning	cancel_http_readonly_queries_on_client_close	0
-query	meaning	cast_ipv4_ipv6_default_on_conversion_error	0
+query	honoured	cast_ipv4_ipv6_default_on_conversion_error	0
 query	honoured	cast_keep_nullable	0
-query	meaning	cast_string_to_date_time_mode	best_effort
+query	honoured	cast_string_to_date_time_mode	best_effort
 query	meaning	cast_string_to_dynamic_use_inference	0
 query	meaning	cast_string_to_variant_use_inference	1
 query	tuning	chdb_client_name	
@@ -519,7 +519,7 @@ query	tuning	enable_debug_queries	0
 query	tuning	enable_deflate_qpl_codec	0
 query	tuning	enable_dynamic_type	1
 query	tuning	enable_early_constant_folding	1
-query	meaning	enable_extended_results_for_datetime_functions	0
+query	honoured	enable_extended_results_for_datetime_functions	0
 query	tuning	enable_filesystem_cache	1
 query	tuning	enable_filesystem_cache_log	0
 query	tuning	enable_filesystem_cache_on_write_operations	0
@@ -679,16 +679,16 @@ query	meaning	format_template_row
 query	meaning	format_template_row_format	
 query	meaning	format_template_rows_between_delimiter	\n
 query	honoured	format_tsv_null_representation	\\N
-query	meaning	formatdatetime_e_with_space_padding	0
-query	meaning	formatdatetime_f_prints_scale_number_of_digits	0
-query	meaning	formatdatetime_f_prints_single_zero	0
-query	meaning	formatdatetime_format_without_leading_zeros	0
-query	meaning	formatdatetime_parsedatetime_m_is_month_name	1
+query	honoured	formatdatetime_e_with_space_padding	0
+query	honoured	formatdatetime_f_prints_scale_number_of_digits	0
+query	honoured	formatdatetime_f_prints_single_zero	0
+query	honoured	formatdatetime_format_without_leading_zeros	0
+query	honoured	formatdatetime_parsedatetime_m_is_month_name	1
 table	tuning	fsync_after_insert	0
 query	tuning	fsync_metadata	1
 table	tuning	fsync_part_directory	0
 query	meaning	function_base58_max_input_size	10000
-query	meaning	function_date_trunc_return_type_behavior	0
+query	honoured	function_date_trunc_return_type_behavior	0
 query	tuning	function_implementation	
 query	meaning	function_json_value_return_type_allow_complex	0
 query	meaning	function_json_value_return_type_allow_nullable	0
@@ -1398,7 +1398,7 @@ query	tuning	optimize_skip_unused_shards_rewrite_in	1
 query	tuning	optimize_sorting_by_input_stream_properties	1
 query	tuning	optimize_substitute_columns	0
 query	tuning	optimize_syntax_fuse_functions	1
-query	meaning	optimize_throw_if_noop	0
+query	honoured	optimize_throw_if_noop	0
 query	tuning	optimize_time_filter_with_preimage	1
 query	tuning	optimize_trivial_approximate_count_query	0
 query	tuning	optimize_trivial_count_query	1

@@ -182,6 +182,9 @@ CreateDatabase create_database(TokenCursor& in) {
             throw in.unsupported(fmt::format("database engine {} with arguments", create.engine->text));
         }
     }
+    if (in.accept("COMMENT")) {
+        in.expect_string();  // It is not kept.
+    }
     return create;
 }
 
@@ -216,7 +219,7 @@ StatementNode create_table(TokenCursor& in, bool or_replace, bool temporary) {
     create.empty = in.accept("EMPTY AS");
     create.clone = !create.empty && in.accept("CLONE AS");
     if (!create.empty && !create.clone && !in.accept("AS")) {
-        if (create.columns.empty()) {
+        if (create.columns.empty() && !(create.storage.engine && create.storage.engine->text == "Merge")) {
             throw in.unexpected("a list of columns, or AS");
         }
     } else if (!create.clone && (at_query(in) || in.at("TABLE"))) {
