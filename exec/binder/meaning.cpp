@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/binder/query.h"
+#include "exec/binder/stored_functions.h"
 
 namespace howdah::binder {
 
@@ -64,7 +65,7 @@ private:
 
     bool visit(const ast::TableFunction& function) {
         found_any_ = true;
-        return !is_numbers(function) && visit_all(function.arguments);
+        return !is_numbers(function) && !is_stored_function(function) && visit_all(function.arguments);
     }
 
     bool visit(const ast::TableName& name) {

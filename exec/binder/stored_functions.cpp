@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/transaction.h"
+#include "exec/binder/constants.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/engines/merge.h"
 
@@ -12,10 +13,13 @@ namespace {
 
 /// Nothing stands for NULL.
 std::optional<std::string> constant_text(const ast::Expression& argument, ExpressionBinder& binder,
-                                         const Settings& settings) {
-    const ExpressionPointer text = make_call("toString", {binder.bind(argument)}, settings);
-    if (!text->is_constant()) {
-        throw Error(SqlState::feature_not_supported, "this argument must be a constant").at(argument.offset);
+                                         const Environment& environment) {
+    const ExpressionPointer text =
+        evaluate_constant(make_call("toString", {binder.bind(argument)}, environment.settings), "a table function",
+                          environment.context());
+    if (!text) {
+        throw Error(SqlState::feature_not_supported, "this argument must be known when the statement is prepared")
+            .at(argument.offset);
     }
     return text->constant.is_null(0) ? std::nullopt
                                      : std::optional<std::string>(text->constant.value_at(0).as_string());
@@ -31,8 +35,8 @@ Relation bind_merge(const ast::TableFunction& function, ExpressionBinder& binder
         if (argument->as<ast::Identifier>() != nullptr || is_database_pattern(*argument)) {
             return argument;
         }
-        return ast::make_literal(ast::LiteralKind::string,
-                                 constant_text(*argument, binder, environment.settings).value_or(""), argument->offset);
+        return ast::make_literal(ast::LiteralKind::string, constant_text(*argument, binder, environment).value_or(""),
+                                 argument->offset);
     };
     const ast::Storage storage{
         .engine = function.name,
@@ -64,7 +68,7 @@ Relation bind_view_with(const ast::TableFunction& function, ExpressionBinder& bi
     Settings settings = environment.settings;
     for (const ast::ExpressionPtr& argument : function.arguments) {
         settings.others["param_" + parameter_name(argument)->text] =
-            escaped(constant_text(*argument->as<ast::Call>()->arguments[1], binder, settings));
+            escaped(constant_text(*argument->as<ast::Call>()->arguments[1], binder, environment));
     }
     const ast::TableName name{.table = function.name};
     if (open_table(name, environment)->view_query.empty()) {
@@ -76,8 +80,16 @@ Relation bind_view_with(const ast::TableFunction& function, ExpressionBinder& bi
 
 }  // namespace
 
+bool is_stored_function(const ast::TableFunction& function) {
+    return ast::lower_case(function.name.text) == "merge" ||
+           (!function.arguments.empty() && std::ranges::all_of(function.arguments, parameter_name));
+}
+
 std::optional<Relation> bind_stored_function(const ast::TableFunction& function, const Environment& environment,
                                              const Aliases& aliases) {
+    if (!is_stored_function(function)) {
+        return std::nullopt;
+    }
     const Scope no_columns;
     ExpressionBinder binder(environment, no_columns, aliases);
     if (ast::lower_case(function.name.text) == "merge") {
@@ -87,10 +99,7 @@ std::optional<Relation> bind_stored_function(const ast::TableFunction& function,
         }
         return relation;
     }
-    if (!function.arguments.empty() && std::ranges::all_of(function.arguments, parameter_name)) {
-        return bind_view_with(function, binder, environment);
-    }
-    return std::nullopt;
+    return bind_view_with(function, binder, environment);
 }
 
 }  // namespace howdah::binder

@@ -6,6 +6,8 @@
 
 namespace howdah::binder {
 
+bool is_stored_function(const ast::TableFunction& function);
+
 /// Nothing if `function` is neither.
 std::optional<Relation> bind_stored_function(const ast::TableFunction& function, const Environment& environment,
                                              const Aliases& aliases);
