@@ -943,7 +943,7 @@ query	tuning	jemalloc_profile_text_output_format	collapsed
 query	tuning	jemalloc_profile_text_symbolize_with_inline	1
 query	tuning	join_algorithm	direct,parallel_hash,hash
 query	meaning	join_any_take_last_row	0
-query	meaning	join_default_strictness	ALL
+query	honoured	join_default_strictness	ALL
 query	tuning	join_on_disk_max_files_to_merge	64
 query	tuning	join_output_by_rowlist_perkey_rows_threshold	5
 query	meaning	join_overflow_mode	throw
