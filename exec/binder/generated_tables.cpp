@@ -148,8 +148,10 @@ Relation bind_format(const ast::Expressions& arguments, ExpressionBinder& binder
     };
     const std::string name = text_of(arguments[0]);
     const std::string data = text_of(arguments.back());
-    const Schema columns = arguments.size() == 3 ? bind_structure(text_of(arguments[1])) : infer_schema(name, data);
-    const auto format = open_input_format(name, columns, FormatOptions::of(environment.settings));
+    const FormatOptions options = FormatOptions::of(environment.settings);
+    const Schema columns =
+        arguments.size() == 3 ? bind_structure(text_of(arguments[1])) : infer_schema(name, data, options);
+    const auto format = open_input_format(name, columns, options);
     const auto splitter = format->make_splitter();
     splitter->append(data);
     splitter->finish();

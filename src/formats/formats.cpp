@@ -6,6 +6,7 @@
 
 #include "core/ascii.h"
 #include "formats/delimited.h"
+#include "formats/inference.h"
 #include "formats/postgres/copy_binary.h"
 #include "formats/record_input.h"
 #include "formats/row_layout.h"
@@ -24,7 +25,7 @@ struct Format {
     std::string_view name;
     Opener<OutputFormat> open_output;
     Opener<InputFormat> open_input;  // Empty if it is for output only.
-    std::optional<RecordSyntax> records;
+    std::function<Schema(std::string_view data, const FormatOptions&)> infer;
 };
 
 /// Drops every row: for timing a query without its transfer.
@@ -39,7 +40,8 @@ Format delimited(std::string_view name, DelimitedSyntax (*syntax)(const FormatOp
                  Arguments... arguments) {
     return {name,
             [=](auto& schema, auto& options) { return open_delimited_output(schema, syntax(options, arguments...)); },
-            [=](auto& schema, auto& options) { return open_delimited_input(schema, syntax(options, arguments...)); }};
+            [=](auto& schema, auto& options) { return open_delimited_input(schema, syntax(options, arguments...)); },
+            [=](auto data, auto& options) { return infer_delimited_schema(data, syntax(options, arguments...)); }};
 }
 
 using MakeLayout = std::function<RowLayout(const Schema&, const FormatOptions&)>;
@@ -55,7 +57,7 @@ Format laid_out(std::string_view name, const MakeLayout& make, Header header = H
 Format records(std::string_view name, const MakeLayout& make, RecordSyntax syntax) {
     Format format = laid_out(name, make, syntax.header);
     format.open_input = [=](auto& schema, auto& options) { return open_record_input(schema, options, syntax); };
-    format.records = syntax;
+    format.infer = [=](auto data, auto& /*options*/) { return infer_record_schema(data, syntax); };
     return format;
 }
 
@@ -153,9 +155,9 @@ std::unique_ptr<InputFormat> open_input_format(std::string_view name, const Sche
     return format.open_input(schema, options);
 }
 
-Schema infer_schema(std::string_view name, std::string_view data) {
-    const std::optional<RecordSyntax> syntax = format_named(name).records;
-    Schema schema = syntax && syntax->header == Header::none ? infer_record_schema(data, *syntax) : Schema();
+Schema infer_schema(std::string_view name, std::string_view data, const FormatOptions& options) {
+    const Format& format = format_named(name);
+    Schema schema = format.infer ? format.infer(data, options) : Schema();
     if (schema.empty()) {
         throw Error(SqlState::feature_not_supported, "the columns cannot be inferred from this data in format \"{}\"",
                     name)

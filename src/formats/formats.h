@@ -20,7 +20,7 @@ std::unique_ptr<OutputFormat> open_output_format(std::string_view name, const Sc
 std::unique_ptr<InputFormat> open_input_format(std::string_view name, const Schema& schema,
                                                const FormatOptions& options);
 
-/// The columns of `data`, guessed from its values. Only JSONEachRow, JSONCompactEachRow and Values allow it.
-Schema infer_schema(std::string_view name, std::string_view data);
+/// The columns of `data`, guessed from its values. Throws if the format or the data allows no guess.
+Schema infer_schema(std::string_view name, std::string_view data, const FormatOptions& options);
 
 }  // namespace howdah

@@ -1,4 +1,6 @@
-// Guessing the columns of JSON and Values from their rows, by ClickHouse's rules.
+// Guessing the columns of data from its rows, by ClickHouse's rules.
+#include "formats/inference.h"
+
 #include <charconv>
 
 #include "formats/record_cursor.h"
@@ -46,6 +48,22 @@ public:
         });
     }
 
+    /// A field of CSV or TabSeparated, which is a string unless it reads as something else.
+    void see_field(Text text, bool is_quoted) {
+        if (text.empty() || (!is_quoted && text == "\\N")) {
+            return;
+        }
+        const bool is_plain_number = text.find_first_not_of("-.0123456789") == Text::npos &&
+                                     !(text.size() > 1 && text[0] == '0' && text[1] != '.');
+        const bool is_literal =
+            text[0] == '[' || (!is_quoted && (is_plain_number || text == "true" || text == "false"));
+        if (!is_literal || !sees_whole_literal(text)) {
+            widen(kind_of_string(text));
+        }
+    }
+
+    bool is_string() const { return kind_ == Kind::string || kind_ == Kind::unknown; }
+
     /// Those without names are `c1`, `c2` and so on.
     Schema fields() const {
         Schema columns;
@@ -53,6 +71,21 @@ public:
             columns.push_back({i < names_.size() ? names_[i] : fmt::format("c{}", i + 1), children_[i].type()});
         }
         return columns;
+    }
+
+    Type type() const {
+        switch (kind_) {
+            case Kind::boolean: return Type(TypeId::boolean).nullable();
+            case Kind::integer: return Type(TypeId::int64).nullable();
+            case Kind::large_integer: return Type(TypeId::uint64).nullable();
+            case Kind::real: return Type(TypeId::float64).nullable();
+            case Kind::date: return Type(TypeId::date).nullable();
+            case Kind::time: return Type(TypeId::date_time).nullable();
+            case Kind::precise_time: return Type::date_time64(9).nullable();
+            case Kind::array: return Type::array(children_[0].type());
+            case Kind::tuple: return tuple_type();
+            default: return Type(TypeId::string).nullable();
+        }
     }
 
 private:
@@ -122,18 +155,16 @@ private:
         return types.empty() ? Type(TypeId::string).nullable() : Type::tuple(types, names_.empty() ? names_ : names);
     }
 
-    Type type() const {
-        switch (kind_) {
-            case Kind::boolean: return Type(TypeId::boolean).nullable();
-            case Kind::integer: return Type(TypeId::int64).nullable();
-            case Kind::large_integer: return Type(TypeId::uint64).nullable();
-            case Kind::real: return Type(TypeId::float64).nullable();
-            case Kind::date: return Type(TypeId::date).nullable();
-            case Kind::time: return Type(TypeId::date_time).nullable();
-            case Kind::precise_time: return Type::date_time64(9).nullable();
-            case Kind::array: return Type::array(children_[0].type());
-            case Kind::tuple: return tuple_type();
-            default: return Type(TypeId::string).nullable();
+    bool sees_whole_literal(Text text) {
+        const Segment segment = {.bytes = Buffer({}, text.data()), .size = text.size()};
+        RecordCursor cursor(segment, {'('});
+        try {
+            Guess widened = *this;
+            widened.see(cursor, 0);
+            *this = cursor.position() == text.end() ? widened : *this;
+            return cursor.position() == text.end();
+        } catch (const Error&) {
+            return false;
         }
     }
 
@@ -142,9 +173,71 @@ private:
     std::vector<std::string> names_;
 };
 
+struct Field {
+    std::string text;
+    bool is_quoted = false;
+};
+
+/// Drops one row from `rest`. Backslashes stay, since no escape makes a string anything else.
+std::vector<Field> take_row(Text& rest, const DelimitedSyntax& syntax) {
+    std::vector<Field> fields(1);
+    for (bool is_in_quotes = false; !rest.empty();) {
+        const char byte = rest[0];
+        rest.remove_prefix(1);
+        if (syntax.is_csv && byte == syntax.quote) {
+            is_in_quotes = !is_in_quotes;
+            fields.back().text.append(is_in_quotes && fields.back().is_quoted ? 1 : 0, byte);
+            fields.back().is_quoted = true;
+        } else if (is_in_quotes || (byte != syntax.delimiter && byte != '\n' && byte != '\r')) {
+            fields.back().text += byte;
+        } else if (byte == syntax.delimiter) {
+            fields.emplace_back();
+        } else if (byte == '\n') {
+            break;
+        }
+    }
+    return fields;
+}
+
+void see_row(const std::vector<Field>& fields, const DelimitedSyntax& syntax, std::vector<Guess>& columns) {
+    for (std::size_t i = 0; i < std::min(fields.size(), columns.size()); ++i) {
+        columns[i].see_field(syntax.is_csv && !fields[i].is_quoted ? trim_spaces(fields[i].text) : fields[i].text,
+                             fields[i].is_quoted);
+    }
+}
+
 }  // namespace
 
+Schema infer_delimited_schema(Text data, const DelimitedSyntax& syntax) {
+    if (data.empty() || syntax.header == Header::names_and_types) {
+        return {};
+    }
+    const std::vector<Field> first = take_row(data, syntax);
+    std::vector<Guess> columns(first.size());
+    while (!data.empty()) {
+        see_row(take_row(data, syntax), syntax, columns);
+    }
+    if (syntax.header == Header::none) {
+        std::vector<Guess> of_first(first.size());
+        see_row(first, syntax, of_first);
+        if (std::ranges::all_of(of_first, &Guess::is_string) && !std::ranges::all_of(columns, &Guess::is_string)) {
+            throw Error(SqlState::feature_not_supported, "the first row looks like the names of the columns")
+                .with_hint("Use the format's WithNames form, or give a structure.");
+        }
+        see_row(first, syntax, columns);
+    }
+    Schema schema;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        schema.push_back(
+            {syntax.header == Header::none ? fmt::format("c{}", i + 1) : first[i].text, columns[i].type()});
+    }
+    return schema;
+}
+
 Schema infer_record_schema(Text data, RecordSyntax syntax) {
+    if (syntax.header != Header::none) {
+        return {};
+    }
     const Segment segment = {.bytes = Buffer({}, data.data()), .size = data.size()};
     RecordCursor cursor(segment, syntax);
     Guess row;

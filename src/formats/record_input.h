@@ -20,9 +20,6 @@ struct RecordSyntax {
 /// Its segments hold whole rows and what lies between them.
 std::unique_ptr<Splitter> make_record_splitter(RecordSyntax syntax);
 
-/// The columns that the rows in `data` have, if any. Requires: the syntax has no header.
-Schema infer_record_schema(std::string_view data, RecordSyntax syntax);
-
 std::unique_ptr<InputFormat> open_record_input(const Schema& schema, const FormatOptions& options, RecordSyntax syntax);
 
 }  // namespace howdah

@@ -9,8 +9,9 @@ namespace {
 
 using Text = std::string_view;
 
+/// An address counts as its number.
 bool is_any_integer(const Type& type) {
-    return type.is_integer() || type.is_wide_integer();
+    return type.is_integer() || type.is_wide_integer() || type.id() == TypeId::ipv4 || type.id() == TypeId::ipv6;
 }
 
 /// Both integers are cast to one that is as wide as the wider, and signed if either is. `operation` sees them unsigned.

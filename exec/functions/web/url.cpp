@@ -1,4 +1,5 @@
 // The parts of a URL. As in ClickHouse, nothing is checked: a part that is not found is empty.
+#include <arpa/inet.h>
 #include <libpsl.h>
 #include <charconv>
 
@@ -51,6 +52,15 @@ constexpr auto host_bytes = [] {
     return kinds;
 }();
 
+/// The IPv6 address between the brackets that `rest` starts with, if it is one.
+Text bracketed_address(Text rest) {
+    const Text address = rest.substr(1, rest.find(']') - 1);
+    in6_addr unused = {};
+    const bool is_valid =
+        address.end() != rest.end() && inet_pton(AF_INET6, std::string(address).c_str(), &unused) == 1;
+    return is_valid ? address : nothing_of(rest);
+}
+
 /// A host has a dot with something after it. Only `Rfc` knows passwords and IPv6 addresses.
 template <bool Rfc>
 Text host(Text url) noexcept {
@@ -58,7 +68,7 @@ Text host(Text url) noexcept {
     if (Rfc) {
         rest.remove_prefix(network_location(url).rfind('@') + 1);
         if (rest.starts_with('[')) {
-            return rest.find(']') == Text::npos ? nothing_of(url) : rest.substr(1, rest.find(']') - 1);
+            return bracketed_address(rest);
         }
     }
     const char* begin = rest.begin();
