@@ -189,12 +189,20 @@ static bool changes_definition(const ast::AlterCommand& command) {
     return edits_definition(command) || command.kind == Kind::modify_query;
 }
 
+static std::string expiry_clauses(const TableDefinition& table) {
+    std::string text = to_sql(table.storage.ttl);
+    for (const ColumnDefinition& column : table.columns) {
+        text += column.ttl ? fmt::format("; {} {}", column.name, to_sql(*column.ttl)) : "";
+    }
+    return text;
+}
+
 /// Runs commands that follow each other as one change, so that the parts are converted once.
 static void run_definition_commands(std::span<const ast::AlterCommand> commands, const ast::TableName& name,
                                     StatementContext& context) {
     TablePtr table = context.transaction.lock_table(name, context.query.database, LockMode::define);
     Redefinition change(table->definition);
-    const std::string old_expiry = to_sql(table->definition.storage.ttl);
+    const std::string old_expiry = expiry_clauses(table->definition);
     std::string text;
     bool has_new_query = false;
     for (const ast::AlterCommand& command : commands) {
@@ -218,10 +226,10 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
     }
     table = redefine_table(*table, std::move(change), text, context);
     check_dependent_views(*table, has_new_query, context);
-    const auto sets_expiry = [&](const ast::AlterCommand& command) {
-        return command.declaration.ttl || (!command.storage.ttl.empty() && to_sql(command.storage.ttl) != old_expiry);
+    const auto sets_expiry = [](const ast::AlterCommand& command) {
+        return command.declaration.ttl || !command.storage.ttl.empty();
     };
-    if (std::ranges::none_of(commands, sets_expiry)) {
+    if (std::ranges::none_of(commands, sets_expiry) || expiry_clauses(table->definition) == old_expiry) {
         return;
     }
     check_new_expiry(table->definition, context.query.settings);
