@@ -1,5 +1,6 @@
 #include "catalog/create_statement.h"
 
+#include "catalog/dictionary.h"
 #include "sql/parser.h"
 
 namespace howdah {
@@ -31,6 +32,9 @@ std::vector<ast::ColumnDeclaration> declarations(const TableDefinition& definiti
 
 std::string create_statement(const Snapshot& snapshot, const Table& table, SqlLayout layout) {
     const TableDefinition& definition = table.definition;
+    if (is_dictionary(definition)) {
+        return create_dictionary_statement(full_name(snapshot, table), definition);
+    }
     if (definition.view_query.empty()) {
         return to_sql(ast::CreateTable{.table = full_name(snapshot, table),
                                        .temporary = table.is_temporary,

@@ -1,6 +1,8 @@
 #include "catalog/definitions.h"
 
+#include "catalog/dictionary.h"
 #include "catalog/role.h"
+#include "catalog/sql_function.h"
 #include "core/bytes.h"
 #include "core/error.h"
 #include "sql/parser.h"
@@ -10,7 +12,7 @@
 namespace howdah {
 namespace {
 
-enum class ObjectKind : std::uint8_t { database, table, role };
+enum class ObjectKind : std::uint8_t { database, table, role, function };
 
 /// Writes the fields that `stored_fields` lists.
 class FieldWriter {
@@ -214,7 +216,7 @@ MergeRulePtr storage_merge_rule(const TableDefinition& table) {
 
 std::string TableDefinition::engine() const {
     switch (kind) {
-        case TableKind::view: return "View";
+        case TableKind::view: return is_dictionary(*this) ? "Dictionary" : "View";
         case TableKind::materialized_view: return "MaterializedView";
         case TableKind::system: return "System";
         case TableKind::table: break;
@@ -266,6 +268,10 @@ void Role::encode(ByteWriter& out) const {
     FieldWriter{out}(ObjectKind::role, id, name, definition);
 }
 
+void SqlFunction::encode(ByteWriter& out) const {
+    FieldWriter{out}(ObjectKind::function, id, name, lambda);
+}
+
 DatabasePtr make_database(ObjectId id, std::string name, ObjectId owner) {
     auto database = std::make_shared<Database>();
     database->id = id;
@@ -281,6 +287,9 @@ ObjectPtr decode_object(ByteReader& in, const MergeRuleMaker& make_rule) {
     auto name = fields.next<std::string>();
     if (kind == ObjectKind::database) {
         return make_database(id, std::move(name), fields.next<ObjectId>());
+    }
+    if (kind == ObjectKind::function) {
+        return std::make_shared<const SqlFunction>(id, std::move(name), fields.next<ast::ExpressionPtr>());
     }
     if (kind == ObjectKind::role) {
         return std::make_shared<const Role>(id, std::move(name), fields.next<RoleDefinition>());

@@ -14,6 +14,7 @@ SystemTables::SystemTables()
     add_definition_tables(*this);
     add_part_tables(*this);
     add_access_tables(*this);
+    add_settings_table(*this);
 }
 
 void SystemTables::add(SystemTable table) {

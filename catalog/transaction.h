@@ -11,6 +11,7 @@
 
 #include "catalog/rights.h"
 #include "catalog/snapshot.h"
+#include "catalog/sql_function.h"
 #include "core/file_system.h"
 #include "storage/state/lock_manager.h"
 
@@ -128,6 +129,17 @@ public:
     /// Creates a role if its id is `no_object`, or replaces it. Throws duplicate_object. Requires: `lock_roles`.
     void put_role(Role role);
     void drop_role(const Role& role);
+
+    /// Names of functions match exactly. Null if there is none.
+    SqlFunctionPtr find_function(const std::string& name);
+    /// By name.
+    std::vector<SqlFunctionPtr> functions();
+    /// Waits for others who change the function of this name, and finds it.
+    SqlFunctionPtr lock_function(const std::string& name);
+    /// Creates a function, or replaces it.
+    void put_function(const std::string& name, ast::ExpressionPtr lambda);
+    /// Requires: `lock_function` gave it.
+    void drop_function(const SqlFunction& function);
 
     // Rows. Adding requires a lock on the table, and the rest at least `rewrite`, taken in the same statement.
 

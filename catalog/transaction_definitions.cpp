@@ -255,6 +255,36 @@ void Transaction::put_role(Role role) {
     record({id, PutObject{std::make_shared<const Role>(std::move(role))}});
 }
 
+SqlFunctionPtr Transaction::find_function(const std::string& name) {
+    return std::static_pointer_cast<const SqlFunction>(view().definitions_.find(function_namespace, name));
+}
+
+std::vector<SqlFunctionPtr> Transaction::functions() {
+    std::vector<SqlFunctionPtr> all;
+    for (const ObjectPtr& function : view().definitions_.children(function_namespace)) {
+        all.push_back(std::static_pointer_cast<const SqlFunction>(function));
+    }
+    return all;
+}
+
+SqlFunctionPtr Transaction::lock_function(const std::string& name) {
+    return std::static_pointer_cast<const SqlFunction>(lock_child_name(function_namespace, name));
+}
+
+void Transaction::put_function(const std::string& name, ast::ExpressionPtr lambda) {
+    const SqlFunctionPtr replaced = lock_function(name);
+    const ObjectId id = replaced ? replaced->id : catalog_.store().new_object_id();
+    // Through its stored form, so that what works now also works after a restart.
+    ByteWriter out;
+    SqlFunction(id, name, std::move(lambda)).encode(out);
+    ByteReader in(out.bytes());
+    record({id, PutObject{decode_object(in, catalog_.rule_maker())}});
+}
+
+void Transaction::drop_function(const SqlFunction& function) {
+    record({function.id, DropObject{}});
+}
+
 void Transaction::drop_role(const Role& role) {
     HOWDAH_ASSERT(role.id >= first_user_object);
     record({role.id, DropObject{}});

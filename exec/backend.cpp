@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/socket.h"
+#include "core/text.h"
 
 namespace howdah {
 
@@ -47,6 +48,34 @@ void Backend::report_statement(std::string_view query) {
     activity_.query = query;
 }
 
+void Backend::begin_query(QueryRunPtr run) {
+    end_query();
+    run->number = ++all_.queries_begun_;
+    const std::lock_guard lock(mutex_);
+    activity_.running = std::move(run);
+}
+
+void Backend::end_query(const Error* error) {
+    constexpr std::size_t max_message_bytes = 1024;
+    LoggedQuery query;
+    {
+        const std::lock_guard lock(mutex_);
+        query.run = std::move(activity_.running);
+    }
+    if (!query.run) {
+        return;
+    }
+    query.ended = QueryRun::Clock::now();
+    if (error != nullptr) {
+        query.sqlstate = sqlstate_code(error->state());
+        query.error = query.run->is_secret ? "" : error->message().substr(0, max_message_bytes);
+        while (!is_valid_utf8(query.error)) {
+            query.error.pop_back();
+        }
+    }
+    all_.log_.add(std::move(query));
+}
+
 void Backend::report_idle(std::string_view state, bool is_in_transaction, std::string_view database,
                           std::string application) {
     const Activity::Time now = std::chrono::system_clock::now();
@@ -67,6 +96,21 @@ std::vector<Activity> Backends::list() const {
         activities.push_back(backend->activity());
     }
     return activities;
+}
+
+bool Backends::cancel_query(const Backend& sender, const std::string& query_id) {
+    const RolePtr role = catalog_.find_role(sender.activity_.user);
+    const std::lock_guard lock(mutex_);
+    bool is_running = false;
+    for (const auto& [process_id, target] : backends_) {
+        const std::lock_guard target_lock(target->mutex_);
+        const bool may_stop = role && (role->definition.is_superuser || target->activity_.user == role->name);
+        if (may_stop && target != &sender && target->activity_.running && target->activity_.running->id() == query_id) {
+            target->cancellation_.cancel();
+            is_running = true;
+        }
+    }
+    return is_running;
 }
 
 bool Backends::signal(const Backend& sender, std::int64_t process_id, Signal signal) {

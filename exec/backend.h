@@ -10,10 +10,13 @@
 #include <string_view>
 #include <vector>
 
+#include "exec/query_log.h"
+
 namespace howdah {
 class Backends;
 class Cancellation;
 class Catalog;
+class Error;
 struct Peer;
 struct SystemTable;
 
@@ -36,6 +39,10 @@ struct Activity {
     std::string_view state = "idle";
     /// The latest statement.
     std::string query;
+    /// Null unless a statement is running.
+    QueryRunPtr running;
+
+    std::string running_query_id() const { return running ? running->id() : ""; }
 };
 
 enum class Signal : std::uint8_t { cancel, terminate };
@@ -55,6 +62,10 @@ public:
     /// `disconnect` may be called from any thread, and must not block.
     void connect(const Peer& peer, std::function<void()> disconnect);
     void report_statement(std::string_view query);
+    /// Gives the run its number. The one before, if it has not been ended, has succeeded.
+    void begin_query(QueryRunPtr run);
+    /// Logs the running query, if there is one. `error` is null if it succeeded.
+    void end_query(const Error* error = nullptr);
     void report_idle(std::string_view state, bool is_in_transaction, std::string_view database,
                      std::string application);
 
@@ -77,11 +88,17 @@ public:
     std::vector<Activity> list() const;
     /// Whether the signal could be given. Throws unless `sender` is of the same user or of a superuser.
     bool signal(const Backend& sender, std::int64_t process_id, Signal signal);
+    /// Whether another session was running a query of this id, which `sender` may stop.
+    bool cancel_query(const Backend& sender, const std::string& query_id);
+
+    const QueryLog& log() const { return log_; }
 
 private:
     friend class Backend;
 
     const Catalog& catalog_;
+    QueryLog log_;
+    std::atomic<std::uint64_t> queries_begun_ = 0;
     Activity::Time started_ = std::chrono::system_clock::now();
     mutable std::mutex mutex_;
     std::map<std::int64_t, Backend*> backends_;  // Guarded by mutex_.

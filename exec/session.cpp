@@ -1,4 +1,5 @@
 #include "exec/session.h"
+#include "exec/dictionaries/dictionary_cache.h"
 #include "exec/engines/aggregating_merge_tree.h"
 
 #include "catalog/catalog.h"
@@ -36,6 +37,7 @@ class StatementResult final : public Result {
 public:
     StatementResult(std::unique_ptr<StatementContext> context, Outcome outcome, std::string format)
         : context_(std::move(context)), outcome_(std::move(outcome)), format_(std::move(format)) {
+        counted(std::nullopt);
         if (outcome_.query) {
             cursor_.emplace(*outcome_.query, context_->query);
         }
@@ -51,13 +53,21 @@ public:
     std::optional<Chunk> next() override {
         if (cursor_) {
             const MemoryBudgetScope budget(&context_->memory);
-            return cursor_->next();
+            return counted(cursor_->next());
         }
         std::optional<Chunk> rows = std::exchange(outcome_.rows, std::nullopt);
-        return rows && rows->rows > 0 ? rows : std::nullopt;
+        return counted(rows && rows->rows > 0 ? rows : std::nullopt);
     }
 
 private:
+    std::optional<Chunk> counted(std::optional<Chunk> rows) const {
+        if (context_->run) {
+            context_->run->rows_read = context_->query.rows_read.load();
+            context_->run->result_rows += rows ? rows->rows : 0;
+        }
+        return rows;
+    }
+
     std::unique_ptr<StatementContext> context_;
     Outcome outcome_;
     std::string format_;
@@ -102,9 +112,26 @@ void drop_temporary_tables(Transaction& transaction) {
     }
 }
 
+bool may_hold_password(const ast::Statement& statement) {
+    if (const auto* create = statement.as<ast::CreateDictionary>()) {
+        return std::ranges::any_of(create->source.options, [](const auto& option) { return equal_ignoring_case(option.name.text, "password"); });
+    }
+    return statement.as<ast::CreateRole>() != nullptr || statement.as<ast::AlterRole>() != nullptr;
+}
+
+std::string_view kind_of(const ast::Statement& statement) {
+    if (statement.as<ast::SelectStatement>() != nullptr) {
+        return "Select";
+    }
+    if (statement.as<ast::Insert>() != nullptr) {
+        return "Insert";
+    }
+    return statement.as<ast::AlterTable>() != nullptr ? "Alter" : "Other";
+}
+
 std::string shown_text(const ast::Statement& statement, std::string_view sql) {
     constexpr std::size_t max_bytes = 1024;
-    if (statement.as<ast::CreateRole>() != nullptr || statement.as<ast::AlterRole>() != nullptr) {
+    if (may_hold_password(statement)) {
         return "<a statement that may hold a password>";
     }
     std::string text(sql.substr(statement.offset, std::min(statement.length, max_bytes)));
@@ -129,6 +156,9 @@ struct Engine::State {
 Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<State>(folder, files)) {
     state_->catalog.system_tables().add(make_activity_table(state_->backends));
     state_->catalog.system_tables().add(system_functions_table());
+    state_->catalog.system_tables().add(make_dictionaries_table());
+    state_->catalog.system_tables().add(make_processes_table(state_->backends));
+    state_->catalog.system_tables().add(make_query_log_table(state_->backends.log()));
 }
 Engine::~Engine() = default;
 
@@ -154,6 +184,7 @@ struct Session::State {
     UserLimits limits;
     std::string user;
     std::string database;
+    std::string query_id;
     Settings defaults;
     Cancellation cancellation;
     SessionTransaction transaction;
@@ -165,6 +196,18 @@ struct Session::State {
         cancellation.restart(transaction.settings().statement_timeout);
         cancellation.set_lock_timeout(transaction.settings().lock_timeout);
         backend.report_statement(statement.shown);
+    }
+
+    QueryRunPtr begin_query(const ParsedStatement& statement) {
+        auto run = std::make_shared<QueryRun>();
+        run->given_id = query_id;
+        run->user = user;
+        run->database = database;
+        run->text = statement.shown;
+        run->kind = kind_of(statement.syntax);
+        run->is_secret = may_hold_password(statement.syntax);
+        backend.begin_query(run);
+        return run;
     }
 
     void report_idle() {
@@ -403,6 +446,7 @@ std::unique_ptr<Result> Session::execute(const StatementPointer& statement, std:
     state_->transaction.require_usable(statement->syntax);
     state_->require_allowed(statement->syntax);
     auto context = state_->begin_statement(*statement);
+    context->run = state_->begin_query(*statement);
     context->client = &client;
     for (const Vector& parameter : parameters) {
         context->query.parameter_types.push_back(parameter.type());
@@ -423,9 +467,15 @@ const Schema* Session::cursor_columns(std::string_view name) const {
 
 void Session::finish_batch() {
     state_->transaction.finish_batch();
+    state_->backend.end_query();
     state_->report_idle();
 }
+void Session::name_queries(std::string query_id) {
+    state_->query_id = std::move(query_id);
+}
 void Session::fail() {
+    const Error error = std::current_exception() ? current_error() : Error(SqlState::query_canceled, "the statement failed");
+    state_->backend.end_query(&error);
     state_->transaction.fail();
     state_->report_idle();
 }

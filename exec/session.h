@@ -137,6 +137,8 @@ public:
 
     /// Ends a Query message, a Sync or a request: commits durably, unless inside BEGIN.
     void finish_batch();
+    /// The `query_id` of the statements that follow. If it is empty, each gets one of its own.
+    void name_queries(std::string query_id);
     /// Rolls back or, inside BEGIN, marks the transaction as failed.
     void fail();
     /// Makes the running statement, if any, throw query_canceled soon. From any thread.

@@ -12,6 +12,7 @@ namespace howdah {
 
 void add_definition_tables(SystemTables& tables);
 void add_part_tables(SystemTables& tables);
+void add_settings_table(SystemTables& tables);
 void add_access_tables(SystemTables& tables);
 
 /// What a row that is about a table starts with.

@@ -22,19 +22,33 @@ struct Tallies {
     /// No row that is missing from `keys` has come more often.
     std::uint64_t most_dropped = 0;
 
-    Tally& of(SetKey key) {
+    [[gnu::always_inline]] Tally& of(SetKey key) {
         const std::uint32_t number = keys.insert(key);
         return number < by_key.size() ? by_key[number] : by_key.emplace_back(Tally{most_dropped, most_dropped});
     }
 
-    /// Of equal counts, the earlier stay.
-    void keep_most_frequent(std::size_t capacity) {
-        CountedVector<std::uint64_t> counts(by_key.size());
-        std::ranges::transform(by_key, counts.begin(), &Tally::count);
-        std::ranges::nth_element(counts, counts.begin() + std::ptrdiff_t(capacity), std::greater());
-        const std::uint64_t threshold = counts[capacity];
+    /// The count at this place from the greatest. It is mostly that of a row which has come once.
+    std::uint64_t count_at(std::size_t place) const {
+        const std::uint64_t least = std::ranges::min(by_key, {}, &Tally::count).count;
+        CountedVector<std::uint64_t> greater(by_key.size());
+        std::size_t size = 0;
+        for (const Tally& tally : by_key) {
+            greater[size] = tally.count;
+            size += tally.count > least ? 1 : 0;
+        }
+        if (size <= place) {
+            return least;
+        }
+        greater.resize(size);
+        std::ranges::nth_element(greater, greater.begin() + std::ptrdiff_t(place), std::greater());
+        return greater[place];
+    }
+
+    /// Of rows that tie for the last place, only as many stay as `least_kept` needs.
+    [[gnu::noinline]] void keep_most_frequent(std::size_t capacity, std::size_t least_kept) {
+        const std::uint64_t threshold = count_at(capacity);
         most_dropped = std::max(most_dropped, threshold);
-        auto ties = std::count(counts.begin(), counts.begin() + std::ptrdiff_t(capacity), threshold);
+        auto ties = std::ptrdiff_t(least_kept) - std::ranges::count_if(by_key, [&](Tally tally) { return tally.count > threshold; });
         CountedVector<std::uint32_t> kept;
         kept.reserve(capacity);
         for (std::uint32_t number = 0; number < by_key.size(); ++number) {
@@ -58,10 +72,17 @@ public:
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         const KeyBatch keys = codec_.encode(arguments.first(codec_.columns()));
         const Vector weights = options_.is_weighted ? arguments.back().flatten() : Vector();
-        groups.for_each_row([&, weight = weights.values<std::uint64_t>()](std::uint32_t group, std::size_t row) {
-            states_[group].of(keys[row]).count += weight != nullptr ? weight[row] : 1;
-            bound(states_[group]);
-        });
+        const auto add_keys = [&, weight = weights.values<std::uint64_t>(), states = states_.data()](auto key_at) {
+            groups.for_each_row([&](std::uint32_t group, std::size_t row) __attribute__((always_inline)) {
+                states[group].of(key_at(row)).count += weight != nullptr ? weight[row] : 1;
+                bound(states[group]);
+            });
+        };
+        if (keys.bytes.size() == 0) {
+            add_keys([words = keys.fingerprints.values<std::uint64_t>()](std::size_t row) { return SetKey{words[row]}; });
+        } else {
+            add_keys([&](std::size_t row) { return keys[row]; });
+        }
     }
 
     Vector results(Selection groups) const override {
@@ -86,7 +107,7 @@ public:
 private:
     void bound(Tallies& state) const {
         if (state.by_key.size() >= too_many_) [[unlikely]] {
-            state.keep_most_frequent(options_.capacity);
+            state.keep_most_frequent(options_.capacity, options_.least_kept);
         }
     }
 

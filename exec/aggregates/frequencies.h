@@ -16,8 +16,10 @@ struct FrequencyOptions {
     std::function<Vector(const ListedRows& rows)> finish;
     /// If true, a last UInt64 argument says how often each row counts.
     bool is_weighted = false;
-    /// If not 0, a group that reaches twice this many distinct rows keeps only this many of the most frequent.
+    /// If not 0, a group that reaches twice this many distinct rows keeps at most this many of the most frequent,
+    /// and at least `least_kept`.
     std::size_t capacity = 0;
+    std::size_t least_kept = 0;
 };
 
 Aggregator counting_rows(const FrequencyOptions& options);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
+#include <numeric>
 
 #include "core/ordering.h"
 #include "core/physical.h"
@@ -17,6 +19,42 @@ public:
 
     void resize(std::size_t groups) override { held_.resize(groups, default_); }
     void set(std::uint32_t group, const Vector& values, std::size_t row) override { held_[group] = at(values, row); }
+
+    void set_each(Selection groups, const Vector& values, Selection rows) override {
+        for (std::size_t index = 0; index < groups.size(); ++index) {
+            held_[groups[index]] = at(values, rows[index]);
+        }
+    }
+
+    void copy_each(Selection groups, const HeldValues& other, Selection sources) override {
+        for (std::size_t index = 0; index < groups.size(); ++index) {
+            held_[groups[index]] = static_cast<const HeldNumbers&>(other).held_[sources[index]];
+        }
+    }
+
+    std::optional<Winners> hold_extremes(const Vector& values, const Groups& groups, Extreme extreme, std::uint8_t* is_empty) override {
+        if constexpr (std::floating_point<T>) {
+            return std::nullopt;
+        } else {
+            const Vector flat = values.flatten();
+            const T flip = extreme == Extreme::least ? static_cast<T>(-1) : 0;  // Turns the order around.
+            Winners winners{CountedVector<std::uint32_t>(flat.size()), CountedVector<std::uint32_t>(flat.size())};
+            std::size_t count = 0;
+            groups.for_each_row([&, numbers = flat.values<T>(), held = held_.data()](std::uint32_t group, std::size_t row) {
+                if (static_cast<T>(numbers[row] ^ flip) > static_cast<T>(held[group] ^ flip) || is_empty[group] != 0) {
+                    held[group] = numbers[row];
+                    is_empty[group] = 0;
+                    // Of neighbours in one group, only the last matters.
+                    count -= count > 0 && winners.groups[count - 1] == group ? 1 : 0;
+                    winners.groups[count] = group;
+                    winners.rows[count++] = row;
+                }
+            });
+            winners.groups.resize(count);
+            winners.rows.resize(count);
+            return winners;
+        }
+    }
 
     Vector get(Selection groups) const override {
         Vector values = Vector::allocate(type_, groups.size());
@@ -70,12 +108,37 @@ public:
         held_[group] = values.string_at(row);
     }
 
-    Vector get(Selection groups) const override {
-        VectorBuilder builder(type_);
-        for (const std::uint32_t group : groups) {
-            builder.append_string(held_[group]);
+    void set_each(Selection groups, const Vector& values, Selection rows) override {
+        for (std::size_t index = 0; index < groups.size(); ++index) {
+            prefetch(groups, index);
+            held_[groups[index]] = values.string_at(rows[index]);
         }
-        return builder.finish();
+    }
+
+    void copy_each(Selection groups, const HeldValues& other, Selection sources) override {
+        const auto& source = static_cast<const HeldStrings&>(other);
+        for (std::size_t index = 0; index < groups.size(); ++index) {
+            prefetch(groups, index);
+            source.prefetch(sources, index);
+            held_[groups[index]] = source.held_[sources[index]];
+        }
+    }
+
+    Vector get(Selection groups) const override {
+        std::size_t size = 0;
+        for (const std::uint32_t group : groups) {
+            size += held_[group].size();
+        }
+        const Buffer bytes(size);
+        Vector strings = Vector::allocate(type_, groups.size());
+        strings.keep_alive(bytes.owner());
+        char* next = bytes.as<char>();
+        for (std::size_t index = 0; index < groups.size(); ++index) {
+            const Text& text = held_[groups[index]];
+            strings.mutable_values<std::string_view>()[index] = {next, text.size()};
+            next = std::ranges::copy(text, next).out;
+        }
+        return strings;
     }
 
     int compare(const Vector& values, std::size_t row, std::uint32_t group) const override {
@@ -106,6 +169,8 @@ private:
         std::uint32_t group;
         std::uint32_t row;
     };
+
+    void prefetch(Selection groups, std::size_t index) const { __builtin_prefetch(&held_[groups[std::min(index + 16, groups.size() - 1)]]); }
 
     static std::uint64_t pair_of(std::uint32_t group, std::uint32_t code) { return std::uint64_t{group} << 32 | code; }
 
@@ -257,6 +322,22 @@ std::unique_ptr<HeldValues> HeldValues::make(const Type& type) {
     }
     return visit_number(
         physical, [&]<typename T>() -> std::unique_ptr<HeldValues> { return std::make_unique<HeldNumbers<T>>(type); });
+}
+
+void HeldValues::set_each(Selection groups, const Vector& values, Selection rows) {
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        set(groups[index], values, rows[index]);
+    }
+}
+
+void HeldValues::copy_each(Selection groups, const HeldValues& other, Selection sources) {
+    CountedVector<std::uint32_t> rows(groups.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    set_each(groups, other.get(sources), rows);
+}
+
+std::optional<HeldValues::Winners> HeldValues::hold_extremes(const Vector& /*values*/, const Groups& /*groups*/, Extreme /*extreme*/, std::uint8_t* /*is_empty*/) {
+    return std::nullopt;
 }
 
 void HeldValues::for_each_contender(const Vector& /*values*/, const Groups& groups, Extreme /*extreme*/,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/hash.h"
 #include "core/physical.h"
 #include "core/vector_builder.h"
 #include "exec/aggregates/row_bytes.h"
@@ -99,7 +100,7 @@ std::uint32_t KeySet::find_among_few(SetKey key) const {
 
 std::uint32_t KeySet::append(SetKey key) {
     constexpr std::size_t few = 4;
-    constexpr std::size_t cached_buckets = 1 << 12;
+    constexpr std::size_t cached_buckets = 1 << 15;
     const std::uint32_t number = size();
     if (number == not_found - 1) {
         throw Error(SqlState::program_limit_exceeded, "a group cannot hold more than {} distinct values", number);
@@ -111,18 +112,18 @@ std::uint32_t KeySet::append(SetKey key) {
         offsets_.push_back(bytes_.size());
     }
     fingerprints_.push_back(key.fingerprint);
-    const std::size_t wanted = std::size_t{size()} * (buckets_.size() < cached_buckets ? 4 : 2);
+    const std::size_t wanted = std::size_t{size()} * (buckets_.size() < cached_buckets ? 8 : 2);
     if (wanted <= buckets_.size()) {
         place(number);
     } else if (size() > few || !buckets_.empty()) {
-        fill_buckets(std::max(2 * buckets_.size(), 8 * few));
+        fill_buckets(std::max(2 * buckets_.size(), 16 * few));
     }
     return number;
 }
 
 void KeySet::place(std::uint32_t number) {
     const std::size_t mask = buckets_.size() - 1;
-    std::size_t bucket = hash_integer(fingerprints_[number]) & mask;
+    std::size_t bucket = first_bucket(fingerprints_[number]);
     while (buckets_[bucket] != not_found) {
         bucket = (bucket + 1) & mask;
     }

@@ -1,12 +1,12 @@
 // Rows of any types as the keys of a small hash table, of which each group can have its own.
 #pragma once
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "core/bytes.h"
-#include "core/hash.h"
 #include "core/vector.h"
 
 namespace howdah {
@@ -62,7 +62,7 @@ public:
             return fingerprints_.empty() ? not_found : find_among_few(key);
         }
         const std::size_t mask = buckets_.size() - 1;
-        std::size_t bucket = hash_integer(key.fingerprint) & mask;
+        std::size_t bucket = first_bucket(key.fingerprint);
         while (buckets_[bucket] != not_found && !is(buckets_[bucket], key)) {
             bucket = (bucket + 1) & mask;
         }
@@ -79,6 +79,10 @@ public:
     void keep(Selection numbers);
 
 private:
+    /// Fibonacci hashing, under which numbers that lie close together hardly ever collide.
+    std::size_t first_bucket(std::uint64_t fingerprint) const {
+        return (fingerprint ^ fingerprint >> 32) * 0x9e3779b97f4a7c15 >> (64 - std::countr_zero(buckets_.size()));
+    }
     bool is(std::uint32_t number, SetKey key) const {
         return fingerprints_[number] == key.fingerprint && (key.bytes.empty() || bytes_of(number) == key.bytes);
     }

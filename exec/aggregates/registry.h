@@ -71,6 +71,7 @@ void register_counts(AggregateRegistry& registry);
 void register_distinct_counts(AggregateRegistry& registry);
 void register_frequent_values(AggregateRegistry& registry);
 void register_sequences(AggregateRegistry& registry);
+void register_bitmaps(AggregateRegistry& registry);
 void register_series(AggregateRegistry& registry);
 void register_drawings(AggregateRegistry& registry);
 void register_hypothesis_tests(AggregateRegistry& registry);

@@ -82,6 +82,9 @@ public:
             });
             return view_of(reduced_).substr(0, std::min<std::uint64_t>(rows, options_.max_rows) * width_);
         }
+        if (options_.choose && width_ != 0) {
+            return chosen_from_fixed(view_of(list));
+        }
         rows_.clear();
         for_each_row(view_of(list),
                      [&](std::string_view stored, std::string_view /*row*/) { rows_.push_back(stored); });
@@ -132,6 +135,18 @@ public:
     }
 
 private:
+    std::string_view chosen_from_fixed(std::string_view list) {
+        const std::size_t rows = list.size() / width_;
+        if (rows <= options_.max_rows) {
+            return list;
+        }
+        reduced_.clear();
+        for (const std::uint32_t row : options_.choose({decode(list, rows), rows})) {
+            append_bytes(reduced_, list.substr(row * width_, width_));
+        }
+        return view_of(reduced_);
+    }
+
     const RowListOptions& options_;
     std::size_t width_;
     Bytes reduced_;
@@ -143,7 +158,7 @@ private:
 /// whenever the lists have doubled in size, which keeps memory in proportion to the rows that stay.
 class RowLists final : public States {
 public:
-    explicit RowLists(RowListOptions options) : options_(std::move(options)) {}
+    explicit RowLists(RowListOptions options) : options_(std::move(options)), bytes_to_reduce_(options_.choose ? 128 << 10 : 32 << 20) {}
 
     void resize(std::size_t groups) override { lists_.resize(groups); }
 
@@ -224,7 +239,7 @@ private:
     RowListOptions options_;
     CountedVector<Bytes> lists_;
     std::size_t bytes_ = 0;  // Not counting what `merge` has added since the last reduction.
-    std::size_t bytes_to_reduce_ = 32 << 20;
+    std::size_t bytes_to_reduce_;
 };
 
 }  // namespace

@@ -122,7 +122,7 @@ public:
     void fill(std::span<const RowRange> frames, States& target) override { fill_from(0, frames, target); }
 
 private:
-    static constexpr std::uint32_t fanout = 16;
+    static constexpr std::uint32_t fanout = 4;
 
     /// Merges the ragged start of each range, then its middle from the next level, then its ragged end.
     void fill_from(std::size_t level, std::span<const RowRange> ranges, States& target) const {
@@ -147,12 +147,15 @@ private:
     }
 
     void merge_ranges(std::size_t level, std::span<const RowRange> ranges, States& target) const {
-        Ids from;
-        Ids to;
-        for (std::uint32_t index = 0; index < ranges.size(); ++index) {
-            from.resize(to.size() + ranges[index].size());
-            std::iota(from.end() - ranges[index].size(), from.end(), ranges[index].begin);
-            to.resize(from.size(), index);
+        const std::size_t total = std::accumulate(ranges.begin(), ranges.end(), std::size_t{0}, [](std::size_t sum, RowRange range) { return sum + range.size(); });
+        Ids from(total);
+        Ids to(total);
+        for (std::uint32_t index = 0, next = 0; index < ranges.size(); ++index) {
+#pragma clang loop vectorize(disable) unroll(disable)
+            for (std::uint32_t state = ranges[index].begin; state < ranges[index].end; ++state, ++next) {
+                from[next] = state;
+                to[next] = index;
+            }
         }
         target.merge(*levels_[level], from, to);
     }

@@ -36,6 +36,10 @@ ExpressionPointer backend_process_id(const Expressions& /*arguments*/, const Env
     return make_constant(TypeId::int32, Value::integer(backend_of(environment).process_id()));
 }
 
+ExpressionPointer running_query_id(const Expressions& /*arguments*/, const Environment& environment) {
+    return make_constant(TypeId::string, Value::string(backend_of(environment).activity().running_query_id()));
+}
+
 ExpressionPointer cancel_backend(const Expressions& arguments, const Environment& environment) {
     return signal_call("pg_cancel_backend", Signal::cancel, arguments, environment);
 }

@@ -5,6 +5,7 @@
 namespace howdah::binder {
 
 ExpressionPointer backend_process_id(const Expressions& arguments, const Environment& environment);
+ExpressionPointer running_query_id(const Expressions& arguments, const Environment& environment);
 ExpressionPointer cancel_backend(const Expressions& arguments, const Environment& environment);
 ExpressionPointer terminate_backend(const Expressions& arguments, const Environment& environment);
 

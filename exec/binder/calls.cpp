@@ -5,6 +5,8 @@
 #include "core/setting_list.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
+#include "catalog/transaction.h"
+#include "exec/binder/dictionary_calls.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/parameters.h"
@@ -109,6 +111,9 @@ ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type*
     if (auto applied = bind_lambda_call(call)) {
         return applied;
     }
+    if (auto created = call.is_operator ? nullptr : bind_created_function(call)) {
+        return created;
+    }
     const bool passes_type = expected && std::ranges::all_of(call.arguments, [](const auto& argument) {
                                  return takes_expected_type(*argument);
                              });
@@ -188,6 +193,9 @@ ExpressionPointer ExpressionBinder::bind_special_call(const ast::Call& call) {
     }
     if (name == "caseWithExpression") {
         return bind_case(call);
+    }
+    if (is_dictionary_function(name)) {
+        return bind_dictionary_call(call);
     }
     if (name == "joinGet" || name == "joinGetOrNull") {
         return bind_join_get(call);
@@ -329,17 +337,42 @@ ExpressionPointer ExpressionBinder::bind_grouping(const ast::Call& call) {
     return made_->grouping(std::move(keys));
 }
 
+ExpressionPointer ExpressionBinder::bind_created_function(const ast::Call& call) {
+    Transaction* transaction = environment_.context().transaction;
+    const SqlFunctionPtr function = transaction != nullptr ? transaction->find_function(call.name) : nullptr;
+    if (!function) {
+        return nullptr;
+    }
+    const ast::Lambda& lambda = *function->lambda->as<ast::Lambda>();
+    const Expressions arguments = bind_arguments("", call.arguments, nullptr);
+    check_argument_count(call.name, arguments.size(), lambda.parameters.size());
+    try {
+        return bind_lambda_body(lambda, arguments);
+    } catch (const Error& error) {
+        // Its offset counts within the function's text, which the user did not send.
+        throw Error(error.state(), "{}", error.message()).with_detail("This is in function {}.", call.name).with_hint("{}", error.hint());
+    }
+}
+
+ast::TableName ExpressionBinder::table_in_argument(const ast::Expression& argument, std::string_view what) {
+    const auto written = table_named_by(argument);
+    return written && resolve(argument.as<ast::Identifier>()->parts).parts == 0 ? *written : table_in_string(constant_string(*bind(argument), what), argument.offset);
+}
+
+ExpressionPointer ExpressionBinder::bind_dictionary_call(const ast::Call& call) {
+    if (call.arguments.empty()) {
+        throw Error(SqlState::undefined_function, "{} takes the name of a dictionary first", call.name);
+    }
+    return bind_dictionary_function(call.name, table_in_argument(*call.arguments[0], "the name of a dictionary"),
+                                    bind_arguments("", {call.arguments.begin() + 1, call.arguments.end()}, nullptr), environment_);
+}
+
 ExpressionPointer ExpressionBinder::bind_join_get(const ast::Call& call) {
     if (call.arguments.size() < 3) {
         throw Error(SqlState::undefined_function, "{} takes a Join table, the name of a column and the keys",
                     call.name);
     }
-    const ast::Expression& table = *call.arguments[0];
-    const auto written = table_named_by(table);
-    const ast::TableName name =
-        written && resolve(table.as<ast::Identifier>()->parts).parts == 0
-            ? *written
-            : table_in_string(constant_string(*bind(table), "the name of joinGet's table"), table.offset);
+    const ast::TableName name = table_in_argument(*call.arguments[0], "the name of joinGet's table");
     const JoinLookup lookup(name, constant_string(*bind(*call.arguments[1]), "the name of joinGet's column"),
                             environment_);
 

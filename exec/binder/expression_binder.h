@@ -114,6 +114,11 @@ private:
     ExpressionPointer bind_case(const ast::Call& call);
     ExpressionPointer bind_grouping(const ast::Call& call);
     ExpressionPointer bind_join_get(const ast::Call& call);
+    ExpressionPointer bind_dictionary_call(const ast::Call& call);
+    /// A table's name, written bare or as a string. `what` names it in errors.
+    ast::TableName table_in_argument(const ast::Expression& argument, std::string_view what);
+    /// Null unless CREATE FUNCTION has made it.
+    ExpressionPointer bind_created_function(const ast::Call& call);
     /// Expands stars, and gives each untyped parameter the type that suits `function` and the other arguments.
     Expressions bind_arguments(std::string_view function, const ast::Expressions& arguments, const Type* expected);
     /// `function(left, right)`, where `right` is yet to be bound.

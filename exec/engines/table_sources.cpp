@@ -4,6 +4,7 @@
 #include "catalog/system_table.h"
 #include "core/error.h"
 #include "core/postgres_types.h"
+#include "exec/dictionaries/dictionary_cache.h"
 #include "exec/engines/column_options.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/index_guards.h"
@@ -69,6 +70,10 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
         }
         source->parts = [&transaction, holder, viewer] {
             return parts_holding(holder->definition.schema(), holder->system->read(transaction, viewer));
+        };
+    } else if (is_dictionary(holder->definition)) {
+        source->parts = [&transaction, holder] {
+            return parts_holding(holder->definition.schema(), open_dictionary(transaction, holder)->rows());
         };
     } else if (holder->format) {
         source->parts = [snapshot, holder] { return views_of(snapshot.parts(*holder)); };

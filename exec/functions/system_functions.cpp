@@ -1,7 +1,9 @@
 #include "exec/functions/system_functions.h"
 
-#include "exec/aggregates/aggregate.h"
+#include "catalog/transaction.h"
+#include "exec/aggregates/registry.h"
 #include "exec/functions/registry.h"
+#include "sql/printer.h"
 
 namespace howdah {
 namespace {
@@ -13,10 +15,11 @@ struct Row {
     std::string description;
     std::string example;
     std::string category;
+    std::string create_query;
     bool is_aggregate = false;
 };
 
-std::vector<Row> all_functions(Transaction& /*transaction*/) {
+std::vector<Row> all_functions(Transaction& transaction) {
     std::vector<Row> rows;
     for (const FunctionEntry& entry : function_registry().entries()) {
         rows.push_back({.name = entry.name,
@@ -28,7 +31,14 @@ std::vector<Row> all_functions(Transaction& /*transaction*/) {
             rows.push_back({.name = alias, .alias_to = entry.name});
         }
     }
-    for (const AggregateDescription& aggregate : describe_aggregates()) {
+    for (const SqlFunctionPtr& function : transaction.functions()) {
+        rows.push_back({.name = function->name, .create_query = fmt::format("CREATE FUNCTION {} AS {}", quote_identifier(function->name), to_sql(*function->lambda))});
+    }
+    for (const AggregateEntry& entry : aggregate_registry()) {
+        const AggregateDescription& aggregate = entry.description;
+        for (const std::string_view alias : entry.aliases) {
+            rows.push_back({.name = std::string(alias), .alias_to = std::string(aggregate.name), .is_aggregate = true});
+        }
         rows.push_back(
             {.name = std::string(aggregate.name),
              .description = std::string(aggregate.summary),
@@ -53,6 +63,8 @@ SystemTable system_functions_table() {
          {"is_aggregate", TypeId::uint8, "Whether it is an aggregate function.",
           [](const Row& row) { return Value::integer(row.is_aggregate ? 1 : 0); }},
          text_column("alias_to", "The function for which this is another name, if any.", &Row::alias_to),
+         text_column("create_query", "The statement that made it, if it is not built in.", &Row::create_query),
+         {"origin", TypeId::string, "System or SQLUserDefined.", [](const Row& row) { return Value::string(row.create_query.empty() ? "System" : "SQLUserDefined"); }},
          text_column("description", "What it gives.", &Row::description),
          text_column("syntax", "How a scalar function is called.", &Row::syntax),
          text_column("examples", "A query and its result.", &Row::example),

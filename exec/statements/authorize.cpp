@@ -28,6 +28,17 @@ public:
     void check(const ast::DetachTable& statement) { need(drop, statement.table); }
     void check(const ast::ShowCreateTable& statement) { need_any(statement.table); }
 
+    void check(const ast::CreateDictionary& statement) { need_name(statement.dictionary, statement.or_replace); }
+    void check(const ast::DropDictionary& statement) { need(drop, statement.dictionary); }
+
+    void check(const ast::ReloadDictionaries& statement) {
+        if (statement.dictionary) {
+            need(alter, *statement.dictionary);
+        } else {
+            rights_.require_superuser("reload all dictionaries");
+        }
+    }
+
     void check(const ast::Copy& statement) {
         if (statement.direction == ast::Copy::Direction::from_client) {
             need_rows(insert, std::get<ast::TableName>(statement.subject));

@@ -10,6 +10,7 @@
 
 namespace howdah {
 class TableKeysCache;
+struct QueryRun;
 
 /// The settings of a user that the user cannot loosen. Zero is no limit.
 struct UserLimits {
@@ -32,6 +33,9 @@ struct StatementContext {
     Client* client = nullptr;
     /// The whole text that the statement was parsed from.
     std::string_view sql;
+
+    /// What the query log will say of it. Null while it is only described.
+    std::shared_ptr<QueryRun> run;
 
     UserLimits limits;
     /// Follows `max_memory_usage`. Whoever computes the rows of a result must count them against it too.

@@ -55,6 +55,14 @@ Outcome run(const ast::GrantRole& grant, StatementContext& context);
 Outcome run(const ast::Grant& grant, StatementContext& context);
 Outcome run(const ast::ShowGrants& show, StatementContext& context);
 
+// dictionaries.cpp, sql_functions.cpp and kill.cpp
+Outcome run(const ast::CreateDictionary& create, StatementContext& context);
+Outcome run(const ast::DropDictionary& drop, StatementContext& context);
+Outcome run(const ast::ReloadDictionaries& reload, StatementContext& context);
+Outcome run(const ast::CreateFunction& create, StatementContext& context);
+Outcome run(const ast::DropFunction& drop, StatementContext& context);
+Outcome run(const ast::KillQuery& kill, StatementContext& context);
+
 // alter.cpp
 Outcome run(const ast::AlterTable& alter, StatementContext& context);
 Outcome run(const ast::Update& update, StatementContext& context);

@@ -17,7 +17,7 @@ namespace {
 constexpr unsigned max_session_seconds = 3600;
 
 /// Parameters that clients send and that change nothing here.
-constexpr std::array inert_parameters = {"query_id", "quota_key", "buffer_size", "stacktrace"};
+constexpr std::array inert_parameters = {"quota_key", "buffer_size", "stacktrace"};
 
 std::string percent_decode(std::string_view text) {
     std::string decoded;
@@ -59,6 +59,8 @@ void apply_parameter(Request& request, std::string name, std::string value) {
         request.database = std::move(value);
     } else if (name == "default_format") {
         request.default_format = std::move(value);
+    } else if (name == "query_id") {
+        request.query_id = std::move(value);
     } else if (name == "session_id") {
         request.session_id = std::move(value);
     } else if (name == "session_timeout") {

@@ -20,6 +20,7 @@ struct Request {
     /// Empty for the session's current one, which starts as `default`.
     std::string database;
     std::string default_format = "TabSeparated";
+    std::string query_id;
     std::string session_id;
     std::chrono::seconds session_timeout{60};
     /// Refuses a session_id that is not in use, where otherwise it would start a session.

@@ -144,6 +144,7 @@ void run_statement(Session& session, const Request& request, Exchange& exchange)
         // Or a GET could commit its writes.
         throw Error(SqlState::read_only_sql_transaction, "a session in a transaction takes only POST requests");
     }
+    session.name_queries(request.query_id);
     const Settings before = std::exchange(session.settings(), with_request_settings(session.settings(), request));
     try {
         StatementRun(session, request, exchange).run();

@@ -114,6 +114,9 @@ bool accept_schema_change(TokenCursor& in, ast::AlterCommand& command);
 // parse_cursor.cpp
 std::optional<StatementNode> cursor_statement(TokenCursor& in);
 
+// parse_dictionary.cpp
+std::optional<StatementNode> dictionary_statement(TokenCursor& in);
+
 // parse_access.cpp
 std::optional<StatementNode> access_statement(TokenCursor& in);
 

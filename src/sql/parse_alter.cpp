@@ -131,7 +131,7 @@ StatementNode drop_statement(TokenCursor& in) {
     if (in.accept("INDEX")) {
         return drop_index(in);
     }
-    in.refuse({"SCHEMA", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE"}, "DROP");
+    in.refuse({"SCHEMA", "SEQUENCE", "TYPE"}, "DROP");
     DropTable drop{.temporary = in.accept("TEMPORARY"), .view = in.accept_any({"VIEW", "MATERIALIZED VIEW"})};
     if (!drop.view && !in.accept("TABLE")) {
         throw in.unexpected("DATABASE, TABLE or VIEW");
@@ -144,13 +144,12 @@ StatementNode drop_statement(TokenCursor& in) {
 }
 
 Rename rename_statement(TokenCursor& in) {
-    in.refuse({"DICTIONARY"}, "RENAME");
     if (in.accept("DATABASE")) {
         Name from = in.expect_name("a database name");
         in.expect("TO");
         return {.pairs = {{{.table = std::move(from)}, {.table = target_database(in)}}}, .databases = true};
     }
-    in.accept("TABLE");
+    in.accept_any({"TABLE", "DICTIONARY"});
     return {in.comma_list([](TokenCursor& item) {
         TableName from = table_name(item);
         item.expect("TO");
@@ -191,7 +190,7 @@ System system_statement(TokenCursor& in) {
     } else if (in.accept_any({"DROP MARK CACHE", "DROP UNCOMPRESSED CACHE", "DROP QUERY CACHE",
                               "DROP QUERY CONDITION CACHE", "DROP DNS CACHE", "DROP COMPILED EXPRESSION CACHE",
                               "DROP PRIMARY INDEX CACHE", "DROP INDEX MARK CACHE", "FLUSH ASYNC INSERT QUEUE",
-                              "SYNC REPLICA", "LOAD PRIMARY KEY", "UNLOAD PRIMARY KEY"})) {
+                              "FLUSH LOGS", "SYNC REPLICA", "LOAD PRIMARY KEY", "UNLOAD PRIMARY KEY"})) {
         system.action = System::Action::no_effect;
     } else if (!in.accept("STOP MERGES")) {
         if (!in.at(TokenKind::word)) {
@@ -236,18 +235,18 @@ std::optional<StatementNode> alter_statement(TokenCursor& in) {
     if (in.accept("RENAME")) {
         return rename_statement(in);
     }
-    if (in.accept("EXCHANGE TABLES")) {
+    if (in.accept_any({"EXCHANGE TABLES", "EXCHANGE DICTIONARIES"})) {
         TableName first = table_name(in);
         in.expect("AND");
         return Exchange{std::move(first), target_table(in)};
     }
-    if (in.accept_any({"DETACH TABLE", "DETACH VIEW"})) {
+    if (in.accept_any({"DETACH TABLE", "DETACH VIEW", "DETACH DICTIONARY"})) {
         const bool if_exists = in.accept("IF EXISTS");
         DetachTable detach{target_table(in), if_exists, in.accept("PERMANENTLY")};
         drop_behaviour(in);
         return detach;
     }
-    if (in.accept_any({"ATTACH TABLE", "ATTACH VIEW", "ATTACH MATERIALIZED VIEW"})) {
+    if (in.accept_any({"ATTACH TABLE", "ATTACH VIEW", "ATTACH DICTIONARY", "ATTACH MATERIALIZED VIEW"})) {
         const bool if_not_exists = in.accept("IF NOT EXISTS");
         AttachTable attach{target_table(in), if_not_exists};
         in.refuse({"(", "FROM", "UUID", "ENGINE"}, "ATTACH TABLE with");

@@ -153,7 +153,7 @@ StatementNode show_statement(TokenCursor& in) {
             {"CREATE TEMPORARY TABLE", "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE"})) {
         return ShowCreateTable{table_name(in)};
     }
-    in.refuse({"COLUMNS", "PROCESSLIST", "SETTINGS", "FUNCTIONS", "INDEX", "DICTIONARIES"}, "SHOW");
+    in.refuse({"COLUMNS", "INDEX"}, "SHOW");
     return ShowSetting{setting_name_or_all(in)};
 }
 

@@ -63,9 +63,7 @@ public:
                 targets.push_back(to[index]);
             }
         }
-        std::vector<Vector> rows(columns_.size());
-        std::ranges::transform(source.columns_, rows.begin(), [&](const auto& column) { return column->get(sources); });
-        add(rows, {.ids = targets});
+        merge_rows(source, sources, targets);
     }
 
     Vector results(Selection groups) const override { return columns_[0]->get(groups); }
@@ -96,6 +94,31 @@ public:
     }
 
 protected:
+    /// Requires: none of `sources` is empty.
+    virtual void merge_rows(const ChosenRows& source, Selection sources, Selection targets) {
+        std::vector<Vector> rows(columns_.size());
+        std::ranges::transform(source.columns_, rows.begin(), [&](const auto& column) { return column->get(sources); });
+        add(rows, {.ids = targets});
+    }
+
+    /// Chooses by the last argument a column at a time, if its type allows that.
+    bool choose_extremes(std::span<const Vector> arguments, const Groups& groups, Extreme extreme) {
+        const auto winners = last_column().hold_extremes(arguments.back(), groups, extreme, is_empty_.data());
+        for (std::size_t column = 0; winners && column + 1 < columns_.size(); ++column) {
+            columns_[column]->set_each(winners->groups, arguments[column], winners->rows);
+        }
+        return winners.has_value();
+    }
+
+    /// The same for a merge. Requires: the last argument is held as an integer.
+    void merge_extremes(const ChosenRows& source, Selection sources, Selection targets, Extreme extreme) {
+        auto winners = last_column().hold_extremes(source.columns_.back()->get(sources), {.ids = targets}, extreme, is_empty_.data()).value();
+        std::ranges::transform(winners.rows, winners.rows.begin(), [&](std::uint32_t row) { return sources[row]; });
+        for (std::size_t column = 0; column + 1 < columns_.size(); ++column) {
+            columns_[column]->copy_each(winners.groups, *source.columns_[column], winners.rows);
+        }
+    }
+
     void choose(std::uint32_t group, std::span<const Vector> arguments, std::size_t row) {
         is_empty_[group] = 0;
         for (std::size_t column = 0; column < columns_.size(); ++column) {
@@ -143,13 +166,16 @@ public:
 /// Chooses the first row in which the last argument is most extreme. A NaN is chosen only if there is nothing else.
 class ExtremeRows final : public ChosenRows {
 public:
-    ExtremeRows(const std::vector<Type>& types, Extreme extreme) : ChosenRows(types), extreme_(extreme) {
+    ExtremeRows(const std::vector<Type>& types, Extreme extreme) : ChosenRows(types), extreme_(extreme), has_integer_key_(range_of(types.back().physical()) && !types.back().is_nullable()) {
         if (extreme == Extreme::greatest && types.back().is_float()) {
             nan_ = Vector::constant(types.back(), Value::real(NAN), 1);
         }
     }
 
     void add(std::span<const Vector> arguments, const Groups& groups) override {
+        if (choose_extremes(arguments, groups, extreme_)) {
+            return;
+        }
         const Vector& keys = arguments.back();
         last_column().for_each_contender(keys, groups, extreme_, is_empty(), [&](std::uint32_t group, std::size_t row) {
             if (is_empty()[group] != 0 || beats(keys, row, group)) {
@@ -159,6 +185,10 @@ public:
     }
 
 private:
+    void merge_rows(const ChosenRows& source, Selection sources, Selection targets) override {
+        has_integer_key_ ? merge_extremes(source, sources, targets, extreme_) : ChosenRows::merge_rows(source, sources, targets);
+    }
+
     bool beats(const Vector& keys, std::size_t row, std::uint32_t group) {
         const int order = last_column().compare(keys, row, group);
         if (nan_ && order != 0) {
@@ -168,6 +198,7 @@ private:
     }
 
     Extreme extreme_;
+    bool has_integer_key_;
     std::optional<Vector> nan_;  // Set where the order of values, which puts NaN last, would choose it.
 };
 

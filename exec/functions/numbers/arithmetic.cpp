@@ -1,6 +1,7 @@
 // Sums, differences and products. Both arguments are cast to the result's type, so each width needs one loop.
 #include "exec/functions/numbers/arithmetic.h"
 
+#include "exec/functions/aggregate_states.h"
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/dates/date_arithmetic.h"
 #include "exec/functions/dates/local_time.h"
@@ -78,6 +79,9 @@ BoundFunction bind_decimals(const CallSite& call) {
 template <Operator Operation>
 BoundFunction bind_operator(const CallSite& call) {
     call.require_count(2);
+    if (Operation != Operator::minus && (call.type(0).id() == TypeId::aggregate_function || call.type(1).id() == TypeId::aggregate_function)) {
+        return Operation == Operator::plus ? bind_state_sum(call) : bind_state_multiple(call);
+    }
     if (auto function =
             Operation != Operator::multiply ? bind_interval_sum(call, Operation == Operator::minus) : std::nullopt) {
         return *function;

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "core/text.h"
+#include "exec/aggregates/aggregate.h"
 #include "exec/functions/registry.h"
 #include "exec/session.h"
 
@@ -55,6 +56,10 @@ std::string manual_tables() {
         page += fmt::format("| `{}({})`{} | {} | `{}` → `{}` |\n", entry.name, entry.takes, aliases, entry.summary,
                             entry.example.sql, entry.example.result);
     }
+    page += "\n## Aggregates\n\nExamples run over `numbers(4)`. See also [combinators](aggregates.md).\n\n| Function | What it gives | Example |\n| --- | --- | --- |\n";
+    for (const auto& [name, summary, example, result] : describe_aggregates()) {
+        page += fmt::format("| `{}` | {} | `{}` → `{}` |\n", name, summary, example, result);
+    }
     return page;
 }
 
@@ -68,6 +73,10 @@ TEST_CASE("every function's example gives the result that it states") {
         for (const FunctionEntry& entry : function_registry().entries()) {
             CAPTURE(entry.example.sql);
             CHECK(value_of(session, entry.example.sql) == entry.example.result);
+        }
+        for (const AggregateDescription& aggregate : describe_aggregates()) {
+            CAPTURE(aggregate.example);
+            CHECK(value_of(session, fmt::format("{} FROM numbers(4)", aggregate.example)) == aggregate.example_result);
         }
     }
     std::filesystem::remove_all(folder);

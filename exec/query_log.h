@@ -1,0 +1,61 @@
+#pragma once
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace howdah {
+class Backends;
+struct SystemTable;
+
+/// One run of a statement. Once it is shared, only the counts change.
+struct QueryRun {
+    using Clock = std::chrono::system_clock;
+
+    /// The client's, or else a UUID that is made of `number`.
+    std::string id() const;
+
+    std::uint64_t number = 0;
+    std::string given_id;
+    std::string user;
+    std::string database;
+    /// As pg_stat_activity shows it: cut short, and never with a password.
+    std::string text;
+    std::string_view kind;
+    bool is_secret = false;
+    Clock::time_point started = Clock::now();
+    std::atomic<std::uint64_t> rows_read = 0;
+    std::atomic<std::uint64_t> result_rows = 0;
+};
+using QueryRunPtr = std::shared_ptr<QueryRun>;
+
+struct LoggedQuery {
+    QueryRunPtr run;
+    QueryRun::Clock::time_point ended;
+    std::string_view sqlstate;  // Empty if it succeeded.
+    std::string error;
+};
+
+/// The latest queries that have ended, in memory. Thread-safe.
+class QueryLog {
+public:
+    static constexpr std::size_t capacity = 10'000;
+
+    void add(LoggedQuery query);
+    /// Oldest first.
+    std::vector<LoggedQuery> list() const;
+
+private:
+    mutable std::mutex mutex_;
+    std::deque<LoggedQuery> queries_;  // Guarded by mutex_.
+};
+
+/// Each user sees their own queries, and a superuser all.
+SystemTable make_processes_table(const Backends& backends);
+SystemTable make_query_log_table(const QueryLog& log);
+
+}  // namespace howdah
