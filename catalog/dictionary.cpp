@@ -31,16 +31,19 @@ std::string create_dictionary_statement(const ast::TableName& name, const TableD
     const DictionaryOptions options = DictionaryOptions::of(dictionary);
     std::vector<std::string> attributes;
     for (const ColumnDefinition& column : dictionary.columns) {
-        attributes.push_back(fmt::format("{} {}{}{}", quote_identifier(column.name), column.type.name(),
-                                         column.default_expression ? " DEFAULT " + to_sql(*column.default_expression) : "",
-                                         column.name == options.parent ? " HIERARCHICAL" : ""));
+        attributes.push_back(
+            fmt::format("{} {}{}{}", quote_identifier(column.name), column.type.name(),
+                        column.default_expression ? " DEFAULT " + to_sql(*column.default_expression) : "",
+                        column.name == options.parent ? " HIERARCHICAL" : ""));
     }
-    std::string sql = fmt::format("CREATE DICTIONARY {} ({}) PRIMARY KEY {} SOURCE(CLICKHOUSE(QUERY {})) LIFETIME(MIN {} MAX {}) LAYOUT({}({}))",
-                                  to_sql(name), fmt::join(attributes, ", "), to_sql(ast::key_elements(dictionary.storage.primary_key)),
-                                  quote_string(dictionary.view_query), options.min_lifetime, options.max_lifetime, options.layout,
-                                  options.prefers_last_range ? "RANGE_LOOKUP_STRATEGY 'max'" : "");
+    std::string sql = fmt::format(
+        "CREATE DICTIONARY {} ({}) PRIMARY KEY {} SOURCE(CLICKHOUSE(QUERY {})) LIFETIME(MIN {} MAX {}) LAYOUT({}({}))",
+        to_sql(name), fmt::join(attributes, ", "), to_sql(ast::key_elements(dictionary.storage.primary_key)),
+        quote_string(dictionary.view_query), options.min_lifetime, options.max_lifetime, options.layout,
+        options.prefers_last_range ? "RANGE_LOOKUP_STRATEGY 'max'" : "");
     if (!options.range_start.empty()) {
-        sql += fmt::format(" RANGE(MIN {} MAX {})", quote_identifier(options.range_start), quote_identifier(options.range_end));
+        sql += fmt::format(" RANGE(MIN {} MAX {})", quote_identifier(options.range_start),
+                           quote_identifier(options.range_end));
     }
     return dictionary.comment.empty() ? sql : sql + " COMMENT " + quote_string(dictionary.comment);
 }

@@ -11,7 +11,8 @@ inline constexpr ObjectId function_namespace = 2;
 
 /// What CREATE FUNCTION stores.
 struct SqlFunction final : Object {
-    SqlFunction(ObjectId function, std::string function_name, ast::ExpressionPtr definition) : lambda(std::move(definition)) {
+    SqlFunction(ObjectId function, std::string function_name, ast::ExpressionPtr definition)
+        : lambda(std::move(definition)) {
         id = function;
         parent = function_namespace;
         name = std::move(function_name);

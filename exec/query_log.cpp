@@ -27,12 +27,15 @@ Value count_of(QueryRun::Clock::duration time) {
 }
 
 std::vector<Column> common_columns() {
-    return {{"query_id", TypeId::string, "The client's name for it, or else a UUID.", [](Row row) { return Value::string(row.run->id()); }},
-            {"user", TypeId::string, "Who ran it.", [](Row row) { return Value::string(row.run->user); }},
-            {"current_database", TypeId::string, "Where it ran.", [](Row row) { return Value::string(row.run->database); }},
-            {"query", TypeId::string, "Its first 1,024 bytes.", [](Row row) { return Value::string(row.run->text); }},
-            {"query_kind", TypeId::string, "Select, Insert, Alter or Other.", [](Row row) { return Value::string(std::string(row.run->kind)); }},
-            {"is_initial_query", TypeId::uint8, "Whether a client sent it.", [](Row) { return Value::integer(1); }}};
+    return {
+        {"query_id", TypeId::string, "The client's name for it, or else a UUID.",
+         [](Row row) { return Value::string(row.run->id()); }},
+        {"user", TypeId::string, "Who ran it.", [](Row row) { return Value::string(row.run->user); }},
+        {"current_database", TypeId::string, "Where it ran.", [](Row row) { return Value::string(row.run->database); }},
+        {"query", TypeId::string, "Its first 1,024 bytes.", [](Row row) { return Value::string(row.run->text); }},
+        {"query_kind", TypeId::string, "Select, Insert, Alter or Other.",
+         [](Row row) { return Value::string(std::string(row.run->kind)); }},
+        {"is_initial_query", TypeId::uint8, "Whether a client sent it.", [](Row) { return Value::integer(1); }}};
 }
 
 }  // namespace
@@ -43,7 +46,8 @@ std::string QueryRun::id() const {
         return given_id;
     }
     const std::uint64_t random = combine_hashes(of_process, number);
-    return fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", random >> 32, random >> 16 & 0xffff, random & 0xfff, of_process & 0xfff, number);
+    return fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", random >> 32, random >> 16 & 0xffff, random & 0xfff,
+                       of_process & 0xfff, number);
 }
 
 void QueryLog::add(LoggedQuery query) {
@@ -70,28 +74,41 @@ SystemTable make_processes_table(const Backends& backends) {
         return visible(std::move(queries), transaction);
     };
     std::vector<Column> columns = common_columns();
-    columns.push_back({"elapsed", TypeId::float64, "The seconds since it began.",
-                       [](Row row) { return Value::real(std::chrono::duration<double>(row.ended - row.run->started).count()); }});
+    columns.push_back({"elapsed", TypeId::float64, "The seconds since it began.", [](Row row) {
+                           return Value::real(std::chrono::duration<double>(row.ended - row.run->started).count());
+                       }});
     return make_system_table<LoggedQuery>("processes", "The queries that are running.", running, std::move(columns));
 }
 
 SystemTable make_query_log_table(const QueryLog& log) {
     using namespace std::chrono;
-    const Type outcome = Type::enumeration(TypeId::enum8, {{"QueryStart", 1}, {"QueryFinish", 2}, {"ExceptionBeforeStart", 3}, {"ExceptionWhileProcessing", 4}});
+    const Type outcome = Type::enumeration(
+        TypeId::enum8,
+        {{"QueryStart", 1}, {"QueryFinish", 2}, {"ExceptionBeforeStart", 3}, {"ExceptionWhileProcessing", 4}});
     std::vector<Column> columns = {
-        {"type", outcome, "QueryFinish, or ExceptionWhileProcessing if it failed.", [](Row row) { return Value::integer(row.sqlstate.empty() ? 2 : 4); }},
-        {"event_date", TypeId::date, "The day, in UTC, on which it ended.", [](Row row) { return count_of<days>(row.ended.time_since_epoch()); }},
-        {"event_time", TypeId::date_time, "When it ended.", [](Row row) { return count_of<seconds>(row.ended.time_since_epoch()); }},
-        {"event_time_microseconds", Type::date_time64(6), "The same, more precisely.", [](Row row) { return count_of<microseconds>(row.ended.time_since_epoch()); }},
-        {"query_start_time", TypeId::date_time, "When it began.", [](Row row) { return count_of<seconds>(row.run->started.time_since_epoch()); }},
-        {"query_duration_ms", TypeId::uint64, "How long it took, with its commit.", [](Row row) { return count_of<milliseconds>(row.ended - row.run->started); }},
-        {"read_rows", TypeId::uint64, "The rows that it read from tables.", [](Row row) { return Value::integer(row.run->rows_read.load()); }},
-        {"result_rows", TypeId::uint64, "The rows that it gave.", [](Row row) { return Value::integer(row.run->result_rows.load()); }},
-        {"sqlstate", TypeId::string, "The code of its error.", [](Row row) { return Value::string(std::string(row.sqlstate)); }},
+        {"type", outcome, "QueryFinish, or ExceptionWhileProcessing if it failed.",
+         [](Row row) { return Value::integer(row.sqlstate.empty() ? 2 : 4); }},
+        {"event_date", TypeId::date, "The day, in UTC, on which it ended.",
+         [](Row row) { return count_of<days>(row.ended.time_since_epoch()); }},
+        {"event_time", TypeId::date_time, "When it ended.",
+         [](Row row) { return count_of<seconds>(row.ended.time_since_epoch()); }},
+        {"event_time_microseconds", Type::date_time64(6), "The same, more precisely.",
+         [](Row row) { return count_of<microseconds>(row.ended.time_since_epoch()); }},
+        {"query_start_time", TypeId::date_time, "When it began.",
+         [](Row row) { return count_of<seconds>(row.run->started.time_since_epoch()); }},
+        {"query_duration_ms", TypeId::uint64, "How long it took, with its commit.",
+         [](Row row) { return count_of<milliseconds>(row.ended - row.run->started); }},
+        {"read_rows", TypeId::uint64, "The rows that it read from tables.",
+         [](Row row) { return Value::integer(row.run->rows_read.load()); }},
+        {"result_rows", TypeId::uint64, "The rows that it gave.",
+         [](Row row) { return Value::integer(row.run->result_rows.load()); }},
+        {"sqlstate", TypeId::string, "The code of its error.",
+         [](Row row) { return Value::string(std::string(row.sqlstate)); }},
         {"exception", TypeId::string, "The message of its error.", [](Row row) { return Value::string(row.error); }}};
     std::ranges::move(common_columns(), std::back_inserter(columns));
-    return make_system_table<LoggedQuery>("query_log", "The last 10,000 queries that have ended since the server started.",
-                                          [&log](Transaction& transaction) { return visible(log.list(), transaction); }, std::move(columns));
+    return make_system_table<LoggedQuery>(
+        "query_log", "The last 10,000 queries that have ended since the server started.",
+        [&log](Transaction& transaction) { return visible(log.list(), transaction); }, std::move(columns));
 }
 
 }  // namespace howdah

@@ -114,7 +114,9 @@ void drop_temporary_tables(Transaction& transaction) {
 
 bool may_hold_password(const ast::Statement& statement) {
     if (const auto* create = statement.as<ast::CreateDictionary>()) {
-        return std::ranges::any_of(create->source.options, [](const auto& option) { return equal_ignoring_case(option.name.text, "password"); });
+        return std::ranges::any_of(create->source.options, [](const auto& option) {
+            return equal_ignoring_case(option.name.text, "password");
+        });
     }
     return statement.as<ast::CreateRole>() != nullptr || statement.as<ast::AlterRole>() != nullptr;
 }
@@ -474,7 +476,8 @@ void Session::name_queries(std::string query_id) {
     state_->query_id = std::move(query_id);
 }
 void Session::fail() {
-    const Error error = std::current_exception() ? current_error() : Error(SqlState::query_canceled, "the statement failed");
+    const Error error =
+        std::current_exception() ? current_error() : Error(SqlState::query_canceled, "the statement failed");
     state_->backend.end_query(&error);
     state_->transaction.fail();
     state_->report_idle();

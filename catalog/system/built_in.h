@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "catalog/rights.h"
 #include "catalog/snapshot.h"
 #include "catalog/system_table.h"
 #include "core/file_system.h"
-#include "catalog/rights.h"
 
 namespace howdah {
 

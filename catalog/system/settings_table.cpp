@@ -40,9 +40,12 @@ SystemTable table_of(const Settings& settings) {
         "settings", "The settings of this statement.", rows,
         {{"name", TypeId::string, "The setting's name.", [](Row row) { return Value::string(row.name); }},
          {"value", TypeId::string, "Its value.", [](Row row) { return Value::string(row.value); }},
-         {"changed", TypeId::uint8, "Whether that is not the default.", [](Row row) { return flag(row.value != row.default_value); }},
-         {"type", TypeId::string, "The type in which getSetting gives it.", [](Row row) { return Value::string(row.type); }},
-         {"default", TypeId::string, "Its default over HTTP.", [](Row row) { return Value::string(row.default_value); }}});
+         {"changed", TypeId::uint8, "Whether that is not the default.",
+          [](Row row) { return flag(row.value != row.default_value); }},
+         {"type", TypeId::string, "The type in which getSetting gives it.",
+          [](Row row) { return Value::string(row.type); }},
+         {"default", TypeId::string, "Its default over HTTP.",
+          [](Row row) { return Value::string(row.default_value); }}});
 }
 
 }  // namespace

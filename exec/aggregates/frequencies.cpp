@@ -48,7 +48,8 @@ struct Tallies {
     [[gnu::noinline]] void keep_most_frequent(std::size_t capacity, std::size_t least_kept) {
         const std::uint64_t threshold = count_at(capacity);
         most_dropped = std::max(most_dropped, threshold);
-        auto ties = std::ptrdiff_t(least_kept) - std::ranges::count_if(by_key, [&](Tally tally) { return tally.count > threshold; });
+        auto ties = std::ptrdiff_t(least_kept) -
+                    std::ranges::count_if(by_key, [&](Tally tally) { return tally.count > threshold; });
         CountedVector<std::uint32_t> kept;
         kept.reserve(capacity);
         for (std::uint32_t number = 0; number < by_key.size(); ++number) {
@@ -79,7 +80,8 @@ public:
             });
         };
         if (keys.bytes.size() == 0) {
-            add_keys([words = keys.fingerprints.values<std::uint64_t>()](std::size_t row) { return SetKey{words[row]}; });
+            add_keys(
+                [words = keys.fingerprints.values<std::uint64_t>()](std::size_t row) { return SetKey{words[row]}; });
         } else {
             add_keys([&](std::size_t row) { return keys[row]; });
         }

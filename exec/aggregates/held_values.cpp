@@ -32,7 +32,8 @@ public:
         }
     }
 
-    std::optional<Winners> hold_extremes(const Vector& values, const Groups& groups, Extreme extreme, std::uint8_t* is_empty) override {
+    std::optional<Winners> hold_extremes(const Vector& values, const Groups& groups, Extreme extreme,
+                                         std::uint8_t* is_empty) override {
         if constexpr (std::floating_point<T>) {
             return std::nullopt;
         } else {
@@ -40,7 +41,8 @@ public:
             const T flip = extreme == Extreme::least ? static_cast<T>(-1) : 0;  // Turns the order around.
             Winners winners{CountedVector<std::uint32_t>(flat.size()), CountedVector<std::uint32_t>(flat.size())};
             std::size_t count = 0;
-            groups.for_each_row([&, numbers = flat.values<T>(), held = held_.data()](std::uint32_t group, std::size_t row) {
+            groups.for_each_row([&, numbers = flat.values<T>(), held = held_.data()](std::uint32_t group,
+                                                                                     std::size_t row) {
                 if (static_cast<T>(numbers[row] ^ flip) > static_cast<T>(held[group] ^ flip) || is_empty[group] != 0) {
                     held[group] = numbers[row];
                     is_empty[group] = 0;
@@ -170,7 +172,9 @@ private:
         std::uint32_t row;
     };
 
-    void prefetch(Selection groups, std::size_t index) const { __builtin_prefetch(&held_[groups[std::min(index + 16, groups.size() - 1)]]); }
+    void prefetch(Selection groups, std::size_t index) const {
+        __builtin_prefetch(&held_[groups[std::min(index + 16, groups.size() - 1)]]);
+    }
 
     static std::uint64_t pair_of(std::uint32_t group, std::uint32_t code) { return std::uint64_t{group} << 32 | code; }
 
@@ -336,7 +340,8 @@ void HeldValues::copy_each(Selection groups, const HeldValues& other, Selection 
     set_each(groups, other.get(sources), rows);
 }
 
-std::optional<HeldValues::Winners> HeldValues::hold_extremes(const Vector& /*values*/, const Groups& /*groups*/, Extreme /*extreme*/, std::uint8_t* /*is_empty*/) {
+std::optional<HeldValues::Winners> HeldValues::hold_extremes(const Vector& /*values*/, const Groups& /*groups*/,
+                                                             Extreme /*extreme*/, std::uint8_t* /*is_empty*/) {
     return std::nullopt;
 }
 

@@ -42,7 +42,8 @@ public:
     };
     /// Holds each row whose group `is_empty` or that is more extreme than the value held, and clears `is_empty`.
     /// Only integers can: for other types it does nothing, and gives nothing.
-    virtual std::optional<Winners> hold_extremes(const Vector& values, const Groups& groups, Extreme extreme, std::uint8_t* is_empty);
+    virtual std::optional<Winners> hold_extremes(const Vector& values, const Groups& groups, Extreme extreme,
+                                                 std::uint8_t* is_empty);
 };
 
 }  // namespace howdah

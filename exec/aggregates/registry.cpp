@@ -33,10 +33,11 @@ Aggregator building_block(std::string_view name, const std::vector<Type>& argume
 const AggregateRegistry& aggregate_registry() {
     static const AggregateRegistry entries = [] {
         AggregateRegistry all;
-        for (const auto add : {register_counts, register_distinct_counts, register_frequent_values, register_sequences,
-                               register_series, register_bitmaps, register_drawings, register_hypothesis_tests, register_sums,
-                               register_variances, register_bit_aggregates, register_extremes, register_group_arrays,
-                               register_quantiles, register_ordered_sets, register_map_aggregates}) {
+        for (const auto add :
+             {register_counts, register_distinct_counts, register_frequent_values, register_sequences, register_series,
+              register_bitmaps, register_drawings, register_hypothesis_tests, register_sums, register_variances,
+              register_bit_aggregates, register_extremes, register_group_arrays, register_quantiles,
+              register_ordered_sets, register_map_aggregates}) {
             add(all);
         }
         std::ranges::sort(all, {}, [](const AggregateEntry& entry) { return entry.description.name; });

@@ -158,7 +158,8 @@ private:
 /// whenever the lists have doubled in size, which keeps memory in proportion to the rows that stay.
 class RowLists final : public States {
 public:
-    explicit RowLists(RowListOptions options) : options_(std::move(options)), bytes_to_reduce_(options_.choose ? 128 << 10 : 32 << 20) {}
+    explicit RowLists(RowListOptions options)
+        : options_(std::move(options)), bytes_to_reduce_(options_.choose ? 128 << 10 : 32 << 20) {}
 
     void resize(std::size_t groups) override { lists_.resize(groups); }
 

@@ -147,7 +147,8 @@ private:
     }
 
     void merge_ranges(std::size_t level, std::span<const RowRange> ranges, States& target) const {
-        const std::size_t total = std::accumulate(ranges.begin(), ranges.end(), std::size_t{0}, [](std::size_t sum, RowRange range) { return sum + range.size(); });
+        const std::size_t total = std::accumulate(ranges.begin(), ranges.end(), std::size_t{0},
+                                                  [](std::size_t sum, RowRange range) { return sum + range.size(); });
         Ids from(total);
         Ids to(total);
         for (std::uint32_t index = 0, next = 0; index < ranges.size(); ++index) {

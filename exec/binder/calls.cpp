@@ -1,11 +1,11 @@
 // ExpressionBinder's calls: of functions, of aggregates, and of the forms that no function can stand for.
 #include <algorithm>
 
+#include "catalog/transaction.h"
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
-#include "catalog/transaction.h"
 #include "exec/binder/dictionary_calls.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
@@ -350,13 +350,17 @@ ExpressionPointer ExpressionBinder::bind_created_function(const ast::Call& call)
         return bind_lambda_body(lambda, arguments);
     } catch (const Error& error) {
         // Its offset counts within the function's text, which the user did not send.
-        throw Error(error.state(), "{}", error.message()).with_detail("This is in function {}.", call.name).with_hint("{}", error.hint());
+        throw Error(error.state(), "{}", error.message())
+            .with_detail("This is in function {}.", call.name)
+            .with_hint("{}", error.hint());
     }
 }
 
 ast::TableName ExpressionBinder::table_in_argument(const ast::Expression& argument, std::string_view what) {
     const auto written = table_named_by(argument);
-    return written && resolve(argument.as<ast::Identifier>()->parts).parts == 0 ? *written : table_in_string(constant_string(*bind(argument), what), argument.offset);
+    return written && resolve(argument.as<ast::Identifier>()->parts).parts == 0
+               ? *written
+               : table_in_string(constant_string(*bind(argument), what), argument.offset);
 }
 
 ExpressionPointer ExpressionBinder::bind_dictionary_call(const ast::Call& call) {
@@ -364,7 +368,8 @@ ExpressionPointer ExpressionBinder::bind_dictionary_call(const ast::Call& call) 
         throw Error(SqlState::undefined_function, "{} takes the name of a dictionary first", call.name);
     }
     return bind_dictionary_function(call.name, table_in_argument(*call.arguments[0], "the name of a dictionary"),
-                                    bind_arguments("", {call.arguments.begin() + 1, call.arguments.end()}, nullptr), environment_);
+                                    bind_arguments("", {call.arguments.begin() + 1, call.arguments.end()}, nullptr),
+                                    environment_);
 }
 
 ExpressionPointer ExpressionBinder::bind_join_get(const ast::Call& call) {

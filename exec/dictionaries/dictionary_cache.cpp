@@ -46,14 +46,19 @@ private:
 /// For each attribute, the source's column of that name or, unless all are there by name, in that place.
 Expressions attributes_from(const BoundQuery& source, const Table& dictionary) {
     const std::vector<ColumnDefinition>& columns = dictionary.definition.columns;
-    const auto position_of = [&](const ColumnDefinition& column) -> std::size_t { return std::ranges::find(source.names, column.name) - source.names.begin(); };
-    const bool goes_by_name = std::ranges::all_of(columns, [&](const auto& column) { return position_of(column) < source.names.size(); });
+    const auto position_of = [&](const ColumnDefinition& column) -> std::size_t {
+        return std::ranges::find(source.names, column.name) - source.names.begin();
+    };
+    const bool goes_by_name =
+        std::ranges::all_of(columns, [&](const auto& column) { return position_of(column) < source.names.size(); });
     if (!goes_by_name && source.names.size() != columns.size()) {
-        throw Error(SqlState::invalid_object_definition, "its source gives {} columns, and not {}", source.names.size(), columns.size());
+        throw Error(SqlState::invalid_object_definition, "its source gives {} columns, and not {}", source.names.size(),
+                    columns.size());
     }
     Expressions attributes;
     for (const ColumnDefinition& column : columns) {
-        attributes.push_back(make_cast(source.results[goes_by_name ? position_of(column) : attributes.size()], column.type, CastMode::assign, {}));
+        attributes.push_back(make_cast(source.results[goes_by_name ? position_of(column) : attributes.size()],
+                                       column.type, CastMode::assign, {}));
     }
     return attributes;
 }
@@ -65,7 +70,8 @@ Chunk read_source(Transaction& transaction, const Table& dictionary, const std::
     context.cancellation = &transaction.cancellation();
     context.open_table = [&](std::string_view in_database, std::string_view name, bool quoted) {
         const Snapshot snapshot = transaction.snapshot();
-        return open_source(transaction, snapshot, snapshot.table(make_table_name(in_database, name, quoted), database), {database, &context.settings});
+        return open_source(transaction, snapshot, snapshot.table(make_table_name(in_database, name, quoted), database),
+                           {database, &context.settings});
     };
     BoundQuery source = bind_query(*parse_query(dictionary.definition.view_query), context);
     source.results = attributes_from(source, dictionary);
@@ -77,20 +83,24 @@ DictionaryPointer load(Transaction& transaction, const Table& dictionary) {
     constexpr std::size_t max_depth = 16;
     thread_local std::size_t depth = 0;
     if (depth == max_depth) {
-        throw Error(SqlState::invalid_recursion, "dictionaries read one another in a circle, or more than {} deep", max_depth);
+        throw Error(SqlState::invalid_recursion, "dictionaries read one another in a circle, or more than {} deep",
+                    max_depth);
     }
     DictionaryPointer loaded;
     ++depth;
     try {
         const std::string database = transaction.snapshot().database_of(dictionary)->name;
         transaction.run_as(dictionary.definition.owner, [&] {
-            loaded = std::make_shared<const LoadedDictionary>(dictionary.definition, read_source(transaction, dictionary, database));
+            loaded = std::make_shared<const LoadedDictionary>(dictionary.definition,
+                                                              read_source(transaction, dictionary, database));
         });
     } catch (...) {
         --depth;
         // Its offset counts within the source's text, which the user did not send.
         const Error error = current_error();
-        throw Error(error.state(), "{}", error.message()).with_detail("This is in the source of dictionary \"{}\".", dictionary.name).with_hint("{}", error.hint());
+        throw Error(error.state(), "{}", error.message())
+            .with_detail("This is in the source of dictionary \"{}\".", dictionary.name)
+            .with_hint("{}", error.hint());
     }
     --depth;
     return loaded;
@@ -116,7 +126,9 @@ struct DictionaryRow : TableRow {
 std::vector<DictionaryRow> dictionary_rows(Transaction& transaction) {
     std::vector<DictionaryRow> rows;
     for (const TablePtr& table : all_dictionaries(transaction)) {
-        rows.push_back({{transaction.snapshot().database_of(*table), table}, DictionaryOptions::of(table->definition), *EntryLock(table)});
+        rows.push_back({{transaction.snapshot().database_of(*table), table},
+                        DictionaryOptions::of(table->definition),
+                        *EntryLock(table)});
     }
     return rows;
 }
@@ -126,7 +138,8 @@ std::vector<DictionaryRow> dictionary_rows(Transaction& transaction) {
 DictionaryPointer reload_dictionary(Transaction& transaction, const TablePtr& dictionary) {
     Transaction committed(transaction.catalog(), transaction.cancellation());
     committed.act_for(transaction.login());
-    if (committed.snapshot().find_table(dictionary->id) != dictionary || DictionaryOptions::of(dictionary->definition).layout.ends_with("direct")) {
+    if (committed.snapshot().find_table(dictionary->id) != dictionary ||
+        DictionaryOptions::of(dictionary->definition).layout.ends_with("direct")) {
         return load(transaction, *dictionary);
     }
     const Clock::time_point started = Clock::now();
@@ -190,20 +203,30 @@ SystemTable make_dictionaries_table() {
         "dictionaries", "The dictionaries of all databases.", dictionary_rows,
         {database_column<DictionaryRow>(),
          table_column<DictionaryRow>("name"),
-         {"status", TypeId::string, "NOT_LOADED, LOADED or FAILED.", [=](Row row) { return Value::string(row.entry.rows ? "LOADED" : status_of(row)); }},
+         {"status", TypeId::string, "NOT_LOADED, LOADED or FAILED.",
+          [=](Row row) { return Value::string(row.entry.rows ? "LOADED" : status_of(row)); }},
          {"type", TypeId::string, "Its layout.", [](Row row) { return Value::string(row.options.layout); }},
          {"key.names", texts, "The names of the key's columns.", [=](Row row) { return row.list(true, name_of); }},
          {"key.types", texts, "Their types.", [=](Row row) { return row.list(true, type_of); }},
-         {"attribute.names", texts, "The names of the other columns.", [=](Row row) { return row.list(false, name_of); }},
+         {"attribute.names", texts, "The names of the other columns.",
+          [=](Row row) { return row.list(false, name_of); }},
          {"attribute.types", texts, "Their types.", [=](Row row) { return row.list(false, type_of); }},
-         {"bytes_allocated", TypeId::uint64, "The size of its rows, without the index.", [](Row row) { return Value::integer(row.entry.rows ? row.entry.rows->rows().byte_size() : 0); }},
-         {"element_count", TypeId::uint64, "The number of its rows.", [](Row row) { return Value::integer(row.entry.rows ? row.entry.rows->rows().rows : 0); }},
-         {"source", TypeId::string, "The query that fills it.", [](Row row) { return Value::string(row.table->definition.view_query); }},
-         {"lifetime_min", TypeId::uint64, "As it was declared, in seconds.", [](Row row) { return Value::integer(row.options.min_lifetime); }},
-         {"lifetime_max", TypeId::uint64, "The seconds after which a use reloads it; 0 for never.", [](Row row) { return Value::integer(row.options.max_lifetime); }},
-         {"last_successful_update_time", TypeId::date_time, "When its rows were read.", [](Row row) { return Value::integer(Clock::to_time_t(row.entry.loaded)); }},
-         {"last_exception", TypeId::string, "Why the latest reading failed, if it did.", [](Row row) { return Value::string(row.entry.last_error); }},
-         {"comment", TypeId::string, "Its comment.", [](Row row) { return Value::string(row.table->definition.comment); }}});
+         {"bytes_allocated", TypeId::uint64, "The size of its rows, without the index.",
+          [](Row row) { return Value::integer(row.entry.rows ? row.entry.rows->rows().byte_size() : 0); }},
+         {"element_count", TypeId::uint64, "The number of its rows.",
+          [](Row row) { return Value::integer(row.entry.rows ? row.entry.rows->rows().rows : 0); }},
+         {"source", TypeId::string, "The query that fills it.",
+          [](Row row) { return Value::string(row.table->definition.view_query); }},
+         {"lifetime_min", TypeId::uint64, "As it was declared, in seconds.",
+          [](Row row) { return Value::integer(row.options.min_lifetime); }},
+         {"lifetime_max", TypeId::uint64, "The seconds after which a use reloads it; 0 for never.",
+          [](Row row) { return Value::integer(row.options.max_lifetime); }},
+         {"last_successful_update_time", TypeId::date_time, "When its rows were read.",
+          [](Row row) { return Value::integer(Clock::to_time_t(row.entry.loaded)); }},
+         {"last_exception", TypeId::string, "Why the latest reading failed, if it did.",
+          [](Row row) { return Value::string(row.entry.last_error); }},
+         {"comment", TypeId::string, "Its comment.",
+          [](Row row) { return Value::string(row.table->definition.comment); }}});
 }
 
 }  // namespace howdah

@@ -14,7 +14,8 @@ namespace {
 Chunk keys_of(const TableDefinition& dictionary, const Chunk& rows) {
     Chunk keys{.rows = rows.rows};
     for (const std::size_t column : dictionary_key(dictionary)) {
-        keys.columns.push_back(cast_vector(rows.columns[column], lookup_type(dictionary.columns[column].type), CastMode::convert, {}));
+        keys.columns.push_back(
+            cast_vector(rows.columns[column], lookup_type(dictionary.columns[column].type), CastMode::convert, {}));
     }
     return keys;
 }
@@ -30,10 +31,12 @@ std::vector<std::size_t> dictionary_key(const TableDefinition& dictionary) {
 }
 
 Type lookup_type(const Type& key) {
-    return (key.is_integer() ? Type::integer(key.is_signed(), sizeof(std::uint64_t)) : key.bare()).nullable(key.is_nullable());
+    return (key.is_integer() ? Type::integer(key.is_signed(), sizeof(std::uint64_t)) : key.bare())
+        .nullable(key.is_nullable());
 }
 
-RowsByKey::RowsByKey(Chunk keys) : index_(std::move(keys.columns), keys.rows), starts_(index_.distinct_keys() + 1, 0), rows_(keys.rows) {
+RowsByKey::RowsByKey(Chunk keys)
+    : index_(std::move(keys.columns), keys.rows), starts_(index_.distinct_keys() + 1, 0), rows_(keys.rows) {
     for (const std::uint32_t key : index_.row_keys()) {
         ++starts_[key];
     }
@@ -44,7 +47,8 @@ RowsByKey::RowsByKey(Chunk keys) : index_(std::move(keys.columns), keys.rows), s
 }
 
 Selection RowsByKey::rows_of(std::uint32_t key) const {
-    return key == KeyIndex::not_found ? Selection() : Selection(rows_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
+    return key == KeyIndex::not_found ? Selection()
+                                      : Selection(rows_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
 }
 
 LoadedDictionary::LoadedDictionary(const TableDefinition& dictionary, Chunk rows) : rows_(std::move(rows)) {
@@ -58,7 +62,8 @@ LoadedDictionary::LoadedDictionary(const TableDefinition& dictionary, Chunk rows
     }
     for (std::size_t column = 0; column < rows_.columns.size(); ++column) {
         const Vector absent = Evaluator({bind_default(dictionary, column)}).evaluate({.rows = 1}).columns[0];
-        with_defaults_.push_back(concatenate(dictionary.columns[column].type, std::array{rows_.columns[column], absent}).compact());
+        with_defaults_.push_back(
+            concatenate(dictionary.columns[column].type, std::array{rows_.columns[column], absent}).compact());
         rows_.columns[column] = with_defaults_.back().slice(0, rows_.rows);
     }
     if (has_ranges_) {
@@ -66,7 +71,8 @@ LoadedDictionary::LoadedDictionary(const TableDefinition& dictionary, Chunk rows
         const Vector& ends = rows_.columns[column_position(dictionary, {options.range_end, true})];
         const Int128 endless = Int128{1} << 126;
         for (std::size_t row = 0; row < rows_.rows; ++row) {
-            ranges_.push_back({starts.is_null(row) ? -endless : starts.value_at(row).as_integer(), ends.is_null(row) ? endless : ends.value_at(row).as_integer()});
+            ranges_.push_back({starts.is_null(row) ? -endless : starts.value_at(row).as_integer(),
+                               ends.is_null(row) ? endless : ends.value_at(row).as_integer()});
         }
     }
 }
@@ -75,7 +81,8 @@ std::uint32_t LoadedDictionary::find_range(Selection candidates, Int128 point) c
     std::uint32_t best = rows_.rows;
     for (const std::uint32_t row : candidates) {
         const Range& range = ranges_[row];
-        if (range.start <= point && point <= range.end && (best == rows_.rows || (prefers_last_range_ ? range > ranges_[best] : range < ranges_[best]))) {
+        if (range.start <= point && point <= range.end &&
+            (best == rows_.rows || (prefers_last_range_ ? range > ranges_[best] : range < ranges_[best]))) {
             best = row;
         }
     }
@@ -88,7 +95,9 @@ Vector LoadedDictionary::find(std::span<const Vector> arguments, std::size_t cou
     by_key_->index().find(arguments.first(arguments.size() - (has_ranges_ ? 1 : 0)), count, found.data());
     if (!has_ranges_) {
         // Keys are numbered as they first appear, which is by row.
-        std::ranges::transform(found, found.begin(), [absent = static_cast<std::uint32_t>(rows_.rows)](std::uint32_t key) { return std::min(key, absent); });
+        std::ranges::transform(
+            found, found.begin(),
+            [absent = static_cast<std::uint32_t>(rows_.rows)](std::uint32_t key) { return std::min(key, absent); });
         return result;
     }
     const Vector points = arguments.back().flatten();

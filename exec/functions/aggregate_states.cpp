@@ -55,9 +55,13 @@ Vector merged(const Aggregator& merger, std::span<const Vector> columns, std::si
 }  // namespace
 
 BoundFunction bind_state_sum(const CallSite& call) {
-    call.require(call.type(0).id() == TypeId::aggregate_function && call.type(1).id() == TypeId::aggregate_function && states_are_compatible(call.type(1), call.type(0)));
+    call.require(call.type(0).id() == TypeId::aggregate_function && call.type(1).id() == TypeId::aggregate_function &&
+                 states_are_compatible(call.type(1), call.type(0)));
     const AggregatePointer merger = bind_merge_of(call.type(0), true);
-    return {.result = merger->result, .kernel = [merger](std::span<const Vector> states, std::size_t rows) { return merged(*merger->aggregator, states, rows); }, .may_throw = true};
+    return {.result = merger->result,
+            .kernel = [merger](std::span<const Vector> states,
+                               std::size_t rows) { return merged(*merger->aggregator, states, rows); },
+            .may_throw = true};
 }
 
 BoundFunction bind_state_multiple(const CallSite& call) {

@@ -32,7 +32,9 @@ std::vector<Row> all_functions(Transaction& transaction) {
         }
     }
     for (const SqlFunctionPtr& function : transaction.functions()) {
-        rows.push_back({.name = function->name, .create_query = fmt::format("CREATE FUNCTION {} AS {}", quote_identifier(function->name), to_sql(*function->lambda))});
+        rows.push_back({.name = function->name,
+                        .create_query = fmt::format("CREATE FUNCTION {} AS {}", quote_identifier(function->name),
+                                                    to_sql(*function->lambda))});
     }
     for (const AggregateEntry& entry : aggregate_registry()) {
         const AggregateDescription& aggregate = entry.description;
@@ -64,7 +66,8 @@ SystemTable system_functions_table() {
           [](const Row& row) { return Value::integer(row.is_aggregate ? 1 : 0); }},
          text_column("alias_to", "The function for which this is another name, if any.", &Row::alias_to),
          text_column("create_query", "The statement that made it, if it is not built in.", &Row::create_query),
-         {"origin", TypeId::string, "System or SQLUserDefined.", [](const Row& row) { return Value::string(row.create_query.empty() ? "System" : "SQLUserDefined"); }},
+         {"origin", TypeId::string, "System or SQLUserDefined.",
+          [](const Row& row) { return Value::string(row.create_query.empty() ? "System" : "SQLUserDefined"); }},
          text_column("description", "What it gives.", &Row::description),
          text_column("syntax", "How a scalar function is called.", &Row::syntax),
          text_column("examples", "A query and its result.", &Row::example),

@@ -30,13 +30,16 @@ Outcome run(const ast::KillQuery& kill, StatementContext& context) {
         columns.push_back({name, TypeId::string});
         shown.push_back(ast::make_identifier({name}));
     }
-    BoundQuery matching = context.bind(*ast::make_select(shown, {.source = ast::TableName{ast::Name{"system"}, {"processes"}}}, kill.where));
+    BoundQuery matching = context.bind(
+        *ast::make_select(shown, {.source = ast::TableName{ast::Name{"system"}, {"processes"}}}, kill.where));
     const Chunk queries = context.describe_only() ? Chunk() : run_query(std::move(matching), context.query);
     std::vector<Value::List> rows;
     for (std::size_t row = 0; row < queries.rows; ++row) {
-        if (const std::string id(queries.columns[0].string_at(row)); id != context.query.backend->activity().running_query_id()) {
+        if (const std::string id(queries.columns[0].string_at(row));
+            id != context.query.backend->activity().running_query_id()) {
             const char* status = kill.test ? "unknown_status" : (stop(id, context) ? "finished" : "waiting");
-            rows.push_back({Value::string(status), Value::string(id), queries.columns[1].value_at(row), queries.columns[2].value_at(row)});
+            rows.push_back({Value::string(status), Value::string(id), queries.columns[1].value_at(row),
+                            queries.columns[2].value_at(row)});
         }
     }
     return rows_outcome(std::move(columns), rows);

@@ -16,8 +16,9 @@ bool calls(const ast::Expression& expression, const std::string& function) {
 }
 
 void refuse_built_in(const ast::Name& name) {
-    if (function_registry().find(name.text) != nullptr || is_aggregate_function(name.text) || is_window_function(name.text) ||
-        binder::is_session_function(name.text) || binder::is_dictionary_function(name.text)) {
+    if (function_registry().find(name.text) != nullptr || is_aggregate_function(name.text) ||
+        is_window_function(name.text) || binder::is_session_function(name.text) ||
+        binder::is_dictionary_function(name.text)) {
         throw Error(SqlState::duplicate_object, "function {} is built in", name.text).at(name.offset);
     }
 }
@@ -26,11 +27,13 @@ void check_definition(const ast::CreateFunction& create) {
     const ast::Names& parameters = create.lambda->as<ast::Lambda>()->parameters;
     for (const ast::Name& parameter : parameters) {
         if (std::ranges::count(parameters, parameter.text, &ast::Name::text) > 1) {
-            throw Error(SqlState::invalid_object_definition, "parameter \"{}\" is named twice", parameter.text).at(parameter.offset);
+            throw Error(SqlState::invalid_object_definition, "parameter \"{}\" is named twice", parameter.text)
+                .at(parameter.offset);
         }
     }
     if (calls(*create.lambda, create.name.text)) {
-        throw Error(SqlState::invalid_recursion, "function {} cannot call itself", create.name.text).at(create.name.offset);
+        throw Error(SqlState::invalid_recursion, "function {} cannot call itself", create.name.text)
+            .at(create.name.offset);
     }
 }
 

@@ -15,11 +15,14 @@ Effect effect_of(const ast::Statement& statement) {
     if (is_one_of<ast::Insert, ast::Update, ast::Delete, ast::AlterTable>(statement)) {
         return Effect::writes_rows;
     }
-    if (is_one_of<ast::CreateDatabase, ast::CreateTable, ast::CreateView, ast::CreateDictionary, ast::DropDictionary, ast::CreateFunction, ast::DropFunction, ast::DropDatabase, ast::DropTable,
-                  ast::Rename, ast::Truncate, ast::Exchange, ast::DetachTable, ast::AttachTable, ast::CreateRole, ast::AlterRole, ast::DropRole, ast::GrantRole, ast::Grant>(statement)) {
+    if (is_one_of<ast::CreateDatabase, ast::CreateTable, ast::CreateView, ast::CreateDictionary, ast::DropDictionary,
+                  ast::CreateFunction, ast::DropFunction, ast::DropDatabase, ast::DropTable, ast::Rename, ast::Truncate,
+                  ast::Exchange, ast::DetachTable, ast::AttachTable, ast::CreateRole, ast::AlterRole, ast::DropRole,
+                  ast::GrantRole, ast::Grant>(statement)) {
         return Effect::defines;
     }
-    return is_one_of<ast::Optimize, ast::ReloadDictionaries, ast::System>(statement) ? Effect::irrevocable : Effect::reads;
+    return is_one_of<ast::Optimize, ast::ReloadDictionaries, ast::System>(statement) ? Effect::irrevocable
+                                                                                     : Effect::reads;
 }
 
 Outcome run_statement(const ast::Statement& statement, StatementContext& context) {

@@ -36,7 +36,8 @@ DictionaryClause clause(TokenCursor& in) {
             Name name = in.expect_name("an option");
             // Not a whole expression, to which the next option's name could belong.
             const bool is_word = in.at_name() && !in.peek().is("(");
-            result.options.push_back({std::move(name), is_word ? make_identifier(in.expect_name("a value")) : operation(in, Precedence::comparison)});
+            result.options.push_back({std::move(name), is_word ? make_identifier(in.expect_name("a value"))
+                                                               : operation(in, Precedence::comparison)});
         }
     }
     in.expect(")");
@@ -58,7 +59,8 @@ void lifetime(TokenCursor& in, CreateDictionary& create) {
 
 bool accept_dictionary_clause(TokenCursor& in, CreateDictionary& create) {
     if (in.accept("PRIMARY KEY")) {
-        create.primary_key = in.at("(") ? column_list(in) : in.comma_list([](TokenCursor& item) { return item.expect_name("a key"); });
+        create.primary_key =
+            in.at("(") ? column_list(in) : in.comma_list([](TokenCursor& item) { return item.expect_name("a key"); });
     } else if (in.accept("SOURCE")) {
         create.source = clause(in);
     } else if (in.accept("LAYOUT")) {
@@ -100,11 +102,13 @@ CreateFunction create_function(TokenCursor& in, bool or_replace) {
     create.name = in.expect_name("a function's name");
     in.refuse({"ON CLUSTER"});
     if (!in.accept("AS")) {
-        throw in.unsupported("a function in PostgreSQL's form").with_hint("Write CREATE FUNCTION name AS (x, y) -> expression.");
+        throw in.unsupported("a function in PostgreSQL's form")
+            .with_hint("Write CREATE FUNCTION name AS (x, y) -> expression.");
     }
     create.lambda = expression(in);
     if (create.lambda->as<Lambda>() == nullptr) {
-        throw Error(SqlState::syntax_error, "a function must be defined as (parameters) -> expression").at(create.lambda->offset);
+        throw Error(SqlState::syntax_error, "a function must be defined as (parameters) -> expression")
+            .at(create.lambda->offset);
     }
     return create;
 }
@@ -130,11 +134,13 @@ std::optional<StatementNode> show_statement(TokenCursor& in) {
         return SelectStatement{parse_query("SELECT * FROM system.processes ORDER BY elapsed DESC")};
     }
     if (in.accept("SHOW DICTIONARIES")) {
-        const std::string database = in.accept_any({"FROM", "IN"}) ? quote_string(in.expect_name("a database name").text) : "currentDatabase()";
+        const std::string database =
+            in.accept_any({"FROM", "IN"}) ? quote_string(in.expect_name("a database name").text) : "currentDatabase()";
         return shown(in, "SELECT name FROM system.dictionaries WHERE database = " + database);
     }
     if (const bool changed = in.accept("SHOW CHANGED SETTINGS"); changed || in.accept("SHOW SETTINGS")) {
-        return shown(in, fmt::format("SELECT name, type, value FROM system.settings WHERE {}", changed ? "changed" : "true"));
+        return shown(
+            in, fmt::format("SELECT name, type, value FROM system.settings WHERE {}", changed ? "changed" : "true"));
     }
     if (in.accept("SHOW FUNCTIONS")) {
         return shown(in, "SELECT * FROM system.functions WHERE true");
@@ -148,7 +154,8 @@ std::optional<StatementNode> show_statement(TokenCursor& in) {
 }  // namespace
 
 std::optional<StatementNode> dictionary_statement(TokenCursor& in) {
-    if (const bool replaces = in.accept_any({"CREATE OR REPLACE DICTIONARY", "REPLACE DICTIONARY"}); replaces || in.accept("CREATE DICTIONARY")) {
+    if (const bool replaces = in.accept_any({"CREATE OR REPLACE DICTIONARY", "REPLACE DICTIONARY"});
+        replaces || in.accept("CREATE DICTIONARY")) {
         return create_dictionary(in, replaces);
     }
     if (const bool replaces = in.accept("CREATE OR REPLACE FUNCTION"); replaces || in.accept("CREATE FUNCTION")) {

@@ -12,8 +12,9 @@ grammar::StatementNode statement_node(TokenCursor& in) {
     if (grammar::at_query(in) || in.at("TABLE")) {
         return ast::SelectStatement{grammar::query(in)};
     }
-    for (const auto family : {grammar::write_statement, grammar::dictionary_statement, grammar::access_statement, grammar::cursor_statement,
-                              grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
+    for (const auto family :
+         {grammar::write_statement, grammar::dictionary_statement, grammar::access_statement, grammar::cursor_statement,
+          grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
         if (auto node = family(in)) {
             return std::move(*node);
         }

@@ -34,7 +34,9 @@ public:
 
     void add(std::span<const Vector> arguments, const Groups& groups) override {
         if (!arguments[0].type().is_integer()) {
-            groups.for_each_row([&](std::uint32_t group, std::size_t row) { include(states_[group], decode_bitmap(arguments[0].string_at(row))); });
+            groups.for_each_row([&](std::uint32_t group, std::size_t row) {
+                include(states_[group], decode_bitmap(arguments[0].string_at(row)));
+            });
             return;
         }
         const Vector members = as_members(arguments[0]);
@@ -47,7 +49,8 @@ public:
 
     Vector results(Selection groups) const override {
         Vector counts = Vector::allocate(TypeId::uint64, groups.size());
-        std::ranges::transform(groups, counts.mutable_values<std::uint64_t>(), [&](std::uint32_t group) { return states_[group].whole().size(); });
+        std::ranges::transform(groups, counts.mutable_values<std::uint64_t>(),
+                               [&](std::uint32_t group) { return states_[group].whole().size(); });
         return counts;
     }
 
@@ -67,7 +70,9 @@ private:
             include(state, other.members);
         }
     }
-    void write(const GrowingBitmap& state, ByteWriter& out) const override { out.write_raw(state.has_rows ? encode_bitmap(state.whole()) : ""); }
+    void write(const GrowingBitmap& state, ByteWriter& out) const override {
+        out.write_raw(state.has_rows ? encode_bitmap(state.whole()) : "");
+    }
     void read_into(GrowingBitmap& state, ByteReader& in) const override {
         if (!in.at_end()) {
             include(state, decode_bitmap(in.rest()));
@@ -101,7 +106,8 @@ Aggregator bind_of_bitmaps(UnboundCall& call) {
 }  // namespace
 
 std::optional<Type> bitmap_member_type(const Type& type) {
-    constexpr std::array<std::string_view, 5> names = {"groupBitmap", "groupBitmapIf", "groupBitmapAnd", "groupBitmapOr", "groupBitmapXor"};
+    constexpr std::array<std::string_view, 5> names = {"groupBitmap", "groupBitmapIf", "groupBitmapAnd",
+                                                       "groupBitmapOr", "groupBitmapXor"};
     if (type.id() != TypeId::aggregate_function || std::ranges::count(names, type.signature().name) == 0) {
         return std::nullopt;
     }
@@ -156,10 +162,18 @@ Vector as_members(const Vector& integers) {
 }
 
 void register_bitmaps(AggregateRegistry& registry) {
-    registry.push_back({.description = {"groupBitmap", "Counts the distinct integers. Its state is a bitmap.", "groupBitmap(number % 3)", "3"}, .bind = bind_of_integers});
-    registry.push_back({.description = {"groupBitmapAnd", "Counts the members of every bitmap.", "groupBitmapAnd(bitmapBuild([number, 9]))", "1"}, .bind = bind_of_bitmaps<SetOperation::both>});
-    registry.push_back({.description = {"groupBitmapOr", "Counts the members of any bitmap.", "groupBitmapOr(bitmapBuild([number, 9]))", "5"}, .bind = bind_of_bitmaps<SetOperation::either>});
-    registry.push_back({.description = {"groupBitmapXor", "Counts the members of an odd number of bitmaps.", "groupBitmapXor(bitmapBuild([number, 9]))", "4"}, .bind = bind_of_bitmaps<SetOperation::only_one>});
+    registry.push_back({.description = {"groupBitmap", "Counts the distinct integers. Its state is a bitmap.",
+                                        "groupBitmap(number % 3)", "3"},
+                        .bind = bind_of_integers});
+    registry.push_back({.description = {"groupBitmapAnd", "Counts the members of every bitmap.",
+                                        "groupBitmapAnd(bitmapBuild([number, 9]))", "1"},
+                        .bind = bind_of_bitmaps<SetOperation::both>});
+    registry.push_back({.description = {"groupBitmapOr", "Counts the members of any bitmap.",
+                                        "groupBitmapOr(bitmapBuild([number, 9]))", "5"},
+                        .bind = bind_of_bitmaps<SetOperation::either>});
+    registry.push_back({.description = {"groupBitmapXor", "Counts the members of an odd number of bitmaps.",
+                                        "groupBitmapXor(bitmapBuild([number, 9]))", "4"},
+                        .bind = bind_of_bitmaps<SetOperation::only_one>});
 }
 
 }  // namespace howdah

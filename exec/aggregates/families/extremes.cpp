@@ -112,7 +112,10 @@ protected:
 
     /// The same for a merge. Requires: the last argument is held as an integer.
     void merge_extremes(const ChosenRows& source, Selection sources, Selection targets, Extreme extreme) {
-        auto winners = last_column().hold_extremes(source.columns_.back()->get(sources), {.ids = targets}, extreme, is_empty_.data()).value();
+        auto winners =
+            last_column()
+                .hold_extremes(source.columns_.back()->get(sources), {.ids = targets}, extreme, is_empty_.data())
+                .value();
         std::ranges::transform(winners.rows, winners.rows.begin(), [&](std::uint32_t row) { return sources[row]; });
         for (std::size_t column = 0; column + 1 < columns_.size(); ++column) {
             columns_[column]->copy_each(winners.groups, *source.columns_[column], winners.rows);
@@ -166,7 +169,10 @@ public:
 /// Chooses the first row in which the last argument is most extreme. A NaN is chosen only if there is nothing else.
 class ExtremeRows final : public ChosenRows {
 public:
-    ExtremeRows(const std::vector<Type>& types, Extreme extreme) : ChosenRows(types), extreme_(extreme), has_integer_key_(range_of(types.back().physical()) && !types.back().is_nullable()) {
+    ExtremeRows(const std::vector<Type>& types, Extreme extreme)
+        : ChosenRows(types),
+          extreme_(extreme),
+          has_integer_key_(range_of(types.back().physical()) && !types.back().is_nullable()) {
         if (extreme == Extreme::greatest && types.back().is_float()) {
             nan_ = Vector::constant(types.back(), Value::real(NAN), 1);
         }
@@ -186,7 +192,8 @@ public:
 
 private:
     void merge_rows(const ChosenRows& source, Selection sources, Selection targets) override {
-        has_integer_key_ ? merge_extremes(source, sources, targets, extreme_) : ChosenRows::merge_rows(source, sources, targets);
+        has_integer_key_ ? merge_extremes(source, sources, targets, extreme_)
+                         : ChosenRows::merge_rows(source, sources, targets);
     }
 
     bool beats(const Vector& keys, std::size_t row, std::uint32_t group) {

@@ -41,7 +41,8 @@ Aggregator finding_top(UnboundCall& call, std::int64_t wanted, std::int64_t coun
          .result = result,
          .finish = [=](const ListedRows& rows) { return most_frequent(rows, wanted, result, with_counts); },
          .is_weighted = call.arguments.size() > 1,
-         .capacity = static_cast<std::size_t>(std::max({wanted, counters, min_counters})), .least_kept = static_cast<std::size_t>(wanted)});
+         .capacity = static_cast<std::size_t>(std::max({wanted, counters, min_counters})),
+         .least_kept = static_cast<std::size_t>(wanted)});
 }
 
 std::int64_t wanted_values(const UnboundCall& call) {

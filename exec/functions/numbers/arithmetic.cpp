@@ -79,7 +79,8 @@ BoundFunction bind_decimals(const CallSite& call) {
 template <Operator Operation>
 BoundFunction bind_operator(const CallSite& call) {
     call.require_count(2);
-    if (Operation != Operator::minus && (call.type(0).id() == TypeId::aggregate_function || call.type(1).id() == TypeId::aggregate_function)) {
+    if (Operation != Operator::minus &&
+        (call.type(0).id() == TypeId::aggregate_function || call.type(1).id() == TypeId::aggregate_function)) {
         return Operation == Operator::plus ? bind_state_sum(call) : bind_state_multiple(call);
     }
     if (auto function =

@@ -56,7 +56,9 @@ std::string manual_tables() {
         page += fmt::format("| `{}({})`{} | {} | `{}` → `{}` |\n", entry.name, entry.takes, aliases, entry.summary,
                             entry.example.sql, entry.example.result);
     }
-    page += "\n## Aggregates\n\nExamples run over `numbers(4)`. See also [combinators](aggregates.md).\n\n| Function | What it gives | Example |\n| --- | --- | --- |\n";
+    page +=
+        "\n## Aggregates\n\nExamples run over `numbers(4)`. See also [combinators](aggregates.md).\n\n| Function | "
+        "What it gives | Example |\n| --- | --- | --- |\n";
     for (const auto& [name, summary, example, result] : describe_aggregates()) {
         page += fmt::format("| `{}` | {} | `{}` → `{}` |\n", name, summary, example, result);
     }
