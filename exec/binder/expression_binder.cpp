@@ -4,6 +4,7 @@
 
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
+#include "core/text.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/literals.h"
@@ -232,7 +233,12 @@ ExpressionPointer ExpressionBinder::bind_cast(const ast::Expression& operand, co
     const Type target = with_object_names(written, environment_.context());
     // The client sends the name of a `regclass`, which only the server can read.
     const Type expected = target.object_names() ? TypeId::string : written;
-    return explicit_cast(bind(operand, &expected), target, environment_);
+    ExpressionPointer value = bind(operand, &expected);
+    if (target.id() == TypeId::bytea && operand.as<ast::Literal>() != nullptr && is_untyped_text(*value)) {
+        // Drivers write bytes as `'\xff'::bytea`. Any other string is cast to the bytes that it has.
+        return make_constant(target, from_text(value->constant.flatten(), target, {TextStyle::postgres}).value_at(0));
+    }
+    return explicit_cast(std::move(value), target, environment_);
 }
 
 ExpressionPointer ExpressionBinder::bind_condition(const ast::Expression& expression, std::string_view clause) {

@@ -100,6 +100,11 @@ static std::vector<ExpressionPointer*> expressions_of(Mutation& mutation) {
     return all;
 }
 
+static bool reads_rows(Mutation& mutation) {
+    return std::ranges::any_of(expressions_of(mutation),
+                               [](const ExpressionPointer* expression) { return !columns_of(**expression).empty(); });
+}
+
 /// For a mutation that reads virtual columns, which are constants within a part.
 static std::uint64_t apply_to_each_part(Mutation mutation, const Table& table, const StoredParts& parts,
                                         StatementContext& context) {
@@ -143,6 +148,9 @@ static std::uint64_t run_mutation(const ast::AlterCommand& command, std::string 
     }
     const PartChoice choice(command.partition, table, context);
     Mutation mutation = bind_mutation(command, table->definition, name, context);
+    if ((command.kind == Kind::update || command.kind == Kind::delete_rows) && reads_rows(mutation)) {
+        context.transaction.require(Privilege::select, *table);  // Its count and its errors tell what the rows hold.
+    }
     if (context.describe_only()) {
         return 0;
     }

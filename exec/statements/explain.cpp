@@ -69,6 +69,19 @@ Step step_of(const Operator& operation) {
     return step;
 }
 
+/// A plan counts the rows and blocks of a table that meet a condition, even those that a definer's view hides.
+void require_readable(const Step& step, StatementContext& context) {
+    if (step.table != nullptr && !step.table->database.empty()) {
+        const ast::TableName name = make_table_name(step.table->database, step.table->name, true);
+        if (const TablePtr table = context.transaction.snapshot().find_table(name, context.query.database)) {
+            context.transaction.require(Privilege::select, *table);
+        }
+    }
+    for (const Step& input : step.inputs) {
+        require_readable(input, context);
+    }
+}
+
 Properties properties_of(const Step& step) {
     Properties properties = {{"Node Type", step.description.substr(0, step.description.find(' '))}};
     if (step.table != nullptr) {
@@ -153,6 +166,7 @@ std::string xml_plan(const Step& step) {
 
 std::vector<Value::List> explanation(Operator& plan, const Options& options, StatementContext& context) {
     const Step top = step_of(plan);
+    require_readable(top, context);
     const Properties totals = options.analyze ? measure(plan, context) : Properties();
     if (options.format == "json") {
         return {{Value::string(fmt::format("[{{{}\"Plan\": {}}}]", json_members(totals), json_plan(top)))}};

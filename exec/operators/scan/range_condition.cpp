@@ -36,6 +36,22 @@ bool compare_as_stored(const Type& left, const Type& right) {
     return (left.bare() == right.bare() && has_bounds(left)) || (left.is_integer() && right.is_integer());
 }
 
+/// Whether this is `column AT TIME ZONE 'zone'`.
+bool moves_column_to_zone(const Expression& call) {
+    if (!call.is_call("timezone") || call.arguments.size() != 2) {
+        return false;
+    }
+    const Expression& time = *call.arguments[1];
+    const Expression& column = time.is_call("CAST") ? *time.arguments[0] : time;
+    return column.is_column() && column.type.is_date_time();
+}
+
+/// More than any two offsets of one zone differ by, in the units of a DateTime or DateTime64.
+std::int64_t offset_spread(const Type& type) {
+    constexpr std::int64_t seconds = 26 * 3600;
+    return seconds * static_cast<std::int64_t>(power_of_ten(type.scale()));
+}
+
 }  // namespace
 
 Bounds Bounds::of(const ColumnSummary& summary) {
@@ -51,12 +67,14 @@ bool has_bounds(const Type& type) {
 
 std::optional<MonotonicChain> MonotonicChain::of(const ExpressionPointer& expression) {
     ExpressionPointer link = expression;
+    bool changes_zone = false;
     while (!link->is_column()) {
         const auto varies = [](const ExpressionPointer& argument) { return !argument->is_constant(); };
-        if (!link->function || !link->function->is_monotonic || !has_bounds(link->type) ||
-            std::ranges::count_if(link->arguments, varies) != 1) {
+        if (!link->function || !(link->function->is_monotonic || moves_column_to_zone(*link)) ||
+            !has_bounds(link->type) || std::ranges::count_if(link->arguments, varies) != 1) {
             return std::nullopt;
         }
+        changes_zone |= !link->function->is_monotonic;
         link = *std::ranges::find_if(link->arguments, varies);
     }
     if (!has_bounds(link->type)) {
@@ -64,6 +82,7 @@ std::optional<MonotonicChain> MonotonicChain::of(const ExpressionPointer& expres
     }
     MonotonicChain chain;
     chain.column_ = link;
+    chain.slack_ = changes_zone ? offset_spread(link->type) : 0;
     if (link != expression) {
         chain.evaluator_ = std::make_shared<const Evaluator>(Expressions{expression}, std::array{link->column});
     }
@@ -77,8 +96,17 @@ Bounds MonotonicChain::apply(const Bounds& bounds) const {
     if (bounds.least.is_null() || bounds.greatest.is_null()) {
         return {};
     }
+    std::array extremes = {bounds.least, bounds.greatest};
+    if (slack_ > 0) {
+        extremes = {Value::integer(bounds.least.as_integer() - slack_),
+                    Value::integer(bounds.greatest.as_integer() + slack_)};
+        const IntegerRange all = *range_of(column_->type.physical());
+        if (!all.contains(extremes[0].as_integer()) || !all.contains(extremes[1].as_integer())) {
+            return {};
+        }
+    }
     try {
-        const Vector ends = Vector::from_values(column_->type, std::array{bounds.least, bounds.greatest});
+        const Vector ends = Vector::from_values(column_->type, extremes);
         const Vector results = evaluator_->evaluate({{ends}, 2}).columns[0];
         return {results.value_at(0), results.value_at(1), bounds.may_be_null};
     } catch (const Error&) {

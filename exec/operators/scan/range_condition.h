@@ -27,7 +27,8 @@ struct Bounds {
 /// Whether Bounds can describe values of this type.
 bool has_bounds(const Type& type);
 
-/// A column under any number of functions that keep its order, such as `toDate(at)`.
+/// A column under any number of functions that keep its order, such as `toDate(at)`. The innermost may be
+/// `AT TIME ZONE`, which keeps the order of all but nearby times.
 class MonotonicChain {
 public:
     static std::optional<MonotonicChain> of(const ExpressionPointer& expression);
@@ -40,6 +41,8 @@ public:
 private:
     ExpressionPointer column_;
     std::shared_ptr<const Evaluator> evaluator_;
+    /// How far apart two values of the column must be for the chain to keep their order.
+    std::int64_t slack_ = 0;
 };
 
 enum class Verdict : std::uint8_t { never, maybe, always };

@@ -36,7 +36,7 @@ TEST_CASE_FIXTURE(TwoUsers, "each statement takes its own privilege, and no othe
         {"INSERT", "INSERT INTO pay VALUES (2, 2)"},
         {"UPDATE", "UPDATE pay SET cents = 0"},
         {"UPDATE", "ALTER TABLE pay UPDATE cents = 1 WHERE 1"},
-        {"DELETE", "DELETE FROM pay WHERE id = 9"},
+        {"DELETE", "DELETE FROM pay WHERE 0"},
         {"DELETE", "ALTER TABLE pay DROP PARTITION 2"},
         {"TRUNCATE", "TRUNCATE TABLE pay"},
         {"ALTER", "OPTIMIZE TABLE pay"},
@@ -64,6 +64,9 @@ TEST_CASE_FIXTURE(TwoUsers, "no way of reading gets around a missing SELECT") {
              "SELECT 1 IN (SELECT id FROM pay)",
              "SELECT joinGet('lookup', 'cents', toUInt8(1))",
              "INSERT INTO open SELECT * FROM pay",
+             "DELETE FROM pay WHERE cents = 5",
+             "UPDATE pay SET cents = cents + 1",
+             "ALTER TABLE pay UPDATE cents = 0 WHERE cents > 500",
              "ALTER TABLE open ATTACH PARTITION 1 FROM pay",
              "ALTER TABLE pay MOVE PARTITION 1 TO TABLE open",
              "EXCHANGE TABLES open AND pay",
@@ -109,6 +112,9 @@ TEST_CASE_FIXTURE(TwoUsers, "a view with a definer reads with the definer's righ
         REVOKE SELECT ON pay FROM ada)");
     CHECK(ada->run("SELECT * FROM payees") == "1");
     CHECK(ada->outcome("SELECT * FROM payees, pay") == denied);
+    admin.run("CREATE VIEW small SQL SECURITY DEFINER AS SELECT cents FROM pay WHERE cents < 50");
+    CHECK(ada->outcome("EXPLAIN ANALYZE SELECT * FROM small WHERE cents > 90") == denied);
+    CHECK(ada->outcome("EXPLAIN SELECT * FROM open, numbers(1), system.one") == allowed);
     CHECK(ada->outcome("CREATE VIEW mine DEFINER = default AS SELECT 1") == denied);
     CHECK(ada->outcome("CREATE VIEW mine SQL SECURITY NONE AS SELECT 1") == denied);
 }
