@@ -23,6 +23,22 @@ static ExpressionPointer call(std::string_view name, Expressions arguments) {
     return make_call(name, std::move(arguments), Settings());
 }
 
+/// Does the additions in `time` in Date32 and DateTime64, since a sum that wrapped around would seem long past.
+static ExpressionPointer widened(const ExpressionPointer& time) {
+    const Type& type = time->type;
+    if (!type.is_date() && !type.is_date_time()) {
+        return time;
+    }
+    if (time->is_call("plus") || (time->kind == Expression::Kind::call && time->function->name.starts_with("add"))) {
+        Expressions arguments = time->arguments;
+        std::ranges::transform(arguments, arguments.begin(), widened);
+        return call(time->function->name, std::move(arguments));
+    }
+    const Type wide = type.is_date() ? Type(TypeId::date32) : Type::date_time64(0, type.zone());
+    return make_cast(time, wide.nullable(type.is_nullable()), CastMode::convert, Settings());
+}
+
+/// In seconds. NULL stands for never, as a time of zero does in ClickHouse.
 static ExpressionPointer bind_time(const ast::Expression& expression, const TableDefinition& table) {
     const ExpressionPointer time = bind_stored(expression, table);
     if (!time->type.is_date() && !time->type.is_date_time()) {
@@ -34,7 +50,8 @@ static ExpressionPointer bind_time(const ast::Expression& expression, const Tabl
     const auto cast = [&](const ExpressionPointer& value, const Type& type) {
         return make_cast(value, type.nullable(time->type.is_nullable()), CastMode::convert, Settings());
     };
-    return cast(cast(time, Type::date_time64(0)), TypeId::int64);
+    const ExpressionPointer seconds = cast(cast(widened(time), Type::date_time64(0)), TypeId::int64);
+    return call("nullIf", {seconds, make_constant(TypeId::int64, Value::integer(0))});
 }
 
 void check_new_expiry(const TableDefinition& table, const Settings& settings) {

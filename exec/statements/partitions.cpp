@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "core/setting_list.h"
 #include "exec/binder/binder.h"
 #include "exec/engines/partition_id.h"
 #include "exec/engines/table_keys.h"
-#include "sql/printer.h"
 #include "exec/statements/drop.h"
+#include "exec/statements/redefinition.h"
+#include "sql/printer.h"
 
 namespace howdah {
 
@@ -109,6 +111,15 @@ static void link_parts(const StoredParts& parts, const Table& table, Transaction
     }
 }
 
+/// A staging table that was never filled, or a mistyped partition, must not empty the table unnoticed.
+static void require_replacement(const StoredParts& parts, const Table& source, const Settings& settings) {
+    if (parts.empty() && !is_switched_on(settings, "allow_replace_partition_from_empty_source")) {
+        throw Error(SqlState::invalid_parameter_value, "table \"{}\" has no rows in that partition to replace it with",
+                    source.name)
+            .with_hint("Use DROP PARTITION, or SET allow_replace_partition_from_empty_source = 1.");
+    }
+}
+
 /// ATTACH ... FROM and REPLACE.
 static void take_from_table(const ast::AlterCommand& command, const PartChoice& choice, const Table& table,
                             StatementContext& context) {
@@ -117,6 +128,7 @@ static void take_from_table(const ast::AlterCommand& command, const PartChoice& 
     require_same_shape(table, *source);
     const StoredParts parts = choice.active_parts(*source, transaction);
     if (command.kind == Kind::replace_partition) {
+        require_replacement(parts, *source, context.query.settings);
         transaction.drop_parts(table, choice.active_parts(table, transaction));
     }
     link_parts(parts, table, transaction);
@@ -133,8 +145,20 @@ static void move_to_table(const ast::AlterCommand& command, const PartChoice& ch
 
 static void attach_detached(const PartChoice& choice, const TablePtr& table, StatementContext& context) {
     const auto keys = context.table_keys.keys_of(table);
-    for (const PartName& name : choice.detached_parts(*table, context.transaction)) {
-        context.transaction.attach_part(*table, name, [&](const Part& part) { return keys->partition_of(part); });
+    Transaction& transaction = context.transaction;
+    for (const PartName& name : choice.detached_parts(*table, transaction)) {
+        try {
+            transaction.attach_part(*table, name, [&](const Part& part) { return keys->partition_of(part); });
+        } catch (const Error& error) {
+            const auto completed = error.state() == SqlState::datatype_mismatch
+                                       ? with_later_columns(*table, transaction.detached_folder(*table, name), context)
+                                       : nullptr;
+            if (!completed) {
+                throw;
+            }
+            transaction.add_part(*table, keys->partition_of(*completed), completed);
+            transaction.drop_detached_part(*table, name);
+        }
     }
 }
 

@@ -9,6 +9,8 @@
 #include "exec/statements/input_columns.h"
 #include "exec/statements/row_checks.h"
 #include "exec/statements/table_creation.h"
+#include "storage/part/disk_part.h"
+#include "storage/part/manifest.h"
 
 namespace howdah {
 namespace {
@@ -23,16 +25,38 @@ Error lost_value(const Vector& values, std::size_t row, const ColumnDefinition& 
         .with_hint("Change such values with UPDATE first.");
 }
 
-/// Throws unless converting `converted` back gives `values`. Text is exempt: a value has many spellings.
+/// The type in which values are compared before and after a conversion, unless it cannot lose any unnoticed.
+/// A value has many spellings, so text is compared as the finest type of the kind that it is read into.
+std::optional<Type> comparison_type(const Type& from, const Type& to) {
+    constexpr unsigned most_digits = 38;
+    constexpr unsigned microseconds = 6;
+    if (to.is_string() || from.is_enum()) {
+        return std::nullopt;
+    }
+    if (!from.is_string()) {
+        return from;
+    }
+    if (to.is_decimal() && to.precision() < most_digits) {
+        return Type::decimal(most_digits, most_digits - to.precision() + to.scale()).nullable(from.is_nullable());
+    }
+    if ((to.is_date() || to.is_date_time()) && to.scale() < microseconds) {
+        return Type::date_time64(microseconds, to.zone()).nullable(from.is_nullable());
+    }
+    return std::nullopt;
+}
+
+/// Throws unless `converted` holds all that `values` do.
 void require_same_values(const Vector& values, const Vector& converted, const ColumnDefinition& column) {
-    if (values.type().is_string() || column.type.is_string() || values.type().is_enum()) {
+    const std::optional<Type> common = comparison_type(values.type(), column.type);
+    if (!common) {
         return;
     }
-    const Vector back = cast_vector(converted, values.type(), CastMode::convert, Settings());
+    const Vector before = cast_vector(values, *common, CastMode::convert, Settings());
+    const Vector after = cast_vector(converted, *common, CastMode::convert, Settings());
     RowList rows(values.size());
     std::iota(rows.begin(), rows.end(), 0);
     CountedVector<std::uint8_t> equal(rows.size(), 1);
-    keep_equal(values, rows, back, rows, equal.data());
+    keep_equal(before, rows, after, rows, equal.data());
     for (const std::uint32_t row : rows) {
         if (equal[row] == 0 && !values.is_null(row)) {
             throw lost_value(values, row, column);
@@ -71,13 +95,13 @@ public:
         rewrites_all_ = change.rewrites_all || sorting_key_names(*old.layout) != sorting_key_names(*definition_.layout);
     }
 
-    MutatedPart convert(const StoredPartPtr& part, StatementContext& context) const {
-        const PartView view = part->view();
+    /// Leaves the result's `source` to the caller.
+    MutatedPart convert(const PartView& view, StatementContext& context) const {
         // A deleted row must not stop a conversion, so a part that has some is written without them.
         const bool writes_all = rewrites_all_ || (view.hidden_rows && !inputs_.empty());
         const ColumnOrigins linked = writes_all ? ColumnOrigins(linked_.size()) : linked_;
         const auto compute = [&](std::size_t block) { return computed_columns(view, block, linked, writes_all); };
-        return {part, derive_part(table_, *part->rows, linked, compute, context), !writes_all};
+        return {nullptr, derive_part(table_, *view.part, linked, compute, context), !writes_all};
     }
 
 private:
@@ -191,6 +215,20 @@ bool keeps_parts(const TableDefinition& old, const Redefinition& change) {
            std::ranges::equal(old.columns, definition.columns, {}, is_unstored, is_unstored);
 }
 
+/// Takes a column that is in no key out of the columns and the layout, which is all that a PartConverter reads.
+void forget_column(TableDefinition& definition, std::size_t column) {
+    PartLayout layout = *definition.layout;
+    definition.columns.erase(definition.columns.begin() + column);
+    layout.schema.erase(layout.schema.begin() + column);
+    layout.options.clear();
+    for (std::vector<std::size_t>* key : {&layout.sorting_key, &layout.primary_key}) {
+        for (std::size_t& position : *key) {
+            position -= position > column ? 1 : 0;
+        }
+    }
+    definition.layout = std::make_shared<const PartLayout>(std::move(layout));
+}
+
 }  // namespace
 
 bool keeps_numbers(const Type& from, const Type& to) {
@@ -229,11 +267,32 @@ TablePtr redefine_table(const Table& table, Redefinition change, const std::stri
         const PartConverter converter(old, *altered, change);
         std::vector<MutatedPart> converted;
         for (const StoredPartPtr& part : parts) {
-            converted.push_back(converter.convert(part, context));
+            converted.emplace_back(converter.convert(part->view(), context)).source = part;
         }
         transaction.mutate(*altered, command, converted);
     }
     return altered;
+}
+
+std::shared_ptr<const Part> with_later_columns(const Table& table, const Path& folder, StatementContext& context) {
+    FileSystem& files = context.transaction.files();
+    const std::vector<Manifest::Column> stored = Manifest::parse(files.read(folder / Manifest::file_name)).columns;
+    TableDefinition old = table.definition;
+    Redefinition change(old);
+    for (std::size_t column = 0, origin = 0; column < change.origins.size(); ++column) {
+        const std::string& name = table.definition.columns[column].name;
+        if (is_key_column(table.definition, column) || std::ranges::count(stored, name, &Manifest::Column::name) > 0) {
+            change.origins[column] = origin++;
+        } else {
+            change.origins[column].reset();
+            forget_column(old, origin);
+        }
+    }
+    if (old.layout == table.definition.layout || old.layout->schema.size() != stored.size()) {
+        return nullptr;
+    }
+    const PartView view{.part = DiskPart::open_checked(files, folder, old.layout)};
+    return PartConverter(old, table, change).convert(view, context).result;
 }
 
 }  // namespace howdah

@@ -30,4 +30,8 @@ void edit_definition(const ast::AlterCommand& command, const TableDefinition& ol
 /// name, are hard-linked. Throws if a value would be lost. Requires: the table is locked for defining.
 TablePtr redefine_table(const Table& table, Redefinition change, const std::string& command, StatementContext& context);
 
+/// The part in `folder`, with defaults for the columns that `table` has gained since it was detached.
+/// Null if it lacks none, or has one that the table lacks. Throws if it is damaged or differs in another way.
+std::shared_ptr<const Part> with_later_columns(const Table& table, const Path& folder, StatementContext& context);
+
 }  // namespace howdah

@@ -161,7 +161,7 @@ query	tuning	allow_rank_dense_rank_arguments	0
 table	tuning	allow_reduce_blocking_parts_task	1
 table	tuning	allow_remote_fs_zero_copy_replication	0
 query	tuning	allow_reorder_prewhere_conditions	1
-query	meaning	allow_replace_partition_from_empty_source	0
+query	honoured	allow_replace_partition_from_empty_source	0
 query	meaning	allow_settings_after_format_in_insert	0
 query	tuning	allow_simdjson	1
 query	meaning	allow_special_bool_values_inside_variant	0

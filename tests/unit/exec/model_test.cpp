@@ -46,8 +46,10 @@ std::int64_t newest_of(const Rows& rows) {
 
 const std::array<Variant, 3> variants = {{
     {"MergeTree", "SELECT key, sum(amount) FROM {} GROUP BY key", "", sum_of},
-    {"SummingMergeTree(amount)", "SELECT key, sum(amount) FROM {} GROUP BY key", "SELECT key, amount FROM {} FINAL", sum_of},
-    {"ReplacingMergeTree(version)", "SELECT key, argMax(amount, version) FROM {} GROUP BY key", "SELECT key, amount FROM {} FINAL", newest_of},
+    {"SummingMergeTree(amount)", "SELECT key, sum(amount) FROM {} GROUP BY key", "SELECT key, amount FROM {} FINAL",
+     sum_of},
+    {"ReplacingMergeTree(version)", "SELECT key, argMax(amount, version) FROM {} GROUP BY key",
+     "SELECT key, amount FROM {} FINAL", newest_of},
 }};
 
 /// Conditions read only the key, and updates only scale, so no outcome depends on what has been merged.
@@ -56,7 +58,9 @@ public:
     ModelRun(const Variant& variant, unsigned seed) : variant_(variant), random_(seed), disk_(seed) {
         start();
         for (const auto& [name, table] : tables_) {
-            run(fmt::format("CREATE TABLE {} (key Int32, version Int32, amount Int64) ENGINE = {} PARTITION BY key % {} ORDER BY key",
+            run(
+                fmt::format("CREATE TABLE {} (key Int32, version Int32, amount Int64) ENGINE = {} PARTITION BY key % "
+                            "{} ORDER BY key",
                             name, variant_.engine, partitions));
         }
     }
@@ -118,7 +122,8 @@ private:
 
     void change() {
         const int kind = pick(10);
-        (this->*(kind < 5 ? &ModelRun::insert : (kind < 8 ? &ModelRun::mutate : &ModelRun::change_partition)))(pick_table());
+        (this->*(kind < 5 ? &ModelRun::insert : (kind < 8 ? &ModelRun::mutate : &ModelRun::change_partition)))(
+            pick_table());
     }
 
     void insert(const std::string& name) {
@@ -142,7 +147,8 @@ private:
             command = is_plain ? "DELETE FROM " + name : "ALTER TABLE " + name + " DELETE";
             std::erase_if(rows, chosen);
         } else {
-            command = (is_plain ? "UPDATE " + name + " SET" : "ALTER TABLE " + name + " UPDATE") + " amount = amount * 2";
+            command =
+                (is_plain ? "UPDATE " + name + " SET" : "ALTER TABLE " + name + " UPDATE") + " amount = amount * 2";
             for (Row& row : rows) {
                 row.amount *= chosen(row) ? 2 : 1;
             }
@@ -156,7 +162,8 @@ private:
 
     /// Takes a partition's rows out of `from`.
     static Rows take(Rows& from, int partition) {
-        const auto taken = std::ranges::stable_partition(from, [&](const Row& row) { return row.partition() != partition; });
+        const auto taken =
+            std::ranges::stable_partition(from, [&](const Row& row) { return row.partition() != partition; });
         Rows rows(taken.begin(), taken.end());
         from.erase(taken.begin(), taken.end());
         return rows;
@@ -184,6 +191,7 @@ private:
                 break;
             case 3: {
                 command = "REPLACE PARTITION {} FROM " + other_name;
+                run("SET allow_replace_partition_from_empty_source = 1");
                 Rows copy = tables_[other_name].rows;
                 take(table.rows, partition);
                 append(table.rows, take(copy, partition));
