@@ -1,14 +1,13 @@
 // FROM as a whole: its joins and ARRAY JOINs from left to right, and PREWHERE.
 #include <algorithm>
 
+#include "exec/binder/array_join.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/query.h"
 #include "exec/binder/query_settings.h"
-#include "exec/binder/set_functions.h"
 #include "exec/binder/table_clauses.h"
-#include "sql/printer.h"
 
 namespace howdah::binder {
 
@@ -164,68 +163,6 @@ void add_join(Relation& left, const ast::Join& join, const Environment& environm
     joined.plan.inputs.push_back(std::move(right.plan));
     compute_columns(joined, environment.binding);
     left = std::move(joined);
-}
-
-/// `arrays`, with the name of a Nested column replaced by those of its arrays: `n AS m` is `n.a AS m.a` and so on.
-ast::Expressions with_nested_columns(const ast::Expressions& arrays, const Scope& scope) {
-    ast::Expressions all;
-    for (const ast::ExpressionPtr& item : arrays) {
-        const auto* identifier = item->as<ast::Identifier>();
-        const std::size_t count = all.size();
-        if (identifier && !scope.find(identifier->parts.back())) {
-            const std::string& name = identifier->parts.back().text;
-            for (const ScopeColumn& column : scope.columns()) {
-                if (column.name.starts_with(name + ".")) {
-                    const std::string alias = item->alias.empty() ? "" : item->alias + column.name.substr(name.size());
-                    all.push_back(ast::with_alias(ast::make_identifier({column.name, true, item->offset}), alias));
-                }
-            }
-        }
-        if (all.size() == count) {
-            all.push_back(item);
-        }
-    }
-    return all;
-}
-
-ast::Expressions without_stars(const ast::Expressions& arrays, ExpressionBinder& binder) {
-    ast::Expressions all;
-    for (const ast::ExpressionPtr& item : arrays) {
-        if (item->as<ast::Star>()) {
-            std::ranges::transform(binder.expand(*item), std::back_inserter(all), &ExpandedItem::expression);
-        } else {
-            all.push_back(item);
-        }
-    }
-    if (all.empty()) {
-        throw Error(SqlState::syntax_error, "no column is left for ARRAY JOIN").at(arrays[0]->offset);
-    }
-    return all;
-}
-
-/// An element takes the place of the column that it is named after, or else is a new one that `*` leaves out.
-void add_array_join(Relation& relation, const ast::ArrayJoin& join, const Environment& environment,
-                    const Aliases& aliases) {
-    const Scope scope(relation.columns);
-    ExpressionBinder binder(environment, scope, aliases);
-    ArrayJoinNode node{.keep_empty = join.left};
-    const ast::Expressions items = with_nested_columns(without_stars(join.arrays, binder), scope);
-    for (const ast::ExpressionPtr& item : items) {
-        const ExpressionPointer array = empty_if_null(binder.bind(*item), environment.settings);
-        const ScopeColumn* replaced =
-            item->alias.empty() ? binder.column_named_by(*item) : scope.find({item->alias, true});
-        const std::string name = replaced ? replaced->name : column_name(*item);
-        const ExpressionPointer element =
-            environment.binding.new_column(pointing_at(item->offset, [&] { return element_type(*array); }), name);
-        node.arrays.push_back({element->column, array});
-        if (replaced) {
-            relation.columns[replaced - scope.columns().data()].value = element;
-        } else {
-            relation.columns.push_back({.name = name, .value = element, .reach = Reach::name});
-        }
-    }
-    add_node(relation.plan, std::move(node));
-    relation.table = nullptr;
 }
 
 }  // namespace

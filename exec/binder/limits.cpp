@@ -49,6 +49,13 @@ ExpressionPointer add_call(WindowNode& window, std::string_view function, Bindin
     return column;
 }
 
+/// The condition of a plain LIMIT WITH TIES, in a form that lets the planner drop rows before the window.
+ExpressionPointer is_within_ties(const LimitNode& limit, WindowNode& window, Binding& binding) {
+    const std::uint64_t last = limit.offset + std::min(limit.count.value_or(UINT64_MAX), UINT64_MAX - limit.offset);
+    return call("and", {call("greater", {add_call(window, "row_number", binding), make_count(limit.offset)}),
+                        call("lessOrEquals", {add_call(window, "rank", binding), make_count(last)})});
+}
+
 /// The condition on the rows' numbers, which it adds to `window`.
 ExpressionPointer is_within(double count, double skip, bool with_ties, WindowNode& window, Binding& binding) {
     const ExpressionPointer row = add_call(window, "row_number", binding);
@@ -91,8 +98,13 @@ void add_limit(Plan& plan, const ast::Limit& limit, Expressions by, const std::v
     }
     WindowNode window{.partition = std::move(node.by), .order = order};
     const ExpressionPointer is_kept =
-        is_within(count.value_or(static_cast<double>(node.count.value_or(UINT64_MAX))),
-                  skip.value_or(static_cast<double>(node.offset)), limit.with_ties, window, environment.binding);
+        !count && !skip
+            ? is_within_ties(node, window, environment.binding)
+            : is_within(count.value_or(static_cast<double>(node.count.value_or(UINT64_MAX))),
+                        skip.value_or(static_cast<double>(node.offset)), limit.with_ties, window, environment.binding);
+    if (std::holds_alternative<SortNode>(plan.node) && !order.empty()) {
+        plan = Plan(std::move(plan.inputs[0]));  // The window sorts.
+    }
     add_node(plan, std::move(window));
     add_node(plan, FilterNode{is_kept});
     if (!order.empty()) {

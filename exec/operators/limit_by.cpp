@@ -22,27 +22,37 @@ KeyIndex index_keys(const Chunk& rows, const LimitBySpec& spec) {
     return {std::move(columns), rows.rows};
 }
 
-/// In sorted order, the rows whose rank among those of their key is in [begin, end).
-Positions rows_ranked(const Chunk& rows, const KeyIndex& index, std::span<const SortKey> order, std::uint64_t begin,
-                      std::uint64_t end) {
+std::uint64_t end_rank(const LimitBySpec& spec) {
+    return spec.offset + std::min(spec.count, UINT64_MAX - spec.offset);
+}
+
+/// In sorted order, the rows whose rank among those of their key is from `begin` to the last that `spec` keeps.
+Positions rows_ranked(const Chunk& rows, const KeyIndex& index, const LimitBySpec& spec, std::uint64_t begin) {
+    const std::span<const SortKey> order = spec.order;
+    const std::uint64_t end = end_rank(spec);
     Positions positions = order.empty() ? Positions(rows.rows) : sorted_order(rows, order);
     if (order.empty()) {
         std::iota(positions.begin(), positions.end(), 0);
     }
     Positions seen(index.distinct_keys(), 0);
     const std::span<const std::uint32_t> keys = index.row_keys();
+    // For each key: its last row that was kept, until one that differs has come.
+    Positions last(spec.with_ties ? index.distinct_keys() : 0, KeyIndex::not_found);
     std::size_t kept = 0;
     for (const std::uint32_t row : positions) {
         const std::uint64_t rank = seen[keys[row]]++;
+        bool is_kept = rank < end;
+        if (spec.with_ties) {
+            std::uint32_t& previous = last[keys[row]];
+            is_kept =
+                is_kept || (previous != KeyIndex::not_found && compare_rows(rows, previous, rows, row, order) == 0);
+            previous = is_kept ? row : KeyIndex::not_found;
+        }
         positions[kept] = row;
-        kept += rank >= begin && rank < end ? 1 : 0;
+        kept += rank >= begin && is_kept ? 1 : 0;
     }
     positions.resize(kept);
     return positions;
-}
-
-std::uint64_t end_rank(const LimitBySpec& spec) {
-    return spec.offset + std::min(spec.count, UINT64_MAX - spec.offset);
 }
 
 /// Drops the rows that have lost within their batch. Rows that tie keep their order.
@@ -75,7 +85,7 @@ private:
             pays_ = rows.rows < batch_rows;
             return rows;
         }
-        return rows.take(rows_ranked(rows, index, spec_.order, 0, end_rank(spec_))).compact();
+        return rows.take(rows_ranked(rows, index, spec_, 0)).compact();
     }
 
     std::unique_ptr<Stream> input_;
@@ -87,16 +97,18 @@ private:
 
 class Contenders final : public Operator {
 public:
-    Contenders(Operator& input, const LimitBySpec& spec) : input_(input), spec_(spec) {}
+    Contenders(OperatorPointer input, LimitBySpec spec) : input_(std::move(input)), spec_(std::move(spec)) {}
 
-    std::size_t prepare() override { return input_.prepare(); }
-    std::unique_ptr<Stream> open() override { return std::make_unique<ContenderStream>(input_.open(), spec_); }
-    std::string describe() const override { return "Contenders"; }
-    std::vector<const Operator*> inputs() const override { return {&input_}; }
+    std::size_t prepare() override { return input_->prepare(); }
+    std::unique_ptr<Stream> open() override { return std::make_unique<ContenderStream>(input_->open(), spec_); }
+    std::string describe() const override {
+        return fmt::format("Keep each morsel's first {} for each key", end_rank(spec_));
+    }
+    std::vector<const Operator*> inputs() const override { return {input_.get()}; }
 
 private:
-    Operator& input_;
-    const LimitBySpec& spec_;
+    OperatorPointer input_;
+    LimitBySpec spec_;
 };
 
 RowSequence winners(std::span<const Chunk> chunks, const LimitBySpec& spec) {
@@ -104,7 +116,7 @@ RowSequence winners(std::span<const Chunk> chunks, const LimitBySpec& spec) {
         return {};
     }
     Chunk whole = concatenate(chunks);
-    Positions kept = rows_ranked(whole, index_keys(whole, spec), spec.order, spec.offset, end_rank(spec));
+    Positions kept = rows_ranked(whole, index_keys(whole, spec), spec, spec.offset);
     return rows_of(std::move(whole), std::move(kept));
 }
 
@@ -129,17 +141,21 @@ RowSequence first_winners(Operator& input, const LimitBySpec& spec, const QueryC
 
 }  // namespace
 
+OperatorPointer make_contenders(OperatorPointer input, LimitBySpec spec) {
+    return std::make_unique<Contenders>(std::move(input), std::move(spec));
+}
+
 OperatorPointer make_limit_by(OperatorPointer input, LimitBySpec spec, const QueryContext& context) {
     std::string description =
         fmt::format("{} {} offset {} for each key", spec.order.empty() ? "Limit" : "Top", spec.count, spec.offset);
+    input = make_contenders(std::move(input), spec);
     return make_sequence(std::move(description), std::move(input),
                          [spec = std::move(spec), &context](Operator* rows) -> RowSequence {
                              if (spec.count == 0) {
                                  return {};
                              }
-                             Contenders contenders(*rows, spec);
-                             return spec.limit && spec.order.empty() ? first_winners(contenders, spec, context)
-                                                                     : winners(collect(contenders, context), spec);
+                             return spec.limit && spec.order.empty() ? first_winners(*rows, spec, context)
+                                                                     : winners(collect(*rows, context), spec);
                          });
 }
 

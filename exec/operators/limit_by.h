@@ -17,10 +17,17 @@ struct LimitBySpec {
     std::uint64_t count = 0;
     /// If set, only this many rows of the output are needed.
     std::optional<std::uint64_t> limit;
+    /// Whether a key's rows that sort equal to its last one count too.
+    bool with_ties = false;
 };
 
+/// Drops some of the rows that `make_limit_by` would drop after the last of their key: those that have lost within
+/// their own morsel. Rows that sort equal keep their order. Requires: `spec.count > 0`, or the operator is never
+/// opened.
+OperatorPointer make_contenders(OperatorPointer input, LimitBySpec spec);
+
 /// Sorts the input and, for each value of the keys, skips `offset` rows and gives the next `count`.
-/// All threads first drop the rows that have lost within their own morsel, so with few keys little is left to sort.
+/// It sorts only the contenders, which are few if the keys are.
 OperatorPointer make_limit_by(OperatorPointer input, LimitBySpec spec, const QueryContext& context);
 
 }  // namespace howdah

@@ -4,9 +4,11 @@
 #include "exec/operators/limit.h"
 #include "exec/operators/limit_by.h"
 #include "exec/operators/scan/fetch.h"
+#include "exec/operators/scan/range_condition.h"
 #include "exec/operators/sort.h"
 #include "exec/operators/window/window.h"
 #include "exec/planner/builder.h"
+#include "exec/planner/conditions.h"
 
 namespace howdah {
 namespace {
@@ -34,6 +36,24 @@ std::vector<SortKey> sort_keys_of(std::span<const OrderKey> keys, std::span<cons
         sort_keys[i] = {positions[i], keys[i].descending, keys[i].nulls_first};
     }
     return sort_keys;
+}
+
+/// The greatest rank that passes `condition`, if the window only ranks, so that the rows behind it change nothing.
+std::optional<std::uint64_t> ranks_needed(const WindowNode& node, const ExpressionPointer& condition) {
+    const auto ranks = [](const WindowCall& call) {
+        return call.function->name == "row_number" || call.function->name == "rank";
+    };
+    if (node.order.empty() || !std::ranges::all_of(node.calls, ranks)) {
+        return std::nullopt;
+    }
+    for (const ExpressionPointer& conjunct : conjuncts_of(condition)) {
+        const std::optional<RangeTest> test = RangeCondition(conjunct).as_range_test();
+        if (test && test->inside && test->range.max > 0 && test->range.max < Int128{chunk_rows} &&
+            std::ranges::count(node.calls, test->column, &WindowCall::id) > 0) {
+            return static_cast<std::uint64_t>(test->range.max);
+        }
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -79,6 +99,11 @@ Relation Builder::build_limit_by(const LimitNode& node, const Plan& input, const
 }
 
 Relation Builder::build(const WindowNode& node, const Plan& plan, const Demand& demand) {
+    return build_window(node, plan.inputs[0], demand, nullptr);
+}
+
+Relation Builder::build_window(const WindowNode& node, const Plan& input, const Demand& demand,
+                               const ExpressionPointer& condition) {
     Demand of_input{demand.columns};
     std::vector<Computed> computed;
     const std::vector<ColumnId> partition = name_columns(node.partition, of_input.columns, computed);
@@ -87,9 +112,14 @@ Relation Builder::build(const WindowNode& node, const Plan& plan, const Demand& 
     std::ranges::transform(node.calls, arguments.begin(), [&](const WindowCall& call) {
         return name_columns(call.arguments, of_input.columns, computed);
     });
-    Relation relation = build_extended(plan.inputs[0], of_input, computed);
+    Relation relation = build_extended(input, of_input, computed);
 
     WindowSpec spec{relation.positions_of(partition), sort_keys_of(node.order, relation.positions_of(order))};
+    if (const std::optional<std::uint64_t> ranks = ranks_needed(node, condition)) {
+        relation.rows =
+            make_contenders(std::move(relation.rows),
+                            {.keys = spec.partition, .order = spec.order, .count = *ranks, .with_ties = true});
+    }
     for (std::size_t i = 0; i < node.calls.size(); ++i) {
         const WindowCall& call = node.calls[i];
         spec.calls.push_back({call.function, relation.positions_of(arguments[i]), call.frame});

@@ -62,9 +62,15 @@ Relation Builder::build(const RowsNode& node, const Plan& /*plan*/, const Demand
 Relation Builder::build(const FilterNode& node, const Plan& plan, Demand demand) {
     add_columns_read(*node.condition, demand.columns);
     demand.limit.reset();
-    const auto* numbers = std::get_if<NumbersNode>(&plan.inputs[0].node);
-    Relation input = numbers != nullptr ? build({narrowed(*numbers, node.condition)}, std::move(demand))
-                                        : build(plan.inputs[0], std::move(demand));
+    const Plan& below = plan.inputs[0];
+    Relation input;
+    if (const auto* numbers = std::get_if<NumbersNode>(&below.node)) {
+        input = build({narrowed(*numbers, node.condition)}, std::move(demand));
+    } else if (const auto* window = std::get_if<WindowNode>(&below.node); window != nullptr && options_.optimizes) {
+        input = build_window(*window, below.inputs[0], demand, node.condition);
+    } else {
+        input = build(below, std::move(demand));
+    }
     input.filter(node.condition);
     return input;
 }

@@ -49,6 +49,9 @@ private:
     std::vector<PartView> hide_rows_failing_prewhere(const ScanNode& node, std::vector<PartView> parts);
     /// A sort, of which only the rows that `limit` keeps are needed, if there is one.
     Relation build_sort(const SortNode& node, const Plan& input, const ColumnSet& columns, const LimitNode* limit);
+    /// `condition` may be null. It is what the caller will filter the window's rows by.
+    Relation build_window(const WindowNode& node, const Plan& input, const Demand& demand,
+                          const ExpressionPointer& condition);
     Relation build_limit_by(const LimitNode& node, const Plan& input, const Demand& demand);
     Relation build_top_then_fetch(const SortNode& node, const ScanNode& scan, const ColumnSet& columns,
                                   const LimitNode& limit);
