@@ -569,7 +569,7 @@ query	tuning	enable_software_prefetch_in_join	1
 query	tuning	enable_streaming_queries	0
 table	tuning	enable_the_endpoint_id_with_zookeeper_name_prefix	0
 query	tuning	enable_time_time64_type	1
-query	meaning	enable_unaligned_array_join	0
+query	honoured	enable_unaligned_array_join	0
 query	meaning	enable_url_encoding	0
 query	tuning	enable_variant_type	1
 query	tuning	enable_vector_similarity_index	1
