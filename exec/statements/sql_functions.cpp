@@ -16,8 +16,9 @@ bool calls(const ast::Expression& expression, const std::string& function) {
 }
 
 void refuse_built_in(const ast::Name& name) {
-    if (function_registry().find(name.text) != nullptr || is_aggregate_function(name.text) ||
-        is_window_function(name.text) || binder::is_session_function(name.text) ||
+    const std::string lower = ast::lower_case(name.text);
+    if (lower == "cast" || lower == "arrayjoin" || function_registry().find(name.text) != nullptr ||
+        is_aggregate_function(name.text) || is_window_function(name.text) || binder::is_session_function(name.text) ||
         binder::is_dictionary_function(name.text)) {
         throw Error(SqlState::duplicate_object, "function {} is built in", name.text).at(name.offset);
     }

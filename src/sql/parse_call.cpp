@@ -372,8 +372,14 @@ static void null_treatment(TokenCursor& in, Call& call) {
         in.accept("RESPECT NULLS");
     } else if (in.accept("RESPECT NULLS")) {
         call.name += "_respect_nulls";
-    } else if (in.accept("IGNORE NULLS") && (name == "first_value" || name == "last_value")) {
-        call.name = name == "first_value" ? "any" : "anyLast";
+    } else if (in.accept("IGNORE NULLS")) {
+        if (name.starts_with("first_value") || name.starts_with("any_respect")) {
+            call.name = "any";
+        } else if (name.starts_with("last_value") || name.starts_with("anylast_respect")) {
+            call.name = "anyLast";
+        } else if (name.find("respect") != std::string::npos) {
+            throw in.unsupported(call.name + " with IGNORE NULLS");
+        }
     }
 }
 

@@ -418,8 +418,7 @@ std::optional<StatementNode> create_statement(TokenCursor& in) {
     if (const bool materialized = in.accept("MATERIALIZED VIEW"); materialized || in.accept("VIEW")) {
         return create_view(in, or_replace, materialized);
     }
-    in.refuse({"TEMPORARY", "TEMP", "UNLOGGED", "UNIQUE INDEX", "SCHEMA", "FUNCTION", "DICTIONARY", "SEQUENCE", "TYPE",
-               "TRIGGER", "EXTENSION"},
+    in.refuse({"TEMPORARY", "TEMP", "UNLOGGED", "UNIQUE INDEX", "SCHEMA", "SEQUENCE", "TYPE", "TRIGGER", "EXTENSION"},
               "CREATE");
     throw in.unexpected("DATABASE, TABLE, VIEW or MATERIALIZED VIEW");
 }

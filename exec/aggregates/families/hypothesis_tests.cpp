@@ -51,8 +51,8 @@ struct Summary {
 /// `test` gets a summary of each sample, in the order of their numbers.
 Aggregator comparing_samples(UnboundCall& call, TypeId sample, const Type& result,
                              const std::function<Reals(std::span<const Summary>)>& test) {
-    call.take_reals(1);
-    call.take_integer(1, sample, "the number of a sample");
+    call.take_reals();
+    call.arguments[1] = sample;
     const Aggregator summaries =
         preparing(by_key(Summary::aggregator(), sample),
                   [](std::span<const Vector> arguments) { return std::vector{arguments[1], arguments[0]}; });
@@ -167,8 +167,8 @@ enum class Alternative : std::uint8_t { two_sided, less, greater };
 /// `test` gets the runs of equal values in order, and the sizes of the samples, neither of which is empty.
 Aggregator comparing_ranks(UnboundCall& call, const Type& result,
                            const std::function<Reals(std::span<const Ties>, Ties)>& test) {
-    call.take_reals(1);
-    call.take_integer(1, TypeId::boolean, "the number of a sample");
+    call.take_reals();
+    call.arguments[1] = TypeId::boolean;
     const auto finish = [=](const ListedRows& unsorted) {
         const ListedRows rows = unsorted.in_order();
         return rows.each_group(result, [&](std::size_t group) {
