@@ -35,7 +35,9 @@ static ExpressionPointer widened(const ExpressionPointer& time) {
         return call(time->function->name, std::move(arguments));
     }
     const Type wide = type.is_date() ? Type(TypeId::date32) : Type::date_time64(0, type.zone());
-    return make_cast(time, wide.nullable(type.is_nullable()), CastMode::convert, Settings());
+    const ExpressionPointer value = time->is_call("CAST") ? widened(time->arguments[0]) : time;
+    const bool is_time = value->type.is_date() || value->type.is_date_time();
+    return make_cast(is_time ? value : time, wide.nullable(type.is_nullable()), CastMode::convert, Settings());
 }
 
 /// In seconds. NULL stands for never, as a time of zero does in ClickHouse.

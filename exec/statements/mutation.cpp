@@ -133,6 +133,9 @@ private:
         if (const std::optional<BadValue> violation = checks_.find_violation(after)) {
             throw Error(*violation);
         }
+        if (table_.definition.merge.kind == MergeDefinition::Kind::replacing) {
+            table_.format->rule->check(after);  // Its is_deleted is the one column of a rule that can be assigned.
+        }
         return after;
     }
 

@@ -129,7 +129,9 @@ static void take_from_table(const ast::AlterCommand& command, const PartChoice& 
     const StoredParts parts = choice.active_parts(*source, transaction);
     if (command.kind == Kind::replace_partition) {
         require_replacement(parts, *source, context.query.settings);
-        transaction.drop_parts(table, choice.active_parts(table, transaction));
+        const StoredParts replaced = choice.active_parts(table, transaction);
+        require_small_partitions(table, replaced, context.query.settings);
+        transaction.drop_parts(table, replaced);
     }
     link_parts(parts, table, transaction);
 }
