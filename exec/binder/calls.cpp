@@ -43,6 +43,12 @@ bool takes_expected_type(const ast::Expression& argument) {
                                 [](const auto& child) { return takes_expected_type(*child); }));
 }
 
+/// Whether only PostgreSQL gives this EXTRACT a meaning.
+bool needs_date_part(std::string_view field, const Type& source) {
+    return source.id() == TypeId::postgres_interval || source.id() == TypeId::time ||
+           (source.id() == TypeId::interval && field == "epoch");
+}
+
 struct Membership {
     bool negated = false;
     bool matches_nulls = false;
@@ -230,7 +236,16 @@ ExpressionPointer ExpressionBinder::bind_derived_operator(const ast::Call& call)
     }
     if (name == "extract") {
         const ast::ExpressionPtr native = means_postgres(settings()) ? nullptr : ast::clickhouse_extract(call);
-        return native ? bind(*native) : this->call("date_part", bind_arguments("date_part", call.arguments, nullptr));
+        Expressions arguments = bind_arguments("date_part", call.arguments, nullptr);
+        if (!native || needs_date_part(call.arguments[0]->as<ast::Literal>()->text, arguments.back()->type)) {
+            return this->call("date_part", std::move(arguments));
+        }
+        const ast::Call& part = *native->as<ast::Call>();
+        arguments.erase(arguments.begin());
+        for (std::size_t option = 1; option < part.arguments.size(); ++option) {
+            arguments.push_back(bind(*part.arguments[option]));
+        }
+        return this->call(part.name, std::move(arguments));
     }
     if (name == "isContainedIn") {
         return this->call("hasAll", bind_arguments("hasAll", {call.arguments[1], call.arguments[0]}, nullptr));
