@@ -5,6 +5,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "core/hash.h"
 #include "exec/aggregates/combinators.h"
 #include "exec/aggregates/key_set.h"
 #include "exec/aggregates/row_bytes.h"
@@ -80,6 +81,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t recent_strings = 512;
+
     struct Slots {
         KeySet keys;
         Ids by_key;
@@ -94,11 +97,34 @@ private:
     }
 
     Ids find_slots(const Vector& column, const Groups& groups) {
-        const KeyBatch keys = codec_.encode({&column, 1});
         Ids slots(groups.rows());
-        groups.for_each_row([&](std::uint32_t group, std::size_t row) { slots[row] = slot_of(group, keys[row]); });
+        if (key_.physical() == Physical::string && !key_.is_nullable() && slots.size() >= recent_strings) {
+            find_string_slots(column.flatten(), groups, slots.data());
+        } else {
+            const KeyBatch keys = codec_.encode({&column, 1});
+            groups.for_each_row([&](std::uint32_t group, std::size_t row) { slots[row] = slot_of(group, keys[row]); });
+        }
         values_->resize(slots_);
         return slots;
+    }
+
+    /// Strings that came from a dictionary or a constant repeat their addresses, which spares hashing and comparing.
+    void find_string_slots(const Vector& flat, const Groups& groups, std::uint32_t* slots) {
+        struct Recent {
+            const char* data = nullptr;
+            std::size_t size = SIZE_MAX;
+            std::uint32_t group = 0;
+            std::uint32_t slot = 0;
+        };
+        std::array<Recent, recent_strings> recent;
+        groups.for_each_row([&, keys = flat.values<std::string_view>()](std::uint32_t group, std::size_t row) {
+            const std::string_view key = keys[row];
+            Recent& entry = recent[(reinterpret_cast<std::uintptr_t>(key.data()) + group * 97) % recent_strings];
+            if (entry.data != key.data() || entry.size != key.size() || entry.group != group) {
+                entry = {key.data(), key.size(), group, slot_of(group, {hash_bytes(key), key})};
+            }
+            slots[row] = entry.slot;
+        });
     }
 
     /// Each group's keys in order, whose slots it puts in the empty `slots`.

@@ -335,23 +335,32 @@ Vector elements_of(const Vector& arrays, std::size_t count) {
     return arrays.elements().take(positions);
 }
 
+std::size_t count_elements(std::span<const Slice> slices) {
+    return std::accumulate(slices.begin(), slices.end(), std::size_t{0},
+                           [](std::size_t sum, Slice slice) { return sum + slice.size; });
+}
+
+void check_same_sizes(std::span<const Slice> first, std::span<const Slice> second) {
+    const auto [own, other] = std::ranges::mismatch(first, second, {}, &Slice::size, &Slice::size);
+    if (own != first.end()) {
+        throw Error(SqlState::invalid_parameter_value,
+                    "the arrays given to an aggregate function differ in size: {} and {}", own->size, other->size);
+    }
+}
+
 }  // namespace
 
 std::vector<Vector> elements_side_by_side(std::span<const Vector> arrays, const Groups& groups,
                                           CountedVector<std::uint32_t>& ids) {
     const std::span slices(arrays[0].values<Slice>(), groups.rows());
-    ids.resize(std::accumulate(slices.begin(), slices.end(), std::size_t{0},
-                               [](std::size_t sum, Slice slice) { return sum + slice.size; }));
-    groups.for_each_row([&, next = ids.data()](std::uint32_t group, std::size_t row) mutable {
-        next = std::fill_n(next, slices[row].size, group);
+    ids.resize(count_elements(slices));
+    groups.for_each_run([&, next = ids.data()](std::uint32_t group, std::size_t begin, std::size_t end) mutable {
+        next = std::fill_n(next, count_elements(slices.subspan(begin, end - begin)), group);
     });
     std::vector<Vector> elements;
     for (const Vector& array : arrays) {
-        const auto [own, other] = std::ranges::mismatch(slices, std::span(array.values<Slice>(), slices.size()), {},
-                                                        &Slice::size, &Slice::size);
-        if (own != slices.end()) {
-            throw Error(SqlState::invalid_parameter_value,
-                        "the arrays given to an aggregate function differ in size: {} and {}", own->size, other->size);
+        if (array.values<Slice>() != slices.data()) {
+            check_same_sizes(slices, {array.values<Slice>(), slices.size()});
         }
         elements.push_back(elements_of(array, ids.size()));
     }

@@ -99,12 +99,15 @@ Vector arrays_of(const Type& element, std::span<const Vector> columns, std::size
     const auto size = static_cast<std::uint32_t>(columns.size());
     check_element_count(UInt128{size} * rows);
     Buffer slices(rows * sizeof(Slice));
+    fill_rows(slices.as<Slice>(), rows, [size](std::uint32_t row) { return Slice{row * size, size}; });
+    const Vector elements = columns.empty() ? Vector::from_values(element, {}) : concatenate(element, columns);
+    if (size <= 1) {
+        return Vector::from_slices(Type::array(element), rows, std::move(slices), elements);
+    }
     CountedVector<std::uint32_t> picked(size * rows + 1);
     for (std::uint32_t row = 0; row < rows; ++row) {
-        slices.as<Slice>()[row] = {row * size, size};
         fill_run(picked.data() + std::size_t{row} * size, size, row, rows);
     }
-    const Vector elements = columns.empty() ? Vector::from_values(element, {}) : concatenate(element, columns);
     return Vector::from_slices(Type::array(element), rows, std::move(slices),
                                elements.take({picked.data(), size * rows}));
 }
@@ -150,7 +153,31 @@ static Vector ranges_between(Arguments arguments, std::size_t rows, Physical ele
     return Vector::from_slices(Type::array(type), rows, std::move(slices), values);
 }
 
+/// Each `range(end)` is the start of the longest, so all share its elements. Requires: 64-bit `ends`.
+static Vector ranges_from_zero(const Vector& ends, Physical element) {
+    const Vector sizes =
+        map_values<std::int64_t, std::int64_t>(ends, [is_signed = ends.type().is_signed()](std::int64_t end) {
+            return std::clamp<std::int64_t>(end < 0 && !is_signed ? INT64_MAX : end, 0, UINT32_MAX);
+        });
+    std::uint64_t total = 0;
+    std::uint32_t longest = 0;
+    for (const std::uint32_t size : std::span(sizes.values<std::int64_t>(), sizes.size())) {
+        total += size;
+        longest = std::max(longest, size);
+    }
+    check_element_count(total);
+    const Vector slices =
+        map_values<std::uint64_t, std::uint64_t>(sizes, [](std::uint64_t size) { return size << 32; });
+    const Vector values =
+        visit_width(width_of(element), [&]<typename T>() { return generate<T>(longest, std::identity()); });
+    const Type type = Type::integer(element >= Physical::i8, width_of(element));
+    return Vector::from_slices(Type::array(type), ends.size(), slices.buffer(), values.with_type(type));
+}
+
 Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
+    if (arguments.size() == 1 && width_of(arguments[0].type()) == sizeof(std::int64_t)) {
+        return ranges_from_zero(arguments[0], element);
+    }
     switch (arguments[0].type().physical()) {
         case Physical::i64: return ranges_between<std::int64_t>(arguments, rows, element);
         case Physical::u64: return ranges_between<std::uint64_t>(arguments, rows, element);
@@ -158,7 +185,21 @@ Vector integer_ranges(Arguments arguments, std::size_t rows, Physical element) {
     }
 }
 
+/// Requires: flat numbers, at least one.
+static Vector take_or_zero(const Vector& numbers, Selection rows) {
+    const Vector taken = visit_width(width_of(numbers.type()), [&]<typename T>() {
+        return generate<T>(rows.size(), [rows, values = numbers.values<T>()](std::size_t i) {
+            const std::int32_t present = rows[i] != missing_row ? -1 : 0;
+            return values[rows[i] & present] & static_cast<T>(present);
+        });
+    });
+    return taken.with_type(numbers.type());
+}
+
 Vector take_or_default(const Vector& values, Selection rows) {
+    if (values.type().is_number() && !values.type().is_nullable() && values.is_flat() && values.size() > 0) {
+        return take_or_zero(values, rows);
+    }
     if (std::ranges::find(rows, missing_row) == rows.end()) {
         return values.take(rows);
     }

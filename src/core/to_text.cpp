@@ -30,14 +30,31 @@ char* write(char* out, std::string_view text) {
     return std::ranges::copy(text, out).out;
 }
 
-/// The eight digits of a number below 10^8, one in each byte and the first in the lowest, found by halving side by
-/// side.
-std::uint64_t eight_digits(std::uint64_t number) {
-    const std::uint64_t fours = number / 10'000 | number % 10'000 << 32;
-    const std::uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F0000007F;
-    const std::uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    const std::uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
-    return tens | (twos - tens * 10) << 8;
+constexpr std::uint64_t eight_places = 100'000'000;
+constexpr std::uint64_t eight_zeros = 0x3030303030303030;
+
+/// The eight digits of a number below 10^8, one in each byte and the first in the lowest.
+std::uint64_t eight_digits(std::uint32_t number) {
+    static constexpr auto fours = [] {
+        std::array<std::uint32_t, 10'000> all{};
+        for (std::uint32_t i = 0; i < all.size(); ++i) {
+            all[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+        }
+        return all;
+    }();
+    return fours[number / 10'000] | std::uint64_t{fours[number % 10'000]} << 32;
+}
+
+/// Writes the digits of `number` to end at `end`, and returns their start. It writes whole groups of eight.
+[[gnu::always_inline]] inline char* write_backwards(char* end, std::uint64_t number) {
+    std::uint64_t digits = 0;
+    do {
+        digits = eight_digits(number % eight_places);
+        const std::uint64_t text = digits + eight_zeros;
+        std::memcpy(end -= sizeof(text), &text, sizeof(text));
+        number /= eight_places;
+    } while (number > 0);
+    return end + std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
 }
 
 template <typename T>
@@ -95,6 +112,23 @@ char* write_positional(char* out, std::string_view digits, int exponent) {
     return write(write(write(out, digits.substr(0, whole)), "."), digits.substr(whole));
 }
 
+/// `significand` times 10^`exponent`, by copies of fixed sizes. Requires: a value from 0.001 to below 10^15.
+char* write_moderate(char* out, std::uint64_t significand, int exponent) {
+    constexpr std::size_t places = 24;
+    std::array<char, 2 * places> digits;
+    digits.fill('0');
+    const char* point = digits.data() + places + exponent;
+    const char* first = std::min<const char*>(write_backwards(digits.data() + places, significand), point - 1);
+    std::memcpy(out, first, 16);
+    out += point - first;
+    if (exponent >= 0) {
+        return out;
+    }
+    *out++ = '.';
+    std::memcpy(out, point, places);
+    return out - exponent;
+}
+
 /// The fewest digits that read back as the same value.
 template <typename T>
 char* write_float(char* out, T value, bool postgres) {
@@ -106,7 +140,9 @@ char* write_float(char* out, T value, bool postgres) {
         return write(out, postgres ? "Infinity" : "inf");
     }
     if (std::abs(value) >= T{0.001} && std::abs(value) < (sizeof(T) == 4 ? 1e6 : 1e15)) {  // No style has an exponent.
-        return fmt::format_to(out, FMT_COMPILE("{}"), std::abs(value));
+        const auto shortest =
+            fmt::detail::dragonbox::to_decimal(std::abs(value));  // fmt's own layout costs as much again.
+        return write_moderate(out, shortest.significand, shortest.exponent);
     }
     std::array<char, 32> buffer;
     char* end = std::to_chars(buffer.begin(), buffer.end(), std::abs(value), std::chars_format::scientific).ptr;
@@ -222,22 +258,12 @@ template <typename T, typename Writer>
 template <typename T>
 Vector integer_texts(const Vector& values) {
     constexpr std::size_t room = sizeof(T) <= 2 ? 8 : sizeof(T) == 4 ? 16 : 24;
-    constexpr std::uint64_t eight_places = 100'000'000;
     Vector texts = Vector::allocate(TypeId::string, values.size());
     Buffer bytes(values.size() * room);
     auto* out = texts.mutable_values<std::string_view>();
     char* end = bytes.as<char>();
     for (const T value : std::span(values.values<T>(), values.size())) {
-        std::uint64_t rest = value < 0 ? -static_cast<std::uint64_t>(value) : value;
-        std::uint64_t digits = 0;
-        char* begin = end += room;
-        do {
-            digits = eight_digits(rest % eight_places);
-            const std::uint64_t text = digits + 0x3030303030303030;
-            std::memcpy(begin -= sizeof(text), &text, sizeof(text));
-            rest /= eight_places;
-        } while (rest > 0);
-        begin += std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
+        char* begin = write_backwards(end += room, value < 0 ? -static_cast<std::uint64_t>(value) : value);
         if (value < 0) {
             *--begin = '-';
         }

@@ -70,7 +70,9 @@ public:
             }
             return;
         }
-        groups.for_each_row([&](std::uint32_t group, std::size_t row) { insert(states_[group], hashes_[row]); });
+        groups.for_each_run([&](std::uint32_t group, std::size_t begin, std::size_t end) {
+            insert_run(states_[group], std::span(hashes_).subspan(begin, end - begin));
+        });
     }
 
     Vector results(Selection groups) const override {
@@ -102,8 +104,7 @@ private:
 
     void insert(Sketch& sketch, std::uint64_t hash) const {
         if (!sketch.registers.empty()) {
-            std::uint8_t& rank = sketch.registers[register_of(hash)];
-            rank = std::max<std::uint8_t>(rank, std::countr_zero(hash) + 1);
+            raise(sketch.registers[register_of(hash)], hash);
             return;
         }
         if (2 * sketch.filled_slots >= sketch.slots.size()) [[unlikely]] {
@@ -115,6 +116,35 @@ private:
         if (sketch.filled_slots > size_.max_exact) [[unlikely]] {
             use_registers(sketch);
         }
+    }
+
+    /// Takes as many hashes at a time as are sure to fit, so that the inner loops check nothing.
+    void insert_run(Sketch& sketch, std::span<const std::uint64_t> hashes) const {
+        constexpr std::size_t prefetch_distance = 16;
+        while (!hashes.empty() && sketch.registers.empty()) {
+            if (2 * sketch.filled_slots >= sketch.slots.size()) {
+                grow(sketch);
+            }
+            const std::span slots(sketch.slots);
+            const std::size_t count = std::min(hashes.size(), slots.size() * 5 / 8 - sketch.filled_slots);
+            std::uint32_t filled = sketch.filled_slots;
+            for (std::size_t i = 0; i < count; ++i) {
+                __builtin_prefetch(&slots[hashes[std::min(i + prefetch_distance, count - 1)] & (slots.size() - 1)]);
+                filled += std::exchange(slot_of(slots, hashes[i]), hashes[i]) == 0 ? 1 : 0;
+            }
+            sketch.filled_slots = filled;
+            if (filled > size_.max_exact) {
+                use_registers(sketch);
+            }
+            hashes = hashes.subspan(count);
+        }
+        for (std::uint8_t* registers = sketch.registers.data(); const std::uint64_t hash : hashes) {
+            raise(registers[register_of(hash)], hash);
+        }
+    }
+
+    static void raise(std::uint8_t& rank, std::uint64_t hash) {
+        rank = std::max<std::uint8_t>(rank, std::countr_zero(hash) + 1);
     }
 
     static std::uint64_t& slot_of(std::span<std::uint64_t> slots, std::uint64_t hash) {
@@ -129,7 +159,8 @@ private:
         // Tables of middling size grow faster, since moving their hashes costs more than their room.
         const std::size_t size = sketch.slots.size();
         CountedVector<std::uint64_t> old = std::move(sketch.slots);
-        sketch.slots.assign(std::max<std::size_t>((size >= 128 && size <= 8192 ? 4 : 2) * size, 8), 0);
+        sketch.slots.resize(std::max<std::size_t>((size >= 128 && size <= 8192 ? 4 : 2) * size, 8));
+        std::ranges::fill(sketch.slots, 0);
         std::size_t count = 0;
         for (const std::uint64_t hash : old) {
             old[count] = hash;

@@ -13,6 +13,14 @@ const Vector& searched_elements(const Vector& arrays) {
     return arrays.type().id() == TypeId::map ? arrays.elements().fields()[0] : arrays.elements();
 }
 
+/// `first_flag` of at most eight flags, without a branch. It reads eight.
+std::uint32_t first_of_few(const std::uint8_t* flags, std::uint32_t count) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, flags, sizeof(word));
+    const std::uint32_t found = std::countr_zero(word) / 8;
+    return found < count ? found : missing_row;
+}
+
 }  // namespace
 
 ValueIndex::ValueIndex(const Vector& values) : index_(std::make_shared<KeyIndex>(std::vector{values}, values.size())) {
@@ -66,18 +74,28 @@ Positions ArraySearch::offsets(const Vector& arrays, const Vector& needles) cons
         return known_index_ ? known_index_->find(wanted) : index_of(arrays).find(wanted);
     }
     const Vector dense = without_gaps(arrays);
-    const Vector same = matches(dense, needles);
     Positions offsets(dense.size());
+    if (dense.elements().size() == 0) {
+        std::ranges::fill(offsets, missing_row);
+        return offsets;
+    }
+    const Vector same = matches(dense, needles);
     std::ranges::transform(slices_of(dense), offsets.begin(), [flags = same.values<std::uint8_t>()](Slice slice) {
-        return first_flag({flags + slice.begin, slice.size});
+        return slice.size <= 8 ? first_of_few(flags + slice.begin, slice.size)
+                               : first_flag({flags + slice.begin, slice.size});
     });
     return offsets;
 }
 
 Vector elements_at(const Vector& arrays, const Vector& elements, Positions offsets) {
-    const Rows<Slice> slices(arrays);
-    for (std::size_t row = 0; row < offsets.size(); ++row) {
-        offsets[row] = offsets[row] < slices[row].size ? slices[row].begin + offsets[row] : missing_row;
+    const Vector flat = arrays.flatten();
+    std::uint32_t* __restrict positions = offsets.data();
+    const auto* slices = flat.values<Slice>();
+    for (std::size_t row = 0, rows = offsets.size(); row < rows; ++row) {
+        const auto word = std::bit_cast<std::uint64_t>(slices[row]);  // As one word, so that the loop vectorises.
+        const auto begin = static_cast<std::uint32_t>(word);
+        const auto size = static_cast<std::uint32_t>(word >> 32);
+        positions[row] = positions[row] < size ? begin + positions[row] : missing_row;
     }
     return take_or_default(elements, offsets);
 }

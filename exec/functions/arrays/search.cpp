@@ -11,6 +11,11 @@ ArraySearch search_of(const CallSite& call) {
 
 /// Indexes count from 1, or from the end if negative.
 Positions offsets_of(const Vector& arrays, const Vector& indexes) {
+    if (const std::int64_t index = *indexes.values<std::int64_t>(); indexes.is_constant() && index > 0) {
+        Positions same(arrays.size());
+        std::ranges::fill(same, std::min<std::int64_t>(index - 1, missing_row));
+        return same;
+    }
     const Rows<Slice> slices(arrays);
     const Rows<std::int64_t> wanted(indexes);
     const bool is_signed = indexes.type().is_signed();

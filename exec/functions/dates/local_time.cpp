@@ -205,8 +205,10 @@ Vector instants_of_local(const Vector& local, const TimeZone& zone) {
 
 Vector instants(const Vector& values, const TimeZone& zone) {
     if (values.type().is_date()) {
-        const std::optional<Vector> near =
-            zone.is_utc() ? std::nullopt : near_midnights(local_days(values, zone), zone);
+        if (zone.is_utc()) {
+            return local_seconds(values, zone);
+        }
+        const std::optional<Vector> near = near_midnights(local_days(values, zone), zone);
         const auto start = [&](Seconds midnight) { return start_instant(zone, midnight); };
         return near ? convert_numbers(*near, Physical::i64)
                     : map_values<Seconds, Seconds>(local_seconds(values, zone), start);

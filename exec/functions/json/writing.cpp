@@ -93,7 +93,29 @@ private:
         parts_[1].append(out, row);
     }
 
+    /// Makes room once, and copies whole blocks: past a number's end into the next one's place or into padding.
+    static void append_numbers(StringWriter& out, std::span<const std::string_view> numbers) {
+        constexpr std::size_t block = 48;  // The longest is a Decimal of 41 characters.
+        const std::size_t room = numbers.size() * block + 2;
+        char* const start = out.extend(room);
+        char* next = start;
+        for (const std::string_view number : numbers) {
+            *next++ = ',';
+            std::memcpy(next, number.data(), block);
+            next += number.size();
+        }
+        *start = '[';
+        next += numbers.empty() ? 1 : 0;
+        *next++ = ']';
+        out.give_back(start + room - next);
+    }
+
     void append_elements(StringWriter& out, Slice slice) {
+        constexpr std::size_t max_at_once = 1 << 16;
+        if (const JsonWriter& part = parts_[0]; part.shape_ == Shape::number && part.values_.nulls() == nullptr &&
+                                                part.texts_.is_flat() && slice.size <= max_at_once) {
+            return append_numbers(out, {part.texts_.values<std::string_view>() + slice.begin, slice.size});
+        }
         const bool is_map = shape_ == Shape::map;
         out.append(is_map ? '{' : '[');
         for (const std::uint32_t i : positions_in(slice)) {

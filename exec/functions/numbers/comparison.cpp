@@ -27,12 +27,39 @@ Vector compare_equal(const Vector& left, const Vector& right, bool flips) {
     return map_pairs<bool, T>(left, right, [flips](T x, T y) { return (x == y) != flips; });
 }
 
+/// Compares the first eight bytes as one word, without a branch. Strings are padded, so shorter ones can be read so.
+Vector equals_string(const Vector& strings, std::string_view wanted, bool flips) {
+    constexpr std::size_t word = sizeof(std::uint64_t);
+    if (wanted.empty()) {
+        return map_values<bool, std::string_view>(strings,
+                                                  [=](std::string_view text) { return text.empty() != flips; });
+    }
+    const auto head_of = [unused = 8 * (word - std::min(wanted.size(), word))](const char* bytes) {
+        std::uint64_t head = 0;
+        std::memcpy(&head, bytes, word);
+        return head << unused;
+    };
+    const auto starts_alike = [=, head = head_of(wanted.data())](std::string_view text) -> bool {
+        const bool has_size = text.size() == wanted.size();
+        return has_size & (head_of(has_size ? text.data() : wanted.data()) == head);
+    };
+    if (wanted.size() <= word) {
+        return map_values<bool, std::string_view>(strings,
+                                                  [=](std::string_view text) { return starts_alike(text) != flips; });
+    }
+    return map_values<bool, std::string_view>(
+        strings, [=](std::string_view text) { return (starts_alike(text) && text == wanted) != flips; });
+}
+
 template <typename T>
 Vector compare_less(const Vector& left, const Vector& right, bool flips) {
     return map_pairs<bool, T>(left, right, [flips](T x, T y) { return (x < y) != flips; });
 }
 
 Vector compare_scalars(const Vector& left, const Vector& right, Comparison comparison) {
+    if (comparison.test == Test::equal && left.type().physical() == Physical::string && right.is_constant()) {
+        return equals_string(left, right.string_at(0), comparison.flips);
+    }
     return visit_scalar(left.type().physical(), [&]<typename T>() {
         if (comparison.test == Test::less) {
             return compare_less<T>(left, right, comparison.flips);
