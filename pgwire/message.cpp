@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/memory.h"
 #include "core/socket.h"
 #include "core/text.h"
 
@@ -15,7 +16,6 @@ constexpr std::size_t max_large_message_bytes = std::size_t{256} << 20;
 constexpr std::size_t first_input_bytes = std::size_t{8} << 10;
 /// A client that keeps the input buffer full has it doubled up to this, to save system calls.
 constexpr std::size_t busy_input_bytes = std::size_t{256} << 10;
-constexpr std::size_t output_batch_bytes = std::size_t{64} << 10;
 
 std::size_t max_body_bytes(Request type) {
     switch (type) {
@@ -119,8 +119,18 @@ char* MessageWriter::add_space(std::size_t size) {
 
 void MessageWriter::end() {
     store_big_endian(&buffer_[complete_ + 1], static_cast<std::int32_t>(buffer_.size() - complete_ - 1));
-    complete_ = buffer_.size();
-    if (complete_ >= output_batch_bytes) {
+    complete(buffer_.size());
+}
+
+void MessageWriter::add_messages(std::size_t size, const std::function<void(char*)>& fill) {
+    buffer_.resize(complete_ + size + padding_bytes);
+    fill(&buffer_[complete_]);
+    complete(complete_ + size);
+}
+
+void MessageWriter::complete(std::size_t size) {
+    complete_ = size;
+    if (complete_ >= batch_bytes) {
         flush();
     }
 }
@@ -133,7 +143,7 @@ void MessageWriter::send_unframed(std::string_view bytes) {
 void MessageWriter::flush() {
     socket_.write({buffer_.data(), std::exchange(complete_, 0)});
     buffer_.clear();
-    if (buffer_.capacity() > 4 * output_batch_bytes) {
+    if (buffer_.capacity() > 4 * batch_bytes) {
         buffer_.shrink_to_fit();
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -98,6 +99,9 @@ private:
 /// Gathers messages for a client, and sends them when it is told to or has many.
 class MessageWriter {
 public:
+    /// It sends without being asked once it holds this much.
+    static constexpr std::size_t batch_bytes = std::size_t{64} << 10;
+
     explicit MessageWriter(Socket& socket) : socket_(socket) {}
 
     /// Starts a message, which `end` completes. Starting another first drops it, so an error can always be sent.
@@ -114,6 +118,8 @@ public:
     char* add_space(std::size_t size);
     void end();
 
+    /// Has `fill` write whole messages of `size` bytes in all, into room that is followed by padding.
+    void add_messages(std::size_t size, const std::function<void(char*)>& fill);
     /// A message without a body.
     void send(Reply type) { begin(type).end(); }
     /// Sends bytes that are no message, at once.
@@ -121,6 +127,8 @@ public:
     void flush();
 
 private:
+    void complete(std::size_t size);
+
     Socket& socket_;
     std::string buffer_;
     std::size_t complete_ = 0;  // The bytes of buffer_ that are whole messages.

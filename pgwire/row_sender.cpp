@@ -58,6 +58,34 @@ Vector encode_column(const Vector& values, ValueFormat format, const Settings& s
     return is_iso ? iso_8601_texts(values) : encode_values(values, format, *settings.time_zone);
 }
 
+/// As each row's message states it: without the byte of its type.
+CountedVector<std::uint64_t> message_lengths(const Chunk& encoded) {
+    CountedVector<std::uint64_t> lengths(encoded.rows, sizeof(std::int32_t) * (encoded.columns.size() + 1) + sizeof(std::int16_t));
+    for (const Vector& column : encoded.columns) {
+        const auto* values = column.values<std::string_view>();
+        const std::uint8_t* nulls = column.nulls();
+        for (std::size_t row = 0; row < encoded.rows; ++row) {
+            lengths[row] += nulls != nullptr && nulls[row] != 0 ? 0 : values[row].size();
+        }
+    }
+    if (const std::uint64_t longest = std::ranges::max(lengths); longest > max_row_bytes) {
+        throw Error(SqlState::program_limit_exceeded, "a row of {} bytes is over the limit of {}", longest, max_row_bytes);
+    }
+    return lengths;
+}
+
+/// Copies a short value as a whole block, which the padding behind strings and behind `place` allows.
+char* store_value(char* place, std::string_view value) {
+    constexpr std::size_t block_bytes = padding_bytes / 2;
+    place = store_big_endian<std::int32_t>(place, value.size());
+    if (value.size() > block_bytes) {
+        std::memcpy(place, value.data(), value.size());
+    } else if (!value.empty()) {
+        std::memcpy(place, value.data(), block_bytes);
+    }
+    return place + value.size();
+}
+
 }  // namespace
 
 std::optional<Schema> columns_as_sent(const std::optional<Schema>& columns, const std::string& format,
@@ -84,12 +112,12 @@ RowSender::RowSender(std::unique_ptr<Result> result, std::vector<ValueFormat> fo
 }
 
 std::optional<std::string> RowSender::send(MessageWriter& output, std::uint64_t max_rows) {
-    for (std::uint64_t sent = 0; sent < max_rows; ++sent) {
+    for (std::uint64_t sent = 0; sent < max_rows;) {
         if (next_row_ == encoded_.rows && !refill()) {
             const std::string tag = result_->tag();
             return columns_ && tag == "SELECT" ? fmt::format("SELECT {}", sent) : tag;
         }
-        send_row(output, next_row_++);
+        sent += send_rows(output, std::min<std::uint64_t>(max_rows - sent, encoded_.rows - next_row_));
     }
     return std::nullopt;
 }
@@ -137,28 +165,28 @@ void RowSender::encode(const Chunk& chunk) {
         }
     }
     encoded_.rows = chunk.rows;
+    lengths_ = message_lengths(encoded_);
     next_row_ = 0;
 }
 
-void RowSender::send_row(MessageWriter& output, std::size_t row) const {
-    std::size_t size = sizeof(std::int16_t);
-    for (const Vector& column : encoded_.columns) {
-        size += sizeof(std::int32_t) + (column.is_null(row) ? 0 : column.values<std::string_view>()[row].size());
+std::size_t RowSender::send_rows(MessageWriter& output, std::size_t most) {
+    const std::size_t first = next_row_;
+    std::size_t bytes = 0;
+    while (next_row_ < first + most && bytes < MessageWriter::batch_bytes) {
+        bytes += 1 + lengths_[next_row_++];
     }
-    if (size > max_row_bytes) {
-        throw Error(SqlState::program_limit_exceeded, "a row of {} bytes is over the limit of {}", size, max_row_bytes);
-    }
-
-    char* place = store_big_endian<std::int16_t>(output.begin(Reply::data_row).add_space(size), columns_->size());
-    for (const Vector& column : encoded_.columns) {
-        if (column.is_null(row)) {
-            place = store_big_endian<std::int32_t>(place, -1);
-        } else {
-            const std::string_view value = column.values<std::string_view>()[row];
-            place = std::copy_n(value.data(), value.size(), store_big_endian<std::int32_t>(place, value.size()));
+    output.add_messages(bytes, [&, end = next_row_](char* place) {
+        for (std::size_t row = first; row < end; ++row) {
+            *place++ = static_cast<char>(Reply::data_row);
+            place = store_big_endian<std::int32_t>(place, lengths_[row]);
+            place = store_big_endian<std::int16_t>(place, encoded_.columns.size());
+            for (const Vector& column : encoded_.columns) {
+                place = column.is_null(row) ? store_big_endian<std::int32_t>(place, -1)
+                                            : store_value(place, column.values<std::string_view>()[row]);
+            }
         }
-    }
-    output.end();
+    });
+    return next_row_ - first;
 }
 
 }  // namespace howdah::pgwire

@@ -38,7 +38,8 @@ private:
     bool refill();
     std::optional<Chunk> next_lines();
     void encode(const Chunk& chunk);
-    void send_row(MessageWriter& output, std::size_t row) const;
+    /// Sends some of the next `most` rows, and returns how many.
+    std::size_t send_rows(MessageWriter& output, std::size_t most);
 
     std::unique_ptr<Result> result_;
     std::vector<ValueFormat> formats_;
@@ -46,6 +47,7 @@ private:
     std::unique_ptr<OutputFormat> line_format_;  // Only with FORMAT.
     FormattedRows lines_;                        // What line_format_ has written of an unfinished line.
     Chunk encoded_;
+    CountedVector<std::uint64_t> lengths_;  // Of the message for each row of encoded_.
     std::size_t next_row_ = 0;  // In encoded_.
     bool has_ended_ = false;    // Whether result_ has given its last chunk.
 };

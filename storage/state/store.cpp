@@ -48,8 +48,26 @@ struct Store::Request {
     std::span<const ChangePtr> changes;
     std::string record;
     std::exception_ptr failure;
-    enum class Turn : std::uint8_t { waiting, leading, finished } turn = Turn::waiting;  // Guarded by queue_mutex_.
+
+    enum class Turn : std::uint8_t { waiting, leading, finished };
+
+    Turn await_turn() {
+        std::unique_lock lock(mutex);
+        turn_changed.wait(lock, [&] { return turn != Turn::waiting; });
+        return turn;
+    }
+
+    /// The request may be gone when this returns.
+    void give_turn(Turn given) {
+        const std::lock_guard lock(mutex);
+        turn = given;
+        turn_changed.notify_one();
+    }
+
+    // Each waits on a mutex of its own, so that a group that wakes does not crowd the queue's.
+    std::mutex mutex;
     std::condition_variable turn_changed;
+    Turn turn = Turn::waiting;  // Guarded by mutex.
 };
 
 Store::Store(FileSystem& files, const Path& folder, const ObjectDecoder& decode_object)
@@ -118,22 +136,22 @@ void Store::submit(std::span<const ChangePtr> changes) {
     Request request{.changes = changes, .record = encode_changes(changes)};
     std::unique_lock lock(queue_mutex_);
     queue_.push_back(&request);
-    if (std::exchange(has_leader_, true)) {
-        request.turn_changed.wait(lock, [&] { return request.turn != Request::Turn::waiting; });
-    }
-    if (request.turn != Request::Turn::finished) {
+    const bool must_wait = std::exchange(has_leader_, true);
+    lock.unlock();
+    if (!must_wait || request.await_turn() == Request::Turn::leading) {
+        lock.lock();
         const Group group = std::exchange(queue_, {});
         lock.unlock();
         commit_group(group);
         lock.lock();
-        has_leader_ = !queue_.empty();
-        if (has_leader_) {
-            queue_.front()->turn = Request::Turn::leading;
-            queue_.front()->turn_changed.notify_one();
+        Request* next_leader = queue_.empty() ? nullptr : queue_.front();
+        has_leader_ = next_leader != nullptr;
+        lock.unlock();
+        if (next_leader != nullptr) {
+            next_leader->give_turn(Request::Turn::leading);
         }
         for (Request* member : group) {
-            member->turn = Request::Turn::finished;
-            member->turn_changed.notify_one();
+            member->give_turn(Request::Turn::finished);
         }
     }
     if (request.failure) {
