@@ -1,10 +1,10 @@
 #pragma once
 #include <memory>
 
+#include "catalog/role.h"
 #include "catalog/system_table.h"
 #include "core/file_system.h"
 #include "storage/state/lock_manager.h"
-#include "catalog/role.h"
 
 namespace howdah {
 class Store;

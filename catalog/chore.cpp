@@ -11,7 +11,8 @@ namespace howdah {
 
 constexpr std::chrono::seconds retry_delay{10};
 
-Chore::Chore(Catalog& catalog, std::string what, Clock::duration delay, std::function<bool(const Table&)> applies, Work work)
+Chore::Chore(Catalog& catalog, std::string what, Clock::duration delay, std::function<bool(const Table&)> applies,
+             Work work)
     : catalog_(catalog),
       what_(std::move(what)),
       applies_(std::move(applies)),

@@ -23,7 +23,8 @@ public:
     /// `work` is called for each attached table that `applies`: at once, when it has asked to be, and `delay` after a
     /// commit that adds parts to the table or changes its definition. `what` follows "could not" in the log.
     /// `applies` must be quick, since committing threads call it.
-    Chore(Catalog& catalog, std::string what, Clock::duration delay, std::function<bool(const Table&)> applies, Work work);
+    Chore(Catalog& catalog, std::string what, Clock::duration delay, std::function<bool(const Table&)> applies,
+          Work work);
     ~Chore();
 
 private:

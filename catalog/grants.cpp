@@ -4,7 +4,8 @@
 
 namespace howdah {
 
-void set_privileges(const Snapshot& snapshot, RoleDefinition& role, const Scope& scope, Privileges privileges, bool granted) {
+void set_privileges(const Snapshot& snapshot, RoleDefinition& role, const Scope& scope, Privileges privileges,
+                    bool granted) {
     for (Grant& grant : role.grants) {
         if (const ObjectPtr table = snapshot.find_object(grant.scope.table)) {
             grant.scope.database = table->parent;
@@ -35,14 +36,17 @@ std::vector<ListedGrant> grants_of(const Snapshot& snapshot, const Role& role) {
     std::vector<ListedGrant> listed;
     for (const auto& [scope, granted, revoked] : role.definition.grants) {
         const TablePtr table = snapshot.find_table(scope.table);
-        const auto database = std::static_pointer_cast<const Database>(snapshot.find_object(table ? table->parent : scope.database));
+        const auto database =
+            std::static_pointer_cast<const Database>(snapshot.find_object(table ? table->parent : scope.database));
         if ((scope.table == no_object || table) && (scope.database == no_object || database)) {
             listed.push_back({database, table, granted, false});
             listed.push_back({database, table, revoked, true});
         }
     }
     std::erase_if(listed, [](const ListedGrant& grant) { return grant.privileges == 0; });
-    std::ranges::stable_sort(listed, {}, [](const ListedGrant& grant) { return std::pair(grant.database != nullptr, grant.table != nullptr); });
+    std::ranges::stable_sort(listed, {}, [](const ListedGrant& grant) {
+        return std::pair(grant.database != nullptr, grant.table != nullptr);
+    });
     return listed;
 }
 

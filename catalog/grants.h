@@ -8,7 +8,8 @@ namespace howdah {
 
 /// Gives or takes privileges in the whole of `scope`, which overrides whatever was said of them for its parts.
 /// Forgets the grants on what has been dropped.
-void set_privileges(const Snapshot& snapshot, RoleDefinition& role, const Scope& scope, Privileges privileges, bool granted);
+void set_privileges(const Snapshot& snapshot, RoleDefinition& role, const Scope& scope, Privileges privileges,
+                    bool granted);
 
 struct ListedGrant {
     DatabasePtr database;  // Null for all.

@@ -16,7 +16,8 @@ using Pointers = std::vector<std::shared_ptr<const T>>;
 template <typename T>
 std::shared_ptr<const T> visible(const ObjectPtr& object) {
     const auto* table = dynamic_cast<const Table*>(object.get());
-    return table && table->definition.attachment != Attachment::attached ? nullptr : std::dynamic_pointer_cast<const T>(object);
+    return table && table->definition.attachment != Attachment::attached ? nullptr
+                                                                         : std::dynamic_pointer_cast<const T>(object);
 }
 
 template <typename T>

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "catalog/definitions.h"
-#include "storage/state/root.h"
 #include "catalog/role.h"
+#include "storage/state/root.h"
 
 namespace howdah {
 class SystemTables;

@@ -5,11 +5,11 @@
 #include <bit>
 
 #include "catalog/catalog.h"
+#include "catalog/login.h"
 #include "core/error.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 #include "storage/state/upkeep.h"
-#include "catalog/login.h"
 
 namespace howdah {
 namespace {

@@ -38,9 +38,11 @@ std::string prepared(std::string_view password) {
     const auto map_spaces = [](utf8proc_int32_t code, void* /*context*/) {
         return utf8proc_category(code) == UTF8PROC_CATEGORY_ZS ? utf8proc_int32_t{' '} : code;
     };
-    const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE | UTF8PROC_IGNORE);
+    const auto options =
+        static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE | UTF8PROC_IGNORE);
     utf8proc_uint8_t* mapped = nullptr;
-    const auto size = utf8proc_map_custom(bytes_in(password), std::ssize(password), &mapped, options, map_spaces, nullptr);
+    const auto size =
+        utf8proc_map_custom(bytes_in(password), std::ssize(password), &mapped, options, map_spaces, nullptr);
     const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
     return size <= 0 ? std::string(password) : std::string(mapped, mapped + size);
 }
@@ -48,8 +50,8 @@ std::string prepared(std::string_view password) {
 PasswordVerifier derive(std::string_view password, std::string salt, std::uint32_t iterations) {
     const std::string text = prepared(password);
     std::string salted(SHA256_DIGEST_LENGTH, '\0');
-    require_success(PKCS5_PBKDF2_HMAC(text.data(), std::ssize(text), bytes_in(salt), std::ssize(salt), iterations, EVP_sha256(),
-                                      std::ssize(salted), room_in(salted)) == 1);
+    require_success(PKCS5_PBKDF2_HMAC(text.data(), std::ssize(text), bytes_in(salt), std::ssize(salt), iterations,
+                                      EVP_sha256(), std::ssize(salted), room_in(salted)) == 1);
     return {std::move(salt), iterations, sha256(hmac_sha256(salted, "Client Key")), hmac_sha256(salted, "Server Key")};
 }
 
@@ -62,7 +64,8 @@ PasswordVerifier parse_verifier(std::string_view text) {
     }
     if (verifier.iterations == 0 || verifier.iterations > most_iterations || verifier.salt.empty() ||
         verifier.stored_key.size() != SHA256_DIGEST_LENGTH || verifier.server_key.size() != SHA256_DIGEST_LENGTH) {
-        throw Error(SqlState::invalid_parameter_value, "the password looks like a SCRAM verifier, but is not a valid one");
+        throw Error(SqlState::invalid_parameter_value,
+                    "the password looks like a SCRAM verifier, but is not a valid one");
     }
     return verifier;
 }
@@ -83,7 +86,8 @@ std::string sha256(std::string_view bytes) {
 
 std::string hmac_sha256(std::string_view key, std::string_view message) {
     std::string result(SHA256_DIGEST_LENGTH, '\0');
-    require_success(HMAC(EVP_sha256(), bytes_in(key), std::ssize(key), bytes_in(message), message.size(), room_in(result), nullptr) != nullptr);
+    require_success(HMAC(EVP_sha256(), bytes_in(key), std::ssize(key), bytes_in(message), message.size(),
+                         room_in(result), nullptr) != nullptr);
     return result;
 }
 

@@ -60,7 +60,8 @@ Vector encode_column(const Vector& values, ValueFormat format, const Settings& s
 
 /// As each row's message states it: without the byte of its type.
 CountedVector<std::uint64_t> message_lengths(const Chunk& encoded) {
-    CountedVector<std::uint64_t> lengths(encoded.rows, sizeof(std::int32_t) * (encoded.columns.size() + 1) + sizeof(std::int16_t));
+    CountedVector<std::uint64_t> lengths(encoded.rows,
+                                         sizeof(std::int32_t) * (encoded.columns.size() + 1) + sizeof(std::int16_t));
     for (const Vector& column : encoded.columns) {
         const auto* values = column.values<std::string_view>();
         const std::uint8_t* nulls = column.nulls();
@@ -69,7 +70,8 @@ CountedVector<std::uint64_t> message_lengths(const Chunk& encoded) {
         }
     }
     if (const std::uint64_t longest = std::ranges::max(lengths); longest > max_row_bytes) {
-        throw Error(SqlState::program_limit_exceeded, "a row of {} bytes is over the limit of {}", longest, max_row_bytes);
+        throw Error(SqlState::program_limit_exceeded, "a row of {} bytes is over the limit of {}", longest,
+                    max_row_bytes);
     }
     return lengths;
 }

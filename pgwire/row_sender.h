@@ -48,8 +48,8 @@ private:
     FormattedRows lines_;                        // What line_format_ has written of an unfinished line.
     Chunk encoded_;
     CountedVector<std::uint64_t> lengths_;  // Of the message for each row of encoded_.
-    std::size_t next_row_ = 0;  // In encoded_.
-    bool has_ended_ = false;    // Whether result_ has given its last chunk.
+    std::size_t next_row_ = 0;              // In encoded_.
+    bool has_ended_ = false;                // Whether result_ has given its last chunk.
 };
 
 }  // namespace howdah::pgwire

@@ -18,7 +18,9 @@ std::vector<RolePtr> visible_roles(Transaction& transaction) {
 auto roles_that_log_in(bool can_login) {
     return [can_login](Transaction& transaction) {
         std::vector<RolePtr> roles = visible_roles(transaction);
-        std::erase_if(roles, [&](const RolePtr& role) { return role->definition.can_login != can_login || role->id == public_role; });
+        std::erase_if(roles, [&](const RolePtr& role) {
+            return role->definition.can_login != can_login || role->id == public_role;
+        });
         return roles;
     };
 }
@@ -34,8 +36,11 @@ SystemTable users_table() {
         {
             {"name", TypeId::string, "The user's name.", name_or_null},
             {"auth_type", TypeId::string, "scram_sha256_password, or no_password.",
-             [](const Row& row) { return Value::string(row->definition.password ? "scram_sha256_password" : "no_password"); }},
-            {"is_superuser", TypeId::uint8, "Whether it may do anything.", [](const Row& row) { return flag(row->definition.is_superuser); }},
+             [](const Row& row) {
+                 return Value::string(row->definition.password ? "scram_sha256_password" : "no_password");
+             }},
+            {"is_superuser", TypeId::uint8, "Whether it may do anything.",
+             [](const Row& row) { return flag(row->definition.is_superuser); }},
             {"settings", TypeId::string, "The settings that its sessions begin with.",
              [](const Row& row) { return Value::string(to_sql(row->definition.settings)); }},
         });
@@ -48,8 +53,10 @@ SystemTable roles_table() {
 
 template <typename Row>
 SystemColumn<Row> grantee_column(std::string name, bool can_login) {
-    return {std::move(name), Type(TypeId::string).nullable(), can_login ? "The user who has it." : "The role that has it.",
-            [can_login](const Row& row) { return name_or_null(row.grantee->definition.can_login == can_login ? row.grantee : nullptr); }};
+    return {std::move(name), Type(TypeId::string).nullable(),
+            can_login ? "The user who has it." : "The role that has it.", [can_login](const Row& row) {
+                return name_or_null(row.grantee->definition.can_login == can_login ? row.grantee : nullptr);
+            }};
 }
 
 struct GrantRow {
@@ -78,10 +85,14 @@ SystemTable grants_table() {
             grantee_column<Row>("user_name", true),
             grantee_column<Row>("role_name", false),
             {"access_type", TypeId::string, "The privilege.",
-             [](const Row& row) { return Value::string(std::string(privilege_name(privileges_in(row.grant.privileges).front()))); }},
-            {"database", name, "NULL for all databases.", [](const Row& row) { return name_or_null(row.grant.database); }},
+             [](const Row& row) {
+                 return Value::string(std::string(privilege_name(privileges_in(row.grant.privileges).front())));
+             }},
+            {"database", name, "NULL for all databases.",
+             [](const Row& row) { return name_or_null(row.grant.database); }},
             {"table", name, "NULL for all tables.", [](const Row& row) { return name_or_null(row.grant.table); }},
-            {"is_partial_revoke", TypeId::uint8, "Whether it is an exception to a wider grant.", [](const Row& row) { return flag(row.grant.is_revoke); }},
+            {"is_partial_revoke", TypeId::uint8, "Whether it is an exception to a wider grant.",
+             [](const Row& row) { return flag(row.grant.is_revoke); }},
         });
 }
 
@@ -104,13 +115,13 @@ std::vector<MembershipRow> membership_rows(Transaction& transaction) {
 
 SystemTable role_grants_table() {
     using Row = MembershipRow;
-    return make_system_table<Row>(
-        "role_grants", "The roles that have been granted.", membership_rows,
-        {
-            grantee_column<Row>("user_name", true),
-            grantee_column<Row>("role_name", false),
-            {"granted_role_name", TypeId::string, "The role that it has.", [](const Row& row) { return name_or_null(row.role); }},
-        });
+    return make_system_table<Row>("role_grants", "The roles that have been granted.", membership_rows,
+                                  {
+                                      grantee_column<Row>("user_name", true),
+                                      grantee_column<Row>("role_name", false),
+                                      {"granted_role_name", TypeId::string, "The role that it has.",
+                                       [](const Row& row) { return name_or_null(row.role); }},
+                                  });
 }
 
 }  // namespace

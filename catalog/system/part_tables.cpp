@@ -89,8 +89,10 @@ SystemTable parts_table() {
              [](const Row& row) {
                  return Value::integer((row.part->row_count + granule_rows - 1) / granule_rows + 1);
              }},
-            {"rows", TypeId::uint64, "The rows in it that are not deleted.", [](const Row& row) { return Value::integer(row.part->live_rows()); }},
-            {"has_lightweight_delete", TypeId::uint8, "Whether it holds deleted rows, which a merge will drop.", [](const Row& row) { return flag(!row.part->deleted.empty()); }},
+            {"rows", TypeId::uint64, "The rows in it that are not deleted.",
+             [](const Row& row) { return Value::integer(row.part->live_rows()); }},
+            {"has_lightweight_delete", TypeId::uint8, "Whether it holds deleted rows, which a merge will drop.",
+             [](const Row& row) { return flag(!row.part->deleted.empty()); }},
             {"bytes_on_disk", TypeId::uint64, "The size of its files.",
              [](const Row& row) { return Value::integer(row.sizes().on_disk); }},
             {"data_compressed_bytes", TypeId::uint64, "The size of its values.",
@@ -202,8 +204,11 @@ SystemTable merges_table() {
             database_column<Row>(),
             table_column<Row>(),
             {"elapsed", TypeId::float64, "The seconds since it began.",
-             [](const Row& row) { return Value::real(std::chrono::duration<double>(Clock::now() - row.merge.started).count()); }},
-            {"num_parts", TypeId::uint64, "The number of its sources.", [](const Row& row) { return Value::integer(row.merge.sources.size()); }},
+             [](const Row& row) {
+                 return Value::real(std::chrono::duration<double>(Clock::now() - row.merge.started).count());
+             }},
+            {"num_parts", TypeId::uint64, "The number of its sources.",
+             [](const Row& row) { return Value::integer(row.merge.sources.size()); }},
             {"source_part_names", Type::array(TypeId::string), "Their names.", &Row::source_names},
             {"result_part_name", TypeId::string, "The name that its result will have.",
              [](const Row& row) { return Value::string(merged_name(row.merge.sources).text()); }},
@@ -211,8 +216,10 @@ SystemTable merges_table() {
              [](const Row& row) { return Value::string(row.merge.sources.front()->name.partition_id); }},
             {"partition", TypeId::string, "The value of the partition key.",
              [](const Row& row) { return Value::string(row.merge.sources.front()->partition_value); }},
-            {"is_mutation", TypeId::uint8, "Always 0: a mutation runs within its statement.", [](const Row&) { return flag(false); }},
-            {"total_size_bytes_compressed", TypeId::uint64, "The size of its sources.", [](const Row& row) { return Value::integer(bytes_of(row.merge.sources)); }},
+            {"is_mutation", TypeId::uint8, "Always 0: a mutation runs within its statement.",
+             [](const Row&) { return flag(false); }},
+            {"total_size_bytes_compressed", TypeId::uint64, "The size of its sources.",
+             [](const Row& row) { return Value::integer(bytes_of(row.merge.sources)); }},
         });
 }
 

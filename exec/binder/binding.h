@@ -33,7 +33,9 @@ public:
     bool is_given(ColumnId id) const;
 
     /// Notes that the ids from `first` on are those of the table's columns.
-    void note_scan(ColumnId first, const std::shared_ptr<const TableSource>& table) { scans_.emplace_back(first, table); }
+    void note_scan(ColumnId first, const std::shared_ptr<const TableSource>& table) {
+        scans_.emplace_back(first, table);
+    }
     ColumnOrigin origin_of(const Expression& expression) const;
 
     /// Accounts for one more use of what is bound already, and returns it.

@@ -13,7 +13,8 @@ ExpressionPointer rows_as_array(Relation& right, Correlation correlation, bool n
     for (const ScopeColumn& column : right.columns) {
         fields.push_back(nullable ? as_nullable(column.value, settings) : column.value);
     }
-    BoundQuery query{.plan = std::move(right.plan), .results = {make_call("tuple", std::move(fields), settings)}, .names = {"row"}};
+    BoundQuery query{
+        .plan = std::move(right.plan), .results = {make_call("tuple", std::move(fields), settings)}, .names = {"row"}};
     return make_array_subquery({std::move(query), std::move(correlation)});
 }
 
@@ -34,7 +35,8 @@ std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std:
     }
     if (join.kind == ast::JoinKind::right || join.kind == ast::JoinKind::full || !join.using_columns.empty() ||
         join.strictness > ast::JoinStrictness::all) {
-        throw Error(SqlState::feature_not_supported, "a LATERAL join other than CROSS, INNER or LEFT with ON is not supported")
+        throw Error(SqlState::feature_not_supported,
+                    "a LATERAL join other than CROSS, INNER or LEFT with ON is not supported")
             .at(join.offset);
     }
     if (join.on) {
@@ -44,7 +46,8 @@ std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std:
 
     const Settings& settings = environment.settings;
     const bool keeps_left = join.kind == ast::JoinKind::left;
-    const ExpressionPointer rows = rows_as_array(right, std::move(correlation), keeps_left && settings.join_use_nulls, settings);
+    const ExpressionPointer rows =
+        rows_as_array(right, std::move(correlation), keeps_left && settings.join_use_nulls, settings);
     const ExpressionPointer row = environment.binding.new_column(rows->type.element(), "row");
     add_node(left.plan, ArrayJoinNode{{{row->column, rows}}, keeps_left});
     for (std::size_t i = 0; i < right.columns.size(); ++i) {

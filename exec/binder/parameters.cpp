@@ -88,7 +88,8 @@ std::vector<Argument> known_of(const Expressions& arguments) {
 }
 
 /// Binds the function as if its unknown parameters were constants. Null if it takes none of the samples.
-FunctionPointer bind_with_samples(std::string_view function, const Expressions& arguments, const Environment& environment) {
+FunctionPointer bind_with_samples(std::string_view function, const Expressions& arguments,
+                                  const Environment& environment) {
     for (const bool first_sample : {true, false}) {
         std::vector<Argument> known = known_of(arguments);
         for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -126,7 +127,8 @@ Type first_type_accepted(std::string_view function, const Expressions& arguments
 }
 
 ExpressionPointer call_as_given(std::string_view function, Expressions arguments, const Environment& environment) {
-    FunctionPointer bound = std::ranges::any_of(arguments, is_unknown) ? bind_with_samples(function, arguments, environment) : nullptr;
+    FunctionPointer bound =
+        std::ranges::any_of(arguments, is_unknown) ? bind_with_samples(function, arguments, environment) : nullptr;
     bound = bound ? bound : bind_function(function, known_of(arguments), environment.settings, environment.context());
     return make_call(std::move(bound), std::move(arguments), environment.settings);
 }
@@ -139,13 +141,14 @@ std::vector<Type> types_for_text(const Expressions& arguments) {
             types.push_back(type_like(*argument));
         }
     }
-    types.insert(types.end(), {TypeId::int64, TypeId::float64, TypeId::postgres_interval, Type::date_time64(timestamp_scale),
-                               TypeId::boolean, Type::array(TypeId::string)});
+    types.insert(types.end(), {TypeId::int64, TypeId::float64, TypeId::postgres_interval,
+                               Type::date_time64(timestamp_scale), TypeId::boolean, Type::array(TypeId::string)});
     return types;
 }
 
 /// Null if the function takes the quoted constants as none of those types. One that does not read so stays text.
-ExpressionPointer call_reading_text(std::string_view function, const Expressions& arguments, const Environment& environment) {
+ExpressionPointer call_reading_text(std::string_view function, const Expressions& arguments,
+                                    const Environment& environment) {
     const auto read_as = [&](const ExpressionPointer& argument, const Type& type) {
         if (is_unknown(argument) && argument->type.is_string()) {
             return make_column(argument->column, type, argument->name);
@@ -250,8 +253,11 @@ ExpressionPointer make_user_call(std::string_view function, Expressions argument
     try {
         return call_as_given(function, arguments, environment);
     } catch (const Error& error) {
-        const bool is_of_types = error.state() == SqlState::undefined_function || error.state() == SqlState::datatype_mismatch;
-        if (auto call = is_of_types && environment.settings.postgres_manners ? call_reading_text(function, arguments, environment) : nullptr) {
+        const bool is_of_types =
+            error.state() == SqlState::undefined_function || error.state() == SqlState::datatype_mismatch;
+        if (auto call = is_of_types && environment.settings.postgres_manners
+                            ? call_reading_text(function, arguments, environment)
+                            : nullptr) {
             return call;
         }
         throw;

@@ -20,10 +20,11 @@ bool is_untyped_parameter(const ast::Expression& expression, const QueryContext&
 Type type_to_compare_with(const Expression& other);
 
 /// The type for the parameter at `position` of a call. Those of `arguments` that are null are untyped too.
-Type type_for_argument(std::string_view function, const Expressions& arguments, std::size_t position, const Environment& environment);
+Type type_for_argument(std::string_view function, const Expressions& arguments, std::size_t position,
+                       const Environment& environment);
 
-/// `make_call` for what a user wrote. It copes with a function that needs a constant and gets a parameter whose value is
-/// not yet known. On the Postgres port, a quoted constant that the function does not take as text is read as a type
+/// `make_call` for what a user wrote. It copes with a function that needs a constant and gets a parameter whose value
+/// is not yet known. On the Postgres port, a quoted constant that the function does not take as text is read as a type
 /// that it does take.
 ExpressionPointer make_user_call(std::string_view function, Expressions arguments, const Environment& environment);
 

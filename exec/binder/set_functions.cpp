@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/vector_builder.h"
 #include "exec/binder/made_columns.h"
 #include "exec/binder/parameters.h"
-#include "core/vector_builder.h"
 
 namespace howdah::binder {
 

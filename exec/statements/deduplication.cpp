@@ -72,7 +72,8 @@ std::uint64_t insert_once(StatementContext& context, const TablePtr& table, cons
         return rows;
     }
     if (settings.insert_deduplication_token.size() > longest_token) {
-        throw Error(SqlState::program_limit_exceeded, "insert_deduplication_token can have at most {} bytes", longest_token);
+        throw Error(SqlState::program_limit_exceeded, "insert_deduplication_token can have at most {} bytes",
+                    longest_token);
     }
     const std::string token = hashes_rows() ? "rows:" + digest.finish() : "text:" + settings.insert_deduplication_token;
     if (!transaction.has_token(*table, token)) {
@@ -80,7 +81,8 @@ std::uint64_t insert_once(StatementContext& context, const TablePtr& table, cons
         return rows;
     }
     transaction.rollback_to(start);
-    context.client->notice(Error(SqlState::successful_completion, "table \"{}\" already has this insert, skipping", table->name));
+    context.client->notice(
+        Error(SqlState::successful_completion, "table \"{}\" already has this insert, skipping", table->name));
     return 0;
 }
 

@@ -78,8 +78,9 @@ std::vector<Scope> scopes_of(const ast::GrantTarget& target, const Snapshot& sna
 std::string grant_statement(const ListedGrant& grant, const Role& role) {
     const auto name_or_star = [](const ObjectPtr& object) { return object ? quote_identifier(object->name) : "*"; };
     const bool is_all = grant.privileges == (grant.table ? table_privileges : all_privileges);
-    return fmt::format("{} {} ON {}.{} {} {}", grant.is_revoke ? "REVOKE" : "GRANT", is_all ? "ALL" : names_of(grant.privileges),
-                       name_or_star(grant.database), name_or_star(grant.table), grant.is_revoke ? "FROM" : "TO", quote_identifier(role.name));
+    return fmt::format("{} {} ON {}.{} {} {}", grant.is_revoke ? "REVOKE" : "GRANT",
+                       is_all ? "ALL" : names_of(grant.privileges), name_or_star(grant.database),
+                       name_or_star(grant.table), grant.is_revoke ? "FROM" : "TO", quote_identifier(role.name));
 }
 
 }  // namespace
@@ -116,7 +117,8 @@ Outcome run(const ast::ShowGrants& show, StatementContext& context) {
     }
     for (const ObjectId id : role->definition.member_of) {
         if (const RolePtr held = snapshot.find_role(id)) {
-            rows.push_back({Value::string(fmt::format("GRANT {} TO {}", quote_identifier(held->name), quote_identifier(role->name)))});
+            rows.push_back({Value::string(
+                fmt::format("GRANT {} TO {}", quote_identifier(held->name), quote_identifier(role->name)))});
         }
     }
     return rows_outcome({{"grants", TypeId::string}}, rows);

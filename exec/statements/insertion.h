@@ -6,8 +6,8 @@
 
 #include "exec/engines/table_writer.h"
 #include "exec/statements/input_columns.h"
-#include "exec/statements/statement_context.h"
 #include "exec/statements/row_checks.h"
+#include "exec/statements/statement_context.h"
 
 namespace howdah {
 class BufferBypass;
@@ -19,7 +19,8 @@ class Insertion {
 public:
     /// Locks the targets of the views. Requires: `table` holds rows and is locked.
     /// `upstream` are the tables that the rows have come through.
-    Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed, std::vector<ObjectId> upstream = {});
+    Insertion(StatementContext& context, const TablePtr& table, std::vector<std::size_t> listed,
+              std::vector<ObjectId> upstream = {});
     ~Insertion();
 
     const Schema& schema() const { return columns_.schema(); }

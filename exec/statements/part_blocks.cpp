@@ -30,7 +30,8 @@ std::optional<RowList> live_rows(const PartView& view, std::size_t block) {
     if (!view.hidden_rows) {
         return std::nullopt;
     }
-    const std::span hidden(view.hidden_rows.as<const std::uint8_t>() + block * block_rows, rows_in_block(*view.part, block));
+    const std::span hidden(view.hidden_rows.as<const std::uint8_t>() + block * block_rows,
+                           rows_in_block(*view.part, block));
     RowList rows(hidden.size());
     std::size_t count = 0;
     for (std::uint32_t row = 0; row < hidden.size(); ++row) {

@@ -16,7 +16,8 @@ static const std::string& valid_role_name(const ast::Name& name) {
         throw Error(SqlState::reserved_name, "role name \"{}\" is reserved", name.text).at(name.offset);
     }
     if (name.text.size() > longest_role_name) {
-        throw Error(SqlState::invalid_name, "a role's name can have at most {} bytes", longest_role_name).at(name.offset);
+        throw Error(SqlState::invalid_name, "a role's name can have at most {} bytes", longest_role_name)
+            .at(name.offset);
     }
     return name.text;
 }
@@ -44,7 +45,8 @@ static void set_membership(const Snapshot& snapshot, Role& member, const ast::Na
         return;
     }
     if (has_role(snapshot, *role, member.id)) {
-        throw Error(SqlState::invalid_object_definition, "role \"{}\" would be a member of itself", member.name).at(name.offset);
+        throw Error(SqlState::invalid_object_definition, "role \"{}\" would be a member of itself", member.name)
+            .at(name.offset);
     }
     member.definition.member_of.push_back(role->id);
 }
@@ -56,7 +58,8 @@ static void change_settings(const ast::RoleOptions& options, ast::Settings& sett
     for (const ast::Setting& setting : options.settings) {
         Settings trial;
         apply_settings({setting}, trial);  // Throws now, and not at each login.
-        std::erase_if(settings, [&](const ast::Setting& old) { return equal_ignoring_case(old.name.text, setting.name.text); });
+        std::erase_if(settings,
+                      [&](const ast::Setting& old) { return equal_ignoring_case(old.name.text, setting.name.text); });
         if (setting.value) {
             settings.push_back({{setting.name.text}, setting.value});
         }
@@ -65,14 +68,16 @@ static void change_settings(const ast::RoleOptions& options, ast::Settings& sett
 
 static void apply_options(const ast::RoleOptions& options, Role& role, const Snapshot& snapshot) {
     if (options.create_role == true) {
-        throw Error(SqlState::feature_not_supported, "CREATEROLE is not supported").with_hint("Only superusers manage roles.");
+        throw Error(SqlState::feature_not_supported, "CREATEROLE is not supported")
+            .with_hint("Only superusers manage roles.");
     }
     RoleDefinition& definition = role.definition;
     definition.can_login = options.login.value_or(definition.can_login);
     definition.is_superuser = options.superuser.value_or(definition.is_superuser);
     definition.can_create_databases = options.create_database.value_or(definition.can_create_databases);
     if (options.password) {
-        definition.password = options.password->empty() ? std::nullopt : std::optional(make_verifier(*options.password));
+        definition.password =
+            options.password->empty() ? std::nullopt : std::optional(make_verifier(*options.password));
     }
     for (const ast::Name& name : options.member_of) {
         set_membership(snapshot, role, name, true);
@@ -105,7 +110,8 @@ Outcome run(const ast::CreateRole& create, StatementContext& context) {
     const Snapshot snapshot = locked_roles(context);
     const RolePtr existing = snapshot.find_role({valid_role_name(create.name), true});
     if (existing && create.if_not_exists) {
-        context.client->notice(Error(SqlState::duplicate_object, "role \"{}\" already exists, skipping", existing->name));
+        context.client->notice(
+            Error(SqlState::duplicate_object, "role \"{}\" already exists, skipping", existing->name));
         return {.tag = "CREATE ROLE"};
     }
     if (existing && create.or_replace) {
@@ -129,7 +135,8 @@ Outcome run(const ast::AlterRole& alter, StatementContext& context) {
     if (role.id == default_user) {
         Settings settings;
         apply_settings(role.definition.settings, settings);
-        if (role.name != "default" || !role.definition.can_login || !role.definition.is_superuser || settings.readonly != 0) {
+        if (role.name != "default" || !role.definition.can_login || !role.definition.is_superuser ||
+            settings.readonly != 0) {
             throw default_user_is_fixed();
         }
     }

@@ -165,7 +165,7 @@ public:
     std::size_t fixed_length() const { return id_ == TypeId::fixed_string ? size_ : 0; }
     std::size_t max_length() const {
         return id_ == TypeId::string ? size_ : 0;
-    }                                             // In characters, of a varchar or char.
+    }  // In characters, of a varchar or char.
     const AggregateSignature& signature() const;  // Of an AggregateFunction.
     const ObjectNames* object_names() const;      // Null but for an `object_id`.
     IntervalUnit interval_unit() const { return static_cast<IntervalUnit>(size_); }

@@ -8,11 +8,19 @@ ExpressionPtr clickhouse_extract(const Call& extract) {
     if (field == "dow") {
         return make_call("toDayOfWeek", {source, make_literal(LiteralKind::integer, "2")}, source->offset);
     }
-    for (const auto& [name, function] : {std::pair{"millisecond", "toMillisecond"}, {"second", "toSecond"},
-                                         {"minute", "toMinute"}, {"hour", "toHour"}, {"day", "toDayOfMonth"},
-                                         {"week", "toISOWeek"}, {"month", "toMonth"}, {"quarter", "toQuarter"},
-                                         {"year", "toYear"}, {"epoch", "toUnixTimestamp"}, {"doy", "toDayOfYear"},
-                                         {"isodow", "toDayOfWeek"}, {"isoyear", "toISOYear"}}) {
+    for (const auto& [name, function] : {std::pair{"millisecond", "toMillisecond"},
+                                         {"second", "toSecond"},
+                                         {"minute", "toMinute"},
+                                         {"hour", "toHour"},
+                                         {"day", "toDayOfMonth"},
+                                         {"week", "toISOWeek"},
+                                         {"month", "toMonth"},
+                                         {"quarter", "toQuarter"},
+                                         {"year", "toYear"},
+                                         {"epoch", "toUnixTimestamp"},
+                                         {"doy", "toDayOfYear"},
+                                         {"isodow", "toDayOfWeek"},
+                                         {"isoyear", "toISOYear"}}) {
         if (field == name) {
             return make_call(function, {source}, source->offset);
         }

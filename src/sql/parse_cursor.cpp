@@ -68,8 +68,11 @@ Fetch fetch_statement(TokenCursor& in, bool move) {
 
 Discard discard_statement(TokenCursor& in) {
     using enum Discard::Target;
-    for (const auto& [word, target] :
-         {std::pair{"ALL", all}, {"PLANS", plans}, {"SEQUENCES", sequences}, {"TEMP", temporary}, {"TEMPORARY", temporary}}) {
+    for (const auto& [word, target] : {std::pair{"ALL", all},
+                                       {"PLANS", plans},
+                                       {"SEQUENCES", sequences},
+                                       {"TEMP", temporary},
+                                       {"TEMPORARY", temporary}}) {
         if (in.accept(word)) {
             return {target};
         }

@@ -17,8 +17,8 @@ std::string to_sql(const ast::Query& query);
 std::string to_sql(const ast::Settings& settings);  ///< `a = 1, b = 'x'`.
 std::string to_sql(const ast::Storage& storage);    ///< `ENGINE = MergeTree ORDER BY id`.
 std::string to_sql(const ast::ColumnDeclaration& column);
-std::string to_sql(const ast::IndexDeclaration& index);  ///< `INDEX name a TYPE minmax GRANULARITY 1`.
-std::string to_sql(const ast::CheckDeclaration& check);  ///< `CONSTRAINT name CHECK a > 0`.
+std::string to_sql(const ast::IndexDeclaration& index);      ///< `INDEX name a TYPE minmax GRANULARITY 1`.
+std::string to_sql(const ast::CheckDeclaration& check);      ///< `CONSTRAINT name CHECK a > 0`.
 std::string to_sql(const std::vector<ast::TtlRule>& rules);  ///< Without the word TTL.
 std::string to_sql(const ast::OrderItem& item);
 std::string to_sql(const ast::Window& window);  ///< Without its parentheses.

@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "storage/state/insert_tokens.h"
 #include "storage/state/object.h"
 #include "storage/state/stored_part.h"
-#include "storage/state/insert_tokens.h"
 
 namespace howdah {
 
@@ -75,7 +75,9 @@ struct FinishErrands {
 struct Change {
     ObjectId object = no_object;
     /// The log stores an alternative's position: add at the end.
-    std::variant<PutObject, DropObject, AddPart, DropParts, ReplaceParts, Mutate, Errand, FinishErrands, HideRows, InsertToken> action;
+    std::variant<PutObject, DropObject, AddPart, DropParts, ReplaceParts, Mutate, Errand, FinishErrands, HideRows,
+                 InsertToken>
+        action;
     /// False for temporary objects, and the rows of tables that are not durable: the log leaves those out.
     bool logged = true;
 

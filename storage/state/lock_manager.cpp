@@ -33,7 +33,8 @@ void LockManager::acquire(Holder holder, const LockKey& key, LockMode mode, cons
                     .with_detail("This transaction waits for a lock whose holder waits for this transaction.")
                     .with_hint("Retry the transaction. Changing tables in one fixed order avoids deadlocks.");
             }
-            if (const auto timeout = cancellation.lock_timeout(); timeout.count() > 0 && std::chrono::steady_clock::now() - start >= timeout) {
+            if (const auto timeout = cancellation.lock_timeout();
+                timeout.count() > 0 && std::chrono::steady_clock::now() - start >= timeout) {
                 throw Error(SqlState::lock_not_available, "canceling statement due to lock timeout");
             }
             return false;

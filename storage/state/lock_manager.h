@@ -33,7 +33,8 @@ public:
     /// Any address that stands for one transaction.
     using Holder = const void*;
 
-    /// Waits for the lock. Throws query_canceled, lock_not_available past the lock timeout, or deadlock_detected if waiting would never end.
+    /// Waits for the lock. Throws query_canceled, lock_not_available past the lock timeout, or deadlock_detected if
+    /// waiting would never end.
     void acquire(Holder holder, const LockKey& key, LockMode mode, const Cancellation& cancellation);
     /// Undoes one `acquire`.
     void release(Holder holder, const LockKey& key, LockMode mode);

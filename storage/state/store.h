@@ -2,11 +2,11 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
-#include <list>
 
 #include "storage/state/background.h"
 #include "storage/state/checkpoint.h"

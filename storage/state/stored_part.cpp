@@ -8,7 +8,10 @@
 namespace howdah {
 
 PartView StoredPart::view() const {
-    return {.part = rows, .name = name.text(), .partition_id = name.partition_id, .hidden_rows = deleted.as_bytes(row_count)};
+    return {.part = rows,
+            .name = name.text(),
+            .partition_id = name.partition_id,
+            .hidden_rows = deleted.as_bytes(row_count)};
 }
 
 StoredPart make_stored_part(PartId id, const Partition& partition, std::shared_ptr<const Part> rows) {
