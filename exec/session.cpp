@@ -215,8 +215,10 @@ struct Session::State {
     void report_idle() {
         constexpr std::array states = {"idle", "idle in transaction", "idle in transaction (aborted)"};
         const TransactionStatus status = transaction.status();
+        const auto& others = transaction.settings().others;
+        const auto application = others.find("application_name");
         backend.report_idle(states.at(static_cast<std::size_t>(status)), status != TransactionStatus::idle, database,
-                            transaction.settings().show("application_name"));
+                            application != others.end() ? application->second : "");
     }
 
     std::unique_ptr<StatementContext> begin_statement(const ParsedStatement& statement) {

@@ -32,13 +32,13 @@ static constexpr std::array engines = {
 };
 
 const TableEngine& table_engine(const ast::Name& name) {
-    std::vector<std::string_view> names;
     for (const TableEngine* engine : engines) {
         if (equal_ignoring_case(engine->name, name.text)) {
             return *engine;
         }
-        names.push_back(engine->name);
     }
+    std::vector<std::string_view> names(std::size(engines));
+    std::ranges::transform(engines, names.begin(), &TableEngine::name);
     throw Error(SqlState::feature_not_supported, "table engine \"{}\" is not supported", name.text)
         .with_hint("The engines are {}.", fmt::join(names, ", "))
         .at(name.offset);

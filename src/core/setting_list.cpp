@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
+#include <unordered_map>
 
 #include "core/ascii.h"
 #include "core/error.h"
@@ -16,7 +16,7 @@ constexpr std::string_view clickhouse_settings =
 #include "core/clickhouse_settings.inc"
     ;
 
-using SettingList = std::map<std::string_view, ListedSetting>;
+using SettingList = std::unordered_map<std::string_view, ListedSetting>;
 
 std::string_view take_until(std::string_view& text, char separator) {
     const std::string_view piece = text.substr(0, text.find(separator));
@@ -48,6 +48,7 @@ std::vector<std::string> names_in(const SettingList& list) {
     for (const auto& [name, setting] : list) {
         names.emplace_back(name);
     }
+    std::ranges::sort(names);
     return names;
 }
 
@@ -97,7 +98,8 @@ void check_table_setting(std::string_view name, std::string_view value) {
 
 bool is_switched_on(const Settings& settings, std::string_view name) {
     const auto given = settings.others.find(name);
-    return parse_number(given != settings.others.end() ? given->second : find_query_setting(name)->default_value) != 0;
+    const std::string& value = given != settings.others.end() ? given->second : find_query_setting(name)->default_value;
+    return value != "0" && (value == "1" || parse_number(value) != 0);
 }
 
 std::optional<bool> parse_switch(std::string_view value) {

@@ -360,7 +360,8 @@ Token scan_token(std::string_view sql, std::size_t offset, ParserOptions options
     if (rest[0] == '$' && is_digit(byte_at(rest, 1))) {
         return token(TokenKind::parameter, word_length(rest));
     }
-    const auto* symbol = std::ranges::find_if(long_symbols, [&](auto text) { return rest.starts_with(text); });
+    const auto* symbol =
+        std::ranges::find_if(long_symbols, [&](auto text) { return text[0] == rest[0] && rest.starts_with(text); });
     return token(TokenKind::symbol, symbol == long_symbols.end() ? 1 : symbol->size());
 }
 

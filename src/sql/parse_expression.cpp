@@ -395,7 +395,7 @@ ExpressionPtr extend(TokenCursor& in, const ExpressionPtr& left, Precedence loos
 }
 
 bool ends_list_item(const Token& token) {
-    return token.is(",") || token.is(")");
+    return token.text.empty() || token.text == "," || token.text == ")" || token.text == ";";
 }
 
 }  // namespace

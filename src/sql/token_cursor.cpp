@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ascii.h"
+
 namespace howdah {
 
 namespace {
@@ -41,6 +43,10 @@ void TokenCursor::skip_to_end() {
 }
 
 bool TokenCursor::at(std::string_view phrase) const {
+    // Nearly every question is answered by the first byte.
+    if (current_.text.empty() || (ascii_lower(current_.text[0]) != ascii_lower(phrase[0]) && phrase[0] != '-')) {
+        return false;
+    }
     for (Token token = current_;; token = after(token)) {
         // A typeset minus has three bytes.
         const std::size_t length = token.kind == TokenKind::symbol && token.is("-") ? 1 : token.text.size();

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/ascii.h"
 #include "core/error.h"
 #include "sql/query.h"
 
@@ -109,9 +110,7 @@ std::uint32_t height_of(const Select& select) {
 }  // namespace
 
 std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-    return lower;
+    return ascii_lower(text);
 }
 
 void check_nesting(std::size_t levels, std::size_t offset) {
