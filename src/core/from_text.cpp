@@ -23,11 +23,11 @@
 namespace howdah {
 namespace {
 
-constexpr Verdict malformed_unless(bool condition) {
-    return condition ? Verdict::good : Verdict::malformed;
+constexpr TextVerdict malformed_unless(bool condition) {
+    return condition ? TextVerdict::good : TextVerdict::malformed;
 }
-constexpr Verdict out_of_range_unless(bool condition) {
-    return condition ? Verdict::good : Verdict::out_of_range;
+constexpr TextVerdict out_of_range_unless(bool condition) {
+    return condition ? TextVerdict::good : TextVerdict::out_of_range;
 }
 
 /// Removes a leading sign, and says whether it was a minus.
@@ -50,10 +50,10 @@ std::uint64_t read_digits(const char* digits, std::size_t count, std::uint64_t& 
 }
 
 template <typename T>
-[[gnu::always_inline]] inline Verdict parse_integer(std::string_view text, T& value) {
+[[gnu::always_inline]] inline TextVerdict parse_integer(std::string_view text, T& value) {
     const bool is_negative = take_sign(text);
     if (text.empty()) [[unlikely]] {
-        return Verdict::malformed;
+        return TextVerdict::malformed;
     }
     std::uint64_t non_digits = 0;
     bool overflows = false;
@@ -67,16 +67,16 @@ template <typename T>
     constexpr std::uint64_t most_negative = std::is_signed_v<T> ? most_positive + 1 : 0;
     value = static_cast<T>(is_negative ? -magnitude : magnitude);
     if (non_digits != 0) [[unlikely]] {
-        return Verdict::malformed;
+        return TextVerdict::malformed;
     }
     return out_of_range_unless(!overflows && magnitude <= (is_negative ? most_negative : most_positive));
 }
 
 template <typename T>
-Verdict parse_wide_integer(std::string_view text, T& value) {
+TextVerdict parse_wide_integer(std::string_view text, T& value) {
     const bool is_negative = take_sign(text);
     if (text.empty() || !std::ranges::all_of(text, is_ascii_digit)) {
-        return Verdict::malformed;
+        return TextVerdict::malformed;
     }
     bool overflows = false;
     value = 0;
@@ -87,7 +87,7 @@ Verdict parse_wide_integer(std::string_view text, T& value) {
     return out_of_range_unless(!overflows);
 }
 
-Verdict parse_boolean(std::string_view text, std::uint8_t& value) {
+TextVerdict parse_boolean(std::string_view text, std::uint8_t& value) {
     const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
         return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(text, word); });
     };
@@ -96,23 +96,24 @@ Verdict parse_boolean(std::string_view text, std::uint8_t& value) {
 }
 
 template <typename T>
-Verdict parse_float(std::string_view text, T& value) {
+TextVerdict parse_float(std::string_view text, T& value) {
     text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
     const auto [end, failure] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
     if (failure == std::errc::invalid_argument || end != text.data() + text.size()) {
-        return Verdict::malformed;
+        return TextVerdict::malformed;
     }
     return out_of_range_unless(!std::isinf(value) || is_ascii_letter(text.back()));
 }
 
 /// Digits past the scale are dropped, as in ClickHouse.
 template <typename T>
-Verdict parse_decimal(std::string_view text, const Type& type, T& value) {
+TextVerdict parse_decimal(std::string_view text, const Type& type, T& value) {
     const bool is_negative = take_sign(text);
     const std::string_view mantissa(text.begin(), std::ranges::find(text, 'e', [](char c) { return ascii_lower(c); }));
     std::int16_t exponent = 0;
-    if (mantissa.size() < text.size() && parse_integer(text.substr(mantissa.size() + 1), exponent) != Verdict::good) {
-        return Verdict::malformed;
+    if (mantissa.size() < text.size() &&
+        parse_integer(text.substr(mantissa.size() + 1), exponent) != TextVerdict::good) {
+        return TextVerdict::malformed;
     }
     const std::size_t point = std::ranges::find(mantissa, '.') - mantissa.begin();
     std::int64_t digits_wanted = static_cast<std::int64_t>(point + type.scale()) + exponent;
@@ -125,7 +126,7 @@ Verdict parse_decimal(std::string_view text, const Type& type, T& value) {
     value = 0;
     for (std::size_t i = 0; i < mantissa.size(); ++i) {
         if (i != point && !is_ascii_digit(mantissa[i])) {
-            return Verdict::malformed;
+            return TextVerdict::malformed;
         }
         if (i != point && digits_wanted-- > 0) {
             append_digit(mantissa[i] - '0');
@@ -135,20 +136,20 @@ Verdict parse_decimal(std::string_view text, const Type& type, T& value) {
         append_digit(0);
     }
     value = is_negative ? -value : value;
-    return mantissa.empty() || mantissa == "." ? Verdict::malformed : out_of_range_unless(fits);
+    return mantissa.empty() || mantissa == "." ? TextVerdict::malformed : out_of_range_unless(fits);
 }
 
 /// A name, or else a number that has one.
 template <typename T>
-Verdict parse_enum(std::string_view text, const Type& type, T& value) {
+TextVerdict parse_enum(std::string_view text, const Type& type, T& value) {
     if (const std::optional<std::int16_t> number = type.enum_number(text)) {
         value = static_cast<T>(*number);
-        return Verdict::good;
+        return TextVerdict::good;
     }
-    return malformed_unless(parse_integer(text, value) == Verdict::good && type.enum_name(value));
+    return malformed_unless(parse_integer(text, value) == TextVerdict::good && type.enum_name(value));
 }
 
-Verdict parse_uuid(std::string_view text, UInt128& value) {
+TextVerdict parse_uuid(std::string_view text, UInt128& value) {
     if (text.starts_with('{') && text.ends_with('}')) {
         text = text.substr(1, text.size() - 2);
     }
@@ -156,7 +157,7 @@ Verdict parse_uuid(std::string_view text, UInt128& value) {
     for (std::size_t i = 0; i < text.size(); ++i, ++digits) {
         i += text[i] == '-' && digits > 0 && digits % 4 == 0 && i + 1 < text.size() ? 1 : 0;
         if (hex_digit_value(text[i]) < 0) {
-            return Verdict::malformed;
+            return TextVerdict::malformed;
         }
         value = value << 4 | hex_digit_value(text[i]);
     }
@@ -165,7 +166,7 @@ Verdict parse_uuid(std::string_view text, UInt128& value) {
 
 /// IPv4 for 32 bits and IPv6 for 128. The mask of a single host, which PostgreSQL's clients may add, is allowed.
 template <typename T>
-Verdict parse_address(std::string_view text, T& value) {
+TextVerdict parse_address(std::string_view text, T& value) {
     if (const std::string_view host_mask = sizeof(T) == 4 ? "/32" : "/128"; text.ends_with(host_mask)) {
         text.remove_suffix(host_mask.size());
     }
@@ -179,22 +180,22 @@ Verdict parse_address(std::string_view text, T& value) {
     return malformed_unless(is_whole && is_address);
 }
 
-Verdict parse_ipv6(std::string_view text, UInt128& value) {
-    if (std::uint32_t ipv4 = 0; parse_address(text, ipv4) == Verdict::good) {
+TextVerdict parse_ipv6(std::string_view text, UInt128& value) {
+    if (std::uint32_t ipv4 = 0; parse_address(text, ipv4) == TextVerdict::good) {
         value = UInt128{0xFFFF} << 32 | ipv4;
-        return Verdict::good;
+        return TextVerdict::good;
     }
     return parse_address(text, value);
 }
 
 template <typename T>
-Verdict parse_days(std::string_view text, T& value) {
+TextVerdict parse_days(std::string_view text, T& value) {
     constexpr std::int32_t first = std::is_signed_v<T> ? days_from_civil({1900, 1, 1}) : 0;
     constexpr std::int32_t last = std::is_signed_v<T> ? days_from_civil({2299, 12, 31}) : 65'535;
     std::int32_t days = 0;
-    const Verdict verdict = parse_date(text, days);
+    const TextVerdict verdict = parse_date(text, days);
     value = static_cast<T>(days);
-    return verdict == Verdict::good ? out_of_range_unless(days >= first && days <= last) : verdict;
+    return verdict == TextVerdict::good ? out_of_range_unless(days >= first && days <= last) : verdict;
 }
 
 /// A whole date in any common form, unless the order of its day and month is open.
@@ -210,38 +211,38 @@ Verdict parse_days(std::string_view text, T& value) {
 }
 
 template <typename T>
-Verdict parse_ticks(std::string_view text, const Type& type, const TimeZone& zone, bool is_loose, T& value) {
+TextVerdict parse_ticks(std::string_view text, const Type& type, const TimeZone& zone, bool is_loose, T& value) {
     const TimeZone* own_zone = type.zone() != nullptr ? type.zone() : &zone;
     std::int64_t ticks = 0;
-    Verdict verdict = parse_instant(text, type.scale(), type.is_timestamp() ? nullptr : own_zone, ticks);
-    if (verdict != Verdict::good && is_loose && !type.is_timestamp() &&
+    TextVerdict verdict = parse_instant(text, type.scale(), type.is_timestamp() ? nullptr : own_zone, ticks);
+    if (verdict != TextVerdict::good && is_loose && !type.is_timestamp() &&
         parse_loose_ticks(text, type.scale(), *own_zone, ticks)) {
-        verdict = Verdict::good;
+        verdict = TextVerdict::good;
     }
     value = static_cast<T>(ticks);
-    return verdict == Verdict::good ? out_of_range_unless(value == ticks) : verdict;
+    return verdict == TextVerdict::good ? out_of_range_unless(value == ticks) : verdict;
 }
 
-Verdict parse_packed_interval(std::string_view text, Int128& value) {
+TextVerdict parse_packed_interval(std::string_view text, Int128& value) {
     const std::optional<Interval> interval = parse_interval(text);
     value = interval ? interval->pack() : 0;
     return malformed_unless(interval.has_value());
 }
 
 /// A number, or the name of an object.
-Verdict parse_object_id(std::string_view text, const ObjectNames& names, std::uint32_t& value) {
-    if (parse_integer(text, value) != Verdict::good) {
+TextVerdict parse_object_id(std::string_view text, const ObjectNames& names, std::uint32_t& value) {
+    if (parse_integer(text, value) != TextVerdict::good) {
         value = text == "-" ? 0 : names.oid_of(text);
     }
-    return Verdict::good;
+    return TextVerdict::good;
 }
 
 /// `\xff`, or bytes as they are but for `\\` and `\377`.
-Verdict parse_bytea(std::string_view text, std::string& bytes) {
+TextVerdict parse_bytea(std::string_view text, std::string& bytes) {
     if (text.starts_with("\\x")) {
         for (std::size_t i = 2; i + 1 < text.size(); i += 2) {
             if (hex_digit_value(text[i]) < 0 || hex_digit_value(text[i + 1]) < 0) {
-                return Verdict::malformed;
+                return TextVerdict::malformed;
             }
             bytes += static_cast<char>(hex_digit_value(text[i]) * 16 + hex_digit_value(text[i + 1]));
         }
@@ -256,10 +257,10 @@ Verdict parse_bytea(std::string_view text, std::string& bytes) {
             bytes += static_cast<char>((octal[0] - '0') * 64 + (octal[1] - '0') * 8 + (octal[2] - '0'));
             i += 3;
         } else {
-            return Verdict::malformed;
+            return TextVerdict::malformed;
         }
     }
-    return Verdict::good;
+    return TextVerdict::good;
 }
 
 ParsedValues check_lengths(const Vector& texts, const Type& type) {
@@ -268,7 +269,7 @@ ParsedValues check_lengths(const Vector& texts, const Type& type) {
         const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
         if (!texts.is_null(row) &&
             std::cmp_greater(std::ranges::count_if(texts.string_at(row), starts_character), type.max_length())) {
-            parsed.bad_rows.push_back({row, Verdict::out_of_range});
+            parsed.bad_rows.push_back({row, TextVerdict::out_of_range});
         }
     }
     return parsed;
@@ -281,17 +282,17 @@ ParsedValues parse_strings(const Vector& texts, const Type& type) {
     std::string bytes;
     for (std::uint32_t row = 0; row < texts.size(); ++row) {
         const std::string_view text = texts.is_null(row) ? "" : texts.string_at(row);
-        Verdict verdict = out_of_range_unless(text.size() <= type.fixed_length());
+        TextVerdict verdict = out_of_range_unless(text.size() <= type.fixed_length());
         if (type.id() == TypeId::aggregate_function && !text.starts_with("\\x")) {
             bytes = text;
-            verdict = Verdict::good;
+            verdict = TextVerdict::good;
         } else if (type.id() != TypeId::fixed_string) {
             bytes.clear();
             verdict = parse_bytea(text, bytes);
         } else {
             bytes.assign(text).resize(type.fixed_length(), '\0');
         }
-        if (verdict != Verdict::good) {
+        if (verdict != TextVerdict::good) {
             parsed.bad_rows.push_back({row, verdict});
         }
         values.append_string(bytes);
@@ -315,7 +316,7 @@ struct ColumnParser {
         for (std::uint32_t row = 0; row < strings.size(); ++row) {
             T value = fallback;
             if (nulls == nullptr || nulls[row] == 0) {
-                if (const Verdict verdict = parse(strings[row], value); verdict != Verdict::good) [[unlikely]] {
+                if (const TextVerdict verdict = parse(strings[row], value); verdict != TextVerdict::good) [[unlikely]] {
                     value = try_again(row, verdict, parse, parsed, fallback);
                 }
             }
@@ -325,11 +326,11 @@ struct ColumnParser {
     }
 
     template <typename T, typename Parse>
-    [[gnu::noinline]] T try_again(std::uint32_t row, Verdict verdict, Parse parse, ParsedValues& parsed,
+    [[gnu::noinline]] T try_again(std::uint32_t row, TextVerdict verdict, Parse parse, ParsedValues& parsed,
                                   T fallback) const {
         T value{};
         verdict = allow_spaces ? parse(trim_spaces(texts.string_at(row)), value) : verdict;
-        if (verdict == Verdict::good) {
+        if (verdict == TextVerdict::good) {
             return value;
         }
         parsed.bad_rows.push_back({row, verdict});
@@ -337,10 +338,10 @@ struct ColumnParser {
     }
 };
 
-Error describe(std::string_view text, const Type& type, Verdict verdict) {
+Error describe(std::string_view text, const Type& type, TextVerdict verdict) {
     const bool is_time =
         type.is_date() || type.is_date_time() || type.id() == TypeId::time || type.id() == TypeId::postgres_interval;
-    if (verdict == Verdict::malformed) {
+    if (verdict == TextVerdict::malformed) {
         return {is_time ? SqlState::invalid_datetime_format : SqlState::invalid_text_representation,
                 "invalid input syntax for type {}: {}", type.bare().name(), quote_for_message(text)};
     }
@@ -388,7 +389,7 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
             [&](std::string_view text, auto& oid) { return parse_object_id(text, *names, oid); });
     }
     switch (type.id()) {
-        case TypeId::nothing: return parser.run<std::uint8_t>([](auto, auto&) { return Verdict::malformed; });
+        case TypeId::nothing: return parser.run<std::uint8_t>([](auto, auto&) { return TextVerdict::malformed; });
         case TypeId::boolean: return parser.run<std::uint8_t>(parse_boolean);
         case TypeId::float32: return parser.run<float>(parse_float<float>);
         case TypeId::float64: return parser.run<double>(parse_float<double>);

@@ -281,7 +281,7 @@ Int128 ReadTime::ticks(unsigned scale, const TimeZone& zone) const {
 [[gnu::flatten]] std::optional<ReadTime> read_loose_time(std::string_view text, DayOrder order,
                                                          std::optional<std::int32_t> today) {
     if (ReadTime usual; text.size() == 19 && text[4] == '-' && text[13] == ':' && text[16] == ':' &&
-                        parse_instant(text, 0, nullptr, usual.local) == Verdict::good) {
+                        parse_instant(text, 0, nullptr, usual.local) == TextVerdict::good) {
         return usual;
     }
     LooseReader reader(text, order);

@@ -243,7 +243,7 @@ ParsedValues parse_nested(const Vector& texts, const Type& type, const TimeZone&
         if (!is_good) {
             items.assign(is_tuple ? columns.size() : 0, std::nullopt);
             if (!texts.is_null(row)) {
-                bad_rows.push_back({row, Verdict::malformed});
+                bad_rows.push_back({row, TextVerdict::malformed});
             }
         }
         if (!is_tuple) {

@@ -10,11 +10,11 @@ namespace howdah {
 /// Requires: flat, without NULLs of its own.
 Vector nested_to_text(const Vector& values, const TextOptions& options);
 
-enum class Verdict : std::uint8_t { good, malformed, out_of_range };
+enum class TextVerdict : std::uint8_t { good, malformed, out_of_range };
 
 struct BadRow {
     std::uint32_t row;
-    Verdict verdict;
+    TextVerdict verdict;
 };
 
 /// Values read from text. A bad row holds a value that is safe to read.

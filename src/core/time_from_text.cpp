@@ -14,7 +14,7 @@ class TimeScanner {
 public:
     explicit TimeScanner(std::string_view text) : next_(text.data()), end_(text.data() + text.size()) {}
 
-    Verdict verdict() const { return next_ == end_ ? verdict_ : Verdict::malformed; }
+    TextVerdict verdict() const { return next_ == end_ ? verdict_ : TextVerdict::malformed; }
     bool at_digit() const { return next_ != end_ && is_ascii_digit(*next_); }
 
     bool skip(char c) {
@@ -29,7 +29,7 @@ public:
         for (; digits < most_digits && at_digit(); ++digits) {
             value = value * 10 + (*next_++ - '0');
         }
-        require(digits >= fewest_digits, Verdict::malformed);
+        require(digits >= fewest_digits, TextVerdict::malformed);
         return value;
     }
 
@@ -37,7 +37,7 @@ public:
         const CivilDate date = date_fields();
         require(date.month >= 1 && date.month <= 12 && date.day >= 1 &&
                     (date.day <= 28 || date.day <= days_in_month(date.year, date.month)),
-                Verdict::out_of_range);
+                TextVerdict::out_of_range);
         return days_from_civil(date);
     }
 
@@ -47,7 +47,7 @@ public:
     std::int64_t clock() {
         const auto [hour, minute, second] = clock_fields();
         const std::int64_t seconds = hour * 3600 + minute * 60 + second;
-        require(minute < 60 && second <= 60 && seconds <= seconds_per_day, Verdict::out_of_range);
+        require(minute < 60 && second <= 60 && seconds <= seconds_per_day, TextVerdict::out_of_range);
         return seconds;
     }
 
@@ -55,7 +55,7 @@ public:
         if (!skip('.')) {
             return 0;
         }
-        require(at_digit(), Verdict::malformed);
+        require(at_digit(), TextVerdict::malformed);
         std::int64_t ticks = 0;
         for (unsigned i = 0; i < scale; ++i) {
             ticks = ticks * 10 + number(0, 1);
@@ -77,11 +77,11 @@ public:
             return 0;
         }
         const bool is_west = skip('-');
-        require(is_west || skip('+'), Verdict::malformed);
+        require(is_west || skip('+'), TextVerdict::malformed);
         const std::int64_t hours = number(1, 2);
         const std::int64_t minutes = skip(':') || at_digit() ? number(2, 2) : 0;
         const std::int64_t seconds = skip(':') ? number(2, 2) : 0;
-        require(hours <= 15 && minutes < 60 && seconds < 60, Verdict::out_of_range);
+        require(hours <= 15 && minutes < 60 && seconds < 60, TextVerdict::out_of_range);
         return (hours * 3600 + minutes * 60 + seconds) * (is_west ? -1 : 1);
     }
 
@@ -96,7 +96,7 @@ private:
         CivilDate date{.year = static_cast<int>(100 * century + number(2, 2))};
         const bool is_separated = skip('-') || skip('/') || skip('.');
         date.month = number(is_separated ? 1 : 2, 2);
-        require(!is_separated || skip('-') || skip('/') || skip('.'), Verdict::malformed);
+        require(!is_separated || skip('-') || skip('/') || skip('.'), TextVerdict::malformed);
         date.day = number(is_separated ? 1 : 2, 2);
         return date;
     }
@@ -106,7 +106,7 @@ private:
             return *usual;
         }
         const int hour = number(1, 2);
-        require(skip(':'), Verdict::malformed);
+        require(skip(':'), TextVerdict::malformed);
         const int minute = number(2, 2);
         return {hour, minute, skip(':') ? static_cast<int>(number(2, 2)) : 0};
     }
@@ -128,15 +128,15 @@ private:
                       static_cast<std::uint8_t>(word >> 48)};
     }
 
-    void require(bool condition, Verdict otherwise) {
-        if (!condition && verdict_ != Verdict::malformed) [[unlikely]] {
+    void require(bool condition, TextVerdict otherwise) {
+        if (!condition && verdict_ != TextVerdict::malformed) [[unlikely]] {
             verdict_ = otherwise;
         }
     }
 
     const char* next_;
     const char* end_;
-    Verdict verdict_ = Verdict::good;
+    TextVerdict verdict_ = TextVerdict::good;
 };
 
 /// Five digits tell seconds since 1970 from a year; so does a sign, and so does being shorter than a year.
@@ -149,7 +149,7 @@ bool counts_seconds(std::string_view text) {
 
 }  // namespace
 
-Verdict parse_time_of_day(std::string_view text, std::int64_t& microseconds) {
+TextVerdict parse_time_of_day(std::string_view text, std::int64_t& microseconds) {
     TimeScanner scanner(text);
     microseconds = scanner.clock() * 1'000'000;
     microseconds += scanner.fraction(6);
@@ -157,7 +157,7 @@ Verdict parse_time_of_day(std::string_view text, std::int64_t& microseconds) {
     return scanner.verdict();
 }
 
-[[gnu::flatten]] Verdict parse_date(std::string_view text, std::int32_t& days) {
+[[gnu::flatten]] TextVerdict parse_date(std::string_view text, std::int32_t& days) {
     TimeScanner scanner(text);
     days = scanner.date();
     scanner.time();
@@ -166,8 +166,8 @@ Verdict parse_time_of_day(std::string_view text, std::int64_t& microseconds) {
     return scanner.verdict();
 }
 
-[[gnu::flatten]] Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone* zone,
-                                       std::int64_t& ticks) {
+[[gnu::flatten]] TextVerdict parse_instant(std::string_view text, unsigned scale, const TimeZone* zone,
+                                           std::int64_t& ticks) {
     TimeScanner scanner(text);
     Int128 exact = 0;
     if (counts_seconds(text)) {
@@ -185,7 +185,7 @@ Verdict parse_time_of_day(std::string_view text, std::int64_t& microseconds) {
     ticks = static_cast<std::int64_t>(exact);
     constexpr std::int64_t year_10000 = days_from_civil({.year = 10'000}) * seconds_per_day;
     const bool fits = ticks == exact && (exact < 0 ? -exact : exact) < year_10000 * power_of_ten(scale);
-    return scanner.verdict() == Verdict::good && !fits ? Verdict::out_of_range : scanner.verdict();
+    return scanner.verdict() == TextVerdict::good && !fits ? TextVerdict::out_of_range : scanner.verdict();
 }
 
 }  // namespace howdah

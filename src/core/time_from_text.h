@@ -9,13 +9,13 @@
 namespace howdah {
 
 /// `2024-02-29`, `2024/2/29` or `20240229`, as days since 1970. A time or a zone after it is checked and dropped.
-Verdict parse_date(std::string_view text, std::int32_t& days);
+TextVerdict parse_date(std::string_view text, std::int32_t& days);
 
 /// A date with an optional time, fraction and zone, or seconds since 1970, as ticks of 10^-scale seconds.
 /// `zone` applies unless the text has its own; with none, the text's own is dropped. So are digits past the scale.
-Verdict parse_instant(std::string_view text, unsigned scale, const TimeZone* zone, std::int64_t& ticks);
+TextVerdict parse_instant(std::string_view text, unsigned scale, const TimeZone* zone, std::int64_t& ticks);
 
 /// `21:05` or `21:05:09.5`, as microseconds since midnight.
-Verdict parse_time_of_day(std::string_view text, std::int64_t& microseconds);
+TextVerdict parse_time_of_day(std::string_view text, std::int64_t& microseconds);
 
 }  // namespace howdah

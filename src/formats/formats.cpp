@@ -9,7 +9,7 @@
 #include "formats/inference.h"
 #include "formats/postgres/copy_binary.h"
 #include "formats/record_input.h"
-#include "formats/row_layout.h"
+#include "formats/row_syntax.h"
 
 namespace howdah {
 
@@ -44,11 +44,11 @@ Format delimited(std::string_view name, DelimitedSyntax (*syntax)(const FormatOp
             [=](auto data, auto& options) { return infer_delimited_schema(data, syntax(options, arguments...)); }};
 }
 
-using MakeLayout = std::function<RowLayout(const Schema&, const FormatOptions&)>;
+using MakeLayout = std::function<RowSyntax(const Schema&, const FormatOptions&)>;
 
 Format laid_out(std::string_view name, const MakeLayout& make, Header header = Header::none) {
     return {name, [=](auto& schema, auto& options) {
-                RowLayout layout = make(schema, options);
+                RowSyntax layout = make(schema, options);
                 layout.header = header;
                 return open_layout_output(std::move(layout), schema, options);
             }};

@@ -219,7 +219,7 @@ void EncodedIntegers<T>::gather_runs(std::size_t begin, Selection offsets, T* ou
 }
 
 template <typename T>
-void EncodedIntegers<T>::filter(std::size_t begin, std::size_t count, RangeTest<T> test, std::uint8_t* keep) const {
+void EncodedIntegers<T>::filter(std::size_t begin, std::size_t count, EncodedTest<T> test, std::uint8_t* keep) const {
     if (is_constant(begin, count)) {
         Batch<T> batch;
         decode(begin, 1, batch.values);
@@ -246,17 +246,17 @@ void EncodedIntegers<T>::filter(std::size_t begin, std::size_t count, RangeTest<
 
 /// Tests the packed bits as they are, in lanes that may be narrower than T.
 template <typename T>
-void EncodedIntegers<T>::filter_packed(std::size_t begin, std::size_t count, RangeTest<T> test,
+void EncodedIntegers<T>::filter_packed(std::size_t begin, std::size_t count, EncodedTest<T> test,
                                        std::uint8_t* keep) const {
     scan_bits<T>(
         last_section_, header_.width, begin, count, [=]<typename Lane>(const Lane* lanes, auto done, auto size) {
-            const RangeTest<Lane> narrow{static_cast<Lane>(test.low), static_cast<Lane>(test.span), test.inside};
+            const EncodedTest<Lane> narrow{static_cast<Lane>(test.low), static_cast<Lane>(test.span), test.inside};
             narrow.apply(lanes, size, keep + done);
         });
 }
 
 template <typename T>
-void EncodedIntegers<T>::filter_runs(std::size_t begin, std::size_t count, RangeTest<T> test,
+void EncodedIntegers<T>::filter_runs(std::size_t begin, std::size_t count, EncodedTest<T> test,
                                      std::uint8_t* keep) const {
     for_each_batch(count, [&](std::size_t done, std::size_t size) {
         Batch<std::uint8_t> row_flags;
@@ -270,7 +270,7 @@ void EncodedIntegers<T>::filter_runs(std::size_t begin, std::size_t count, Range
 
 /// The entries ascend, so a range of values is a range of codes.
 template <typename T>
-void EncodedIntegers<T>::filter_dictionary(std::size_t begin, std::size_t count, RangeTest<T> test,
+void EncodedIntegers<T>::filter_dictionary(std::size_t begin, std::size_t count, EncodedTest<T> test,
                                            std::uint8_t* keep) const {
     const std::span entries(table(), header_.entries);
     const auto above_least = [&](T value) -> T { return value - entries.front(); };

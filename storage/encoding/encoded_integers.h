@@ -9,7 +9,7 @@ namespace howdah {
 
 /// Whether a value lies in [low, low + span], with wrap-around, so that one test serves signed and unsigned values.
 template <typename T>
-struct RangeTest {
+struct EncodedTest {
     T low = 0;
     T span = 0;
     bool inside = true;  // If false, the values outside pass.
@@ -18,7 +18,7 @@ struct RangeTest {
 
     /// Clears `keep[i]` unless `values[i]` passes.
     void apply(const T* __restrict values, std::size_t count, std::uint8_t* __restrict keep) const {
-        const RangeTest test = *this;
+        const EncodedTest test = *this;
         for (std::size_t i = 0; i < count; ++i) {
             keep[i] &= static_cast<std::uint8_t>(test.passes(values[i]));
         }
@@ -42,7 +42,7 @@ public:
     /// The rows `begin + offsets[i]`, where the sum may wrap around. Requires: offsets never descend.
     void gather(std::size_t begin, Selection offsets, T* out) const;
     /// Clears `keep[i]` unless row `begin + i` passes. Requires: the test's range lies within the block's bounds.
-    void filter(std::size_t begin, std::size_t count, RangeTest<T> test, std::uint8_t* keep) const;
+    void filter(std::size_t begin, std::size_t count, EncodedTest<T> test, std::uint8_t* keep) const;
 
 private:
     const T* table() const { return reinterpret_cast<const T*>(body_); }  // Checkpoints or entries.
@@ -57,9 +57,9 @@ private:
     void decode_delta(std::size_t begin, std::size_t count, T* out) const;
     void gather_by_decoding(std::size_t begin, Selection offsets, std::size_t window, T* out) const;
     void gather_runs(std::size_t begin, Selection offsets, T* out) const;
-    void filter_packed(std::size_t begin, std::size_t count, RangeTest<T> test, std::uint8_t* keep) const;
-    void filter_runs(std::size_t begin, std::size_t count, RangeTest<T> test, std::uint8_t* keep) const;
-    void filter_dictionary(std::size_t begin, std::size_t count, RangeTest<T> test, std::uint8_t* keep) const;
+    void filter_packed(std::size_t begin, std::size_t count, EncodedTest<T> test, std::uint8_t* keep) const;
+    void filter_runs(std::size_t begin, std::size_t count, EncodedTest<T> test, std::uint8_t* keep) const;
+    void filter_dictionary(std::size_t begin, std::size_t count, EncodedTest<T> test, std::uint8_t* keep) const;
 
     IntegerHeader header_;
     const char* body_;

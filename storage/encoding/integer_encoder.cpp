@@ -24,12 +24,12 @@ constexpr std::size_t max_dictionary_entries = 32'767;
 constexpr std::size_t sample_size = 256;
 
 template <typename T>
-unsigned width_between(Bounds<T> bounds) {
+unsigned width_between(ValueBounds<T> bounds) {
     return std::bit_width(static_cast<T>(bounds.max - bounds.min));
 }
 
 template <typename T>
-Bounds<T> find_delta_bounds(std::span<const T> values) {
+ValueBounds<T> find_delta_bounds(std::span<const T> values) {
     using Signed = std::make_signed_t<T>;
     Signed min = std::numeric_limits<Signed>::max();
     Signed max = std::numeric_limits<Signed>::min();
@@ -108,7 +108,7 @@ bool sample_has_repeats(std::span<const T> values) {
 template <typename T>
 class Encoder {
 public:
-    Encoder(std::span<const T> values, Bounds<T> bounds, CountedVector<char>& out)
+    Encoder(std::span<const T> values, ValueBounds<T> bounds, CountedVector<char>& out)
         : values_(values), bounds_(bounds), width_(width_between(bounds)), out_(out) {}
 
     void encode() {
@@ -149,7 +149,7 @@ private:
     }
 
     bool try_delta(double rival_bits) {
-        const auto pays = [&](Bounds<T> deltas) {
+        const auto pays = [&](ValueBounds<T> deltas) {
             return width_between(deltas) + 8.0 * sizeof(T) / delta_checkpoint_rows <= delta_payoff * rival_bits;
         };
         if (width_ <= 8 || values_.size() <= sample_size) {
@@ -158,7 +158,7 @@ private:
         if (!pays(find_delta_bounds(values_.first(sample_size)))) {
             return false;
         }
-        const Bounds<T> deltas = find_delta_bounds(values_);
+        const ValueBounds<T> deltas = find_delta_bounds(values_);
         if (!pays(deltas)) {
             return false;
         }
@@ -266,7 +266,7 @@ private:
     }
 
     std::span<const T> values_;
-    Bounds<T> bounds_;
+    ValueBounds<T> bounds_;
     unsigned width_;
     CountedVector<char>& out_;
 };
@@ -274,7 +274,7 @@ private:
 }  // namespace
 
 template <typename T>
-Bounds<T> find_bounds(std::span<const T> values, bool is_signed) {
+ValueBounds<T> find_bounds(std::span<const T> values, bool is_signed) {
     const T flip = is_signed ? T{1} << (8 * sizeof(T) - 1) : 0;
     T min = std::numeric_limits<T>::max();
     T max = 0;
@@ -286,20 +286,20 @@ Bounds<T> find_bounds(std::span<const T> values, bool is_signed) {
 }
 
 template <typename T>
-Bounds<T> encode_integers(std::span<const T> values, bool is_signed, CountedVector<char>& out) {
+ValueBounds<T> encode_integers(std::span<const T> values, bool is_signed, CountedVector<char>& out) {
     HOWDAH_ASSERT(!values.empty() && values.size() <= max_encoded_integers);
-    const Bounds<T> bounds = find_bounds(values, is_signed);
+    const ValueBounds<T> bounds = find_bounds(values, is_signed);
     Encoder<T>(values, bounds, out).encode();
     return bounds;
 }
 
-template Bounds<std::uint8_t> find_bounds(std::span<const std::uint8_t>, bool);
-template Bounds<std::uint16_t> find_bounds(std::span<const std::uint16_t>, bool);
-template Bounds<std::uint32_t> find_bounds(std::span<const std::uint32_t>, bool);
-template Bounds<std::uint64_t> find_bounds(std::span<const std::uint64_t>, bool);
-template Bounds<std::uint8_t> encode_integers(std::span<const std::uint8_t>, bool, CountedVector<char>&);
-template Bounds<std::uint16_t> encode_integers(std::span<const std::uint16_t>, bool, CountedVector<char>&);
-template Bounds<std::uint32_t> encode_integers(std::span<const std::uint32_t>, bool, CountedVector<char>&);
-template Bounds<std::uint64_t> encode_integers(std::span<const std::uint64_t>, bool, CountedVector<char>&);
+template ValueBounds<std::uint8_t> find_bounds(std::span<const std::uint8_t>, bool);
+template ValueBounds<std::uint16_t> find_bounds(std::span<const std::uint16_t>, bool);
+template ValueBounds<std::uint32_t> find_bounds(std::span<const std::uint32_t>, bool);
+template ValueBounds<std::uint64_t> find_bounds(std::span<const std::uint64_t>, bool);
+template ValueBounds<std::uint8_t> encode_integers(std::span<const std::uint8_t>, bool, CountedVector<char>&);
+template ValueBounds<std::uint16_t> encode_integers(std::span<const std::uint16_t>, bool, CountedVector<char>&);
+template ValueBounds<std::uint32_t> encode_integers(std::span<const std::uint32_t>, bool, CountedVector<char>&);
+template ValueBounds<std::uint64_t> encode_integers(std::span<const std::uint64_t>, bool, CountedVector<char>&);
 
 }  // namespace howdah

@@ -17,7 +17,7 @@ void ColumnReader::keep_in_range(std::size_t begin, std::size_t count, IntegerRa
         }
     });
     if (values.nulls() != nullptr) {
-        RangeTest<std::uint8_t>().apply(values.nulls(), count, keep);
+        EncodedTest<std::uint8_t>().apply(values.nulls(), count, keep);
     }
 }
 

@@ -40,7 +40,7 @@ template <typename T>
 void IntegerStreamWriter<T>::write_block() {
     std::fill_n(pending_.begin(), leading_nulls_, leading_nulls_ < pending_.size() ? pending_[leading_nulls_] : T{0});
     CountedVector<char> encoded;
-    const Bounds<T> bounds = encode_integers<T>(pending_, is_signed_, encoded);
+    const ValueBounds<T> bounds = encode_integers<T>(pending_, is_signed_, encoded);
     blocks_.push_back({extents_.add({encoded.data(), encoded.size()}), bounds});
     pending_.clear();
     leading_nulls_ = 0;
@@ -62,7 +62,7 @@ template <typename T>
 IntegerStream<T>::IntegerStream(const ExtentTable& extents, ByteReader& directory)
     : extents_(extents), blocks_(directory.read_varint()) {
     for (StreamBlock<T>& block : blocks_) {
-        block = {directory.read_varint(), directory.read_fixed<Bounds<T>>()};
+        block = {directory.read_varint(), directory.read_fixed<ValueBounds<T>>()};
     }
 }
 

@@ -13,7 +13,7 @@ namespace howdah {
 template <typename T>
 struct StreamBlock {
     std::size_t extent = 0;
-    Bounds<T> bounds;
+    ValueBounds<T> bounds;
 };
 
 template <typename T>
@@ -44,7 +44,7 @@ class IntegerStream {
 public:
     IntegerStream(const ExtentTable& extents, ByteReader& directory);
 
-    Bounds<T> bounds(std::size_t block) const { return blocks_[block].bounds; }
+    ValueBounds<T> bounds(std::size_t block) const { return blocks_[block].bounds; }
     /// A block, and whatever must be held while it is read.
     struct Block : EncodedIntegers<T> {
         Owner unpacked;

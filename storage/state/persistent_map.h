@@ -24,7 +24,7 @@ public:
     }
 
     /// Requires: not empty.
-    const Key& first_key() const { return leftmost(*root_).key; }
+    const Key& first_key() const { return leftmost(root_.get()).key; }
 
     void put(const Key& key, Mapped value) { root_ = with(root_, key, std::move(value)); }
     void erase(const Key& key) { root_ = without(root_, key); }
@@ -54,7 +54,7 @@ private:
     };
 
     static int height_of(const Link& node) { return node ? node->height : 0; }
-    static const Node& leftmost(const Node& node) { return node.left ? leftmost(*node.left) : node; }
+    static const Node& leftmost(const Node* node) { return node->left ? leftmost(node->left.get()) : *node; }
 
     static Link join(Link left, const Key& key, Mapped value, Link right) {
         const std::size_t size = 1 + (left ? left->size : 0) + (right ? right->size : 0);
@@ -108,7 +108,7 @@ private:
         if (!node->right) {
             return node->left;
         }
-        const Node& successor = leftmost(*node->right);
+        const Node& successor = leftmost(node->right.get());
         return join_balanced(node->left, successor, without(node->right, successor.key));
     }
 

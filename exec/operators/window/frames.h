@@ -14,14 +14,14 @@ struct SortedWindow {
 
     Chunk rows;
     std::span<const SortKey> order;
-    CountedVector<RowRange> partitions;
-    CountedVector<RowRange> peers;
+    CountedVector<WindowRows> partitions;
+    CountedVector<WindowRows> peers;
 };
 
 /// Throws if `frame` makes no sense, or not with this many order keys.
 void check_frame(const WindowFrame& frame, std::size_t order_keys);
 
 /// Each row's frame. Requires: it has been checked.
-CountedVector<RowRange> find_frames(const SortedWindow& window, const WindowFrame& frame, const Settings& settings);
+CountedVector<WindowRows> find_frames(const SortedWindow& window, const WindowFrame& frame, const Settings& settings);
 
 }  // namespace howdah

@@ -36,7 +36,7 @@ std::vector<T> make_values(Shape shape, std::size_t count, unsigned width, std::
 }
 
 template <typename T>
-void check_reads(const std::vector<T>& values, const EncodedIntegers<T>& encoded, Bounds<T> bounds,
+void check_reads(const std::vector<T>& values, const EncodedIntegers<T>& encoded, ValueBounds<T> bounds,
                  std::mt19937_64& random) {
     const std::size_t begin = random() % 3 == 0 ? 0 : random() % values.size();
     const std::size_t count = random() % 3 == 0 ? values.size() - begin : 1 + random() % (values.size() - begin);
@@ -62,7 +62,7 @@ void check_reads(const std::vector<T>& values, const EncodedIntegers<T>& encoded
         return above_least - (above_least > 0 ? random() % 2 : 0);
     };
     const auto [low, high] = std::minmax({pick(), pick()});
-    const RangeTest<T> test{static_cast<T>(bounds.min + low), static_cast<T>(high - low), random() % 2 == 0};
+    const EncodedTest<T> test{static_cast<T>(bounds.min + low), static_cast<T>(high - low), random() % 2 == 0};
     CountedVector<std::uint8_t> keep(count);
     std::vector<std::uint8_t> kept(count);
     for (std::size_t i = 0; i < count; ++i) {
@@ -87,7 +87,7 @@ TEST_CASE_TEMPLATE("every integer encoding gives back its values, whole, gathere
                 CAPTURE(count);
                 const std::vector<T> values = make_values<T>(static_cast<Shape>(shape), count, width, random);
                 CountedVector<char> bytes;
-                const Bounds<T> bounds = encode_integers<T>(values, random() % 2 == 0, bytes);
+                const ValueBounds<T> bounds = encode_integers<T>(values, random() % 2 == 0, bytes);
                 const EncodedIntegers<T> encoded(bytes.data());
                 seen.insert(encoded.encoding());
                 for (int trial = 0; trial < 4; ++trial) {

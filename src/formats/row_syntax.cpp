@@ -1,4 +1,4 @@
-#include "formats/row_layout.h"
+#include "formats/row_syntax.h"
 
 #include "core/escaping.h"
 
@@ -7,7 +7,7 @@ namespace {
 
 class LayoutOutput final : public OutputFormat {
 public:
-    LayoutOutput(RowLayout layout, Schema schema, FormatOptions options)
+    LayoutOutput(RowSyntax layout, Schema schema, FormatOptions options)
         : layout_(std::move(layout)), schema_(std::move(schema)), options_(std::move(options)) {
         layout_.labels.resize(schema_.size());
         for (std::size_t i = 0; i < schema_.size(); ++i) {
@@ -126,7 +126,7 @@ private:
         out.bytes.resize(end);
     }
 
-    RowLayout layout_;
+    RowSyntax layout_;
     Schema schema_;
     FormatOptions options_;
     std::string unfinished_;  // A row whose end is not known until the next one comes, or none does.
@@ -151,15 +151,15 @@ std::string joined(const std::vector<std::string>& texts, std::string_view separ
 
 }  // namespace
 
-std::unique_ptr<OutputFormat> open_layout_output(RowLayout layout, const Schema& schema, const FormatOptions& options) {
+std::unique_ptr<OutputFormat> open_layout_output(RowSyntax layout, const Schema& schema, const FormatOptions& options) {
     return std::make_unique<LayoutOutput>(std::move(layout), schema, options);
 }
 
-RowLayout json_lines_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping) {
+RowSyntax json_lines_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping) {
     if (row == JsonRow::array) {
         return {.escaping = escaping, .row_start = "[", .between_fields = ", ", .row_end = "]\n", .shows_totals = true};
     }
-    RowLayout layout = {
+    RowSyntax layout = {
         .escaping = escaping,
         .content_type = "application/x-ndjson; charset=UTF-8",
         .row_start = "{",
@@ -177,7 +177,7 @@ RowLayout json_lines_layout(const Schema& schema, const FormatOptions& options, 
     return layout;
 }
 
-RowLayout json_document_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping) {
+RowSyntax json_document_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping) {
     const auto quoted = [&](const std::string& text) { return escaped(text, Escaping::json, options); };
     const auto meta = [&](const NamedType& column) {
         return fmt::format("\t\t{{\n\t\t\t\"name\": {},\n\t\t\t\"type\": {}\n\t\t}}", quoted(column.name),
@@ -200,12 +200,12 @@ RowLayout json_document_layout(const Schema& schema, const FormatOptions& option
         .depth = is_object && options.is_on("output_format_json_pretty_print") ? 3U : 0U};
 }
 
-RowLayout values_layout(const Schema& /*schema*/, const FormatOptions& /*options*/) {
+RowSyntax values_layout(const Schema& /*schema*/, const FormatOptions& /*options*/) {
     return {
         .escaping = Escaping::literal, .row_start = "(", .between_fields = ",", .row_end = ")", .between_rows = ","};
 }
 
-RowLayout sql_insert_layout(const Schema& schema, const FormatOptions& options) {
+RowSyntax sql_insert_layout(const Schema& schema, const FormatOptions& options) {
     const std::string names = joined(
         labels_of(schema, [](const NamedType& column) { return quote_with_backslashes(column.name, '`'); }), ", ");
     return {.escaping = Escaping::literal,
@@ -218,7 +218,7 @@ RowLayout sql_insert_layout(const Schema& schema, const FormatOptions& options) 
             .after_rows = ";\n"};
 }
 
-RowLayout tskv_layout(const Schema& schema, const FormatOptions& /*options*/) {
+RowSyntax tskv_layout(const Schema& schema, const FormatOptions& /*options*/) {
     const auto label = [](const NamedType& column) {
         std::string text;
         append_with_backslashes(text, column.name, '=');
@@ -230,7 +230,7 @@ RowLayout tskv_layout(const Schema& schema, const FormatOptions& /*options*/) {
             .shows_totals = true};
 }
 
-RowLayout markdown_layout(const Schema& schema, const FormatOptions& options) {
+RowSyntax markdown_layout(const Schema& schema, const FormatOptions& options) {
     const auto name = [&](const NamedType& column) { return escaped(column.name, Escaping::backslashes, options); };
     const auto alignment = [](const NamedType& column) { return is_aligned_right(column.type) ? "-:" : ":-"; };
     return {.escaping = options.is_on("output_format_markdown_escape_special_characters") ? Escaping::markdown
@@ -242,18 +242,18 @@ RowLayout markdown_layout(const Schema& schema, const FormatOptions& options) {
             .row_end = " |\n"};
 }
 
-RowLayout raw_layout(const Schema& /*schema*/, const FormatOptions& /*options*/) {
+RowSyntax raw_layout(const Schema& /*schema*/, const FormatOptions& /*options*/) {
     return {.content_type = "text/tab-separated-values; charset=UTF-8", .between_fields = "\t", .shows_totals = true};
 }
 
-RowLayout blob_layout(const Schema& schema, const FormatOptions& /*options*/) {
+RowSyntax blob_layout(const Schema& schema, const FormatOptions& /*options*/) {
     if (schema.size() != 1 || !schema[0].type.is_string()) {
         throw Error(SqlState::feature_not_supported, "format RawBLOB takes one column of strings");
     }
     return {.row_end = ""};
 }
 
-RowLayout custom_layout(const Schema& /*schema*/, const FormatOptions& options) {
+RowSyntax custom_layout(const Schema& /*schema*/, const FormatOptions& options) {
     constexpr auto rules = std::to_array<std::pair<std::string_view, Escaping>>({{"Raw", Escaping::raw},
                                                                                  {"Escaped", Escaping::backslashes},
                                                                                  {"CSV", Escaping::csv},

@@ -1,4 +1,4 @@
-// Most text formats differ only in what they put around values, so each of those is a RowLayout.
+// Most text formats differ only in what they put around values, so each of those is a RowSyntax.
 #pragma once
 #include <memory>
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace howdah {
 
-struct RowLayout {
+struct RowSyntax {
     Escaping escaping = Escaping::raw;
     std::string content_type = "text/plain; charset=UTF-8";
     std::string before_rows;
@@ -30,19 +30,19 @@ struct RowLayout {
     std::size_t depth = 0;
 };
 
-std::unique_ptr<OutputFormat> open_layout_output(RowLayout layout, const Schema& schema, const FormatOptions& options);
+std::unique_ptr<OutputFormat> open_layout_output(RowSyntax layout, const Schema& schema, const FormatOptions& options);
 
 /// How JSON gives a row.
 enum class JsonRow : std::uint8_t { object, array };
 
-RowLayout json_lines_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping);
-RowLayout json_document_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping);
-RowLayout values_layout(const Schema& schema, const FormatOptions& options);
-RowLayout sql_insert_layout(const Schema& schema, const FormatOptions& options);
-RowLayout tskv_layout(const Schema& schema, const FormatOptions& options);
-RowLayout markdown_layout(const Schema& schema, const FormatOptions& options);
-RowLayout raw_layout(const Schema& schema, const FormatOptions& options);
-RowLayout blob_layout(const Schema& schema, const FormatOptions& options);
-RowLayout custom_layout(const Schema& schema, const FormatOptions& options);
+RowSyntax json_lines_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping);
+RowSyntax json_document_layout(const Schema& schema, const FormatOptions& options, JsonRow row, Escaping escaping);
+RowSyntax values_layout(const Schema& schema, const FormatOptions& options);
+RowSyntax sql_insert_layout(const Schema& schema, const FormatOptions& options);
+RowSyntax tskv_layout(const Schema& schema, const FormatOptions& options);
+RowSyntax markdown_layout(const Schema& schema, const FormatOptions& options);
+RowSyntax raw_layout(const Schema& schema, const FormatOptions& options);
+RowSyntax blob_layout(const Schema& schema, const FormatOptions& options);
+RowSyntax custom_layout(const Schema& schema, const FormatOptions& options);
 
 }  // namespace howdah
