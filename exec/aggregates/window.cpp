@@ -74,7 +74,7 @@ double cumulative_share(const WindowRows& rows, std::uint32_t row, double /*prev
 
 /// The first tiles get a row more, where the rows do not divide evenly.
 std::uint64_t tile(const WindowRows& rows, std::uint32_t row, std::uint64_t /*previous*/) {
-    const WindowRows partition = rows.partitions[row];
+    const RowInterval partition = rows.partitions[row];
     const std::uint64_t tiles = positive_at(rows.arguments[0], partition.begin, "the number of tiles");
     const std::uint64_t small_size = partition.size() / tiles;
     const std::uint64_t large_tiles = partition.size() % tiles;
@@ -100,7 +100,7 @@ Int128 position_of(Position position, const WindowRows& rows, std::uint32_t row)
 
 /// The first argument at another row. Where there is no such row, it is the third argument or the type's default.
 Vector values_at(Position position, Within within, const Type& type, const WindowRows& rows) {
-    const std::span<const WindowRows> ranges = within == Within::frame ? rows.frames : rows.partitions;
+    const std::span<const RowInterval> ranges = within == Within::frame ? rows.frames : rows.partitions;
     const bool has_defaults = rows.arguments.size() > 2;
     const std::array pieces{rows.arguments[0], has_defaults ? rows.arguments[2] : Vector::defaults(type, 0),
                             Vector::defaults(type, 1)};

@@ -32,7 +32,7 @@ std::unique_ptr<States> empty_states(const Aggregator& aggregator, std::size_t g
 class FrameSource {
 public:
     virtual ~FrameSource() = default;
-    virtual void fill(std::span<const WindowRows> frames, States& target) = 0;
+    virtual void fill(std::span<const RowInterval> frames, States& target) = 0;
 };
 
 /// For frames that start with their partition and never shrink within it: one state runs along each partition.
@@ -51,8 +51,8 @@ public:
         }
     }
 
-    void fill(std::span<const WindowRows> frames, States& target) override {
-        const WindowRows before = last_;
+    void fill(std::span<const RowInterval> frames, States& target) override {
+        const RowInterval before = last_;
         const std::unique_ptr<States> steps = aggregate_steps(frames);
         const std::uint32_t only = 0;
         for (std::uint32_t index = 0; index < frames.size(); ++index) {
@@ -67,7 +67,7 @@ public:
 
 private:
     /// For each frame, the state of the rows that it has and the frame before it has not.
-    std::unique_ptr<States> aggregate_steps(std::span<const WindowRows> frames) {
+    std::unique_ptr<States> aggregate_steps(std::span<const RowInterval> frames) {
         Ids rows;
         Ids ids;
         for (std::uint32_t index = 0; index < frames.size(); ++index) {
@@ -93,7 +93,7 @@ private:
     const Aggregator& aggregator_;
     const WindowRows& rows_;
     std::unique_ptr<States> running_;
-    WindowRows last_;  // The rows in `running_`.
+    RowInterval last_;  // The rows in `running_`.
     bool skips_repeats_;
     Vector encoded_;
     std::unordered_set<std::string_view, std::hash<std::string_view>, std::equal_to<>,
@@ -109,7 +109,7 @@ public:
         Ids ids = ids_below(rows.size());
         levels_.push_back(empty_states(aggregator, ids.size()));
         levels_[0]->add(rows.arguments, {.ids = ids});
-        const std::uint32_t widest = std::ranges::max(rows.frames, {}, &WindowRows::size).size();
+        const std::uint32_t widest = std::ranges::max(rows.frames, {}, &RowInterval::size).size();
         for (std::uint64_t span = fanout; span <= widest; span *= fanout) {
             Ids parents(ids.size());
             std::ranges::transform(ids, parents.begin(), [](std::uint32_t id) { return id / fanout; });
@@ -119,19 +119,19 @@ public:
         }
     }
 
-    void fill(std::span<const WindowRows> frames, States& target) override { fill_from(0, frames, target); }
+    void fill(std::span<const RowInterval> frames, States& target) override { fill_from(0, frames, target); }
 
 private:
     static constexpr std::uint32_t fanout = 4;
 
     /// Merges the ragged start of each range, then its middle from the next level, then its ragged end.
-    void fill_from(std::size_t level, std::span<const WindowRows> ranges, States& target) const {
-        std::vector<WindowRows> starts(ranges.begin(), ranges.end());
-        std::vector<WindowRows> middles(ranges.size());
-        std::vector<WindowRows> ends(ranges.size());
+    void fill_from(std::size_t level, std::span<const RowInterval> ranges, States& target) const {
+        std::vector<RowInterval> starts(ranges.begin(), ranges.end());
+        std::vector<RowInterval> middles(ranges.size());
+        std::vector<RowInterval> ends(ranges.size());
         bool has_middles = false;
         for (std::size_t index = 0; index < ranges.size() && level + 1 < levels_.size(); ++index) {
-            const WindowRows parents{(ranges[index].begin + fanout - 1) / fanout, ranges[index].end / fanout};
+            const RowInterval parents{(ranges[index].begin + fanout - 1) / fanout, ranges[index].end / fanout};
             if (parents.begin < parents.end) {
                 starts[index].end = parents.begin * fanout;
                 middles[index] = parents;
@@ -146,9 +146,10 @@ private:
         }
     }
 
-    void merge_ranges(std::size_t level, std::span<const WindowRows> ranges, States& target) const {
-        const std::size_t total = std::accumulate(ranges.begin(), ranges.end(), std::size_t{0},
-                                                  [](std::size_t sum, WindowRows range) { return sum + range.size(); });
+    void merge_ranges(std::size_t level, std::span<const RowInterval> ranges, States& target) const {
+        const std::size_t total =
+            std::accumulate(ranges.begin(), ranges.end(), std::size_t{0},
+                            [](std::size_t sum, RowInterval range) { return sum + range.size(); });
         Ids from(total);
         Ids to(total);
         for (std::uint32_t index = 0, next = 0; index < ranges.size(); ++index) {
@@ -174,7 +175,7 @@ bool are_running(const WindowRows& rows) {
     return true;
 }
 
-std::size_t batch_size(const Aggregator& aggregator, std::span<const WindowRows> frames) {
+std::size_t batch_size(const Aggregator& aggregator, std::span<const RowInterval> frames) {
     std::size_t count = 0;
     for (std::size_t rows = 0; count < std::min(frames.size(), chunk_rows) && rows < max_kept_rows; ++count) {
         rows += aggregator.keeps_values ? frames[count].size() : 0;
@@ -185,7 +186,7 @@ std::size_t batch_size(const Aggregator& aggregator, std::span<const WindowRows>
 }  // namespace
 
 Vector aggregate_frames(const Aggregator& aggregator, const WindowRows& rows) {
-    CountedVector<WindowRows> frames;  // Rows with the same frame, such as peers, share its result.
+    CountedVector<RowInterval> frames;  // Rows with the same frame, such as peers, share its result.
     Ids frame_of_row(rows.size());
     for (std::uint32_t row = 0; row < rows.size(); ++row) {
         if (frames.empty() || frames.back() != rows.frames[row]) {
@@ -200,7 +201,7 @@ Vector aggregate_frames(const Aggregator& aggregator, const WindowRows& rows) {
         is_running ? std::unique_ptr<FrameSource>(std::make_unique<RunningFrames>(used, aggregator, rows))
                    : std::make_unique<FrameTree>(used, rows);
     std::vector<Vector> results;
-    for (std::span<const WindowRows> rest = frames; !rest.empty(); rest = rest.subspan(results.back().size())) {
+    for (std::span<const RowInterval> rest = frames; !rest.empty(); rest = rest.subspan(results.back().size())) {
         if (rows.cancellation != nullptr) {
             rows.cancellation->check();
         }

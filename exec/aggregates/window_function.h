@@ -11,21 +11,21 @@ namespace howdah {
 struct Aggregator;
 
 /// Rows [begin, end). Always `begin <= end`.
-struct WindowRows {
+struct RowInterval {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
 
     std::uint32_t size() const { return end - begin; }
-    bool operator==(const WindowRows&) const = default;
+    bool operator==(const RowInterval&) const = default;
 };
 
 /// All rows, sorted by partition and order. There is at least one.
 struct WindowRows {
     std::span<const Vector> arguments;
     /// For each row: its partition, the rows that the order does not tell from it, and its frame.
-    std::span<const WindowRows> partitions;
-    std::span<const WindowRows> peers;
-    std::span<const WindowRows> frames;  // Empty if the function does not use them.
+    std::span<const RowInterval> partitions;
+    std::span<const RowInterval> peers;
+    std::span<const RowInterval> frames;  // Empty if the function does not use them.
     const Cancellation* cancellation = nullptr;
 
     std::uint32_t size() const { return partitions.size(); }

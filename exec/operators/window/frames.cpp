@@ -17,7 +17,7 @@ using Positions = CountedVector<std::uint32_t>;
 /// Which edge of the frame a bound gives: its first row, or the row after its last.
 enum class Edge : std::uint8_t { begin, end };
 
-std::uint32_t edge_of(WindowRows range, Edge edge) {
+std::uint32_t edge_of(RowInterval range, Edge edge) {
     return edge == Edge::begin ? range.begin : range.end;
 }
 bool has_offset(const FrameBound& bound) {
@@ -25,11 +25,11 @@ bool has_offset(const FrameBound& bound) {
 }
 
 /// For each row, the run that it is in. `continues[i]` says that row i + 1 is in the run of row i.
-CountedVector<WindowRows> runs_of(std::span<const std::uint8_t> continues) {
-    CountedVector<WindowRows> runs(continues.size() + 1);
+CountedVector<RowInterval> runs_of(std::span<const std::uint8_t> continues) {
+    CountedVector<RowInterval> runs(continues.size() + 1);
     for (std::uint32_t begin = 0, end = 1; end <= runs.size(); ++end) {
         if (end == runs.size() || continues[end - 1] == 0) {
-            std::fill(runs.begin() + begin, runs.begin() + end, WindowRows{begin, end});
+            std::fill(runs.begin() + begin, runs.begin() + end, RowInterval{begin, end});
             begin = end;
         }
     }
@@ -74,7 +74,7 @@ void count_groups(const SortedWindow& window, std::int64_t offset, Edge edge, st
     for (std::int64_t group = 0; group + 1 < std::ssize(starts); ++group) {
         const std::int64_t target =
             std::clamp<std::int64_t>(group + offset + (edge == Edge::end ? 1 : 0), 0, std::ssize(starts) - 1);
-        const WindowRows partition = window.partitions[starts[group]];
+        const RowInterval partition = window.partitions[starts[group]];
         std::fill(edges.begin() + starts[group], edges.begin() + starts[group + 1],
                   std::clamp(starts[target], partition.begin, partition.end));
     }
@@ -121,7 +121,7 @@ void search_range(const SortedWindow& window, const FrameBound& bound, Edge edge
         const auto is_before_edge = [&](std::uint32_t other) {
             return compare_rows(values, other, targets, row, {&order, 1}) < passing;
         };
-        const WindowRows partition = window.partitions[row];
+        const RowInterval partition = window.partitions[row];
         if (row == window.peers[row].begin) {
             position = std::max(position, partition.begin);
             while (position > partition.begin && !is_before_edge(position - 1)) {
@@ -140,11 +140,11 @@ Positions find_edges(const SortedWindow& window, Unit unit, const FrameBound& bo
     Positions edges(window.rows.rows);
     if (bound.kind == Kind::unbounded_preceding || bound.kind == Kind::unbounded_following) {
         std::ranges::transform(window.partitions, edges.begin(),
-                               [&](WindowRows partition) { return edge_of(partition, edge); });
+                               [&](RowInterval partition) { return edge_of(partition, edge); });
     } else if (unit == Unit::rows) {
         count_rows(window, has_offset(bound) ? signed_offset(bound) : 0, edge, edges);
     } else if (!has_offset(bound)) {
-        std::ranges::transform(window.peers, edges.begin(), [&](WindowRows peers) { return edge_of(peers, edge); });
+        std::ranges::transform(window.peers, edges.begin(), [&](RowInterval peers) { return edge_of(peers, edge); });
     } else if (unit == Unit::groups) {
         count_groups(window, signed_offset(bound), edge, edges);
     } else {
@@ -188,12 +188,12 @@ void check_frame(const WindowFrame& frame, std::size_t order_keys) {
     }
 }
 
-CountedVector<WindowRows> find_frames(const SortedWindow& window, const WindowFrame& frame, const Settings& settings) {
+CountedVector<RowInterval> find_frames(const SortedWindow& window, const WindowFrame& frame, const Settings& settings) {
     const Positions begins = find_edges(window, frame.unit, frame.start, Edge::begin, settings);
     const Positions ends = find_edges(window, frame.unit, frame.end, Edge::end, settings);
-    CountedVector<WindowRows> frames(begins.size());
+    CountedVector<RowInterval> frames(begins.size());
     std::ranges::transform(begins, ends, frames.begin(), [](std::uint32_t begin, std::uint32_t end) {
-        return WindowRows{begin, std::max(begin, end)};
+        return RowInterval{begin, std::max(begin, end)};
     });
     return frames;
 }

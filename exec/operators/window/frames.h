@@ -14,14 +14,14 @@ struct SortedWindow {
 
     Chunk rows;
     std::span<const SortKey> order;
-    CountedVector<WindowRows> partitions;
-    CountedVector<WindowRows> peers;
+    CountedVector<RowInterval> partitions;
+    CountedVector<RowInterval> peers;
 };
 
 /// Throws if `frame` makes no sense, or not with this many order keys.
 void check_frame(const WindowFrame& frame, std::size_t order_keys);
 
 /// Each row's frame. Requires: it has been checked.
-CountedVector<WindowRows> find_frames(const SortedWindow& window, const WindowFrame& frame, const Settings& settings);
+CountedVector<RowInterval> find_frames(const SortedWindow& window, const WindowFrame& frame, const Settings& settings);
 
 }  // namespace howdah

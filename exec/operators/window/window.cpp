@@ -21,8 +21,8 @@ Vector compute_call(const WindowSpec::Call& call, const SortedWindow& window, co
     std::vector<Vector> arguments(call.arguments.size());
     std::ranges::transform(call.arguments, arguments.begin(),
                            [&](std::size_t column) { return window.rows.columns[column]; });
-    const CountedVector<WindowRows> frames =
-        function.uses_frames ? find_frames(window, call.frame, context.settings) : CountedVector<WindowRows>();
+    const CountedVector<RowInterval> frames =
+        function.uses_frames ? find_frames(window, call.frame, context.settings) : CountedVector<RowInterval>();
     return function.compute({.arguments = arguments,
                              .partitions = window.partitions,
                              .peers = window.peers,
