@@ -254,7 +254,9 @@ Aggregator bind_layer(const AggregateName& name, const Binding& binding) {
     if (layer.or_default) {
         aggregator = default_if_no_rows(aggregator);
     }
-    if ((layer.or_null || null_for_empty) && (!aggregator.result.is_nested() || binding.postgres_meaning)) {
+    const bool can_be_null = !aggregator.result.is_nested() || binding.postgres_meaning ||
+                             (skips_nulls && aggregator.result.id() == TypeId::tuple);
+    if ((layer.or_null || null_for_empty) && can_be_null) {
         aggregator = null_if_no_rows(aggregator);
     }
     if (layer.conditional || skips_nulls) {

@@ -1,5 +1,6 @@
 // Functions that choose among their arguments, and those about NULL.
 #include <cmath>
+#include <ranges>
 
 #include "core/hash.h"
 #include "exec/functions/kernel.h"
@@ -205,17 +206,20 @@ BoundFunction bind_is_zero_or_null(const CallSite& call) {
 BoundFunction bind_first_non_default(const CallSite& call) {
     call.require(call.size() > 0);
     const Type result = call.common_type_of(call.types());
-    const auto pick = [result, is_default = default_test(result, call.settings())](Arguments arguments,
+    BoundFunction function = {.result = result};
+    for (const Type& type : call.types()) {
+        function.parameters.push_back(result.nullable(type.is_nullable()));
+    }
+    function.kernel = [result, is_default = default_test(result, call.settings())](Arguments arguments,
                                                                                    std::size_t rows) {
         Vector first = Vector::defaults(result, rows);
-        for (std::size_t i = arguments.size(); i-- > 0;) {
-            // The default of a Nullable type is NULL, so there 0 is a value like any other.
-            first =
-                choose(result.is_nullable() ? null_flags(arguments[i]) : is_default(arguments[i]), first, arguments[i]);
+        for (const Vector& values : std::views::reverse(arguments)) {
+            // The default of a Nullable argument is NULL, so there 0 is a value like any other.
+            first = choose(values.type().is_nullable() ? null_flags(values) : is_default(values), first, values);
         }
         return first;
     };
-    return {.result = result, .parameters = std::vector(call.size(), result), .kernel = pick};
+    return function;
 }
 
 BoundFunction bind_if_not_finite(const CallSite& call) {
@@ -274,7 +278,7 @@ void register_conditional_functions(FunctionRegistry& registry) {
          .bind = bind_null_if});
     add({.name = "firstNonDefault",
          .takes = "value, ...",
-         .summary = "The first that is not the default of their common type.",
+         .summary = "The first that is not the default of its type.",
          .example = {"firstNonDefault('', 'a', 'b')", "a"},
          .bind = bind_first_non_default});
     registry.add({.name = "ifNotFinite",

@@ -26,13 +26,30 @@ bool is_digits(std::string_view text) {
     return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
+Error invalid_number(const Token& token) {
+    return Error(SqlState::syntax_error, "invalid number \"{}\"", token.text).at(token.offset);
+}
+
 /// `0x1.8p3`.
 Literal hexadecimal_real(std::string_view text, const Token& token) {
     double value = 0;
     if (std::from_chars(text.begin() + 2, text.end(), value, std::chars_format::hex).ptr != text.end()) {
-        throw Error(SqlState::syntax_error, "invalid number \"{}\"", token.text).at(token.offset);
+        throw invalid_number(token);
     }
     return {LiteralKind::real, fmt::format("{:#}", value)};
+}
+
+/// An underscore stands only between two digits.
+bool has_stray_underscore(std::string_view number) {
+    const bool is_hexadecimal = number.starts_with("0x") || number.starts_with("0X");
+    const std::string_view digits = is_hexadecimal ? "0123456789abcdefABCDEF" : "0123456789";
+    const auto has_digit_at = [&](std::size_t i) { return i < number.size() && digits.find(number[i]) != digits.npos; };
+    for (std::size_t i = 1; i < number.size(); ++i) {
+        if (number[i] == '_' && !(has_digit_at(i - 1) && has_digit_at(i + 1))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Literal number(const Token& token) {
@@ -40,8 +57,11 @@ Literal number(const Token& token) {
     if (is_digits(text)) {
         return {LiteralKind::integer, std::move(text)};
     }
+    if (has_stray_underscore(text)) {
+        throw invalid_number(token);
+    }
     std::erase(text, '_');
-    if (is_digits(text) && !token.text.ends_with('_')) {
+    if (is_digits(text)) {
         return {LiteralKind::integer, std::move(text)};
     }
     const char radix = text.size() > 2 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
@@ -54,8 +74,8 @@ Literal number(const Token& token) {
     }
     double value = 0;
     const char* end = text.data() + text.size();
-    if (fast_float::from_chars(text.data(), end, value).ptr != end || token.text.ends_with('_')) {
-        throw Error(SqlState::syntax_error, "invalid number \"{}\"", token.text).at(token.offset);
+    if (fast_float::from_chars(text.data(), end, value).ptr != end) {
+        throw invalid_number(token);
     }
     return {LiteralKind::real, std::move(text)};
 }

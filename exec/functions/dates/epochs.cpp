@@ -14,6 +14,15 @@ constexpr std::int32_t modified_julian_epoch = days_from_civil({1858, 11, 17});
 
 BoundFunction bind_unix_timestamp(const CallSite& call) {
     call.require(call.size() <= 2 && !call.type(0).is_nested());
+    if (call.type(0).id() == TypeId::date_time64) {
+        const auto fit = [](const Vector& seconds) {
+            return cast_vector(seconds, TypeId::uint32, CastMode::assign, {});
+        };
+        BoundFunction function =
+            followed_by(relabel(Type::date_time64(0, call.named_zone(1)), TypeId::int64), TypeId::uint32, fit);
+        function.may_throw = true;
+        return function;
+    }
     // As in ClickHouse, a date begins at the session's midnight, whatever the zone.
     return relabel(Type::date_time(call.type(0).is_date() ? nullptr : call.named_zone(1)), TypeId::uint32);
 }

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "exec/functions/arrays/elements.h"
 
@@ -143,6 +144,9 @@ bool JsonReader::read_text(Json json, const Type& type, VectorBuilder& out) {
             return false;
         }
         text = (scratch_ = std::string(text)).append(type.fixed_length() - text.size(), '\0');
+    } else if (json.type() == JsonKind::DOUBLE && type.is_wide_integer()) {
+        // The fraction is dropped, and adding zero drops the sign of -0.
+        text = scratch_ = fmt::format("{:.0f}", std::trunc(json.get_double().value_unsafe()) + 0.0);
     } else if (json.is_number() && type.is_date_time() && !text.starts_with('-')) {
         // With ten digits, a number of seconds cannot be taken for a date.
         constexpr std::size_t digits = 10;

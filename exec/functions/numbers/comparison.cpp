@@ -168,10 +168,24 @@ BoundFunction bind_tuples(const CallSite& call, Comparison comparison) {
     return {.result = result, .kernel = on_pair(compare)};
 }
 
+/// The type of a tuple that stands beside a constant string, which is then read as one.
+std::optional<Type> tuple_beside_text(const CallSite& call) {
+    const std::size_t side = call.type(0).is_string() ? 0 : 1;
+    const bool is_text = call.type(side).is_string() && call.is_constant(side);
+    return is_text && call.type(1 - side).id() == TypeId::tuple
+               ? std::optional(call.type(1 - side).nullable(std::ranges::any_of(call.types(), &Type::is_nullable)))
+               : std::nullopt;
+}
+
 BoundFunction bind_comparison(const CallSite& call, Comparison comparison) {
     call.require_count(2);
     if (call.type(0).id() == TypeId::tuple && call.type(1).id() == TypeId::tuple) {
         return bind_tuples(call, comparison);
+    }
+    if (const std::optional<Type> tuple = tuple_beside_text(call)) {
+        BoundFunction function = call.bind_as(call.name(), {*tuple, *tuple});
+        function.parameters = {*tuple, *tuple};
+        return function;
     }
     if (const std::optional<int> order = order_beside_distant_date(call)) {
         return always(predicate_type(),
@@ -202,8 +216,10 @@ BindFunction comparing(Comparison comparison) {
 template <bool IsDistinct>
 BoundFunction bind_null_safe(const CallSite& call) {
     call.require_count(2);
-    if (call.type(0).id() == TypeId::tuple && call.type(1).id() == TypeId::tuple) {  // Their fields may be NULL too.
-        const Type common = call.common_type_of(call.types());
+    const std::optional<Type> tuple = tuple_beside_text(call);
+    // The fields of tuples may be NULL too.
+    if (tuple || (call.type(0).id() == TypeId::tuple && call.type(1).id() == TypeId::tuple)) {
+        const Type common = tuple ? *tuple : call.common_type_of(call.types());
         return {.result = predicate_type(),
                 .parameters = {common, common},
                 .kernel = on_pair([](const Vector& left, const Vector& right) {

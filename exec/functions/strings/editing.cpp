@@ -149,9 +149,6 @@ void quote_meta(StringWriter& out, Text text) {
 /// As in ClickHouse, an H or a W parts equal codes as a vowel does.
 void soundex(StringWriter& out, Text text) {
     constexpr Text codes = "01230120022455012623010202";
-    if (text.empty()) {
-        return;
-    }
     char* code = out.extend(4);
     std::fill_n(code, 4, '0');
     std::size_t size = 0;
