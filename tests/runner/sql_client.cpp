@@ -20,8 +20,8 @@ std::string shown(std::string cell) {
     return cell.empty() ? "(empty)" : cell;
 }
 
-std::string type_name(Oid oid) {
-    static const std::map<Oid, std::string> names = {
+std::string type_name(::Oid oid) {
+    static const std::map<::Oid, std::string> names = {
         {16, "bool"},      {17, "bytea"},    {20, "int8"},    {21, "int2"},        {23, "int4"},
         {25, "text"},      {114, "json"},    {700, "float4"}, {701, "float8"},     {869, "inet"},
         {1007, "int4[]"},  {1009, "text[]"}, {1082, "date"},  {1114, "timestamp"}, {1184, "timestamptz"},

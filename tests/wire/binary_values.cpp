@@ -8,7 +8,7 @@ namespace {
 
 struct Sample {
     const char* sql;
-    Oid oid;
+    ::Oid oid;
     const char* hex;  // The binary format of the value in PostgreSQL.
 };
 

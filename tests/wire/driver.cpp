@@ -18,7 +18,7 @@ Driver::Driver(const TestServer& server, const std::string& options)
     : connection_(PQconnectdb((server.connection_string() + ' ' + options).c_str()), PQfinish) {}
 
 Reply Driver::run(const std::string& sql, const std::vector<Argument>& arguments, bool wants_binary) const {
-    std::vector<Oid> types;
+    std::vector<::Oid> types;
     std::vector<const char*> values;
     std::vector<int> lengths;
     std::vector<int> formats;

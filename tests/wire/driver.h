@@ -30,7 +30,7 @@ private:
 
 struct Argument {
     std::optional<std::string> bytes;
-    Oid type = 0;
+    ::Oid type = 0;
     bool is_binary = false;
 };
 

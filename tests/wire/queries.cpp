@@ -9,10 +9,10 @@
 namespace howdah::testing {
 namespace {
 
-constexpr Oid int4_oid = 23;
-constexpr Oid int8_oid = 20;
-constexpr Oid text_oid = 25;
-constexpr Oid numeric_oid = 1700;
+constexpr ::Oid int4_oid = 23;
+constexpr ::Oid int8_oid = 20;
+constexpr ::Oid text_oid = 25;
+constexpr ::Oid numeric_oid = 1700;
 constexpr const char* endless_query = "SELECT sum(intHash64(number)) FROM numbers(1000000000000000)";
 
 struct WithTable : Connected {
