@@ -30,6 +30,7 @@ ast::Settings DictionaryOptions::stored() const {
 std::string create_dictionary_statement(const ast::TableName& name, const TableDefinition& dictionary) {
     const DictionaryOptions options = DictionaryOptions::of(dictionary);
     std::vector<std::string> attributes;
+    attributes.reserve(dictionary.columns.size());
     for (const ColumnDefinition& column : dictionary.columns) {
         attributes.push_back(
             fmt::format("{} {}{}{}", quote_identifier(column.name), column.type.name(),

@@ -92,6 +92,7 @@ void Backend::report_idle(std::string_view state, bool is_in_transaction, std::s
 std::vector<Activity> Backends::list() const {
     const std::lock_guard lock(mutex_);
     std::vector<Activity> activities;
+    activities.reserve(backends_.size());
     for (const auto& [process_id, backend] : backends_) {
         activities.push_back(backend->activity());
     }

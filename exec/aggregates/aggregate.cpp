@@ -164,6 +164,7 @@ Aggregator bind_over_extremes(const AggregateName& name, const Binding& binding,
 
 std::vector<Vector> constants_of(const AggregateSignature& signature) {
     std::vector<Vector> constants;
+    constants.reserve(signature.constants.size());
     for (const auto& [type, value] : signature.constants) {
         constants.push_back(Vector::constant(type, value, 1));
     }

@@ -170,8 +170,7 @@ public:
         }
         const auto* stored = rows.values<std::string_view>();
         groups.for_each_run([&](std::uint32_t group, std::size_t begin, std::size_t end) {
-            append(group,
-                   {stored[begin].data(), stored[end - 1].data() + stored[end - 1].size()});  // They are adjacent.
+            append(group, {stored[begin].begin(), stored[end - 1].end()});  // They are adjacent.
         });
         reduce_if_grown();
     }

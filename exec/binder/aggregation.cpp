@@ -28,7 +28,7 @@ ExpressionPointer default_of(const Type& type) {
 }
 
 AggregatePointer stage_of(const BoundAggregate& whole, std::string_view suffix, std::vector<Type> parameters,
-                          Aggregator aggregator) {
+                          const Aggregator& aggregator) {
     return std::make_shared<const BoundAggregate>(
         BoundAggregate{.name = whole.name + std::string(suffix),
                        .result = aggregator.result,

@@ -1,5 +1,6 @@
 // ExpressionBinder's lambdas, and the calls that take one.
 #include <algorithm>
+#include <ranges>
 
 #include "exec/binder/closure.h"
 #include "exec/binder/expression_binder.h"
@@ -86,15 +87,15 @@ std::optional<ast::Lambda> ExpressionBinder::as_lambda(const ast::Expression& ex
 }
 
 const ExpressionBinder::LambdaParameter* ExpressionBinder::find_lambda_parameter(const ast::Name& name) const {
-    for (auto parameter = lambda_parameters_.rbegin(); parameter != lambda_parameters_.rend(); ++parameter) {
-        if (parameter->name != name.text) {
+    for (const LambdaParameter& parameter : std::views::reverse(lambda_parameters_)) {
+        if (parameter.name != name.text) {
             continue;
         }
         // An alias that is written outside the lambda means the column of that name, if there is one.
         const bool is_written_inside =
-            open_aliases_.size() == parameter->open_aliases || contains(*parameter->body, *open_aliases_.back());
+            open_aliases_.size() == parameter.open_aliases || contains(*parameter.body, *open_aliases_.back());
         if (is_written_inside || resolve({name}).parts == 0) {
-            return &*parameter;
+            return &parameter;
         }
     }
     return nullptr;

@@ -88,7 +88,9 @@ ExpressionPointer MadeColumns::element_of(ExpressionPointer array, Kind kind) {
             return made.column;
         }
     }
-    return add(kind, element_type(*array), {array}, "arrayJoin(" + describe(*array) + ")");
+    const Type type = element_type(*array);
+    const std::string name = "arrayJoin(" + describe(*array) + ")";
+    return add(kind, type, {std::move(array)}, name);
 }
 
 ExpressionPointer MadeColumns::window(WindowNode node) {

@@ -173,7 +173,7 @@ ExpressionPointer in_array(const ExpressionPointer& value, const ExpressionPoint
                            const Environment& environment) {
     const Settings& settings = environment.settings;
     const ExpressionPointer elements = empty_if_null(array, settings);
-    const ExpressionPointer has = make_user_call("has", {elements, value}, environment);
+    ExpressionPointer has = make_user_call("has", {elements, value}, environment);
     if (!value->type.is_nullable() && !array->type.is_nullable()) {
         return has;
     }

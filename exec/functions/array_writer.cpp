@@ -58,7 +58,7 @@ static Vector copy_runs(const Vector& elements, std::span<const Slice> runs, std
 }
 
 Vector without_gaps(const Vector& arrays) {
-    const Vector flat = arrays.without_nulls().flatten();
+    Vector flat = arrays.without_nulls().flatten();
     const std::size_t rows = flat.size();
     const auto* slices = flat.values<Slice>();
     std::size_t total = rows == 0 ? 0 : slices[0].size;

@@ -96,13 +96,17 @@ Vector map_pairs(const Vector& left, const Vector& right, Operation operation) {
 /// The kernel of a function of its first argument alone.
 template <typename Operation>
 Kernel on_first(Operation operation) {
-    return [operation](Arguments arguments, std::size_t /*rows*/) { return operation(arguments[0]); };
+    return [operation = std::move(operation)](Arguments arguments, std::size_t /*rows*/) {
+        return operation(arguments[0]);
+    };
 }
 
 /// The kernel of a function of its first two arguments.
 template <typename Operation>
 Kernel on_pair(Operation operation) {
-    return [operation](Arguments arguments, std::size_t /*rows*/) { return operation(arguments[0], arguments[1]); };
+    return [operation = std::move(operation)](Arguments arguments, std::size_t /*rows*/) {
+        return operation(arguments[0], arguments[1]);
+    };
 }
 
 /// A function whose result is known when it is bound.

@@ -39,8 +39,8 @@ std::string write_number(Int128 number, const NumberTemplate& form) {
     std::string digits = magnitude < one && !form.fraction.empty() ? "" : fmt::format("{}", magnitude / one);
     std::string fraction = fmt::format("{}", magnitude % one + one).substr(1);
     std::string whole;
-    for (std::size_t i = form.whole.size(); i-- > 0 && (!digits.empty() || form.whole.find('0') <= i);) {
-        const bool is_separator = form.whole[i] == ',' || form.whole[i] == 'G';
+    for (std::size_t i = form.whole.size(); i > 0 && (!digits.empty() || form.whole.find('0') < i); --i) {
+        const bool is_separator = form.whole[i - 1] == ',' || form.whole[i - 1] == 'G';
         whole.insert(whole.begin(), is_separator ? ',' : digits.empty() ? '0' : digits.back());
         digits.resize(digits.size() - (is_separator || digits.empty() ? 0 : 1));
     }

@@ -98,14 +98,17 @@ private:
 FunctionPointer bind_lambda(ExpressionPointer body, std::vector<Type> arguments, std::size_t array_count, bool folds) {
     const Type result = folds ? body->type : Type::array(body->type.low_cardinality(false));
     const bool takes_nulls = std::ranges::any_of(std::span(arguments).first(array_count), &Type::is_nullable);
-    return std::make_shared<const BoundFunction>(BoundFunction{.name = folds ? "arrayFold" : "arrayMap",
-                                                               .result = takes_nulls ? result.nullable() : result,
-                                                               .parameters = std::move(arguments),
-                                                               .kernel = LambdaKernel(body, array_count, folds),
-                                                               .handles_nulls = true,
-                                                               .may_throw = array_count > 1 || may_throw(*body),
-                                                               .is_deterministic = is_deterministic(*body),
-                                                               .takes_dictionaries = true});
+    const bool can_fail = array_count > 1 || may_throw(*body);
+    const bool is_repeatable = is_deterministic(*body);
+    return std::make_shared<const BoundFunction>(
+        BoundFunction{.name = folds ? "arrayFold" : "arrayMap",
+                      .result = takes_nulls ? result.nullable() : result,
+                      .parameters = std::move(arguments),
+                      .kernel = LambdaKernel(std::move(body), array_count, folds),
+                      .handles_nulls = true,
+                      .may_throw = can_fail,
+                      .is_deterministic = is_repeatable,
+                      .takes_dictionaries = true});
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ Outcome run(const ast::Insert& insert, StatementContext& context) {
     if (listed.empty()) {
         throw Error(SqlState::syntax_error, "EXCEPT leaves no column to insert").at(insert.except[0].offset);
     }
-    const std::uint64_t rows = insert_once(context, table, std::move(listed), [&](Insertion& insertion) {
+    const std::uint64_t rows = insert_once(context, table, listed, [&](Insertion& insertion) {
         std::visit([&](const auto& source) { insert_from(source, insertion, context); }, insert.source);
     });
     return {.tag = fmt::format("INSERT 0 {}", rows)};

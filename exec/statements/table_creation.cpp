@@ -90,6 +90,7 @@ std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDecl
     const std::vector<ast::ColumnDeclaration> declarations = with_nested_as_arrays(written);
     const std::vector<Type> types = declared_types(declarations, std::move(known));
     std::vector<ColumnDefinition> columns;
+    columns.reserve(declarations.size());
     for (const ast::ColumnDeclaration& declaration : declarations) {
         columns.push_back({.name = declaration.name.text,
                            .type = types[columns.size()],

@@ -299,7 +299,7 @@ std::optional<Vector> FieldIndex::plain_integers(std::size_t column, const Type&
     if (std::ranges::any_of(syntax_.null_text, is_in_numbers) || is_in_numbers(syntax_.quote)) {
         return std::nullopt;
     }
-    return read_plain_integers({text_.data(), starts_.data() + column, width_, rows_}, type);
+    return read_plain_integers({text_.begin(), starts_.data() + column, width_, rows_}, type);
 }
 
 std::uint64_t FieldIndex::line_of(std::size_t row) const {

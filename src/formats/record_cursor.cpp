@@ -97,7 +97,10 @@ Text RecordCursor::read_text() {
     }
     if (first == '[' || first == '{' || first == '(') {
         skip_brackets();
-    } else if ((next_ = std::find_if(next_, end_, ends_word)) == begin) {
+    } else {
+        next_ = std::find_if(next_, end_, ends_word);
+    }
+    if (next_ == begin) {
         fail("expected a value");
     }
     return {begin, next_};
@@ -110,7 +113,8 @@ bool RecordCursor::skip_string() {
         if (next_ == end_ || (*next_ == '\\' && next_ + 1 == end_)) {
             fail("a string is not closed");
         }
-        if (*next_++ == quote && (is_json() || next_ == end_ || *next_ != quote)) {
+        const char found = *next_++;
+        if (found == quote && (is_json() || next_ == end_ || *next_ != quote)) {
             return has_escape;
         }
         ++next_;

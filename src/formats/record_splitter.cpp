@@ -66,8 +66,11 @@ private:
             scanned_ += byte == '\\' ? 1 : 0;
         } else if (byte == '{' || byte == '[' || byte == '(') {
             depth_ += depth_ > 0 || byte == syntax_.opener ? 1 : 0;  // An array around all objects does not count.
-        } else if (depth_ > 0 && --depth_ == 0) {
-            end_row();
+        } else if (depth_ > 0) {
+            --depth_;
+            if (depth_ == 0) {
+                end_row();
+            }
         }
     }
 

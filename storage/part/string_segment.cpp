@@ -165,7 +165,8 @@ std::optional<Vector> StringSegment::fetch(const Type& type, Selection codes) co
         wanted_pages += i == 0 || entry_pages[i] != entry_pages[i - 1] ? 1 : 0;
     }
     // Once fetches have cost half of what unpacking everything would, more are likely to come.
-    if ((pages_fetched_ += wanted_pages) > pages() / 2) {
+    const std::size_t fetched = pages_fetched_ += wanted_pages;
+    if (fetched > pages() / 2) {
         return std::nullopt;
     }
 

@@ -112,10 +112,13 @@ private:
             }
             if (delay < step.least) {
                 count_retry();
-            } else if (const Outcome outcome = run(steps.subspan(1), position, events_[position].time);
-                       outcome != Outcome::failed_here) {
+                continue;
+            }
+            if (const Outcome outcome = run(steps.subspan(1), position, events_[position].time);
+                outcome != Outcome::failed_here) {
                 return outcome;
-            } else if (step.kind == Step::Kind::delay) {
+            }
+            if (step.kind == Step::Kind::delay) {
                 count_retry();
             }
         }

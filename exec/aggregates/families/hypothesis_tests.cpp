@@ -269,8 +269,9 @@ CountedVector<double> ranks_in(const ListedRows& rows, std::size_t column) {
     CountedVector<double> ranks(order.size());
     for (std::size_t group = 0; group < rows.groups(); ++group) {
         for (std::size_t first = rows.bounds[group], last = first; first < rows.bounds[group + 1]; first = last) {
-            while (++last < rows.bounds[group + 1] && values[order[last]] == values[order[first]]) {
-            }
+            do {
+                ++last;
+            } while (last < rows.bounds[group + 1] && values[order[last]] == values[order[first]]);
             for (std::size_t index = first; index < last; ++index) {
                 ranks[order[index]] = std::isnan(values[order[first]]) ? NAN : static_cast<double>(first + last) / 2;
             }

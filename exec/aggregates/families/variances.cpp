@@ -226,6 +226,7 @@ Aggregator bind_matrix(UnboundCall& call) {
     const std::size_t size = call.arguments.size();
     const Type real = TypeId::float64;
     std::vector<SidePart> cells;
+    cells.reserve(size * size);
     for (std::size_t cell = 0; cell < size * size; ++cell) {
         cells.push_back({aggregator_of<PairStates>(real, real, PairStatistic{statistic}), {cell / size, cell % size}});
     }

@@ -117,7 +117,8 @@ double area_under(Numbers scores, Numbers labels, const Outside& outside, bool i
         const double negatives_before = negatives;
         do {
             ++(labels[i] > 0 ? positives : negatives);
-        } while (++i < scores.size() && scores[i] == scores[i - 1]);
+            ++i;
+        } while (i < scores.size() && scores[i] == scores[i - 1]);
         area += is_roc ? (negatives - negatives_before) * (positives + positives_before) / 2
                        : (positives - positives_before) * positives / (positives + negatives);
     }
@@ -134,6 +135,7 @@ BindFunction area(bool is_roc) {
         call.require_count(2, offsets + 1);
         const bool scales = !is_roc || call.size() < 3 || call.constant_integer(2) != 0;
         std::vector<Type> parameters;
+        parameters.reserve(call.size());
         for (std::size_t i = 0; i < call.size(); ++i) {
             parameters.push_back(is_roc && i == 2 ? call.type(i) : numbers_parameter(call, i));
         }

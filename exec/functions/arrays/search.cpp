@@ -126,8 +126,7 @@ BoundFunction bind_transform(const CallSite& call) {
                             keys[row].size, values[row].size);
             }
         }
-        const Vector otherwise =
-            call_function(*cast_fallback, arguments.subspan(arguments.size() == 4 ? 3 : 0, 1), rows);
+        Vector otherwise = call_function(*cast_fallback, arguments.subspan(arguments.size() == 4 ? 3 : 0, 1), rows);
         Positions offsets = search.offsets(arguments[1], arguments[0]);
         const Vector is_found = positions_from<bool>(offsets);
         if (arguments[2].elements().size() == 0) {

@@ -130,6 +130,7 @@ Depths depths_of(const CallSite& call, bool is_ranked) {
 
 Vector enumerate(Arguments arguments, const Depths& depths, Numbering numbering) {
     std::vector<Vector> columns;
+    columns.reserve(depths.arrays.size());
     for (const auto& [position, depth] : depths.arrays) {
         columns.push_back(arguments[position]);
     }

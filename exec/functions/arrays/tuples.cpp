@@ -107,7 +107,7 @@ BoundFunction bind_concat(const CallSite& call) {
 }
 
 /// `operation` of each field of the first `tuple_count` arguments, and of the other arguments whole.
-BindFunction by_field(std::string operation, std::size_t tuple_count, std::size_t count) {
+BindFunction by_field(const std::string& operation, std::size_t tuple_count, std::size_t count) {
     return [=](const CallSite& call) -> BoundFunction {
         call.require_count(count);
         const std::size_t size = tuple_argument(call, 0).fields().size();

@@ -161,8 +161,9 @@ std::optional<Conversion> interval_conversion(const Type& from, const Type& to) 
         return (from.id() == TypeId::time ? Interval{.microseconds = count} : Interval::of(count, from.interval_unit()))
             .pack();
     };
-    return Conversion{.apply = [pack](const Vector& counts) { return map_values<Int128, std::int64_t>(counts, pack); },
-                      .may_throw = true};
+    return Conversion{
+        .apply = [pack](const Vector& counts) { return map_values<Int128, std::int64_t>(counts, std::cref(pack)); },
+        .may_throw = true};
 }
 
 }  // namespace howdah

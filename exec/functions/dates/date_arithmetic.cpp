@@ -132,6 +132,7 @@ BoundFunction bind_joined_intervals(const CallSite& call, bool subtracts) {
     const Type result = types.size() == 1 && is_plain_interval(call.type(0)) ? types[0] : Type::tuple(types);
     const auto join = [=](const Vector& left, const Vector& right) {
         std::vector<Vector> fields;
+        fields.reserve(given);
         for (std::size_t i = 0; i < given; ++i) {
             fields.push_back(interval_at(left, i).flatten());
         }

@@ -63,7 +63,9 @@ void add_mysql_pieces(TimePattern& pattern, std::string_view format, const Setti
         if (format[i] == '%' && i + 1 == format.size()) {
             fail_specifier("%");
         }
-        if (format[i] != '%' || format[++i] == '%') {
+        const bool is_specifier = format[i] == '%';
+        i += is_specifier ? 1 : 0;
+        if (!is_specifier || format[i] == '%') {
             add_literal(pattern, format[i]);
         } else if (shorthands.contains(format[i])) {
             add_mysql_pieces(pattern, shorthands.at(format[i]), settings);

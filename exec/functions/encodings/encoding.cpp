@@ -78,7 +78,8 @@ bool decode_digits(StringWriter& out, Text digits, int spare) {
     for (const char digit : digits) {
         all_values |= Base.value_of(digit);
         bits = bits << Base.bits() | Base.value_of(digit);
-        if ((spare += Base.bits()) >= 8) {
+        spare += Base.bits();
+        if (spare >= 8) {
             spare -= 8;
             *next++ = static_cast<char>(bits >> spare);
         }

@@ -36,10 +36,10 @@ Word city_up_to_16(Text bytes) {
     const Word size = bytes.size();
     if (size > 8) {
         const Word last = load(bytes.end() - 8);
-        return city_combine(load(bytes.data()), rotr(last + size, static_cast<int>(size))) ^ last;
+        return city_combine(load(bytes.begin()), rotr(last + size, static_cast<int>(size))) ^ last;
     }
     if (size >= 4) {
-        return city_combine(size + (Word{load<std::uint32_t>(bytes.data())} << 3),
+        return city_combine(size + (Word{load<std::uint32_t>(bytes.begin())} << 3),
                             load<std::uint32_t>(bytes.end() - 4));
     }
     if (size == 0) {
@@ -51,7 +51,7 @@ Word city_up_to_16(Text bytes) {
 }
 
 Word city_up_to_32(Text bytes) {
-    const Word first = load(bytes.data()) * primes[1];
+    const Word first = load(bytes.begin()) * primes[1];
     const Word second = load(bytes.data() + 8);
     const Word last = load(bytes.end() - 8) * primes[2];
     return city_combine(rotr(first - second, 43) + rotr(last, 30) + load(bytes.end() - 16) * primes[0],
@@ -70,7 +70,8 @@ Word city_up_to_64(Text bytes) {
         return Pair{third + load(half + 24),
                     rotr(start + load(half + 24), 52) + rotr(third, 31) + rotr(start, 37) + rotr(second, 7)};
     };
-    const Pair front = mix_half(bytes.data(), load(bytes.data()) + (bytes.size() + load(bytes.end() - 16)) * primes[0]);
+    const Pair front =
+        mix_half(bytes.begin(), load(bytes.begin()) + (bytes.size() + load(bytes.end() - 16)) * primes[0]);
     const Pair back = mix_half(bytes.end() - 32, load(bytes.data() + 16) + load(bytes.end() - 32));
     const Word mixed = fold_high_bits((front.low + back.high) * primes[2] + (back.low + front.high) * primes[0]);
     return fold_high_bits(mixed * primes[0] + front.high) * primes[2];
@@ -87,7 +88,7 @@ Word city_long(Text bytes) {
     Pair front = mix_32_bytes(bytes.end() - 64, bytes.size(), y);
     Pair back = mix_32_bytes(bytes.end() - 32, bytes.size() * primes[1], primes[0]);
     Word z = (load(bytes.end() - 56) ^ primes[0]) + fold_high_bits(front.high) * primes[1];
-    Word x = rotr(z + load(bytes.data()), 39) * primes[1];
+    Word x = rotr(z + load(bytes.begin()), 39) * primes[1];
     y = rotr(y, 33) * primes[1];
     for (const char* block = bytes.data(); bytes.end() - block > 64; block += 64) {
         x = rotr(x + y + front.low + load(block + 16), 37) * primes[1] ^ back.high;

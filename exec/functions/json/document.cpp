@@ -1,11 +1,11 @@
 #include "exec/functions/json/document.h"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <charconv>
 #include <cmath>
 
+#include "core/ascii.h"
 #include "core/escaping.h"
 
 namespace howdah {
@@ -66,8 +66,7 @@ std::size_t size_of(Json json) {
 std::optional<Json> member_named(Json json, std::string_view name, bool any_case) {
     if (json.is_object()) {
         for (const auto [key, value] : members_of(json)) {
-            if (key == name ||
-                (any_case && key.size() == name.size() && strncasecmp(key.data(), name.data(), key.size()) == 0)) {
+            if (key == name || (any_case && equal_ignoring_case(key, name))) {
                 return value;
             }
         }

@@ -57,7 +57,7 @@ struct Extraction {
 };
 using Extractor = std::function<Extraction(const CallSite& call)>;
 
-BindFunction extracting(Extractor extractor, bool any_case = false) {
+BindFunction extracting(const Extractor& extractor, bool any_case = false) {
     return [=](const CallSite& call) -> BoundFunction {
         const Extraction extraction = extractor(call);
         call.require(call.size() > extraction.other_arguments && call.type(0).is_string());

@@ -181,8 +181,9 @@ bool JsonReader::read_array(Json json, const Type& element, VectorBuilder& out) 
     } else if (next != items.end()) {
         VectorBuilder trial(elements.type());
         auto other = next;
-        while (++other != items.end() && !read(*other, element, trial)) {
-        }
+        do {
+            ++other;
+        } while (other != items.end() && !read(*other, element, trial));
         if (other == items.end()) {
             return false;
         }

@@ -125,7 +125,7 @@ struct Regex::Engines {
             const PCRE2_SIZE begin = workspace.offsets[2 * i];
             const PCRE2_SIZE end = i == 0 && runs_to_end ? text.size() : workspace.offsets[2 * i + 1];
             const bool took_part = i < static_cast<std::size_t>(found) && begin != PCRE2_UNSET;
-            groups[i] = took_part ? Text(text.data() + begin, end - begin) : Text(text.data(), 0);
+            groups[i] = took_part ? Text(text.begin() + begin, end - begin) : Text(text.begin(), 0);
         }
         return true;
     }

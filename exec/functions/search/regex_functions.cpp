@@ -203,7 +203,7 @@ void replace_matches(StringWriter& out, Text text, const Regex& regex, const Rep
         if (is_only_match && groups[0].size() == text.size() && replacement.lone_group()) {
             out.refer_to(groups[*replacement.lone_group()]);
         } else {
-            out.append({written_to != nullptr ? written_to : text.data(), groups[0].data()});
+            out.append({written_to != nullptr ? written_to : text.begin(), groups[0].begin()});
             replacement.write(out, groups);
         }
         written_to = groups[0].data() + groups[0].size();

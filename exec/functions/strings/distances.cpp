@@ -25,7 +25,7 @@ void check_lengths(std::size_t left, std::size_t right) {
 Characters code_points(Text text) {
     Characters points;
     while (!text.empty()) {
-        points += take_code_point(text);
+        points.push_back(take_code_point(text));
     }
     return points;
 }

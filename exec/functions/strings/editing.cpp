@@ -90,15 +90,17 @@ Text substring_index(Text text, Text delimiter, std::int64_t count) {
     if (Unit::count(delimiter) != 1) {
         throw Error(SqlState::invalid_parameter_value, "the delimiter of substringIndex must be one character");
     }
-    std::size_t place = count >= 0 ? 0 : text.size();
-    for (; count > 0 && (place = text.find(delimiter, place)) != Text::npos && --count > 0;) {
-        place += delimiter.size();
-    }
     if (count >= 0) {
-        return text.substr(0, place);
+        std::size_t end = count == 0 ? 0 : text.find(delimiter);
+        for (; count > 1 && end != Text::npos; --count) {
+            end = text.find(delimiter, end + delimiter.size());
+        }
+        return text.substr(0, end);
     }
+    std::size_t place = text.size();
     for (; count < 0; ++count) {
-        if ((place = text.substr(0, place).rfind(delimiter)) == Text::npos) {
+        place = text.substr(0, place).rfind(delimiter);
+        if (place == Text::npos) {
             return text;
         }
     }

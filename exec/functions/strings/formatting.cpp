@@ -61,6 +61,7 @@ BoundFunction bind_format(const CallSite& call) {
     }
     function.kernel = [pieces](Arguments arguments, std::size_t rows) {
         std::vector<Rows<Text>> columns;
+        columns.reserve(pieces.size());
         for (const auto& piece : pieces) {
             columns.emplace_back(piece.index() == 0 ? std::get<Vector>(piece)
                                                     : arguments[std::get<std::size_t>(piece)]);

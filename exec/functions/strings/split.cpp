@@ -12,7 +12,7 @@ using Text = std::string_view;
 
 /// Binds `split(text, parts)` to the string at argument `index`, which the most parts to keep may follow.
 template <typename Split>
-BoundFunction bind_split(const CallSite& call, std::size_t index, Split split) {
+BoundFunction bind_split(const CallSite& call, std::size_t index, const Split& split) {
     call.require(call.size() <= index + 2 && call.type(index).is_string());
     const std::int64_t most = call.size() > index + 1 ? call.constant_integer(index + 1) : 0;
     const bool keeps_rest =

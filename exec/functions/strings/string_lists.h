@@ -8,7 +8,7 @@ using StringList = CountedVector<std::string_view>;
 
 /// For each of the flat or constant `texts`, the array of the parts of it that `list(text, parts)` appends.
 template <typename List>
-Vector list_parts(const Vector& texts, List list) {
+Vector list_parts(const Vector& texts, const List& list) {
     const Rows<std::string_view> rows(texts);
     StringList parts;
     parts.reserve(4 * texts.size());

@@ -47,9 +47,9 @@ Vector upper_ascii(const Vector& texts) {
 /// `change_ascii` does the rows that have only ASCII, and `change(out, text)` the others.
 template <typename Change>
 Vector change_case(const Vector& texts, Vector (*change_ascii)(const Vector&), Change change) {
-    const Vector changed = change_ascii(texts);
+    Vector changed = change_ascii(texts);
     const std::span views(changed.values<Text>(), changed.size());
-    if (is_ascii({views.front().data(), views.back().data() + views.back().size()})) {
+    if (is_ascii({views.front().begin(), views.back().end()})) {
         return changed;
     }
     StringWriter out(views.size());

@@ -173,7 +173,10 @@ private:
             window.emplace(spec_);
         }
         const ChunkSink sink = [&](std::size_t lane, std::size_t /*morsel*/, Chunk chunk) {
-            add(lane, window ? window->narrow(std::move(chunk)) : std::move(chunk));
+            if (window) {
+                chunk = window->narrow(std::move(chunk));
+            }
+            add(lane, chunk);
             if (stops_early() && grouper_->groups_seen(lane) >= *spec_.limit) {
                 throw EnoughGroups();
             }

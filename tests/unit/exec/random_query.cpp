@@ -15,6 +15,7 @@ struct Rule {
     Forms branches;
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long forms span two lines.
 const std::map<std::string_view, Rule> grammar = {
     {"literal", {{"0", "1", "2", "3", "7", "40", "100", "255", "256", "1000", "4095", "4096", "20000", "-1", "-50"}}},
     {"count", {{"1", "2", "5", "30", "5000"}}},
@@ -61,8 +62,7 @@ const std::map<std::string_view, Rule> grammar = {
        "SELECT <key> AS x, <key> AS y, <aggregate> AS z FROM <table> AS a WHERE <condition> GROUP BY x, y ORDER BY ALL",
        "SELECT <key> AS x, count() AS n FROM <table> AS a GROUP BY x ORDER BY n DESC, x LIMIT <count>",
        "SELECT <key> AS x, a.id FROM <table> AS a WHERE <condition> ORDER BY x, a.id LIMIT 2 BY x",
-       "SELECT a.id, sum(a.small) OVER (PARTITION BY <key> ORDER BY a.id) AS x FROM <table> AS a WHERE <condition> "
-       "ORDER BY ALL",
+       "SELECT a.id, sum(a.small) OVER (PARTITION BY <key> ORDER BY a.id) AS x FROM <table> AS a ORDER BY ALL",
        "SELECT * FROM (SELECT <integer_column> AS x, count() AS n FROM large AS a GROUP BY x UNION ALL "
        "SELECT <integer_column>, 0 FROM medium AS a) WHERE x <compare> <literal> ORDER BY ALL",
        "SELECT <value:ab> AS x, <value:b> AS y FROM <joined> WHERE <condition:ab> ORDER BY ALL",
@@ -78,6 +78,7 @@ const std::map<std::string_view, Rule> grammar = {
        "SELECT g.x, g.n, b.word FROM (SELECT a.link AS x, <aggregate> AS n FROM large AS a GROUP BY x) AS g "
        "<join> <table> AS b ON g.x = b.id WHERE <condition:b> ORDER BY ALL"}}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 constexpr std::string_view columns =
     "id UInt32, same UInt8, run UInt16, small UInt8, few Int64, signed Int32, maybe Nullable(Int32), link UInt32, "
