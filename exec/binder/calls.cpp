@@ -43,6 +43,16 @@ bool takes_expected_type(const ast::Expression& argument) {
                                 [](const auto& child) { return takes_expected_type(*child); }));
 }
 
+/// Whether `operand`, which was `written`, is a number that became a float, though `peer` has exact digits.
+bool needs_exact_digits(std::string_view function, const ast::Expression& written, const Expression& operand,
+                        const Expression& peer) {
+    constexpr auto comparisons =
+        std::to_array<std::string_view>({"equals", "notEquals", "less", "greater", "lessOrEquals", "greaterOrEquals",
+                                         "isDistinctFrom", "isNotDistinctFrom"});
+    return peer.type.id() == TypeId::decimal && operand.type.is_float() && written.as<ast::Literal>() &&
+           std::ranges::count(comparisons, function) > 0;
+}
+
 /// Whether only PostgreSQL gives this EXTRACT a meaning.
 bool needs_date_part(std::string_view field, const Type& source) {
     return source.id() == TypeId::postgres_interval || source.id() == TypeId::time ||
@@ -165,6 +175,11 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
     for (const auto& [position, parameter] : untyped) {
         const Type type = type_for_argument(function, bound, position, environment_);
         bound[position] = bind(*parameter, &type);
+    }
+    for (std::size_t i = 0; i < 2 && arguments.size() == 2 && bound.size() == 2; ++i) {
+        if (needs_exact_digits(function, *arguments[i], *bound[i], *bound[1 - i])) {
+            bound[i] = bind(*arguments[i], &bound[1 - i]->type);
+        }
     }
     return bound;
 }
@@ -298,7 +313,9 @@ ExpressionPointer ExpressionBinder::compare(std::string_view function, const Exp
         const Type type = type_to_compare_with(*left);
         return call(function, {left, bind(right, &type)});
     }
-    return call(function, {left, bind(right)});
+    const ExpressionPointer value = bind(right);
+    return call(function,
+                {left, needs_exact_digits(function, right, *value, *left) ? bind(right, &left->type) : value});
 }
 
 ExpressionPointer ExpressionBinder::bind_between(const ast::Call& call) {

@@ -1,5 +1,6 @@
 #include "exec/binder/conversions.h"
 
+#include "core/ascii.h"
 #include "core/error.h"
 #include "core/setting_list.h"
 #include "exec/functions/postgres_cast.h"
@@ -26,6 +27,22 @@ ExpressionPointer reject_nulls(const ExpressionPointer& value, const Settings& s
         return values.without_nulls();
     };
     return make_call(std::make_shared<const BoundFunction>(std::move(function)), {value}, settings);
+}
+
+/// Whether `value` is a constant in PostgreSQL's notation for arrays that may have a NULL in it.
+bool may_spell_null_element(const Expression& value) {
+    if (!is_untyped_text(value) || value.constant.is_null(0)) {
+        return false;
+    }
+    const std::string_view text = trim_spaces(value.constant.string_at(0));
+    return text.starts_with('{') && ast::lower_case(text).find("null") != std::string::npos;
+}
+
+Type with_nullable_elements(const Type& type) {
+    if (type.id() == TypeId::array) {
+        return Type::array(with_nullable_elements(type.element()));
+    }
+    return type.is_nested() ? type : type.nullable();
 }
 
 }  // namespace
@@ -97,6 +114,11 @@ ExpressionPointer explicit_cast(ExpressionPointer value, const Type& target, con
     const Type& source = value->type;
     if (source.mark() == TypeMark::predicate && target.is_string() && means_postgres(settings)) {
         return explicit_cast(make_cast(value, TypeId::boolean, CastMode::convert, settings), target, environment);
+    }
+    // Any array of PostgreSQL's may hold NULLs.
+    if (settings.postgres_manners && target.id() == TypeId::array && !target.has_flavour() &&
+        may_spell_null_element(*value)) {
+        return make_cast(value, with_nullable_elements(target), CastMode::convert, settings);
     }
     if (FunctionPointer cast = means_postgres(settings) ? bind_postgres_cast(source, target, settings) : nullptr) {
         return make_call(std::move(cast), {value}, settings);

@@ -282,6 +282,11 @@ ExpressionPointer compare_with_rows(const ExpressionPointer& value, const std::s
     return all ? make_call("not", {any}, settings) : any;
 }
 
+/// Whether what is written for a member of this type depends on it. A number keeps its digits beside a Decimal.
+bool takes_member_type(const ast::Expression& member, const Type& type) {
+    return member.as<ast::Parameter>() || (member.as<ast::Literal>() && type.id() == TypeId::decimal);
+}
+
 }  // namespace
 
 std::vector<Expressions> ExpressionBinder::bind_members(const Expressions& values, const ast::Expressions& members) {
@@ -294,7 +299,7 @@ std::vector<Expressions> ExpressionBinder::bind_members(const Expressions& value
         const ast::Expressions fields = values.size() > 1 ? ast::key_elements(member) : ast::Expressions{member};
         Expressions& row = bound.emplace_back();
         for (const ast::ExpressionPtr& field : fields) {
-            const bool is_typed = field->as<ast::Parameter>() && fields.size() == types.size();
+            const bool is_typed = fields.size() == types.size() && takes_member_type(*field, types[row.size()]);
             row.push_back(bind(*field, is_typed ? &types[row.size()] : nullptr));
         }
         if (row.size() == 1 && values.size() > 1) {
@@ -329,7 +334,7 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
         members = bind_members(values, list->arguments);
     } else {
         const Type member = type_to_compare_with(*value);
-        const ExpressionPointer set = bind(right, right.as<ast::Parameter>() ? &member : nullptr);
+        const ExpressionPointer set = bind(right, takes_member_type(right, member) ? &member : nullptr);
         if (!set->is_constant() && lists_members(set->type, value->type)) {
             return call("has", {set, value});
         }

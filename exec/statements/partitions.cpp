@@ -7,6 +7,7 @@
 #include "exec/engines/partition_id.h"
 #include "exec/engines/table_keys.h"
 #include "exec/statements/drop.h"
+#include "exec/statements/part_blocks.h"
 #include "exec/statements/redefinition.h"
 #include "sql/printer.h"
 
@@ -105,9 +106,31 @@ static void require_same_shape(const Table& table, const Table& other) {
     require(layout.primary_key == other_layout.primary_key, "primary keys");
 }
 
-static void link_parts(const StoredParts& parts, const Table& table, Transaction& transaction) {
+/// Throws if a part of `source` holds a sign or an `is_deleted` that an insert into `table` would refuse.
+static void require_valid_flags(const PartView& view, const Table& source, const Table& table,
+                                const QueryContext& query) {
+    using enum MergeDefinition::Kind;
+    const MergeDefinition& merge = table.definition.merge;
+    const bool has_flag = merge.kind == collapsing || merge.kind == versioned_collapsing ||
+                          (merge.kind == replacing && merge.columns.size() > 1);
+    if (!has_flag || (merge.kind == source.definition.merge.kind && merge.columns == source.definition.merge.columns)) {
+        return;
+    }
+    const std::vector<ColumnId> wanted(merge.columns.begin(), merge.columns.end());
+    for (std::size_t block = 0; block < view.part->blocks(); ++block) {
+        query.check_cancelled();
+        Chunk rows = read_block(*view.part, block, wanted);
+        if (const std::optional<RowList> live = live_rows(view, block)) {
+            rows = rows.take(*live);
+        }
+        table.format->rule->check(rows);
+    }
+}
+
+static void link_parts(const StoredParts& parts, const Table& source, const Table& table, StatementContext& context) {
     for (const StoredPartPtr& part : parts) {
-        transaction.link_part(table, *part);
+        require_valid_flags(part->view(), source, table, context.query);
+        context.transaction.link_part(table, *part);
     }
 }
 
@@ -133,7 +156,7 @@ static void take_from_table(const ast::AlterCommand& command, const PartChoice& 
         require_small_partitions(table, replaced, context.query.settings);
         transaction.drop_parts(table, replaced);
     }
-    link_parts(parts, table, transaction);
+    link_parts(parts, *source, table, context);
 }
 
 static void move_to_table(const ast::AlterCommand& command, const PartChoice& choice, const Table& table,
@@ -141,7 +164,7 @@ static void move_to_table(const ast::AlterCommand& command, const PartChoice& ch
     const TablePtr target = context.lock_rows(*command.other_table, LockMode::insert);
     require_same_shape(table, *target);
     const StoredParts parts = choice.active_parts(table, context.transaction);
-    link_parts(parts, *target, context.transaction);
+    link_parts(parts, table, *target, context);
     context.transaction.drop_parts(table, parts);
 }
 

@@ -30,8 +30,11 @@ Error lost_value(const Vector& values, std::size_t row, const ColumnDefinition& 
 std::optional<Type> comparison_type(const Type& from, const Type& to) {
     constexpr unsigned most_digits = 38;
     constexpr unsigned microseconds = 6;
-    if (to.is_string() || from.is_enum()) {
+    if (to.is_string() || (from.is_enum() && to.is_enum())) {
         return std::nullopt;
+    }
+    if (from.is_enum()) {
+        return Type(TypeId::int16).nullable(from.is_nullable());
     }
     if (!from.is_string()) {
         return from;

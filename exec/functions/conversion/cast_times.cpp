@@ -10,12 +10,19 @@ namespace {
 
 using Step = std::function<Vector(const Vector&)>;
 
+/// PostgreSQL reads a time that the clocks repeat or skip as the later of its two possible instants.
+std::int64_t later_instant(std::int64_t local, const TimeZone& zone) {
+    const std::int32_t later_offset = zone.offset_at(local + seconds_per_day);
+    const bool is_after_change = zone.offset_at(local - later_offset) == later_offset;
+    return local - (is_after_change ? later_offset : zone.offset_at(local - seconds_per_day));
+}
+
 /// From instants to what the zone's clocks show, or back.
 Vector change_clocks(const Vector& ticks, std::int64_t per_second, const TimeZone& zone, bool to_local) {
     return map_values<std::int64_t, std::int64_t>(ticks, [&](std::int64_t time) {
         const std::int64_t second =
             std::clamp(floor_divide(time, per_second), earliest_day * seconds_per_day, latest_day * seconds_per_day);
-        const std::int64_t shift = (to_local ? zone.to_local(second) : zone.from_local(second)) - second;
+        const std::int64_t shift = (to_local ? zone.to_local(second) : later_instant(second, zone)) - second;
         return static_cast<std::uint64_t>(time) + shift * per_second;
     });
 }
