@@ -23,13 +23,19 @@ static ExpressionPointer call(std::string_view name, Expressions arguments) {
     return make_call(name, std::move(arguments), Settings());
 }
 
+static bool is_time_sum(const Expression& value) {
+    const bool is_sum =
+        value.is_call("plus") || (value.kind == Expression::Kind::call && value.function->name.starts_with("add"));
+    return is_sum && (value.type.is_date() || value.type.is_date_time());
+}
+
 /// Does the additions in `time` in Date32 and DateTime64, since a sum that wrapped around would seem long past.
 static ExpressionPointer widened(const ExpressionPointer& time) {
     const Type& type = time->type;
     if (!type.is_date() && !type.is_date_time()) {
         return time;
     }
-    if (time->is_call("plus") || (time->kind == Expression::Kind::call && time->function->name.starts_with("add"))) {
+    if (is_time_sum(*time)) {
         Expressions arguments = time->arguments;
         std::ranges::transform(arguments, arguments.begin(), widened);
         return call(time->function->name, std::move(arguments));
@@ -38,6 +44,13 @@ static ExpressionPointer widened(const ExpressionPointer& time) {
     const ExpressionPointer value = time->is_call("CAST") ? widened(time->arguments[0]) : time;
     const bool is_time = value->type.is_date() || value->type.is_date_time();
     return make_cast(is_time ? value : time, wide.nullable(type.is_nullable()), CastMode::convert, Settings());
+}
+
+static ExpressionPointer in_seconds(const ExpressionPointer& time) {
+    const auto cast = [&](const ExpressionPointer& value, const Type& type) {
+        return make_cast(value, type.nullable(time->type.is_nullable()), CastMode::convert, Settings());
+    };
+    return cast(cast(time, Type::date_time64(0)), TypeId::int64);
 }
 
 /// In seconds. NULL stands for never, as a time of zero does in ClickHouse.
@@ -49,11 +62,17 @@ static ExpressionPointer bind_time(const ast::Expression& expression, const Tabl
             .at(expression.offset);
     }
 
-    const auto cast = [&](const ExpressionPointer& value, const Type& type) {
-        return make_cast(value, type.nullable(time->type.is_nullable()), CastMode::convert, Settings());
-    };
-    const ExpressionPointer seconds = cast(cast(widened(time), Type::date_time64(0)), TypeId::int64);
-    return call("nullIf", {seconds, make_constant(TypeId::int64, Value::integer(0))});
+    // Other functions may take only the narrow types, so a sum inside one stays narrow. If it wraps, it never falls
+    // due.
+    const ExpressionPointer zero = make_constant(TypeId::int64, Value::integer(0));
+    ExpressionPointer seconds = in_seconds(widened(time));
+    rewrite(time, [&](const ExpressionPointer& part) {
+        if (is_time_sum(*part)) {
+            seconds = call("if", {call("less", {in_seconds(part), in_seconds(widened(part))}), zero, seconds});
+        }
+        return nullptr;
+    });
+    return call("nullIf", {seconds, zero});
 }
 
 void check_new_expiry(const TableDefinition& table, const Settings& settings) {
