@@ -7,14 +7,6 @@
 #include "exec/planner/subqueries.h"
 
 namespace howdah {
-namespace {
-
-bool is_optimizing(const Settings& settings) {
-    const auto chosen = settings.others.find("query_plan_enable_optimizations");
-    return chosen == settings.others.end() || parse_switch(chosen->second).value_or(true);
-}
-
-}  // namespace
 
 OperatorPointer plan_query(BoundQuery query, QueryContext& context, bool metered) {
     SubqueryResolver(context).resolve(query);
@@ -24,7 +16,7 @@ OperatorPointer plan_query(BoundQuery query, QueryContext& context, bool metered
     }
 
     ColumnIds ids(ColumnIds::for_operators);
-    const bool optimizes = is_optimizing(context.settings);
+    const bool optimizes = is_switched_on(context.settings, "query_plan_enable_optimizations");
     if (optimizes) {
         query.plan = simplify_aggregates(push_conditions(std::move(query.plan), context), ids);
     }

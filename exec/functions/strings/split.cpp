@@ -15,8 +15,7 @@ template <typename Split>
 BoundFunction bind_split(const CallSite& call, std::size_t index, const Split& split) {
     call.require(call.size() <= index + 2 && call.type(index).is_string());
     const std::int64_t most = call.size() > index + 1 ? call.constant_integer(index + 1) : 0;
-    const bool keeps_rest =
-        parse_switch(call.settings().show("splitby_max_substrings_includes_remaining_string")) == true;
+    const bool keeps_rest = is_switched_on(call.settings(), "splitby_max_substrings_includes_remaining_string");
     const auto split_and_limit = [=](Text text, StringList& parts) {
         const std::size_t end = parts.size() + most;
         split(text, parts);
