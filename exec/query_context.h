@@ -15,6 +15,7 @@
 namespace howdah {
 class Backend;
 class Transaction;
+struct QueryRun;
 
 /// What the binder, the planner and the operators need from the statement that they serve. It outlives them.
 struct QueryContext {
@@ -42,6 +43,8 @@ struct QueryContext {
     bool describe_only = false;
 
     std::atomic<std::uint64_t> rows_read = 0;
+    /// Where scans report their progress. It may be null.
+    QueryRun* run = nullptr;
 
     void check_cancelled() const {
         if (cancellation != nullptr) {

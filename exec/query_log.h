@@ -29,6 +29,10 @@ struct QueryRun {
     bool is_secret = false;
     Clock::time_point started = Clock::now();
     std::atomic<std::uint64_t> rows_read = 0;
+    /// What its scans have set out to read so far, and what they have been through.
+    std::atomic<std::uint64_t> rows_to_scan = 0;
+    std::atomic<std::uint64_t> rows_scanned = 0;
+    std::atomic<std::uint64_t> written_rows = 0;
     std::atomic<std::uint64_t> result_rows = 0;
 };
 using QueryRunPtr = std::shared_ptr<QueryRun>;

@@ -371,6 +371,25 @@ struct KillQuery {
     bool test = false;  ///< Only lists what it would stop.
 };
 
+/// `BACKUP what TO Disk('disk', 'name')`, or `RESTORE what FROM Disk('disk', 'name')`.
+struct Backup {
+    struct Place {
+        std::string disk;
+        std::string name;
+    };
+    /// `TABLE name [AS new_name]` or `DATABASE name [AS new_name]`. A database's name is in `table`.
+    struct Item {
+        bool is_database = false;
+        TableName name;
+        std::optional<TableName> new_name;
+    };
+    bool is_restore = false;
+    std::vector<Item> items;  ///< Empty for ALL.
+    Place place;
+    std::optional<Place> base;  ///< The setting `base_backup`.
+    Settings settings;          ///< The others.
+};
+
 // Looking around.
 
 struct ShowDatabases {
@@ -488,12 +507,12 @@ struct TransactionControl {
 
 struct Statement {
     std::variant<SelectStatement, Explain, Insert, Copy, Update, Delete, CreateDatabase, CreateTable, CreateView,
-                 DropDatabase, DropTable, Rename, Truncate, AlterTable, Optimize, CheckTable, System, ShowDatabases,
-                 ShowTables, ShowCreateDatabase, ShowCreateTable, Describe, ExistsDatabase, ExistsTable, Use, Set,
-                 Reset, ShowSetting, Deallocate, TransactionControl, Exchange, DetachTable, AttachTable, Prepare,
-                 Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten, CreateRole, AlterRole, DropRole, Grant,
-                 GrantRole, ShowGrants, CreateDictionary, DropDictionary, ReloadDictionaries, CreateFunction,
-                 DropFunction, KillQuery>
+                 DropDatabase, DropTable, Rename, Truncate, AlterTable, Optimize, Backup, CheckTable, System,
+                 ShowDatabases, ShowTables, ShowCreateDatabase, ShowCreateTable, Describe, ExistsDatabase, ExistsTable,
+                 Use, Set, Reset, ShowSetting, Deallocate, TransactionControl, Exchange, DetachTable, AttachTable,
+                 Prepare, Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten, CreateRole, AlterRole,
+                 DropRole, Grant, GrantRole, ShowGrants, CreateDictionary, DropDictionary, ReloadDictionaries,
+                 CreateFunction, DropFunction, KillQuery>
         node;
     /// `FORMAT name` at the end: how to write the result.
     std::optional<Name> format;
