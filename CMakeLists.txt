@@ -53,7 +53,7 @@ endfunction()
 # In layer order: a library may include only those above it.
 howdah_library(src/core fmt spdlog cctz xxhash hwy hwy_contrib utf8proc ssl crypto pthread)
 howdah_library(src/sql howdah_core)
-howdah_library(src/formats howdah_core)
+howdah_library(src/formats howdah_core lz4 zstd z snappy thrift)
 howdah_library(storage howdah_core lz4 zstd)
 howdah_library(catalog howdah_storage howdah_sql)
 howdah_library(exec howdah_catalog howdah_formats re2 pcre2-8 farmhash murmurhash psl simdjson z crypto)
