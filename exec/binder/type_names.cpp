@@ -96,6 +96,21 @@ constexpr std::array<std::string_view, 14> parameterized_names = {
 constexpr auto unbuilt_names = std::to_array<std::string_view>(
     {"int256", "uint256", "decimal256", "bfloat16", "time64", "variant", "dynamic", "point", "serial", "bigserial"});
 
+constexpr auto unbuilt_postgres_names = std::to_array<std::string_view>({"timetz",      "time with time zone",
+                                                                         "money",       "bit",
+                                                                         "bit varying", "varbit",
+                                                                         "macaddr",     "macaddr8",
+                                                                         "tsvector",    "tsquery",
+                                                                         "point",       "line",
+                                                                         "lseg",        "box",
+                                                                         "path",        "polygon",
+                                                                         "circle",      "int4range",
+                                                                         "int8range",   "numrange",
+                                                                         "tsrange",     "tstzrange",
+                                                                         "daterange",   "jsonpath",
+                                                                         "citext",      "hstore",
+                                                                         "ltree"});
+
 constexpr unsigned postgres_timestamp_scale = 6;
 /// What a cast to `numeric` without a precision keeps after the point.
 constexpr unsigned postgres_numeric_scale = 18;
@@ -129,7 +144,50 @@ public:
         });
     }
 
+    std::optional<Type> read_postgres() const {
+        const auto* element = count() == 1 ? std::get_if<ast::TypeName>(&name_.arguments[0].value) : nullptr;
+        if (name_.name == "Array" && element != nullptr) {
+            const std::optional<Type> inner = TypeReader(*element, place_).read_postgres();
+            return inner ? std::optional(Type::array(inner->nullable())) : std::nullopt;
+        }
+        if (std::ranges::count(unbuilt_postgres_names, lower_) > 0) {
+            throw Error(SqlState::feature_not_supported, "type {} is not supported", name_.name).at(name_.offset);
+        }
+        const PostgresType* known = find_postgres_type(lower_ == "char varying" ? "varchar" : lower_);
+        if (known == nullptr || known->stored_as == nothing) {
+            return std::nullopt;
+        }
+        return binder::pointing_at(name_.offset, [&] { return with_modifiers(known->oid); });
+    }
+
 private:
+    Type with_modifiers(Oid oid) const {
+        expect_count(0, oid == Oid::numeric ? 2 : 1, "fewer modifiers");
+        if (count() == 0) {
+            return oid == Oid::bpchar && lower_ != "bpchar" ? Type::character(1) : type_of_oid(oid);
+        }
+        if (number(0) == 0 && (oid == Oid::varchar || oid == Oid::bpchar)) {
+            throw Error(SqlState::invalid_parameter_value, "length for type {} must be at least 1", lower_);
+        }
+        switch (oid) {
+            case Oid::varchar: return Type::varchar(number(0));
+            case Oid::bpchar: return Type::character(number(0));
+            case Oid::numeric: return Type::numeric(number(0), count() > 1 ? number(1) : 0);
+            case Oid::time:
+            case Oid::timestamp:
+            case Oid::timestamptz: return type_of_oid(oid).with_time_precision(number(0));
+            default: break;
+        }
+        if (lower_ == "float") {
+            return number(0) <= std::numeric_limits<float>::digits ? float32 : float64;
+        }
+        if (oid != Oid::interval || number(0) < postgres_timestamp_scale) {
+            throw Error(oid == Oid::interval ? SqlState::feature_not_supported : SqlState::syntax_error,
+                        "type modifier is not allowed for type \"{}\"", lower_);
+        }
+        return postgres_interval;
+    }
+
     std::size_t count() const { return name_.arguments.size(); }
 
     Error misused(std::string_view arguments) const {
@@ -377,6 +435,10 @@ private:
 
 Type bind_type(const ast::TypeName& name) {
     return TypeReader(name, Place::column).read();
+}
+
+std::optional<Type> binder::find_postgres_column_type(const ast::TypeName& name) {
+    return TypeReader(name, Place::postgres_cast).read_postgres();
 }
 
 Type binder::bind_cast_type(const ast::TypeName& name, const Settings& settings) {

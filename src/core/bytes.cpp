@@ -92,6 +92,11 @@ Type read_flavour(ByteReader& reader, const Type& plain) {
     return flavour == Oid::varchar ? Type::varchar(max_length) : plain.flavoured(flavour);
 }
 
+Type read_time_precision(ByteReader& reader, const Type& type) {
+    const std::uint64_t stored = reader.read_varint();
+    return stored == 0 ? type : type.with_time_precision(stored - 1);
+}
+
 Type read_bare_type(ByteReader& reader, TypeId id) {
     switch (id) {
         case TypeId::decimal: {
@@ -104,7 +109,13 @@ Type read_bare_type(ByteReader& reader, TypeId id) {
         case TypeId::date_time: return Type::date_time(read_zone(reader));
         case TypeId::date_time64: {
             const TimeZone* zone = read_zone(reader);
-            return Type::date_time64(reader.read_varint(), zone);
+            return read_time_precision(reader, Type::date_time64(reader.read_varint(), zone));
+        }
+        case TypeId::time: return read_time_precision(reader, id);
+        case TypeId::numeric: {
+            const std::uint64_t precision = reader.read_varint();
+            const std::uint64_t scale = reader.read_varint();
+            return precision == 0 ? id : Type::numeric(precision, scale);
         }
         case TypeId::interval: return Type::interval(reader.read_fixed<IntervalUnit>());
         case TypeId::array: return Type::array(reader.read_type());
@@ -115,7 +126,7 @@ Type read_bare_type(ByteReader& reader, TypeId id) {
             return Type::map(entry.fields()[0], entry.fields()[1]);
         }
         case TypeId::aggregate_function: return read_aggregate_function(reader);
-        default: require_intact(id <= TypeId::int128); return id;
+        default: require_intact(id <= TypeId::inet); return id;
     }
 }
 
@@ -184,8 +195,13 @@ void ByteWriter::write_type(const Type& type) {
         write_string(type.zone() != nullptr ? type.zone()->name() : "");
     }
     switch (type.id()) {
-        case TypeId::decimal: write_varint(type.precision()); [[fallthrough]];
-        case TypeId::date_time64: write_varint(type.scale()); break;
+        case TypeId::numeric:
+        case TypeId::decimal:
+            write_varint(type.precision());
+            write_varint(type.scale());
+            break;
+        case TypeId::date_time64: write_varint(type.scale()); [[fallthrough]];
+        case TypeId::time: write_varint(type.time_precision() ? type.time_precision().value_or(0) + 1 : 0); break;
         case TypeId::fixed_string: write_varint(type.fixed_length()); break;
         case TypeId::interval: write_fixed(type.interval_unit()); break;
         case TypeId::enum8:

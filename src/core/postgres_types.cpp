@@ -27,10 +27,11 @@ constexpr auto types = std::to_array<PostgresType>({
     {Oid::json, Oid{199}, "json", "json", -1, 'U', TypeId::string},
     {Oid::xml, Oid{143}, "xml", "xml", -1, 'U', TypeId::string},
     {Oid::pg_node_tree, Oid{}, "pg_node_tree", "pg_node_tree", -1, 'Z', TypeId::string},
+    {Oid::cidr, Oid{651}, "cidr", "cidr", -1, 'I', TypeId::inet},
     {Oid::float4, Oid{1021}, "float4", "real", 4, 'N', TypeId::float32},
     {Oid::float8, Oid{1022}, "float8", "double precision", 8, 'N', TypeId::float64},
     {Oid::unknown, Oid{}, "unknown", "unknown", -2, 'X', TypeId::nothing},
-    {Oid::inet, Oid{1041}, "inet", "inet", -1, 'I', TypeId::nothing},
+    {Oid::inet, Oid{1041}, "inet", "inet", -1, 'I', TypeId::inet},
     {Oid::aclitem, Oid{1034}, "aclitem", "aclitem", 12, 'U', TypeId::string},
     {Oid::bpchar, Oid{1014}, "bpchar", "character", -1, 'S', TypeId::string},
     {Oid::varchar, Oid{1015}, "varchar", "character varying", -1, 'S', TypeId::string},
@@ -102,6 +103,7 @@ Type type_of_oid(Oid oid) {
     switch (const TypeId id = type != nullptr ? type->stored_as : TypeId::nothing) {
         case TypeId::string: return oid == Oid::text ? id : Type(id).flavoured(oid);
         case TypeId::uint32: return Type(id).flavoured(oid);
+        case TypeId::inet: return oid == Oid::cidr ? Type(id).flavoured(oid) : id;
         case TypeId::array:
             return Type::array(type_of_oid(oid == Oid::oidvector ? Oid::oid : Oid::int2)).flavoured(oid);
         case TypeId::decimal: return Type::decimal(max_decimal_digits, 0);
@@ -126,12 +128,14 @@ Oid travels_as(const Type& type) {
         case TypeId::uint64: return type.mark() == TypeMark::count ? Oid::int8 : Oid::numeric;
         case TypeId::uint128:
         case TypeId::int128:
+        case TypeId::numeric:
         case TypeId::decimal: return Oid::numeric;
         case TypeId::float32: return Oid::float4;
         case TypeId::float64: return Oid::float8;
         case TypeId::aggregate_function:
         case TypeId::bytea: return Oid::bytea;
         case TypeId::uuid: return Oid::uuid;
+        case TypeId::inet:
         case TypeId::ipv4:
         case TypeId::ipv6: return Oid::inet;
         case TypeId::date:
@@ -149,7 +153,13 @@ Oid travels_as(const Type& type) {
 }
 
 std::int32_t type_modifier(const Type& type) {
-    if (type.id() == TypeId::decimal) {
+    if (type.id() == TypeId::array && !type.element().is_nested()) {
+        return type_modifier(type.element());
+    }
+    if (const std::optional<unsigned> digits = type.time_precision()) {
+        return static_cast<std::int32_t>(*digits);
+    }
+    if (travels_as(type) == Oid::numeric && type.precision() > 0) {
         return static_cast<std::int32_t>(type.precision() << 16 | type.scale()) + modifier_header;
     }
     return type.max_length() > 0 ? static_cast<std::int32_t>(type.max_length()) + modifier_header : -1;
@@ -173,6 +183,9 @@ std::string format_type(Oid oid, std::int32_t modifier) {
     }
     if (modifier >= modifier_header && (oid == Oid::varchar || oid == Oid::bpchar)) {
         return fmt::format("{}({})", type->sql_name, modifier - modifier_header);
+    }
+    if (modifier >= 0 && (oid == Oid::timestamp || oid == Oid::timestamptz || oid == Oid::time)) {
+        return std::string(type->sql_name).insert(type->sql_name.find(' '), fmt::format("({})", modifier));
     }
     return std::string(type->sql_name);
 }

@@ -29,6 +29,7 @@ enum class Oid : std::uint32_t {
     json = 114,
     xml = 142,
     pg_node_tree = 194,
+    cidr = 650,
     float4 = 700,
     float8 = 701,
     unknown = 705,

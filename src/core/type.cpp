@@ -54,18 +54,18 @@ struct Family {
 
 /// In the order of TypeId.
 constexpr auto families = std::to_array<Family>({
-    {"Nothing", Physical::u8},     {"Bool", Physical::u8},       {"UInt8", Physical::u8},
-    {"UInt16", Physical::u16},     {"UInt32", Physical::u32},    {"UInt64", Physical::u64},
-    {"Int8", Physical::i8},        {"Int16", Physical::i16},     {"Int32", Physical::i32},
-    {"Int64", Physical::i64},      {"Float32", Physical::f32},   {"Float64", Physical::f64},
-    {"Decimal", Physical::i64},    {"String", Physical::string}, {"FixedString", Physical::string},
-    {"bytea", Physical::string},   {"Enum8", Physical::i8},      {"Enum16", Physical::i16},
-    {"UUID", Physical::u128},      {"IPv4", Physical::u32},      {"IPv6", Physical::u128},
-    {"Date", Physical::u16},       {"Date32", Physical::i32},    {"DateTime", Physical::u32},
-    {"DateTime64", Physical::i64}, {"Interval", Physical::i64},  {"Array", Physical::array},
-    {"Tuple", Physical::tuple},    {"Map", Physical::array},     {"AggregateFunction", Physical::string},
-    {"time", Physical::i64},       {"interval", Physical::i128}, {"UInt128", Physical::u128},
-    {"Int128", Physical::i128},
+    {"Nothing", Physical::u8},     {"Bool", Physical::u8},        {"UInt8", Physical::u8},
+    {"UInt16", Physical::u16},     {"UInt32", Physical::u32},     {"UInt64", Physical::u64},
+    {"Int8", Physical::i8},        {"Int16", Physical::i16},      {"Int32", Physical::i32},
+    {"Int64", Physical::i64},      {"Float32", Physical::f32},    {"Float64", Physical::f64},
+    {"Decimal", Physical::i64},    {"String", Physical::string},  {"FixedString", Physical::string},
+    {"bytea", Physical::string},   {"Enum8", Physical::i8},       {"Enum16", Physical::i16},
+    {"UUID", Physical::u128},      {"IPv4", Physical::u32},       {"IPv6", Physical::u128},
+    {"Date", Physical::u16},       {"Date32", Physical::i32},     {"DateTime", Physical::u32},
+    {"DateTime64", Physical::i64}, {"Interval", Physical::i64},   {"Array", Physical::array},
+    {"Tuple", Physical::tuple},    {"Map", Physical::array},      {"AggregateFunction", Physical::string},
+    {"time", Physical::i64},       {"interval", Physical::i128},  {"UInt128", Physical::u128},
+    {"Int128", Physical::i128},    {"numeric", Physical::string}, {"inet", Physical::string},
 });
 
 const Family& family_of(TypeId id) {
@@ -121,8 +121,8 @@ std::vector<std::string> parameters_of(const Type& type) {
 std::string bare_name(const Type& type) {
     static constexpr std::array units = {"Nanosecond", "Microsecond", "Millisecond", "Second",  "Minute", "Hour",
                                          "Day",        "Week",        "Month",       "Quarter", "Year"};
-    if (type.has_flavour()) {
-        return format_type(type.flavour(), type_modifier(type));
+    if (type.has_flavour() || type.id() == TypeId::numeric || type.time_precision()) {
+        return format_type(travels_as(type), type_modifier(type));
     }
     if (const DeclaredName* declared = type.declared_name()) {
         return declared->name;
@@ -267,6 +267,36 @@ Type Type::aggregate_function(AggregateSignature signature) {
 
 Type Type::timestamp() {
     return date_time64(6, &TimeZone::utc()).flavoured(Oid::timestamp);
+}
+
+Type Type::numeric(unsigned precision, unsigned scale) {
+    constexpr unsigned max_precision = 1000;
+    if (precision < 1 || precision > max_precision) {
+        throw Error(SqlState::invalid_parameter_value, "NUMERIC precision {} must be between 1 and {}", precision,
+                    max_precision);
+    }
+    if (precision <= max_decimal_digits && scale <= precision) {
+        return decimal(precision, scale).flavoured(Oid::numeric);
+    }
+    if (scale > UINT8_MAX) {
+        throw Error(SqlState::program_limit_exceeded, "NUMERIC scale {} is above {}", scale, UINT8_MAX);
+    }
+    Type type(TypeId::numeric);
+    type.size_ = precision;
+    type.scale_ = scale;
+    return type;
+}
+
+std::optional<unsigned> Type::time_precision() const {
+    const bool is_time = id_ == TypeId::date_time64 || id_ == TypeId::time;
+    return is_time && size_ > 0 ? std::optional(size_ - 1) : std::nullopt;
+}
+
+Type Type::with_time_precision(std::optional<unsigned> digits) const {
+    constexpr unsigned most_digits = 6;
+    Type type = *this;
+    type.size_ = digits ? std::min(*digits, most_digits) + 1 : 0;
+    return type;
 }
 
 Type Type::varchar(std::size_t max_length) {

@@ -56,6 +56,8 @@ enum class TypeId : std::uint8_t {
     postgres_interval,   // i128: a packed Interval.
     uint128,
     int128,
+    numeric,  // string: a packed BigDecimal, PostgreSQL's number with a scale of its own.
+    inet,     // string: a packed Network.
 };
 
 enum class IntervalUnit : std::uint8_t {
@@ -115,6 +117,8 @@ public:
     static Type aggregate_function(AggregateSignature signature);
     /// PostgreSQL's `timestamp`: a DateTime64(6, 'UTC') that shows what a clock reads, and so travels with no zone.
     static Type timestamp();
+    /// PostgreSQL's `numeric`. With a precision of up to 38 it is a Decimal that rounds what it is given.
+    static Type numeric(unsigned precision, unsigned scale);
     /// A length of 0 is no limit.
     static Type varchar(std::size_t max_length = 0);
     /// PostgreSQL's `char(n)`.
@@ -140,6 +144,9 @@ public:
     bool has_flavour() const { return flavour_ != 0; }
     Type flavoured(Oid flavour) const;
     bool is_timestamp() const { return id_ == TypeId::date_time64 && has_flavour(); }
+    /// The `p` of PostgreSQL's `timestamp(p)`, `timestamptz(p)` and `time(p)`, which all count microseconds.
+    std::optional<unsigned> time_precision() const;
+    Type with_time_precision(std::optional<unsigned> digits) const;
     /// The `f` of SimpleAggregateFunction(f, T), which is otherwise just T; else empty.
     std::string_view simple_aggregate() const {
         return simple_aggregate_ != nullptr ? *simple_aggregate_ : std::string_view();
