@@ -14,6 +14,7 @@
 
 namespace howdah {
 class Backend;
+class Error;
 class Transaction;
 struct QueryRun;
 
@@ -30,6 +31,8 @@ struct QueryContext {
     Transaction* transaction = nullptr;
     /// SET, or SET LOCAL, for `set_config`. Gives the value as SHOW does. Empty for stored expressions.
     std::function<std::string(std::string_view name, std::string_view value, bool local)> change_setting;
+    /// Tells the client something, while the statement is bound or planned. Empty for stored expressions.
+    std::function<void(const Error& notice)> notice;
 
     /// Finds a table in the statement's snapshot, or throws. An empty `database` is the current one.
     /// A name that is not `quoted` may differ by case. A materialized view's insert puts its rows in here.

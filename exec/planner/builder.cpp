@@ -7,6 +7,7 @@
 #include "exec/operators/scan/range_condition.h"
 #include "exec/operators/sources.h"
 #include "exec/operators/transforms.h"
+#include "exec/planner/external_rows.h"
 
 namespace howdah {
 
@@ -54,7 +55,23 @@ Relation Builder::build(const NumbersNode& node, const Plan& /*plan*/, const Dem
     return numbers;
 }
 
-Relation Builder::build(const RowsNode& node, const Plan& /*plan*/, const Demand& /*demand*/) {
+static Relation build_external(const RowsNode& node, const Demand& demand, QueryContext& context) {
+    Relation relation{.estimated_rows = node.external->estimated_rows()};
+    std::vector<std::size_t> positions;
+    for (std::size_t position = 0; position < node.columns.size(); ++position) {
+        if (demand.columns.contains(node.columns[position]->column)) {
+            positions.push_back(position);
+            relation.columns.push_back(node.columns[position]);
+        }
+    }
+    relation.rows = node.external->read(std::move(positions), context);
+    return relation;
+}
+
+Relation Builder::build(const RowsNode& node, const Plan& /*plan*/, const Demand& demand) {
+    if (node.external) {
+        return build_external(node, demand, context_);
+    }
     return {make_sequence("Rows", nullptr, [rows = *node.rows](Operator* /*input*/) { return rows_of(rows); }),
             node.columns, node.rows->rows};
 }

@@ -6,6 +6,7 @@
 #include "exec/operators/scan/pruning.h"
 #include "exec/operators/scan/scan.h"
 #include "exec/planner/builder.h"
+#include "exec/planner/external_rows.h"
 
 namespace howdah {
 namespace {
@@ -59,7 +60,7 @@ double Estimator::rows(Plan& plan) {
         return numbers->count;
     }
     if (const auto* known = std::get_if<RowsNode>(&plan.node)) {
-        return known->rows->rows;
+        return known->external ? known->external->estimated_rows() : known->rows->rows;
     }
     double count = 0;
     for (Plan& input : plan.inputs) {

@@ -16,6 +16,7 @@
 #include "exec/table_source.h"
 
 namespace howdah {
+class ExternalRows;
 struct Plan;
 
 /// A new column and how to compute it.
@@ -60,6 +61,8 @@ struct RowsNode {
     /// A column expression for each of the chunk's columns.
     Expressions columns;
     std::shared_ptr<const Chunk> rows;
+    /// If set, the rows come from here, and `rows` is null.
+    std::shared_ptr<const ExternalRows> external;
 };
 
 struct FilterNode {

@@ -32,6 +32,11 @@ StatementContext::StatementContext(Transaction& open_transaction, TableKeysCache
     : transaction(open_transaction), table_keys(keys), cancellation_(cancellation) {
     query.cancellation = &cancellation;
     query.transaction = &transaction;
+    query.notice = [this](const Error& notice) {
+        if (client != nullptr) {
+            client->notice(notice);
+        }
+    };
     query.open_table = [this](std::string_view database, std::string_view name, bool quoted) {
         const Snapshot snapshot = transaction.snapshot();
         return open_source(transaction, snapshot,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
 
 #include "core/error.h"
 #include "core/set_bits.h"
@@ -37,17 +36,8 @@ public:
             append("\n");
         }
         // What is left after the last whole row is malformed, and the parser will say how.
-        add_segment(cut_whole_rows(), size_);
+        add_rows(cut_whole_rows(), size_);
         size_ = 0;
-    }
-
-    std::optional<Segment> next() override {
-        if (ready_.empty()) {
-            return std::nullopt;
-        }
-        Segment segment = std::move(ready_.front());
-        ready_.pop_front();
-        return segment;
     }
 
 private:
@@ -90,7 +80,7 @@ private:
         }
         const std::uint64_t next_line = line_ + scanner.line_feeds() - std::ranges::count(text.substr(end), '\n');
         line_ += std::ranges::count(text.substr(0, begin), '\n');
-        add_segment(begin, end);
+        add_rows(begin, end);
         line_ = next_line;
         return has_met_end_marker_ ? text.size() : end;
     }
@@ -107,9 +97,9 @@ private:
         }
     }
 
-    void add_segment(std::size_t begin, std::size_t end) {
+    void add_rows(std::size_t begin, std::size_t end) {
         if (begin < end) {
-            ready_.push_back({buffer_.from(begin), end - begin, line_, header_});
+            add_segment({buffer_.from(begin), end - begin, line_, header_});
         }
     }
 
@@ -121,7 +111,6 @@ private:
     std::size_t capacity_ = 0;
     std::uint64_t line_ = 1;  // Of the buffer's first byte.
     bool has_met_end_marker_ = false;
-    std::deque<Segment> ready_;
 };
 
 }  // namespace

@@ -32,6 +32,8 @@ public:
 
     /// For HTTP's Content-Type header.
     virtual std::string_view content_type() const = 0;
+    /// Whether `write` may run on several threads at once, each with its own `out`.
+    virtual bool is_stateless() const { return false; }
     virtual void begin(FormattedRows& /*out*/) {}
     /// Requires: the columns have the types of the schema that the format was opened with.
     virtual void write(const Chunk& chunk, FormattedRows& out) = 0;

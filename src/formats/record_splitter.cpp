@@ -1,5 +1,3 @@
-#include <deque>
-
 #include "formats/record_input.h"
 
 namespace howdah {
@@ -23,7 +21,7 @@ public:
             piece.copy(&*(pending_.end() - piece.size()), piece.size());
             scan();
             if (rows_end_ > 0 && pending_.size() >= segment_bytes) {
-                ready_.push_back(take(rows_end_));
+                add_segment(take(rows_end_));
             } else if (pending_.size() > longest_row) {
                 throw Error(SqlState::program_limit_exceeded, "line {}: the row is longer than 1 GiB", line_)
                     .with_hint("Look for a quote or a bracket that is not closed.");
@@ -34,17 +32,8 @@ public:
     /// What is left after the last whole row may be malformed, and the parser will say how.
     void finish() override {
         if (!pending_.empty()) {
-            ready_.push_back(take(pending_.size()));
+            add_segment(take(pending_.size()));
         }
-    }
-
-    std::optional<Segment> next() override {
-        if (ready_.empty()) {
-            return std::nullopt;
-        }
-        Segment segment = std::move(ready_.front());
-        ready_.pop_front();
-        return segment;
     }
 
 private:
@@ -106,7 +95,6 @@ private:
     int header_rows_left_;
     std::string header_;
     std::uint64_t line_ = 1;
-    std::deque<Segment> ready_;
 };
 
 }  // namespace
