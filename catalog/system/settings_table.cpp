@@ -21,6 +21,12 @@ std::string value_of(const Settings& settings, const std::string& name) {
     return value.type().id() == TypeId::boolean ? std::to_string(value.values<std::uint8_t>()[0]) : settings.show(name);
 }
 
+bool is_fixed(const std::string& name) {
+    static const std::vector<std::string> honoured = Settings::names();
+    const ListedSetting* listed = find_query_setting(name);
+    return listed != nullptr && !listed->takes_any_value && std::ranges::count(honoured, name) == 0;
+}
+
 SystemTable table_of(const Settings& settings) {
     const auto rows = [&settings](Transaction& /*transaction*/) {
         std::set<std::string> names;
@@ -42,6 +48,8 @@ SystemTable table_of(const Settings& settings) {
          {"value", TypeId::string, "Its value.", [](Row row) { return Value::string(row.value); }},
          {"changed", TypeId::uint8, "Whether that is not the default.",
           [](Row row) { return flag(row.value != row.default_value); }},
+         {"readonly", TypeId::uint8, "Whether Howdah accepts only its default.",
+          [](Row row) { return flag(is_fixed(row.name)); }},
          {"type", TypeId::string, "The type in which getSetting gives it.",
           [](Row row) { return Value::string(row.type); }},
          {"default", TypeId::string, "Its default over HTTP.",

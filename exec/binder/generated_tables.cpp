@@ -7,6 +7,7 @@
 #include "exec/binder/binder.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
+#include "exec/format_options.h"
 #include "formats/formats.h"
 #include "sql/parser.h"
 
@@ -148,7 +149,7 @@ Relation bind_format(const ast::Expressions& arguments, ExpressionBinder& binder
     };
     const std::string name = text_of(arguments[0]);
     const std::string data = text_of(arguments.back());
-    const FormatOptions options = FormatOptions::of(environment.settings);
+    const FormatOptions options = format_options_for(environment.settings);
     const Schema columns =
         arguments.size() == 3 ? bind_structure(text_of(arguments[1])) : infer_schema(name, data, options);
     const auto format = open_input_format(name, columns, options);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "exec/engines/columns.h"
+#include "exec/format_options.h"
 #include "exec/statements/deduplication.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/statements.h"
@@ -40,7 +41,7 @@ static void insert_from(const ast::QueryPtr& select, Insertion& insertion, State
 
 static void insert_from(const ast::FormattedData& data, Insertion& insertion, StatementContext& context) {
     const auto format =
-        open_input_format(data.format.text, insertion.schema(), FormatOptions::of(context.query.settings));
+        open_input_format(data.format.text, insertion.schema(), format_options_for(context.query.settings));
     if (context.describe_only()) {
         return;
     }

@@ -8,6 +8,7 @@
 #include "exec/engines/table_sources.h"
 #include "exec/operators/cursor.h"
 #include "exec/planner/planner.h"
+#include "exec/query_log.h"
 #include "exec/statements/buffering.h"
 #include "exec/statements/view_query.h"
 #include "formats/input_format.h"
@@ -187,6 +188,9 @@ void Insertion::accept(PreparedRows prepared) {
         throw violation->within(fmt::format("row {}", rows_ + violation->row() + 1));
     }
     rows_ += prepared.rows;
+    if (context_.run) {
+        context_.run->written_rows += prepared.rows;
+    }
     for (PartitionRows& rows : prepared.partitions) {
         unfed_bytes_ += rows.bytes;
         if (bypass_) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,15 @@ struct FormatOptions {
     std::optional<std::string> escape;
     /// The first line names the columns: it is written on output, and skipped on input.
     bool header = false;
+
+    enum class Origin : std::uint8_t { statement, file, unnamed_file };
+    Origin origin = Origin::statement;
+    std::vector<bool> is_wanted;
+
+    // For reading formats that name their types. `format_options_for`, in exec, fills them in.
+    std::function<Type(std::string_view name)> parse_type;
+    /// Converts as an insert does: a value that does not fit throws BadValue.
+    std::function<Vector(const Vector& values, const Type& type)> convert;
 };
 
 }  // namespace howdah

@@ -5,6 +5,8 @@
 #include <functional>
 
 #include "core/ascii.h"
+#include "formats/binary/native.h"
+#include "formats/binary/row_binary.h"
 #include "formats/delimited.h"
 #include "formats/inference.h"
 #include "formats/postgres/copy_binary.h"
@@ -65,6 +67,12 @@ MakeLayout json(decltype(json_lines_layout) make, JsonRow row, Escaping escaping
     return [=](auto& schema, auto& options) { return make(schema, options, row, escaping); };
 }
 
+Format row_binary(std::string_view name, RowBinaryForm form) {
+    return {name, [=](auto& schema, auto& options) { return open_row_binary_output(schema, options, form); },
+            [=](auto& schema, auto& options) { return open_row_binary_input(schema, options, form); },
+            form == RowBinaryForm::names_and_types ? row_binary_schema : nullptr};
+}
+
 const std::vector<Format>& all_formats() {
     static const std::vector<Format> formats = {
         delimited(copy_text_format, DelimitedSyntax::copy_text),
@@ -116,6 +124,11 @@ const std::vector<Format>& all_formats() {
         laid_out("Markdown", markdown_layout),
         laid_out("MD", markdown_layout),
         laid_out("SQLInsert", sql_insert_layout),
+        {"Native", open_native_output, open_native_input, native_schema},
+        row_binary("RowBinary", RowBinaryForm::plain),
+        row_binary("RowBinaryWithNames", RowBinaryForm::names),
+        row_binary("RowBinaryWithNamesAndTypes", RowBinaryForm::names_and_types),
+        row_binary("RowBinaryWithDefaults", RowBinaryForm::defaults),
         {"Pretty", open_pretty_output},
         {"PrettyCompact", open_pretty_output},
         {"PrettyNoEscapes", open_pretty_output},

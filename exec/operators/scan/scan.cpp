@@ -10,6 +10,7 @@
 #include "exec/operators/scan/pruning.h"
 #include "exec/operators/scan/skip_filter.h"
 #include "exec/query_context.h"
+#include "exec/query_log.h"
 
 namespace howdah {
 namespace {
@@ -19,6 +20,14 @@ struct Piece {
     std::size_t part = 0;
     RowRange rows;
     std::vector<PartRange> merged;
+
+    std::size_t row_count() const {
+        std::size_t count = rows.end - rows.begin;
+        for (const PartRange& range : merged) {
+            count += range.end - range.begin;
+        }
+        return count;
+    }
 };
 
 /// A guess at the work for each row, to put cheap conditions first. Those that can fail keep their order, at the end.
@@ -93,6 +102,9 @@ public:
                         total, most)
                 .with_hint("Filter by the table's partition or primary key, or raise the setting.");
         }
+        if (context_.run != nullptr && !spec_.is_sample) {
+            context_.run->rows_to_scan += rows_to_read_;
+        }
         return first_pieces_.size() - 1;
     }
 
@@ -150,6 +162,9 @@ private:
 
     private:
         void turn_to(const Piece& piece) {
+            if (QueryRun* run = scan_.context_.run; run != nullptr && !spec_.is_sample) {
+                run->rows_scanned += piece.row_count();
+            }
             if (!piece.merged.empty()) {
                 std::vector<std::size_t> positions(spec_.columns.size());
                 std::ranges::transform(spec_.columns, positions.begin(), &ScanColumn::position);
