@@ -39,7 +39,7 @@ std::string create_statement(const Snapshot& snapshot, const Table& table, SqlLa
         return to_sql(ast::CreateTable{.table = full_name(snapshot, table),
                                        .temporary = table.is_temporary,
                                        .columns = declarations(definition),
-                                       .storage = definition.storage,
+                                       .storage = definition.written_storage(),
                                        .comment = definition.comment},
                       layout);
     }
@@ -49,7 +49,7 @@ std::string create_statement(const Snapshot& snapshot, const Table& table, SqlLa
                                   .materialized = definition.kind == TableKind::materialized_view,
                                   .to = target ? std::optional(full_name(snapshot, *target)) : std::nullopt,
                                   .columns = declarations(definition),
-                                  .storage = definition.storage,
+                                  .storage = definition.written_storage(),
                                   .query = parse_query(definition.view_query),
                                   .definer = definer ? std::optional(ast::Name{definer->name}) : std::nullopt,
                                   .security = definer ? ast::SqlSecurity::definer : ast::SqlSecurity::unspecified,

@@ -153,10 +153,14 @@ void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
           column.ttl, column.in_partition_key, column.in_sorting_key, column.in_primary_key);
 }
 
+void stored_fields(Is<Replication> auto& replication, auto& visit) {
+    visit(replication.path, replication.replica);
+}
+
 void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
     visit(table.kind, table.columns, table.storage, table.comment, table.view_query, table.view_source,
           table.view_target, table.definer, table.layout, table.merge, table.durable, table.old_parts_lifetime,
-          table.owner, table.attachment);
+          table.owner, table.attachment, table.replication);
 }
 
 void stored_fields(Is<Grant> auto& grant, auto& visit) {
@@ -221,7 +225,18 @@ std::string TableDefinition::engine() const {
         case TableKind::system: return "System";
         case TableKind::table: break;
     }
-    return storage.engine ? storage.engine->text : "";
+    return storage.engine ? (replication ? "Replicated" : "") + storage.engine->text : "";
+}
+
+ast::Storage TableDefinition::written_storage() const {
+    ast::Storage written = storage;
+    if (replication) {
+        written.engine->text.insert(0, "Replicated");
+        written.engine_arguments.insert(
+            written.engine_arguments.begin(),
+            {parse_expression(quote_string(replication->path)), parse_expression(quote_string(replication->replica))});
+    }
+    return written;
 }
 
 bool TableDefinition::is_merge_tree() const {
@@ -249,7 +264,8 @@ Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDef
                   .rule = make_rule(definition),
                   .durable = definition.durable,
                   .old_parts_lifetime = definition.old_parts_lifetime,
-                  .merges = definition.attachment == Attachment::attached};
+                  .merges = definition.attachment == Attachment::attached,
+                  .is_replicated = definition.replication.has_value()};
         if (format->rule->only_picks_rows() && !format->rule->keeps_all_rows()) {
             format->final_masks = std::make_shared<FinalMasks>(format->layout, final_rule(format->rule));
         }

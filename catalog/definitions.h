@@ -56,6 +56,12 @@ enum class TableKind : std::uint8_t { table, view, materialized_view, system };
 /// A detached table keeps its name and its files, and is otherwise as if it were not there.
 enum class Attachment : std::uint8_t { attached, detached_until_restart, detached_permanently };
 
+/// What makes a MergeTree table a replica. Macros have been expanded.
+struct Replication {
+    std::string path;  // In ZooKeeper. All tables that name it hold the same rows.
+    std::string replica;
+};
+
 /// All that is stored about a table but its name. Syntax trees are stored as their SQL text.
 ///
 /// `layout` and `merge` are stored as plain data, and parts hold their key expressions as columns. So after a restart
@@ -66,6 +72,8 @@ struct TableDefinition {
     /// The engine under its proper name, with its arguments, keys, settings, TTL, indexes and checks.
     /// Views without rows have no engine.
     ast::Storage storage;
+    /// With this, `storage` has the engine that the Replicated one is a form of.
+    std::optional<Replication> replication;
     std::string comment;
 
     /// A view's SELECT, as text that parses under default settings.
@@ -89,6 +97,8 @@ struct TableDefinition {
 
     /// As `system.tables` shows it: `MergeTree`, `View`, `MaterializedView`.
     std::string engine() const;
+    /// `storage` as CREATE TABLE would give it.
+    ast::Storage written_storage() const;
     /// Whether its rows lie in an engine of the MergeTree family, whose parts users see.
     bool is_merge_tree() const;
     Schema schema() const;

@@ -127,6 +127,9 @@ void Transaction::record(Change change) {
     has_read_ = true;
     const ChangePtr& recorded = changes_.emplace_back(std::make_shared<const Change>(std::move(change)));
     if (recorded->is_definition()) {
+        const auto* put = std::get_if<PutObject>(&recorded->action);
+        const ObjectPtr object = put != nullptr ? put->object : snapshot_->definitions_.find(recorded->object);
+        touches_replica_ = touches_replica_ || (object && object->is_replicated());
         definition_changes_.push_back(recorded);
         snapshot_->definitions_.apply(*recorded);
     } else {
@@ -136,7 +139,11 @@ void Transaction::record(Change change) {
 }
 
 Transaction::Savepoint Transaction::savepoint() const {
-    return {.changes = changes_.size(), .locks = locks_.size(), .pins = pins_.size(), .folders = folders_->count()};
+    return {.changes = changes_.size(),
+            .locks = locks_.size(),
+            .pins = pins_.size(),
+            .folders = folders_->count(),
+            .participants = participants_.size()};
 }
 
 void Transaction::rollback_to(const Savepoint& savepoint) {
@@ -146,7 +153,10 @@ void Transaction::rollback_to(const Savepoint& savepoint) {
         definition_changes_.clear();
         pending_ = {};
         bytes_for_log_ = 0;
+        touches_replica_ = false;
+        quorum_ = {};
     }
+    participants_.resize(std::min(participants_.size(), savepoint.participants));
     for (; changes_.size() > savepoint.changes; changes_.pop_back()) {
         if (changes_.back()->is_definition()) {
             definition_changes_.pop_back();
@@ -168,15 +178,47 @@ void Transaction::commit() {
         rollback_to({});
     };
     try {
-        if (has_changes()) {
-            require_whole_layouts();
-            catalog_.store().commit(changes_, *folders_);
+        for (const auto& participant : participants_) {
+            participant->prepare(*this);
+        }
+        commit_changes();
+        for (const auto& participant : participants_) {
+            participant->committed();
         }
     } catch (...) {
         finish();
         throw;
     }
     finish();
+}
+
+void Transaction::commit_changes() {
+    if (changes_.empty()) {
+        return;
+    }
+    require_whole_layouts();
+    if (touches_replica_) {
+        catalog_.store().replicator()->commit(changes_, *folders_, quorum_, cancellation_);
+    } else {
+        catalog_.store().commit(changes_, *folders_);
+    }
+}
+
+void Transaction::require_quorum(Quorum quorum) {
+    quorum_ = {std::max(quorum_.replicas, quorum.replicas), quorum_.is_majority || quorum.is_majority};
+}
+
+void Transaction::acquire_table(ObjectId table, LockMode mode) {
+    const ObjectPtr object = view().definitions_.find(table);
+    // `define` alone, as for a new name or view, concerns only this server.
+    if (!object || !object->is_replicated() || mode == LockMode::define ||
+        std::ranges::count(locks_, HeldLock{{table}, mode}) > 0) {
+        acquire({table}, mode);
+        return;
+    }
+    Owner on_replicas = catalog_.store().replicator()->prepare_to_write(table, mode, this, cancellation_);
+    acquire({table}, mode);
+    locks_.back().on_replicas = std::move(on_replicas);
 }
 
 void Transaction::acquire(const LockKey& key, LockMode mode) {
@@ -235,7 +277,7 @@ TablePtr Transaction::lock_table(ObjectId table, LockMode mode) {
     if (mode == LockMode::define && std::ranges::count(locks_, HeldLock{{table}, mode}) == 0) {
         unpin(table);  // Inserts could go on until now.
     }
-    acquire({table}, mode);
+    acquire_table(table, mode);
     catch_up([&](const Root& seen, const Root& latest) {
         return seen.definitions.find(table) == latest.definitions.find(table) &&
                seen.definitions.dependents(table) == latest.definitions.dependents(table);

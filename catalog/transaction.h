@@ -14,12 +14,14 @@
 #include "catalog/sql_function.h"
 #include "core/file_system.h"
 #include "storage/state/lock_manager.h"
+#include "storage/state/replicator.h"
 
 namespace howdah {
 class Cancellation;
 class Catalog;
 class Login;
 class TemporaryFolders;
+class Transaction;
 
 enum class Isolation : std::uint8_t { read_committed, repeatable_read };
 
@@ -33,6 +35,16 @@ struct MutatedPart {
     std::shared_ptr<const Part> result;
     /// Whether each row is where it was, so that the source's deleted rows stay deleted. If not, `result` lacks them.
     bool keeps_rows = true;
+};
+
+/// Work outside this server that commits with a transaction. Destruction without `committed` is its rollback.
+class Participant {
+public:
+    virtual ~Participant() = default;
+    /// Comes before the commit. It may record changes, or throw to stop it.
+    virtual void prepare(Transaction& transaction) = 0;
+    /// Comes once the commit is durable.
+    virtual void committed() = 0;
 };
 
 /// A list of changes that others see all at once, after `commit`, or never. For one thread, unless noted.
@@ -58,7 +70,13 @@ public:
     Isolation isolation() const { return isolation_; }
     /// Throws active_sql_transaction if it is a change and a snapshot has been taken.
     void set_isolation(Isolation isolation);
-    bool has_changes() const { return !changes_.empty(); }
+    bool has_changes() const { return !changes_.empty() || !participants_.empty(); }
+
+    /// Keeps it until the end, or until a rollback to an earlier savepoint.
+    void enlist(std::unique_ptr<Participant> participant) { participants_.push_back(std::move(participant)); }
+    std::span<const std::unique_ptr<Participant>> participants() const { return participants_; }
+    /// Makes the commit fail unless so many replicas take its inserts.
+    void require_quorum(Quorum quorum);
 
     /// Makes it the transaction of a session. Without one it may do anything, and has no temporary tables.
     void act_for(Login& login) { login_ = &login; }
@@ -86,6 +104,7 @@ public:
         std::size_t locks = 0;
         std::size_t pins = 0;
         std::size_t folders = 0;
+        std::size_t participants = 0;
     };
     Savepoint savepoint() const;
     void rollback_to(const Savepoint& savepoint);
@@ -187,7 +206,8 @@ private:
     struct HeldLock {
         LockKey key;
         LockMode mode;
-        bool operator==(const HeldLock&) const = default;
+        Owner on_replicas;
+        bool operator==(const HeldLock& other) const { return key == other.key && mode == other.mode; }
     };
 
     /// A table that is being rewritten, whose parts background work leaves alone.
@@ -202,7 +222,9 @@ private:
     Snapshot make_snapshot(const Root& root) const;
     void record(Change change);
     void record_rows(const Table& table, decltype(Change::action) action);
+    void commit_changes();
     void acquire(const LockKey& key, LockMode mode);
+    void acquire_table(ObjectId table, LockMode mode);
     bool is_snapshot_fixed() const { return isolation_ == Isolation::repeatable_read && has_read_; }
     const Snapshot& view();
     void lock_database(const Database& database, LockMode mode);
@@ -236,6 +258,9 @@ private:
     std::vector<HeldLock> locks_;
     std::vector<Pin> pins_;
     std::unique_ptr<TemporaryFolders> folders_;
+    std::vector<std::unique_ptr<Participant>> participants_;
+    bool touches_replica_ = false;
+    Quorum quorum_;
 };
 
 }  // namespace howdah

@@ -51,6 +51,7 @@ Path Transaction::new_part_folder() {
 void Transaction::record_rows(const Table& table, decltype(Change::action) action) {
     HOWDAH_ASSERT(std::holds_alternative<AddPart>(action) || std::holds_alternative<InsertToken>(action) ||
                   is_pinned(table.id));
+    touches_replica_ = touches_replica_ || table.is_replicated();
     record({table.id, std::move(action), table.format->durable});
 }
 

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "exec/backend.h"
 #include "exec/binder/binder.h"
+#include "exec/coordinator.h"
 #include "exec/engines/table_keys.h"
 #include "exec/functions/system_functions.h"
 #include "exec/operators/cursor.h"
@@ -153,6 +154,7 @@ struct Engine::State {
     TableKeysCache table_keys;
     BufferFlusher buffers{catalog, table_keys};
     Expirer expirer{catalog, table_keys};
+    Coordinator* coordinator = nullptr;
 };
 
 Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<State>(folder, files)) {
@@ -170,6 +172,10 @@ RolePtr Engine::find_role(std::string_view name) const {
 
 std::vector<RolePtr> Engine::roles() const {
     return state_->catalog.roles();
+}
+
+void Engine::set_coordinator(Coordinator* coordinator) {
+    state_->coordinator = coordinator;
 }
 
 struct Session::State {
@@ -236,6 +242,7 @@ struct Session::State {
         context->query.user = user;
         context->query.backend = &backend;
         context->limits = limits;
+        context->coordinator = engine.coordinator;
         context->apply(statement.syntax.settings);
         return context;
     }
@@ -246,13 +253,17 @@ struct Session::State {
         database = entered->name;
     }
 
+    bool is_coordinated(const ast::Statement& statement) {
+        return engine.coordinator != nullptr && engine.coordinator->takes(statement, transaction.current(), database);
+    }
+
     void require_allowed(const ast::Statement& statement) {
         const Effect effect = effect_of(statement);
         if (effect != Effect::reads && (transaction.is_read_only() || transaction.settings().readonly != 0)) {
             throw Error(SqlState::read_only_sql_transaction, "cannot write in a read-only {}",
                         transaction.is_read_only() ? "transaction" : "session");
         }
-        if (effect == Effect::irrevocable) {
+        if (effect == Effect::irrevocable || is_coordinated(statement)) {
             transaction.prepare_irrevocable();
         }
     }
@@ -269,7 +280,8 @@ struct Session::State {
                 if constexpr (requires { this->run_own(node, context); }) {
                     return context.describe_only() && !has_description(statement) ? Outcome() : run_own(node, context);
                 } else {
-                    return run_statement(statement, context);
+                    return is_coordinated(statement) ? engine.coordinator->run(statement, context)
+                                                     : run_statement(statement, context);
                 }
             },
             statement.node);

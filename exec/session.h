@@ -16,6 +16,7 @@
 #include "core/settings.h"
 
 namespace howdah {
+class Coordinator;
 struct Peer;
 struct ResultSummary;
 struct Role;
@@ -30,6 +31,9 @@ public:
     /// The committed user or role of exactly this name, or null.
     std::shared_ptr<const Role> find_role(std::string_view name) const;
     std::vector<std::shared_ptr<const Role>> roles() const;
+
+    /// Requires: there is no session. It may be null.
+    void set_coordinator(Coordinator* coordinator);
 
 private:
     friend class Session;

@@ -129,7 +129,9 @@ std::string SessionTransaction::end_block(bool wants_commit, Client& client) {
         return "COMMIT";
     }
     if (ran_irrevocable_) {
-        client.notice(Error(SqlState::warning, "OPTIMIZE and SYSTEM statements are not undone by a rollback"));
+        client.notice(
+            Error(SqlState::warning,
+                  "OPTIMIZE, SYSTEM, ON CLUSTER and changes to replicated tables are not undone by a rollback"));
     }
     on_end_();
     reset();
@@ -158,7 +160,8 @@ void SessionTransaction::prepare_irrevocable() {
         }
     } else if (current().has_changes()) {
         throw Error(SqlState::active_sql_transaction,
-                    "OPTIMIZE and SYSTEM cannot run in a transaction that has written")
+                    "OPTIMIZE, SYSTEM, ON CLUSTER and changes to replicated tables cannot run in a transaction that "
+                    "has written")
             .with_hint("They cannot be undone. COMMIT first.");
     } else {
         ran_irrevocable_ = true;

@@ -79,23 +79,28 @@ static void move_arguments_to_clauses(ast::Storage& storage) {
     arguments.erase(arguments.begin(), granularity + 1);
 }
 
-bool normalize_engine(ast::Storage& storage) {
+std::optional<Replication> normalize_engine(ast::Storage& storage) {
     if (!storage.engine || !storage.engine->text.ends_with("MergeTree")) {
-        return false;
+        return std::nullopt;
     }
     std::string& name = storage.engine->text;
     ast::Expressions& arguments = storage.engine_arguments;
     const std::string_view prefix = name.starts_with("Shared") ? "Shared" : "Replicated";
-    const bool is_replicated = name.starts_with(prefix);
-    if (is_replicated) {
+    std::optional<Replication> replication;
+    if (name.starts_with(prefix)) {
         name.erase(0, prefix.size());
-        if (arguments.size() >= 2 && is_literal(arguments[0], ast::LiteralKind::string)) {
-            arguments.erase(arguments.begin(),
-                            arguments.begin() + 2);  // Its path in ZooKeeper, and its replica's name.
+        replication = {"/clickhouse/tables/{uuid}/{shard}", "{replica}"};
+        if (!arguments.empty() && is_literal(arguments[0], ast::LiteralKind::string)) {
+            if (arguments.size() < 2 || !is_literal(arguments[1], ast::LiteralKind::string)) {
+                throw Error(SqlState::invalid_table_definition, "a replica's name must follow its path, as a string")
+                    .at(arguments[0]->offset);
+            }
+            replication = {arguments[0]->as<ast::Literal>()->text, arguments[1]->as<ast::Literal>()->text};
+            arguments.erase(arguments.begin(), arguments.begin() + 2);
         }
     }
     move_arguments_to_clauses(storage);
-    return is_replicated;
+    return replication;
 }
 
 void define_merge_tree(TableDefinition& definition) {

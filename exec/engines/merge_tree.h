@@ -5,8 +5,8 @@
 namespace howdah {
 
 /// Rewrites two other ways to name these engines. `MergeTree(date, [sample,] key, granularity)` gets clauses for its
-/// arguments. A `Replicated` or `Shared` engine becomes the plain one, and then the result is true.
-bool normalize_engine(ast::Storage& storage);
+/// arguments. A `Replicated` or `Shared` engine becomes the plain one, and the result has what it was given.
+std::optional<Replication> normalize_engine(ast::Storage& storage);
 
 /// Checks the keys and settings, and fills in the layout and the columns' `in_..._key` flags.
 void define_merge_tree(TableDefinition& definition);

@@ -46,9 +46,8 @@ static std::vector<ColumnDefinition> columns_of_all(ast::TableReference table, S
 
 static TableDefinition define_table(const ast::CreateTable& create, const std::optional<BoundQuery>& query,
                                     StatementContext& context) {
-    TableDefinition definition{.columns = declared_columns(create.columns),
-                               .storage = declared_storage(create.storage, context),
-                               .comment = create.comment};
+    TableDefinition definition{.columns = declared_columns(create.columns), .comment = create.comment};
+    declare_storage(definition, create.storage);
     if (create.as_table && !context.transaction.snapshot().find_table(*create.as_table, context.query.database)) {
         // `system.numbers` and its like are known only to queries.
         definition.columns = columns_of_all({.source = *create.as_table}, context);
@@ -56,6 +55,9 @@ static TableDefinition define_table(const ast::CreateTable& create, const std::o
         const TablePtr model = holder_of(context.transaction.snapshot(), context.table(*create.as_table));
         definition.comment = create.comment.empty() ? model->definition.comment : create.comment;
         definition.columns = model->definition.columns;
+        if (!definition.storage.engine) {
+            definition.replication = model->definition.replication;
+        }
         definition.storage = inherit_storage(definition.storage, model->definition.storage);
         for (ColumnDefinition& column : definition.columns) {
             column.ttl = definition.is_merge_tree() ? column.ttl : nullptr;

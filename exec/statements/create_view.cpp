@@ -147,7 +147,7 @@ static TableDefinition define_materialized_view(const ast::CreateView& create, c
         definition.view_target = target->id;
 
     } else {
-        definition.storage = declared_storage(create.storage, context);
+        declare_storage(definition, create.storage);
         definition.storage.engine = definition.storage.engine.value_or(ast::Name{.text = "MergeTree"});
     }
     complete_definition(definition);

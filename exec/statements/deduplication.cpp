@@ -1,5 +1,7 @@
 #include "exec/statements/deduplication.h"
 
+#include <charconv>
+
 #include "core/bytes.h"
 #include "core/hash.h"
 #include "exec/session.h"
@@ -47,6 +49,16 @@ private:
     std::uint64_t rows_ = 0;
 };
 
+Quorum quorum_of(const Settings& settings) {
+    Quorum quorum;
+    if (const auto given = settings.others.find("insert_quorum"); given != settings.others.end()) {
+        const std::string& text = given->second;
+        quorum.is_majority = text == "auto";
+        std::from_chars(text.data(), text.data() + text.size(), quorum.replicas);
+    }
+    return quorum;
+}
+
 }  // namespace
 
 std::uint64_t insert_once(StatementContext& context, const TablePtr& table, const std::vector<std::size_t>& listed,
@@ -68,6 +80,7 @@ std::uint64_t insert_once(StatementContext& context, const TablePtr& table, cons
         fill(insertion);
         rows = insertion.finish();
     }
+    transaction.require_quorum(quorum_of(settings));
     if (rows == 0 || (settings.insert_deduplication_token.empty() && !settings.insert_deduplicate)) {
         return rows;
     }

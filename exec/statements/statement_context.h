@@ -9,6 +9,7 @@
 #include "exec/session.h"
 
 namespace howdah {
+class Coordinator;
 class TableKeysCache;
 struct QueryRun;
 
@@ -31,6 +32,8 @@ struct StatementContext {
     QueryContext query;
     /// Null while the statement is only described.
     Client* client = nullptr;
+    /// Null without ZooKeeper.
+    Coordinator* coordinator = nullptr;
     /// The whole text that the statement was parsed from.
     std::string_view sql;
 

@@ -4,7 +4,9 @@
 #include <numeric>
 #include <set>
 
+#include "catalog/login.h"
 #include "exec/binder/binder.h"
+#include "exec/coordinator.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_engine.h"
 
@@ -197,12 +199,23 @@ void complete_definition(TableDefinition& definition) {
     }
 }
 
-ast::Storage declared_storage(ast::Storage storage, StatementContext& context) {
-    if (normalize_engine(storage)) {
+void declare_storage(TableDefinition& definition, ast::Storage storage) {
+    definition.replication = normalize_engine(storage);
+    definition.storage = std::move(storage);
+}
+
+static std::optional<Replication> resolve_replication(const TableDefinition& definition, const Database& database,
+                                                      const std::string& name, StatementContext& context) {
+    if (context.coordinator == nullptr) {
         context.client->notice(Error(SqlState::successful_completion,
-                                     "no ZooKeeper is configured, so this is a single {}", storage.engine->text));
+                                     "no ZooKeeper is configured, so this is a single {}",
+                                     definition.storage.engine->text));
+        return std::nullopt;
     }
-    return storage;
+    if (&database == context.transaction.login().temporary_database().get()) {
+        throw Error(SqlState::feature_not_supported, "a temporary table cannot be replicated");
+    }
+    return context.coordinator->resolve(definition.replication.value(), database, name, context.query.settings);
 }
 
 ClaimedName::ClaimedName(StatementContext& context, const ast::TableName& name, bool if_not_exists, bool or_replace)
@@ -229,6 +242,9 @@ TablePtr ClaimedName::create(TableDefinition definition) {
         transaction.drop_table(*existing_);
     }
     check_new_expiry(definition, context_.query.settings);
+    if (definition.replication) {
+        definition.replication = resolve_replication(definition, *database_, name_, context_);
+    }
     TablePtr table = transaction.create_table(*database_, name_, std::move(definition));
     if (is_buffer(*table)) {
         require_buffer_rights(transaction, *table);

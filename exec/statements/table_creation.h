@@ -9,8 +9,8 @@ namespace howdah {
 /// `known` are the columns that the defaults of those without a type may read. A Nested column becomes its arrays.
 std::vector<ColumnDefinition> declared_columns(const std::vector<ast::ColumnDeclaration>& written, Schema known = {});
 Type declared_type(const ast::ColumnDeclaration& declaration, const Schema& known);
-/// The clauses as they are stored. Tells the client if a replicated engine becomes a plain one.
-ast::Storage declared_storage(ast::Storage storage, StatementContext& context);
+/// Gives `definition` the clauses as they are stored.
+void declare_storage(TableDefinition& definition, ast::Storage storage);
 
 /// Columns that can hold a query's results.
 std::vector<ColumnDefinition> result_columns(const Schema& results);

@@ -45,7 +45,7 @@ query	tuning	allow_deprecated_error_prone_window_functions	0
 query	tuning	allow_deprecated_snowflake_conversion_functions	0
 query	tuning	allow_deprecated_syntax_for_merge_tree	0
 table	meaning	allow_dimensions_outside_sorting_key	0
-query	meaning	allow_distributed_ddl	1
+query	honoured	allow_distributed_ddl	1
 query	meaning	allow_drop_detached	0
 query	tuning	allow_dynamic_type_in_join_keys	0
 query	tuning	allow_execute_multiif_columnar	1
@@ -470,8 +470,8 @@ query	tuning	distributed_cache_wait_connection_from_pool_milliseconds	100
 query	tuning	distributed_cache_write_request_max_tries	10
 query	tuning	distributed_connections_pool_size	1024
 query	tuning	distributed_ddl_entry_format_version	5
-query	meaning	distributed_ddl_output_mode	throw
-query	meaning	distributed_ddl_task_timeout	180
+query	honoured	distributed_ddl_output_mode	throw
+query	honoured	distributed_ddl_task_timeout	180
 query	tuning	distributed_directory_monitor_batch_inserts	0
 query	tuning	distributed_directory_monitor_max_sleep_time_ms	30000
 query	tuning	distributed_directory_monitor_sleep_time_ms	100
@@ -927,9 +927,9 @@ query	tuning	insert_keeper_max_retries	20
 query	tuning	insert_keeper_retry_initial_backoff_ms	100
 query	tuning	insert_keeper_retry_max_backoff_ms	10000
 query	meaning	insert_null_as_default	1
-query	meaning	insert_quorum	0
-query	meaning	insert_quorum_parallel	1
-query	meaning	insert_quorum_timeout	600000
+query	honoured	insert_quorum	0
+query	tuning	insert_quorum_parallel	1
+query	tuning	insert_quorum_timeout	600000
 query	tuning	insert_select_deduplicate	auto
 query	meaning	insert_shard_id	0
 query	tuning	interactive_delay	100000

@@ -72,11 +72,20 @@ struct FinishErrands {
     std::vector<PartId> errands;
 };
 
+struct TableState;
+
+/// Brings a replicated table to a position in its replicas' log.
+struct Advance {
+    std::uint64_t position = 0;
+    /// Set when entries are skipped: the state whose block counter, mutations and tokens it takes over.
+    std::shared_ptr<const TableState> history;
+};
+
 struct Change {
     ObjectId object = no_object;
     /// The log stores an alternative's position: add at the end.
     std::variant<PutObject, DropObject, AddPart, DropParts, ReplaceParts, Mutate, Errand, FinishErrands, HideRows,
-                 InsertToken>
+                 InsertToken, Advance>
         action;
     /// False for temporary objects, and the rows of tables that are not durable: the log leaves those out.
     bool logged = true;

@@ -1,9 +1,12 @@
 #include "storage/state/merge_job.h"
 
+#include <algorithm>
+
 #include "core/parallel.h"
 #include "storage/merge/merger.h"
 #include "storage/part/memory_part.h"
 #include "storage/part/part_writer.h"
+#include "storage/state/replicator.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 
@@ -39,6 +42,11 @@ StoredPart write_to_folder(FileSystem& files, const TableFormat& format, const S
     return result;
 }
 
+/// Whether it only moves a part from memory to disk, which no other replica needs to know.
+bool is_plain_flush(const StoredParts& sources, const MergePlan& plan) {
+    return sources.size() == 1 && sources.front()->in_memory && !plan.rule && !plan.into_memory;
+}
+
 }  // namespace
 
 std::shared_ptr<const DiskPart> copy_part(FileSystem& files, const Path& folder, const PartLayoutPtr& layout,
@@ -60,7 +68,12 @@ void run_merge_job(Store& store, const Object& table, const MergePlan& plan, con
         changes[group] = std::make_shared<const Change>(
             Change{table.id, ReplaceParts{ids_of(sources), std::move(result)}, format.durable});
     });
-    store.commit(changes, folders);
+    const auto is_local = [&](const StoredParts& sources) { return is_plain_flush(sources, plan); };
+    if (format.is_replicated && !std::ranges::all_of(plan.groups, is_local)) {
+        store.replicator()->commit(changes, folders, {}, cancellation);
+    } else {
+        store.commit(changes, folders);
+    }
 }
 
 }  // namespace howdah

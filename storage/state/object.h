@@ -29,6 +29,8 @@ struct TableFormat {
     std::chrono::seconds old_parts_lifetime{0};
     /// If false, background merges leave it alone.
     bool merges = true;
+    /// If true, all its changes but flushes go through the Replicator, and only the leading replica starts merges.
+    bool is_replicated = false;
     /// What FINAL has worked out so far, if the rule only picks rows.
     std::shared_ptr<FinalMasks> final_masks;
 };
@@ -39,6 +41,7 @@ struct Object {
     /// Writes what an ObjectDecoder needs to make this object again.
     virtual void encode(ByteWriter& out) const = 0;
     bool has_durable_rows() const { return format && format->durable; }
+    bool is_replicated() const { return format && format->is_replicated; }
 
     ObjectId id = no_object;
     ObjectId parent = no_object;  // A table's database.

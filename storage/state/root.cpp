@@ -91,7 +91,9 @@ void TableState::add(StoredPartPtr part) {
 
 StoredPartPtr TableState::remove(PartId id) {
     const StoredPartPtr* found = parts.find(id);
-    HOWDAH_ASSERT(found != nullptr);
+    if (found == nullptr) {  // Locks prevent this, but for what comes from another replica.
+        throw Error(SqlState::serialization_failure, "a part was replaced by a concurrent change");
+    }
     StoredPartPtr part = *found;
     if (part->in_memory) {
         --parts_in_memory;
@@ -155,6 +157,16 @@ void TableState::hide(ObjectId table, const HideRows& hidden, PartEvents& events
     }
 }
 
+void TableState::advance(const Advance& advance) {
+    position = advance.position;
+    if (advance.history) {
+        next_block = advance.history->next_block;
+        mutations = advance.history->mutations;
+        tokens = advance.history->tokens;
+        ++version;
+    }
+}
+
 void TableState::apply(const Change& change, PartEvents& events) {
     if (const auto* addition = std::get_if<AddPart>(&change.action)) {
         const std::uint64_t block = next_block++;
@@ -176,6 +188,8 @@ void TableState::apply(const Change& change, PartEvents& events) {
     } else if (const auto* mutation = std::get_if<Mutate>(&change.action)) {
         mutate(change.object, *mutation, events);
         ++version;
+    } else if (const auto* step = std::get_if<Advance>(&change.action)) {
+        advance(*step);
     } else if (const auto* errand = std::get_if<Errand>(&change.action)) {
         errands.put(errand->id, *errand);
     } else {

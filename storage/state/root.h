@@ -60,6 +60,8 @@ struct TableState {
     PersistentMap<PartId, Errand> errands;                   // Promised and not yet known to be done, oldest first.
     InsertTokens tokens;
     std::uint64_t next_block = 1;
+    /// Of a replicated table: the last entry of its replicas' log that it holds.
+    std::uint64_t position = 0;
     /// Grows with each change of the rows, but not with flushes and merges.
     std::uint64_t version = 0;
     std::uint64_t parts_in_memory = 0;
@@ -77,6 +79,7 @@ private:
     void add_named(ObjectId table, StoredPart part, PartName name, PartEvents& events);
     void mutate(ObjectId table, const Mutate& mutation, PartEvents& events);
     void drop(ObjectId table, const DropParts& dropped, PartEvents& events);
+    void advance(const Advance& advance);
     void hide(ObjectId table, const HideRows& hidden, PartEvents& events);
 };
 

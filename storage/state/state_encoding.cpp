@@ -99,6 +99,7 @@ void write(ByteWriter& out, const MutationRecord& mutation) {
 
 void write(ByteWriter& out, const TableState& table) {
     out.write_varint(table.next_block);
+    out.write_varint(table.position);
     out.write_varint(table.parts.size());
     table.parts.for_each([&](PartId /*id*/, const StoredPartPtr& part) { write(out, *part); });
     out.write_varint(table.mutations.size());
@@ -107,6 +108,14 @@ void write(ByteWriter& out, const TableState& table) {
     table.errands.for_each([&](PartId /*id*/, const Errand& errand) { write(out, errand); });
     out.write_varint(table.tokens.all().size());
     table.tokens.all().for_each([&](std::uint64_t /*position*/, const InsertToken& token) { write(out, token); });
+}
+
+void write(ByteWriter& out, const Advance& advance) {
+    out.write_varint(advance.position);
+    out.write_varint(advance.history ? 1 : 0);
+    if (advance.history) {
+        write(out, *advance.history);
+    }
 }
 
 /// Reads what concerns one object.
@@ -128,6 +137,7 @@ public:
             case 7: return FinishErrands{read_ids()};
             case 8: return HideRows{in_.read_varint(), RowMask::read(in_), in_.read_fixed<std::int64_t>()};
             case 9: return read_token();
+            case 10: return read_advance();
             default: throw Error(SqlState::data_corrupted, "the log holds a change of unknown kind {}", kind);
         }
     }
@@ -135,6 +145,7 @@ public:
     TableState read_table() {
         TableState table;
         table.next_block = in_.read_varint();
+        table.position = in_.read_varint();
         for (std::uint64_t left = in_.read_varint(); left > 0; --left) {
             table.add(std::make_shared<const StoredPart>(read_part()));
         }
@@ -207,6 +218,10 @@ private:
         return token;
     }
 
+    Advance read_advance() {
+        return {in_.read_varint(), in_.read_varint() != 0 ? std::make_shared<const TableState>(read_table()) : nullptr};
+    }
+
     Errand read_errand() { return {in_.read_fixed<Errand::Kind>(), in_.read_varint(), read_text()}; }
 
     ByteReader& in_;
@@ -234,6 +249,18 @@ void replay_changes(std::string_view bytes, const ObjectDecoder& decode_object, 
         const auto object = static_cast<ObjectId>(in.read_varint());
         root.apply({object, ObjectReader(in, decode_object, root.definitions.find(object)).read_action()}, ignored);
     }
+}
+
+std::vector<Change> decode_changes(std::string_view bytes, const ObjectDecoder& decode_object, ObjectPtr object) {
+    std::vector<Change> changes;
+    for (ByteReader in(bytes); !in.at_end();) {
+        const auto id = static_cast<ObjectId>(in.read_varint());
+        changes.push_back({id, ObjectReader(in, decode_object, object).read_action()});
+        if (const auto* put = std::get_if<PutObject>(&changes.back().action)) {
+            object = put->object;
+        }
+    }
+    return changes;
 }
 
 void write_root(ByteWriter& out, const Root& root) {

@@ -12,6 +12,8 @@ namespace howdah {
 /// Leaves out those that are not logged. Encodings may be joined end to end.
 std::string encode_changes(std::span<const ChangePtr> changes);
 void replay_changes(std::string_view bytes, const ObjectDecoder& decode_object, Root& root);
+/// Reads changes that all concern `object`, which is as it was before them.
+std::vector<Change> decode_changes(std::string_view bytes, const ObjectDecoder& decode_object, ObjectPtr object);
 
 /// Leaves out the contents of tables that are not durable.
 void write_root(ByteWriter& out, const Root& root);

@@ -94,6 +94,20 @@ RootPtr Store::root() const {
     return latest_.root;
 }
 
+void Store::set_replicator(std::shared_ptr<Replicator> replicator) {
+    const std::lock_guard lock(latest_mutex_);
+    replicator_.swap(replicator);
+}
+
+std::shared_ptr<Replicator> Store::replicator() const {
+    const std::lock_guard lock(latest_mutex_);
+    if (!replicator_) {
+        throw Error(SqlState::object_not_in_prerequisite_state, "a replicated table is read-only without ZooKeeper")
+            .with_hint("Give [zookeeper] hosts in the configuration file.");
+    }
+    return replicator_;
+}
+
 Owner Store::subscribe(Listener listener) {
     std::unique_lock lock(listeners_mutex_);
     const auto entry = listeners_.insert(listeners_.end(), std::move(listener));

@@ -14,6 +14,7 @@
 
 namespace howdah {
 class Log;
+class Replicator;
 class TemporaryFolders;
 
 /// The current root of the tree, and the one way to change it. Thread-safe.
@@ -35,6 +36,10 @@ public:
     /// Applies `changes` to the latest root, all or none, and returns once that is durable and visible. Commits that
     /// arrive together share one sync. Requires: new parts on disk are finished, and lie in `folders`.
     void commit(std::span<const ChangePtr> changes, TemporaryFolders& folders);
+
+    /// While there is none, replicated tables are read-only, and `replicator` throws.
+    void set_replicator(std::shared_ptr<Replicator> replicator);
+    std::shared_ptr<Replicator> replicator() const;
 
     /// `listener` is told of each commit, on a committing thread, for as long as the result is held.
     using Listener = std::function<void(const Root& root, const PartEvents& events)>;
@@ -63,7 +68,8 @@ private:
     std::list<Listener> listeners_;  // Guarded by listeners_mutex_.
 
     mutable std::mutex latest_mutex_;
-    Checkpoint latest_;  // Guarded by latest_mutex_.
+    Checkpoint latest_;                       // Guarded by latest_mutex_.
+    std::shared_ptr<Replicator> replicator_;  // Guarded by latest_mutex_.
 
     std::mutex queue_mutex_;
     Group queue_;              // Guarded by queue_mutex_.

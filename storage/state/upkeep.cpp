@@ -149,7 +149,9 @@ void Upkeep::flush_now(Lock& lock, ObjectId table) {
     }
     TableWork& work = tables_[table];
     const TableState state = root->table(table);
-    MergePlan flush = plan_flush(free_runs(table, state), work.merges_allowed, Clock::now() < work.flooded_until);
+    // A replica's merge may have to wait for the very statement that waits for this flush.
+    const bool may_merge = work.merges_allowed && !object->is_replicated();
+    MergePlan flush = plan_flush(free_runs(table, state), may_merge, Clock::now() < work.flooded_until);
     if (flush.groups.empty()) {
         return;
     }
@@ -195,6 +197,13 @@ void Upkeep::allow_merges(ObjectId table, bool allowed) {
 bool Upkeep::allows_merges(ObjectId table) {
     const Lock lock(mutex_);
     return tables_[table].merges_allowed;
+}
+
+void Upkeep::lead(ObjectId table, bool leads) {
+    const Lock lock(mutex_);
+    if (std::exchange(tables_[table].leads, leads) != leads && leads) {
+        schedule_all(table);
+    }
 }
 
 void Upkeep::notice(const Root& root, const PartEvents& events) {
@@ -288,7 +297,8 @@ void Upkeep::tend(Lock& lock, Tier tier, ObjectId table) {
 }
 
 MergePlan Upkeep::plan(Tier tier, const Object& table, const TableState& state) {
-    const bool may_merge = tables_[table.id].merges_allowed && table.format->merges;
+    const TableWork& work = tables_[table.id];
+    const bool may_merge = work.merges_allowed && table.format->merges && (work.leads || !table.is_replicated());
     const std::vector<StoredParts> runs = free_runs(table.id, state);
     const std::int64_t now = current_time();
     const std::uint64_t any_size = std::numeric_limits<std::uint64_t>::max();
@@ -340,7 +350,8 @@ bool Upkeep::run(Lock& lock, const Object& table, MergePlan plan, bool is_flush)
             if (error.state() == SqlState::data_corrupted) {
                 damaged = damaged_among(job->plan, job->cancellation);  // Later merges go around them.
             }
-            if (error.state() != SqlState::query_canceled && error.state() != SqlState::undefined_table) {
+            if (error.state() != SqlState::query_canceled && error.state() != SqlState::undefined_table &&
+                error.state() != SqlState::serialization_failure) {
                 throw;
             }
         }

@@ -51,6 +51,8 @@ public:
     /// Forbidding cancels those that are running.
     void allow_merges(ObjectId table, bool allowed);
     bool allows_merges(ObjectId table);
+    /// Says whether this is the replica that starts a replicated table's merges. At first it is not.
+    void lead(ObjectId table, bool leads);
 
 private:
     using Lock = std::unique_lock<std::mutex>;
@@ -67,6 +69,7 @@ private:
         std::multiset<std::uint64_t> fences;  // Each guards the blocks below it.
         bool closed = false;                  // No job may start, since a fence is going up.
         bool merges_allowed = true;
+        bool leads = false;
         std::set<PartId> damaged;
         /// The in-memory parts that there were when a look last found nothing to do about them.
         std::uint64_t settled_parts = 0;
