@@ -1,6 +1,7 @@
 #include "catalog/definitions.h"
 
 #include "catalog/dictionary.h"
+#include "catalog/memo.h"
 #include "catalog/role.h"
 #include "catalog/sql_function.h"
 #include "core/bytes.h"
@@ -12,7 +13,7 @@
 namespace howdah {
 namespace {
 
-enum class ObjectKind : std::uint8_t { database, table, role, function };
+enum class ObjectKind : std::uint8_t { database, table, role, function, memo };
 
 /// Writes the fields that `stored_fields` lists.
 class FieldWriter {
@@ -126,6 +127,10 @@ void stored_fields(Is<ast::ProjectionDeclaration> auto& projection, auto& visit)
 void stored_fields(Is<ast::Storage> auto& storage, auto& visit) {
     visit(storage.engine, storage.engine_arguments, storage.partition_by, storage.primary_key, storage.order_by,
           storage.settings, storage.ttl, storage.indexes, storage.checks, storage.projections, storage.sample_by);
+}
+
+void stored_fields(Is<ast::DatabaseEngine> auto& engine, auto& visit) {
+    visit(engine.name, engine.arguments, engine.settings);
 }
 
 void stored_fields(Is<NamedType> auto& column, auto& visit) {
@@ -277,7 +282,11 @@ void Table::encode(ByteWriter& out) const {
 }
 
 void Database::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::database, id, name, owner);
+    FieldWriter{out}(ObjectKind::database, id, name, owner, engine);
+}
+
+void Memo::encode(ByteWriter& out) const {
+    FieldWriter{out}(ObjectKind::memo, id, key, depends_on.front(), value);
 }
 
 void Role::encode(ByteWriter& out) const {
@@ -302,7 +311,13 @@ ObjectPtr decode_object(ByteReader& in, const MergeRuleMaker& make_rule) {
     const auto id = fields.next<ObjectId>();
     auto name = fields.next<std::string>();
     if (kind == ObjectKind::database) {
-        return make_database(id, std::move(name), fields.next<ObjectId>());
+        auto database = std::make_shared<Database>(*make_database(id, std::move(name)));
+        fields(database->owner, database->engine);
+        return database;
+    }
+    if (kind == ObjectKind::memo) {
+        const auto owner = fields.next<ObjectId>();
+        return std::make_shared<const Memo>(id, owner, std::move(name), fields.next<std::string>());
     }
     if (kind == ObjectKind::function) {
         return std::make_shared<const SqlFunction>(id, std::move(name), fields.next<ast::ExpressionPtr>());

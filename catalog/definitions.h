@@ -18,6 +18,8 @@ struct Database final : Object {
     void encode(ByteWriter& out) const override;
 
     ObjectId owner = no_object;
+    /// Set if an engine fills its tables.
+    std::optional<ast::DatabaseEngine> engine;
 };
 
 struct ColumnDefinition {

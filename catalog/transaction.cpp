@@ -283,6 +283,9 @@ TablePtr Transaction::lock_table(ObjectId table, LockMode mode) {
                seen.definitions.dependents(table) == latest.definitions.dependents(table);
     });
     TablePtr locked = view().find_table(table);
+    if (locked) {
+        require_writable(locked->parent);
+    }
     if (locked && locked->format && mode != LockMode::insert && !is_pinned(table)) {
         pin_parts(*locked, mode);
     }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/memo.h"
 #include "catalog/rights.h"
 #include "catalog/snapshot.h"
 #include "catalog/sql_function.h"
@@ -126,7 +127,12 @@ public:
     /// Throws duplicate_database, or gives null instead if `if_not_exists`.
     DatabasePtr create_database(const std::string& name, bool if_not_exists = false);
     void rename_database(const Database& database, const std::string& name);
-    /// With its tables.
+    /// Requires: this transaction has created the database.
+    void set_engine(const Database& database, ast::DatabaseEngine engine);
+    /// Makes this the one transaction that may create, lock and change tables in a database that has an engine.
+    /// Gives the database, or null if it has been dropped.
+    DatabasePtr lock_as_feeder(ObjectId database);
+    /// With its tables and memos.
     void drop_database(const Database& database);
     /// Waits for others who create or rename to this name, keeps it from them, and gives the table that has it.
     TablePtr lock_name(const Database& database, const std::string& name);
@@ -159,6 +165,16 @@ public:
     void put_function(const std::string& name, ast::ExpressionPtr lambda);
     /// Requires: `lock_function` gave it.
     void drop_function(const SqlFunction& function);
+
+    // Memos. Their owner is a database, with which they go, or a fixed id below `first_user_object`.
+
+    /// Null if there is none.
+    MemoPtr find_memo(ObjectId owner, const std::string& key);
+    /// Oldest first.
+    std::vector<MemoPtr> memos(ObjectId owner);
+    /// These two wait for others who change the same memo.
+    void put_memo(ObjectId owner, const std::string& key, std::string value);
+    void drop_memo(ObjectId owner, const std::string& key);
 
     // Rows. Adding requires a lock on the table, and the rest at least `rewrite`, taken in the same statement.
 
@@ -230,6 +246,7 @@ private:
     void lock_database(const Database& database, LockMode mode);
     ObjectPtr lock_child_name(ObjectId parent, const std::string& name);
     bool is_database_name_taken(const std::string& name);
+    void require_writable(ObjectId parent);
     void require_free_name(const Database& database, const std::string& name);
     TablePtr lock_existing(const Table& table, LockMode mode);
     void pin_parts(const Table& table, LockMode mode);

@@ -75,7 +75,40 @@ void Transaction::rename_database(const Database& database, const std::string& n
     if (is_database_name_taken(name)) {
         throw Error(SqlState::duplicate_database, "database \"{}\" already exists", name);
     }
-    record({database.id, PutObject{make_database(database.id, name, database.owner)}});
+    auto renamed = std::make_shared<Database>(database);
+    renamed->name = name;
+    record({database.id, PutObject{std::move(renamed)}});
+}
+
+void Transaction::set_engine(const Database& database, ast::DatabaseEngine engine) {
+    auto changed = std::make_shared<Database>(database);
+    changed->engine = std::move(engine);
+    record({database.id, PutObject{std::move(changed)}});
+}
+
+/// Unlike the name of a memo, it has no slash.
+static LockKey feeder_key(ObjectId database) {
+    return {memo_namespace, std::to_string(database)};
+}
+
+DatabasePtr Transaction::lock_as_feeder(ObjectId database) {
+    acquire(feeder_key(database), LockMode::define);
+    catch_up([&](const Root& seen, const Root& latest) {
+        return seen.definitions.dependents(database) == latest.definitions.dependents(database);
+    });
+    return std::static_pointer_cast<const Database>(view().definitions_.find(database));
+}
+
+void Transaction::require_writable(ObjectId parent) {
+    const ObjectPtr object = view().definitions_.find(parent);
+    const auto* database = dynamic_cast<const Database*>(object.get());
+    if (database != nullptr && database->engine &&
+        std::ranges::count(locks_, feeder_key(parent), &HeldLock::key) == 0) {
+        throw Error(SqlState::read_only_sql_transaction, "database \"{}\" is read-only", database->name)
+            .with_detail("Only its engine, {}, changes its tables, and they feed no materialized views.",
+                         database->engine->name.text)
+            .with_hint("Make the change on the source.");
+    }
 }
 
 void Transaction::drop_database(const Database& database) {
@@ -90,10 +123,14 @@ void Transaction::drop_database(const Database& database) {
     for (const ObjectPtr& table : view().definitions_.children(database.id)) {
         record({table->id, DropObject{}});
     }
+    for (const MemoPtr& memo : memos(database.id)) {
+        record({memo->id, DropObject{}});
+    }
     record({database.id, DropObject{}});
 }
 
 TablePtr Transaction::lock_name(const Database& database, const std::string& name) {
+    require_writable(database.id);
     lock_database(database, LockMode::insert);
     auto table = std::static_pointer_cast<const Table>(lock_child_name(database.id, name));
     if (table && table->definition.attachment != Attachment::attached) {

@@ -238,6 +238,9 @@ void Transaction::optimize(const Table& table, const std::optional<std::string>&
         throw Error(SqlState::object_not_in_prerequisite_state, "merges of table \"{}\" are stopped", table.name)
             .with_hint("Run SYSTEM START MERGES first.");
     }
+    if (rule) {
+        require_writable(table.parent);
+    }
     unpin(table.id);  // Its parts are about to go.
     // Merging changes no rows, so it works on the latest parts whatever the snapshot shows.
     const Savepoint before = savepoint();

@@ -114,6 +114,9 @@ void drop_temporary_tables(Transaction& transaction) {
 }
 
 bool may_hold_password(const ast::Statement& statement) {
+    if (const auto* create = statement.as<ast::CreateDatabase>()) {
+        return create->engine && !create->engine->arguments.empty();
+    }
     if (const auto* create = statement.as<ast::CreateDictionary>()) {
         return std::ranges::any_of(create->source.options, [](const auto& option) {
             return equal_ignoring_case(option.name.text, "password");

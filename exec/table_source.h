@@ -11,6 +11,7 @@
 #include "storage/part/part.h"
 
 namespace howdah {
+class RemoteTable;
 struct Expression;
 struct Settings;
 
@@ -63,6 +64,9 @@ struct TableSource {
     std::function<std::vector<PartView>(std::vector<PartView> parts, const Cancellation&)> hide_superseded;
     /// The columns on which rows that FINAL merges always agree, so that conditions on them may come before it.
     std::vector<std::size_t> merge_key;
+    /// If set, the table is always read with FINAL, and without the rows in which this column is negative, unless the
+    /// query names it.
+    std::optional<std::size_t> sign_column;
 
     struct Member {
         std::string database;
@@ -82,6 +86,9 @@ struct TableSource {
     std::string partition_key;
     /// Throws if `settings` demand an index that conditions on these columns cannot use. Empty if it has no keys.
     std::function<void(const std::vector<std::size_t>& tested, const Settings& settings)> require_indexes;
+
+    /// Set if the rows lie on other nodes. It then has no parts.
+    std::shared_ptr<const RemoteTable> remote;
 };
 
 }  // namespace howdah

@@ -31,7 +31,8 @@ SystemTable databases_table() {
         [](Transaction& transaction) { return transaction.snapshot().databases(); },
         {
             {"name", TypeId::string, "The database's name.", [](const Row& row) { return Value::string(row->name); }},
-            {"engine", TypeId::string, "Always Atomic.", [](const Row&) { return Value::string("Atomic"); }},
+            {"engine", TypeId::string, "Atomic, or the engine that fills its tables.",
+             [](const Row& row) { return Value::string(row->engine ? row->engine->name.text : "Atomic"); }},
             {"comment", TypeId::string, "Always empty.", [](const Row&) { return Value::string(""); }},
         });
 }

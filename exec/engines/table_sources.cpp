@@ -7,6 +7,7 @@
 #include "exec/dictionaries/dictionary_cache.h"
 #include "exec/engines/column_options.h"
 #include "exec/engines/columns.h"
+#include "exec/engines/database_engine.h"
 #include "exec/engines/index_guards.h"
 #include "exec/engines/table_engine.h"
 #include "sql/printer.h"
@@ -50,7 +51,8 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
     transaction.require(Privilege::select, *table);
     const TablePtr holder = holder_of(snapshot, table);
     auto source = std::make_shared<TableSource>();
-    source->database = snapshot.database_of(*table)->name;
+    const DatabasePtr database = snapshot.database_of(*table);
+    source->database = database->name;
     source->name = table->name;
     if (holder != table && table->definition.schema() != holder->definition.schema()) {
         // A view with TO shows its own columns of its target.
@@ -103,6 +105,9 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
         for (const TablePtr& member : engine_of(*holder).members(*holder, snapshot)) {
             source->members->push_back({snapshot.database_of(*member)->name, member->name});
         }
+    }
+    if (database->engine) {
+        DatabaseEngine::named(database->engine->name).open(*table, *source, transaction);
     }
     return source;
 }

@@ -1,6 +1,7 @@
 // CREATE DATABASE and CREATE TABLE.
 #include <algorithm>
 
+#include "exec/engines/database_engine.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/partitions.h"
@@ -110,14 +111,26 @@ static ast::TableName temporary_name(const ast::TableName& name, StatementContex
     return {ast::Name{database.name, true}, name.table};
 }
 
-Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
-    if (create.engine && create.engine->text != "Atomic" && create.engine->text != "Ordinary") {
-        throw Error(SqlState::feature_not_supported, "database engine \"{}\" is not supported", create.engine->text)
-            .at(create.engine->offset);
+static bool is_plain(const ast::DatabaseEngine& engine) {
+    const bool has_plain_name = engine.name.text == "Atomic" || engine.name.text == "Ordinary";
+    if (has_plain_name && (!engine.arguments.empty() || !engine.settings.empty())) {
+        throw Error(SqlState::feature_not_supported, "database engine {} takes no arguments or settings",
+                    engine.name.text)
+            .at(engine.name.offset);
     }
-    if (!context.transaction.create_database(create.name.text, create.if_not_exists)) {
+    return has_plain_name;
+}
+
+Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
+    Transaction& transaction = context.transaction;
+    const bool has_engine = create.engine && !is_plain(*create.engine);
+    DatabaseEngine* engine = has_engine ? &DatabaseEngine::named(create.engine->name) : nullptr;
+    const DatabasePtr database = transaction.create_database(create.name.text, create.if_not_exists);
+    if (!database) {
         context.client->notice(
             Error(SqlState::duplicate_database, "database \"{}\" already exists, skipping", create.name.text));
+    } else if (create.engine && engine != nullptr) {
+        transaction.set_engine(*database, engine->create(*create.engine, *database, transaction));
     }
     return {.tag = "CREATE DATABASE"};
 }

@@ -1,6 +1,7 @@
 // DROP, TRUNCATE, RENAME, EXCHANGE, DETACH and ATTACH.
 #include "exec/statements/drop.h"
 
+#include "exec/engines/database_engine.h"
 #include "exec/statements/buffering.h"
 #include "exec/statements/statements.h"
 
@@ -49,6 +50,10 @@ Outcome run(const ast::DropDatabase& drop, StatementContext& context) {
         context.notice_missing("database", drop.name);
     } else {
         const DatabasePtr database = snapshot.database(drop.name);
+        if (database->engine) {
+            DatabaseEngine::named(database->engine->name).yield(*database);
+            context.transaction.lock_as_feeder(database->id);
+        }
         for (const TablePtr& table : snapshot.tables(*database)) {
             if (const TablePtr locked = context.transaction.lock_table(table->id, LockMode::define)) {
                 prepare_to_drop(*locked, context);

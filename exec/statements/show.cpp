@@ -54,7 +54,7 @@ Outcome run(const ast::ShowTables& show, StatementContext& context) {
 
 Outcome run(const ast::ShowCreateDatabase& show, StatementContext& context) {
     const DatabasePtr database = context.transaction.snapshot().database(show.name);
-    return statement_outcome("CREATE DATABASE " + quote_identifier(database->name));
+    return statement_outcome(to_sql(ast::CreateDatabase{.name = {database->name}, .engine = database->engine}));
 }
 
 Outcome run(const ast::ShowCreateTable& show, StatementContext& context) {

@@ -63,6 +63,7 @@ query	tuning	allow_experimental_database_atomic	1
 query	tuning	allow_experimental_database_glue_catalog	0
 query	tuning	allow_experimental_database_hms_catalog	0
 query	tuning	allow_experimental_database_iceberg	0
+query	tuning	allow_experimental_database_materialize_mysql	0
 query	tuning	allow_experimental_database_materialized_mysql	0
 query	tuning	allow_experimental_database_materialized_postgresql	0
 query	tuning	allow_experimental_database_paimon_rest_catalog	0

@@ -177,9 +177,11 @@ CreateDatabase create_database(TokenCursor& in) {
     create.name = target_database(in);
     skip_uuid(in);
     if (in.accept("ENGINE")) {
-        create.engine = engine_name(in);
-        if (!in.accept("( )") && in.at("(")) {
-            throw in.unsupported(fmt::format("database engine {} with arguments", create.engine->text));
+        create.engine = {.name = engine_name(in),
+                         .arguments = in.at("(") ? argument_list(in) : Expressions(),
+                         .settings = in.at("SETTINGS") ? settings_clause(in) : ast::Settings()};
+        if (in.at("TABLE OVERRIDE")) {
+            throw in.unsupported("TABLE OVERRIDE");
         }
     }
     if (in.accept("COMMENT")) {

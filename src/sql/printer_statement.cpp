@@ -414,7 +414,10 @@ std::string to_sql(const AlterCommand& command) {
 std::string to_sql(const CreateDatabase& create) {
     Clauses clauses;
     clauses.add(create_head("DATABASE", false, create.if_not_exists, to_sql(create.name)));
-    clauses.add("ENGINE =", create.engine ? to_sql(*create.engine) : "");
+    if (const std::optional<DatabaseEngine>& engine = create.engine) {
+        add_storage(clauses,
+                    {.engine = engine->name, .engine_arguments = engine->arguments, .settings = engine->settings});
+    }
     return clauses.take();
 }
 

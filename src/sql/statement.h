@@ -84,10 +84,17 @@ struct Delete {
 
 // Definitions.
 
+/// `ENGINE = name(arguments) SETTINGS ...` of a database.
+struct DatabaseEngine {
+    Name name;
+    Expressions arguments;
+    Settings settings;
+};
+
 struct CreateDatabase {
     Name name;
     bool if_not_exists = false;
-    std::optional<Name> engine;
+    std::optional<DatabaseEngine> engine;
 };
 
 enum class DefaultKind : std::uint8_t { none, default_value, materialized, alias, ephemeral };
@@ -355,9 +362,18 @@ struct CheckTable {
 };
 
 struct System {
-    enum class Action : std::uint8_t { stop_merges, start_merges, no_effect };
+    enum class Action : std::uint8_t {
+        stop_merges,
+        start_merges,
+        no_effect,
+        sync_replica,
+        restore_replica,
+        drop_replica
+    };
     Action action = Action::stop_merges;
     std::optional<TableName> table;
+    std::string replica;
+    std::string path;  ///< Of DROP REPLICA.
 };
 
 /// `SYSTEM RELOAD DICTIONARY name`, or `SYSTEM RELOAD DICTIONARIES`.
@@ -505,6 +521,13 @@ struct TransactionControl {
     Name savepoint;
 };
 
+/// ON CLUSTER name, and where those words lie in the text.
+struct OnCluster {
+    Name cluster;
+    std::size_t offset = 0;
+    std::size_t length = 0;
+};
+
 struct Statement {
     std::variant<SelectStatement, Explain, Insert, Copy, Update, Delete, CreateDatabase, CreateTable, CreateView,
                  DropDatabase, DropTable, Rename, Truncate, AlterTable, Optimize, Backup, CheckTable, System,
@@ -524,6 +547,7 @@ struct Statement {
     /// Where its text lies, without the semicolon or an INSERT's formatted data.
     std::size_t offset = 0;
     std::size_t length = 0;
+    std::optional<OnCluster> on_cluster;
 
     /// The node if it is a `Node`, or else null.
     template <typename Node>
