@@ -7,6 +7,7 @@
 #include "storage/state/lock_manager.h"
 
 namespace howdah {
+class Sequences;
 class Store;
 class Upkeep;
 
@@ -22,6 +23,7 @@ public:
     SystemTables& system_tables() { return system_tables_; }
     Store& store() { return *store_; }
     Upkeep& upkeep() { return *upkeep_; }
+    Sequences& sequences() { return *sequences_; }
     LockManager& locks() { return locks_; }
     const MergeRuleMaker& rule_maker() const { return make_rule_; }
 
@@ -42,6 +44,7 @@ private:
     LockManager locks_;
     std::unique_ptr<Store> store_;
     std::unique_ptr<Upkeep> upkeep_;
+    std::shared_ptr<Sequences> sequences_;
 };
 
 }  // namespace howdah

@@ -1,5 +1,7 @@
 #include "catalog/definitions.h"
 
+#include <algorithm>
+
 #include "catalog/dictionary.h"
 #include "catalog/memo.h"
 #include "catalog/role.h"
@@ -13,7 +15,7 @@
 namespace howdah {
 namespace {
 
-enum class ObjectKind : std::uint8_t { database, table, role, function, memo };
+enum class ObjectKind : std::uint8_t { database, table, role, function, memo, enum_type, sequence_mark };
 
 /// Writes the fields that `stored_fields` lists.
 class FieldWriter {
@@ -155,7 +157,48 @@ void stored_fields(Is<MergeDefinition> auto& merge, auto& visit) {
 
 void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
     visit(column.name, column.type, column.default_kind, column.default_expression, column.comment, column.codecs,
-          column.ttl, column.in_partition_key, column.in_sorting_key, column.in_primary_key);
+          column.ttl, column.in_partition_key, column.in_sorting_key, column.in_primary_key, column.identity,
+          column.owned_sequence);
+}
+
+void stored_fields(Is<IndexKey> auto& key, auto& visit) {
+    visit(key.column, key.expression, key.descending, key.nulls_first, key.operator_class);
+}
+
+void stored_fields(Is<TableKey> auto& key, auto& visit) {
+    visit(key.number, key.name, key.comment, key.kind, key.keys, key.included, key.predicate, key.nulls_are_distinct,
+          key.deferral, key.method);
+}
+
+void stored_fields(Is<CheckConstraint> auto& check, auto& visit) {
+    visit(check.number, check.name, check.comment, check.condition, check.is_validated);
+}
+
+void stored_fields(Is<ForeignKey> auto& key, auto& visit) {
+    visit(key.number, key.name, key.comment, key.columns, key.referenced_table, key.referenced_columns,
+          key.referenced_key, key.on_update, key.on_delete, key.match_full, key.deferral, key.is_validated);
+}
+
+void stored_fields(Is<Constraints> auto& constraints, auto& visit) {
+    visit(constraints.keys, constraints.checks, constraints.foreign_keys);
+}
+
+void stored_fields(Is<SequenceDefinition> auto& sequence, auto& visit) {
+    visit(sequence.counter, sequence.first, sequence.start, sequence.increment, sequence.minimum, sequence.maximum,
+          sequence.cache, sequence.cycles, sequence.bytes);
+}
+
+void stored_fields(Is<Database> auto& database, auto& visit) {
+    visit(database.parent, database.owner, database.engine, database.comment, database.session_settings,
+          database.extensions, database.has_public_schema);
+}
+
+void stored_fields(Is<EnumType> auto& type, auto& visit) {
+    visit(type.parent, type.labels, type.owner, type.comment);
+}
+
+void stored_fields(Is<SequenceMark> auto& mark, auto& visit) {
+    visit(mark.parent, mark.last, mark.is_called);
 }
 
 void stored_fields(Is<Replication> auto& replication, auto& visit) {
@@ -165,7 +208,8 @@ void stored_fields(Is<Replication> auto& replication, auto& visit) {
 void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
     visit(table.kind, table.columns, table.storage, table.comment, table.view_query, table.view_source,
           table.view_target, table.definer, table.layout, table.merge, table.durable, table.old_parts_lifetime,
-          table.owner, table.attachment, table.replication);
+          table.owner, table.attachment, table.replication, table.is_postgres, table.constraints, table.sequence,
+          table.needs, table.is_populated);
 }
 
 void stored_fields(Is<Grant> auto& grant, auto& visit) {
@@ -199,6 +243,14 @@ void FieldReader::read(T& value) {
     }
 }
 
+template <typename T>
+ObjectPtr read_object(FieldReader& fields, ObjectId id, const std::string& name) {
+    auto object = std::make_shared<T>(fields.next<T>());
+    object->id = id;
+    object->name = name;
+    return object;
+}
+
 MergeRulePtr make_merge_rule(const MergeDefinition& merge, const PartLayout& layout) {
     const auto column = [&](std::size_t index) {
         return index < merge.columns.size() ? std::optional(merge.columns[index]) : std::nullopt;
@@ -228,6 +280,7 @@ std::string TableDefinition::engine() const {
         case TableKind::view: return is_dictionary(*this) ? "Dictionary" : "View";
         case TableKind::materialized_view: return "MaterializedView";
         case TableKind::system: return "System";
+        case TableKind::sequence: return "Sequence";
         case TableKind::table: break;
     }
     return storage.engine ? (replication ? "Replicated" : "") + storage.engine->text : "";
@@ -263,6 +316,12 @@ Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDef
     parent = database;
     name = std::move(table_name);
     depends_on = {definition.view_source, definition.view_target};
+    depends_on.insert(depends_on.end(), definition.needs.begin(), definition.needs.end());
+    for (const ForeignKey& key : definition.constraints.foreign_keys) {
+        depends_on.push_back(key.referenced_table);
+    }
+    std::ranges::sort(depends_on);
+    depends_on.erase(std::ranges::unique(depends_on).begin(), depends_on.end());
     std::erase(depends_on, no_object);
     if (definition.layout) {
         format = {.layout = definition.layout,
@@ -282,7 +341,24 @@ void Table::encode(ByteWriter& out) const {
 }
 
 void Database::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::database, id, name, owner, engine);
+    FieldWriter{out}(ObjectKind::database, id, name, *this);
+}
+
+void EnumType::encode(ByteWriter& out) const {
+    FieldWriter{out}(ObjectKind::enum_type, id, name, *this);
+}
+
+Type EnumType::type() const {
+    std::vector<EnumEntry> entries;
+    entries.reserve(labels.size());
+    for (const std::string& label : labels) {
+        entries.push_back({label, static_cast<std::int16_t>(entries.size())});
+    }
+    return Type::declared_enumeration({name, static_cast<Oid>(id)}, std::move(entries));
+}
+
+void SequenceMark::encode(ByteWriter& out) const {
+    FieldWriter{out}(ObjectKind::sequence_mark, id, name, *this);
 }
 
 void Memo::encode(ByteWriter& out) const {
@@ -311,9 +387,13 @@ ObjectPtr decode_object(ByteReader& in, const MergeRuleMaker& make_rule) {
     const auto id = fields.next<ObjectId>();
     auto name = fields.next<std::string>();
     if (kind == ObjectKind::database) {
-        auto database = std::make_shared<Database>(*make_database(id, std::move(name)));
-        fields(database->owner, database->engine);
-        return database;
+        return read_object<Database>(fields, id, name);
+    }
+    if (kind == ObjectKind::enum_type) {
+        return read_object<EnumType>(fields, id, name);
+    }
+    if (kind == ObjectKind::sequence_mark) {
+        return read_object<SequenceMark>(fields, id, name);
     }
     if (kind == ObjectKind::memo) {
         const auto owner = fields.next<ObjectId>();

@@ -8,16 +8,32 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/constraints.h"
 #include "sql/statement.h"
 #include "storage/state/object.h"
 
 namespace howdah {
 struct SystemTable;
 
+/// The parent of a database's schemas, which have names of their own beside its tables. Nothing has this id.
+constexpr ObjectId schemas_of(ObjectId database) {
+    return database | ObjectId{1} << 31;
+}
+
+/// A database, which is also its own schema `public`; or a created schema.
 struct Database final : Object {
+    bool is_schema() const { return parent != no_object; }
+    /// Its own id, or that of the database that a schema lies in.
+    ObjectId database_id() const { return is_schema() ? parent & ~schemas_of(no_object) : id; }
     void encode(ByteWriter& out) const override;
 
     ObjectId owner = no_object;
+    std::string comment;
+    /// What sessions in it begin with.
+    ast::Settings session_settings;
+    std::vector<std::string> extensions;
+    /// False between DROP SCHEMA public and CREATE SCHEMA public.
+    bool has_public_schema = true;
     /// Set if an engine fills its tables.
     std::optional<ast::DatabaseEngine> engine;
 };
@@ -34,6 +50,9 @@ struct ColumnDefinition {
     bool in_partition_key = false;
     bool in_sorting_key = false;
     bool in_primary_key = false;
+    Identity identity = Identity::none;
+    /// The sequence that goes when the column does: that of `serial`, an identity or OWNED BY.
+    ObjectId owned_sequence = no_object;
 };
 
 /// The arguments of one of the rules in merge_rule.h, as positions in the table's PartLayout.
@@ -53,7 +72,7 @@ struct MergeDefinition {
     std::vector<std::size_t> fixed;    // What `summing_rule` must not sum.
 };
 
-enum class TableKind : std::uint8_t { table, view, materialized_view, system };
+enum class TableKind : std::uint8_t { table, view, materialized_view, system, sequence };
 
 /// A detached table keeps its name and its files, and is otherwise as if it were not there.
 enum class Attachment : std::uint8_t { attached, detached_until_restart, detached_permanently };
@@ -77,6 +96,16 @@ struct TableDefinition {
     /// With this, `storage` has the engine that the Replicated one is a form of.
     std::optional<Replication> replication;
     std::string comment;
+
+    /// Whether it is Postgres-style: NOT NULL is then a type that is not nullable, and a generated column a
+    /// MATERIALIZED one that `*` shows. Such a view has PostgreSQL's meaning, and such a materialized view is filled
+    /// only by REFRESH.
+    bool is_postgres = false;
+    Constraints constraints;
+    std::optional<SequenceDefinition> sequence;
+    /// The sequences, types and tables that its columns or its query use, and that only CASCADE can drop.
+    std::vector<ObjectId> needs;
+    bool is_populated = true;
 
     /// A view's SELECT, as text that parses under default settings.
     std::string view_query;
@@ -122,6 +151,25 @@ struct Table final : Object {
     const SystemTable* system = nullptr;
 };
 
+/// What `CREATE TYPE ... AS ENUM` stores. Its name lies among those of the tables.
+struct EnumType final : Object {
+    void encode(ByteWriter& out) const override;
+    Type type() const;
+
+    std::vector<std::string> labels;
+    ObjectId owner = no_object;
+    std::string comment;
+};
+
+/// How far a sequence's counter may have gone. Its name is the counter's number.
+struct SequenceMark final : Object {
+    void encode(ByteWriter& out) const override;
+
+    std::int64_t last = 0;
+    bool is_called = false;  // If not, `last` is still to be given out.
+};
+
+using EnumTypePtr = std::shared_ptr<const EnumType>;
 using DatabasePtr = std::shared_ptr<const Database>;
 using TablePtr = std::shared_ptr<const Table>;
 

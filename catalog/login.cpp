@@ -33,6 +33,14 @@ const Database& Login::open_temporary_database() {
     return *temporary_;
 }
 
+bool Login::follow_search_path(const std::string* setting) {
+    if (setting == nullptr ? !search_path_ : search_path_ && search_path_->setting == *setting) {
+        return false;
+    }
+    search_path_ = setting == nullptr ? nullptr : std::make_shared<const SearchPath>(*setting, user_->name);
+    return true;
+}
+
 void Login::drop_temporary_tables() {
     if (!temporary_) {
         return;

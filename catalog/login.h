@@ -3,6 +3,8 @@
 
 #include "catalog/definitions.h"
 #include "catalog/role.h"
+#include "catalog/search_path.h"
+#include "catalog/sequences.h"
 
 namespace howdah {
 class Catalog;
@@ -29,9 +31,17 @@ public:
     /// Requires: none of the session's transactions holds a lock.
     void drop_temporary_tables();
 
+    /// Null while it is the default.
+    const SearchPathPtr& search_path() const { return search_path_; }
+    /// Takes the setting's text, or null for the default. Gives whether that is a change.
+    bool follow_search_path(const std::string* setting);
+    SequenceHistory& sequence_history() { return sequence_history_; }
+
 private:
     Catalog& catalog_;
     RolePtr user_;
+    SearchPathPtr search_path_;
+    SequenceHistory sequence_history_;
     DatabasePtr temporary_;
 };
 

@@ -57,12 +57,8 @@ std::vector<std::string> names_of(const Pointers<T>& objects) {
     return names;
 }
 
-/// The database that `name` means: the schema `public` is the current one.
-ast::Name holder_name(const ast::TableName& name, std::string_view current) {
-    if (name.database && !differ_only_by_case(name.database->text, "public")) {
-        return *name.database;
-    }
-    return {std::string(current), true, name.table.offset};
+ast::Name exactly(std::string_view name, std::size_t offset = 0) {
+    return {std::string(name), true, offset};
 }
 
 }  // namespace
@@ -87,12 +83,82 @@ DatabasePtr Snapshot::database(const ast::Name& name) const {
         .at(name.offset);
 }
 
-DatabasePtr Snapshot::find_database_of(const ast::TableName& name, std::string_view current) const {
-    return find_database(holder_name(name, current));
+std::vector<DatabasePtr> Snapshot::schemas(const Database& database) const {
+    return only<Database>(definitions_.children(schemas_of(database.id)));
+}
+
+DatabasePtr Snapshot::find_schema_of(const DatabasePtr& database, const ast::Name& name) const {
+    if (!database || differ_only_by_case(name.text, "public")) {
+        return database && database->has_public_schema ? database : nullptr;
+    }
+    return match(name, schemas(*database));
+}
+
+DatabasePtr Snapshot::find_schema(const ast::Name& name, std::string_view current) const {
+    if (DatabasePtr created = find_schema_of(find_database(exactly(current)), name)) {
+        return created;
+    }
+    return temporary_ && name.text == temporary_->name ? temporary_ : match(name, system_->schemas());
+}
+
+std::vector<DatabasePtr> Snapshot::searched_schemas(std::string_view current) const {
+    static const std::vector<std::string> only_public = {"public"};
+    std::vector<DatabasePtr> found;
+    for (const std::string& name : search_path_ ? search_path_->schemas : only_public) {
+        if (DatabasePtr schema = find_schema(exactly(name), current)) {
+            found.push_back(std::move(schema));
+        }
+    }
+    return found;
+}
+
+DatabasePtr Snapshot::find_holder(const ast::Name& name, std::string_view current) const {
+    if (DatabasePtr schema = find_schema_of(find_database(exactly(current)), name)) {
+        return schema;
+    }
+    const std::size_t dot = name.text.find('.');
+    if (DatabasePtr database = find_database(name); database || dot == std::string::npos) {
+        return database;
+    }
+    return find_schema_of(find_database({name.text.substr(0, dot)}), {name.text.substr(dot + 1)});
+}
+
+ast::Name Snapshot::holder_name(const Database& holder) const {
+    if (!holder.is_schema()) {
+        return exactly(match(exactly(holder.name), schemas(holder)) ? holder.name + ".public" : holder.name);
+    }
+    return exactly(definitions_.find(holder.database_id())->name + "." + holder.name);
 }
 
 DatabasePtr Snapshot::database_of(const ast::TableName& name, std::string_view current) const {
-    return database(holder_name(name, current));
+    if (DatabasePtr named = name.database ? find_holder(*name.database, current) : nullptr) {
+        return named;
+    }
+    if (name.database && !differ_only_by_case(name.database->text, "public")) {
+        return database(*name.database);
+    }
+    database(exactly(current, name.table.offset));
+    const std::vector<DatabasePtr> searched = searched_schemas(current);
+    if (name.database || searched.empty()) {
+        throw Error(SqlState::invalid_schema_name, "{}",
+                    name.database ? "schema \"public\" does not exist" : "no schema has been selected to create in")
+            .at(name.table.offset);
+    }
+    return searched.front();
+}
+
+EnumTypePtr Snapshot::find_type(const ast::TableName& name, std::string_view current) const {
+    for (const DatabasePtr& schema :
+         name.database ? std::vector{find_holder(*name.database, current)} : searched_schemas(current)) {
+        if (EnumTypePtr type = schema ? visible<EnumType>(definitions_.find(schema->id, name.table.text)) : nullptr) {
+            return type;
+        }
+    }
+    return nullptr;
+}
+
+std::vector<EnumTypePtr> Snapshot::types(const Database& schema) const {
+    return only<EnumType>(definitions_.children(schema.id));
 }
 
 DatabasePtr Snapshot::database_of(const Table& table) const {
@@ -121,23 +187,31 @@ TablePtr Snapshot::find_table(const ast::TableName& name, std::string_view curre
     if (TablePtr temporary = temporary_ && !name.database ? find_in(*temporary_, name.table) : nullptr) {
         return temporary;
     }
-    const DatabasePtr database = find_database_of(name, current);
-    const TablePtr found = database ? find_in(*database, name.table) : nullptr;
-    return found || name.database ? found : match(name.table, system_->tables(pg_catalog_schema));
+    if (name.database) {
+        const DatabasePtr holder = find_holder(*name.database, current);
+        return holder ? find_in(*holder, name.table) : nullptr;
+    }
+    for (const DatabasePtr& schema : searched_schemas(current)) {
+        if (TablePtr found = find_in(*schema, name.table)) {
+            return found;
+        }
+    }
+    return match(name.table, system_->tables(pg_catalog_schema));
 }
 
 TablePtr Snapshot::table(const ast::TableName& name, std::string_view current) const {
     if (TablePtr found = find_table(name, current)) {
         return found;
     }
-    const DatabasePtr database = database_of(name, current);
-    if (definitions_.find(database->id, name.table.text)) {
+    const bool has_no_place = !name.database && searched_schemas(current).empty();
+    const DatabasePtr database = has_no_place ? this->database(exactly(current)) : database_of(name, current);
+    if (find_detached_table(*database, exactly(name.table.text))) {
         throw Error(SqlState::undefined_table, "table \"{}\" is detached", name.table.text)
             .with_hint("ATTACH TABLE brings it back.")
             .at(name.table.offset);
     }
-    throw Error(SqlState::undefined_table, "table \"{}\" does not exist in database \"{}\"", name.table.text,
-                database->name)
+    throw Error(SqlState::undefined_table, "table \"{}\" does not exist in {} \"{}\"", name.table.text,
+                database->is_schema() ? "schema" : "database", database->name)
         .suggesting(name.table.text, names_of(tables(*database)))
         .at(name.table.offset);
 }
@@ -165,8 +239,8 @@ std::vector<TablePtr> Snapshot::tables(const Database& database) const {
 std::vector<TablePtr> Snapshot::detached_tables(const Database& database) const {
     std::vector<TablePtr> detached;
     for (const ObjectPtr& object : definitions_.children(database.id)) {
-        if (!visible<Table>(object)) {
-            detached.push_back(std::static_pointer_cast<const Table>(object));
+        if (auto table = std::dynamic_pointer_cast<const Table>(object); table && !visible<Table>(object)) {
+            detached.push_back(std::move(table));
         }
     }
     return detached;
@@ -198,7 +272,20 @@ std::vector<RolePtr> Snapshot::roles() const {
 }
 
 std::vector<TablePtr> Snapshot::dependents(const Table& table) const {
-    return only<Table>(definitions_.dependents(table.id));
+    std::vector<TablePtr> views = only<Table>(definitions_.dependents(table.id));
+    std::erase_if(views, [&](const TablePtr& view) {
+        return view->definition.view_source != table.id && view->definition.view_target != table.id;
+    });
+    return views;
+}
+
+std::vector<TablePtr> Snapshot::needing(ObjectId object) const {
+    std::vector<TablePtr> tables = only<Table>(definitions_.dependents(object));
+    std::erase_if(tables, [&](const TablePtr& table) {
+        const TableDefinition& definition = table->definition;
+        return !find_table(table->id) || definition.view_source == object || definition.view_target == object;
+    });
+    return tables;
 }
 
 std::vector<TablePtr> Snapshot::views_fed_by(const Table& table) const {

@@ -7,6 +7,7 @@
 
 #include "catalog/definitions.h"
 #include "catalog/role.h"
+#include "catalog/search_path.h"
 #include "storage/state/root.h"
 
 namespace howdah {
@@ -21,11 +22,26 @@ class Snapshot {
 public:
     DatabasePtr find_database(const ast::Name& name) const;
     DatabasePtr database(const ast::Name& name) const;
-    /// The database that `name` lies in. Here and below, `current` is the current database's exact name.
+    /// The database or schema that `name` lies in or, if it names none, would be created in. Here and below, `current`
+    /// is the current database's exact name.
     DatabasePtr database_of(const ast::TableName& name, std::string_view current) const;
     DatabasePtr database_of(const Table& table) const;
     /// By name, `system` included.
     std::vector<DatabasePtr> databases() const;
+
+    /// The created schemas of a database, by name. `tables` takes each.
+    std::vector<DatabasePtr> schemas(const Database& database) const;
+    /// A schema of the current database, which is itself `public`; or a built-in one. Never another database.
+    DatabasePtr find_schema(const ast::Name& name, std::string_view current) const;
+    /// Those of `search_path` that exist, in its order.
+    std::vector<DatabasePtr> searched_schemas(std::string_view current) const;
+    /// What a name before a table's stands for: a schema, or else a database, or else `database.schema`.
+    DatabasePtr find_holder(const ast::Name& name, std::string_view current) const;
+    /// A name for `find_holder` that means `holder` in any session.
+    ast::Name holder_name(const Database& holder) const;
+
+    EnumTypePtr find_type(const ast::TableName& name, std::string_view current) const;
+    std::vector<EnumTypePtr> types(const Database& schema) const;
 
     TablePtr find_table(const ast::TableName& name, std::string_view current) const;
     TablePtr table(const ast::TableName& name, std::string_view current) const;
@@ -49,7 +65,9 @@ public:
 
     /// The materialized views whose source or target is `table`, oldest first.
     std::vector<TablePtr> dependents(const Table& table) const;
-    /// Those of them that an insert into `table` feeds.
+    /// The tables and views whose `needs` or foreign keys have this object, which may be one of them. Oldest first.
+    std::vector<TablePtr> needing(ObjectId object) const;
+    /// Those `dependents` that an insert into `table` feeds.
     std::vector<TablePtr> views_fed_by(const Table& table) const;
 
     /// The active parts, oldest first; `views_of` makes PartViews of them. A transaction's own parts have the names
@@ -61,11 +79,12 @@ private:
     friend class Transaction;
     Snapshot() = default;
 
-    DatabasePtr find_database_of(const ast::TableName& name, std::string_view current) const;
+    DatabasePtr find_schema_of(const DatabasePtr& database, const ast::Name& name) const;
     TablePtr find_in(const Database& database, const ast::Name& name) const;
 
     const SystemTables* system_ = nullptr;
     DatabasePtr temporary_;
+    SearchPathPtr search_path_;  // Null for `public` alone.
     Definitions definitions_;
     PersistentMap<ObjectId, TableState> committed_;
     /// By table and position. They are applied only when a table is read, so that many inserts stay cheap.

@@ -113,6 +113,7 @@ Snapshot Transaction::make_snapshot(const Root& root) const {
     Snapshot snapshot;
     snapshot.system_ = &catalog_.system_tables();
     snapshot.temporary_ = login_ ? login_->temporary_database() : nullptr;
+    snapshot.search_path_ = login_ ? login_->search_path() : nullptr;
     snapshot.definitions_ = root.definitions;
     snapshot.committed_ = root.tables;
     snapshot.pending_ = pending_;

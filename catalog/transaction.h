@@ -149,6 +149,24 @@ public:
     /// Leaves its `dependents` to the caller. Throws serialization_failure if it was renamed while this waited for it.
     void drop_table(const Table& table);
 
+    // Schemas, types and what else PostgreSQL defines. `drop_database` drops a schema too.
+
+    /// Finds names along this value of `search_path` from now on. Null is the default. Requires: `act_for`.
+    void follow_search_path(const std::string* setting);
+    /// Waits for others who create or rename to this name, and gives the schema that has it.
+    DatabasePtr lock_schema_name(const Database& database, const std::string& name);
+    /// Changes what is stored about a database or a schema.
+    void alter_database(const Database& database, const std::function<void(Database&)>& change);
+    /// As `lock_name`, but gives whatever has the name.
+    ObjectPtr lock_object_name(const Database& schema, const std::string& name);
+    /// Anything as it is once locked, or null if it has been dropped.
+    ObjectPtr lock_object(ObjectId id, LockMode mode);
+    void change_owner(const Table& table, ObjectId owner);
+    ObjectId new_object_id();
+    /// For what holds no rows. Requires: its name is locked if it is new, and else the object.
+    void put_object(ObjectPtr object);
+    void drop_object(const Object& object);
+
     /// Waits for others who change users, roles or grants. Take it before reading the role that is to change.
     void lock_roles();
     /// Creates a role if its id is `no_object`, or replaces it. Throws duplicate_object. Requires: `lock_roles`.

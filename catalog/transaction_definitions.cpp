@@ -116,6 +116,9 @@ void Transaction::drop_database(const Database& database) {
         throw Error(SqlState::insufficient_privilege, "database \"{}\" goes only when its session ends", database.name);
     }
     lock_database(database, LockMode::define);
+    for (const DatabasePtr& schema : view().schemas(database)) {
+        drop_database(*schema);
+    }
     for (const ObjectPtr& table : view().definitions_.children(database.id)) {
         lock_table(table->id, LockMode::define);
     }
@@ -130,9 +133,11 @@ void Transaction::drop_database(const Database& database) {
 }
 
 TablePtr Transaction::lock_name(const Database& database, const std::string& name) {
-    require_writable(database.id);
-    lock_database(database, LockMode::insert);
-    auto table = std::static_pointer_cast<const Table>(lock_child_name(database.id, name));
+    const ObjectPtr named = lock_object_name(database, name);
+    auto table = std::dynamic_pointer_cast<const Table>(named);
+    if (named && !table) {
+        throw Error(SqlState::duplicate_object, "type \"{}\" already exists", name);
+    }
     if (table && table->definition.attachment != Attachment::attached) {
         throw Error(SqlState::duplicate_table, "table \"{}\" already exists, and is detached", name)
             .with_hint("ATTACH TABLE brings it back.");
@@ -249,6 +254,11 @@ TablePtr Transaction::put_table(ObjectId id, ObjectId database, const std::strin
         if (is_new && (needed->is_temporary || is_temporary(login_, database))) {
             throw Error(SqlState::feature_not_supported,
                         "a materialized view cannot be temporary or use a temporary table");
+        }
+    }
+    for (const ObjectId needed : definition.needs) {
+        if (!lock_object(needed, LockMode::insert)) {
+            throw Error(SqlState::undefined_object, "something that \"{}\" depends on has been dropped", name);
         }
     }
     // It is used as recovery will read it, so a definition that cannot be read back fails now and not at a restart.

@@ -39,6 +39,9 @@ struct QueryContext {
     std::function<std::shared_ptr<const TableSource>(std::string_view database, std::string_view table, bool quoted)>
         open_table;
 
+    /// For stored expressions, which have no transaction: the enums that their casts can name.
+    std::vector<Type> declared_types;
+
     /// The types of $1, $2, ...; `nothing` where the client gave none. The binder extends and completes the list.
     std::vector<Type> parameter_types;
     /// One row each, of those types. Empty while the statement is only described.

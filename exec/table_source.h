@@ -89,6 +89,8 @@ struct TableSource {
 
     /// Set if the rows lie on other nodes. It then has no parts.
     std::shared_ptr<const RemoteTable> remote;
+    /// Whether it is a Postgres-style table or view, or one of PostgreSQL's catalog.
+    bool is_postgres = false;
 };
 
 }  // namespace howdah

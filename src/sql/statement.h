@@ -7,6 +7,12 @@
 #include "sql/access.h"
 #include "sql/query.h"
 
+namespace howdah::ddl {
+struct AlterTable;
+struct CreateTable;
+struct Statement;
+}  // namespace howdah::ddl
+
 namespace howdah::ast {
 
 // Reading and writing rows.
@@ -166,6 +172,8 @@ struct CreateTable {
     std::string comment;
     bool empty = false;  ///< `EMPTY AS query`: its columns without its rows.
     bool clone = false;  ///< `CLONE AS other`: its rows too.
+    /// Set if PostgreSQL's grammar reads it too. If only that one does, there are neither `columns` nor `as_query`.
+    std::shared_ptr<const ddl::CreateTable> postgres;
 };
 
 /// Whose rights a view reads its tables with.
@@ -185,6 +193,8 @@ struct CreateView {
     std::optional<Name> definer;
     SqlSecurity security = SqlSecurity::unspecified;
     std::string comment;
+    bool temporary = false;
+    bool with_data = true;  ///< False after WITH NO DATA.
 };
 
 /// `LAYOUT(name(option value ...))` or `SOURCE(...)`.
@@ -242,6 +252,8 @@ struct DropTable {
     bool view = false;  ///< DROP [MATERIALIZED] VIEW.
     bool if_exists = false;
     bool if_empty = false;
+    bool cascade = false;
+    bool materialized = false;
 };
 
 struct Rename {
@@ -283,6 +295,8 @@ struct Truncate {
     bool if_exists = false;
     std::optional<Name> database;  ///< `TRUNCATE TABLES FROM database`, in place of `tables`.
     std::optional<NamePattern> like;
+    bool restart_identity = false;
+    bool cascade = false;
 };
 
 struct AlterCommand {
@@ -343,6 +357,13 @@ struct AlterCommand {
 struct AlterTable {
     TableName table;
     std::vector<AlterCommand> commands;
+    /// Set if PostgreSQL's grammar reads it too. If only that one does, there are no `commands`.
+    std::shared_ptr<const ddl::AlterTable> postgres;
+};
+
+/// One of the statements in ddl.h, which only PostgreSQL has.
+struct Definition {
+    std::shared_ptr<const ddl::Statement> statement;
 };
 
 // Upkeep.
@@ -535,7 +556,7 @@ struct Statement {
                  Use, Set, Reset, ShowSetting, Deallocate, TransactionControl, Exchange, DetachTable, AttachTable,
                  Prepare, Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten, CreateRole, AlterRole,
                  DropRole, Grant, GrantRole, ShowGrants, CreateDictionary, DropDictionary, ReloadDictionaries,
-                 CreateFunction, DropFunction, KillQuery>
+                 CreateFunction, DropFunction, KillQuery, Definition>
         node;
     /// `FORMAT name` at the end: how to write the result.
     std::optional<Name> format;
