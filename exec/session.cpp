@@ -169,6 +169,10 @@ Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<
 }
 Engine::~Engine() = default;
 
+Catalog& Engine::catalog() {
+    return state_->catalog;
+}
+
 RolePtr Engine::find_role(std::string_view name) const {
     return state_->catalog.find_role(name);
 }

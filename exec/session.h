@@ -17,6 +17,7 @@
 
 namespace howdah {
 class Coordinator;
+class Catalog;
 struct Peer;
 struct ResultSummary;
 struct Role;
@@ -27,6 +28,9 @@ public:
     /// Creates the folder or recovers it. Throws object_in_use if another server has it.
     explicit Engine(const Path& folder, FileSystem& files = FileSystem::real());
     ~Engine();
+
+    /// For libraries that add to the engine, and run transactions of their own.
+    Catalog& catalog();
 
     /// The committed user or role of exactly this name, or null.
     std::shared_ptr<const Role> find_role(std::string_view name) const;

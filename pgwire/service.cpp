@@ -50,6 +50,11 @@ void Service::converse(Socket& socket, MessageReader& input, MessageWriter& outp
         cancel_keys_.cancel(*key);
         return;
     }
+    if (std::holds_alternative<LinkRequest>(startup)) {
+        gate_.require_encryption(socket);
+        serve_link_(socket);
+        return;
+    }
 
     auto& login = std::get<LoginRequest>(startup);
     admit(login.user, socket, input, output);

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstddef>
+#include <functional>
 #include <utility>
 
 #include "core/settings.h"
@@ -25,6 +26,9 @@ public:
     /// Serves one connection to its end, on this thread. Throws Disconnected if the client goes first.
     void serve(Socket& socket);
 
+    /// `serve_link` takes over the connections of other nodes. Requires: no connection is being served yet.
+    void on_link(std::function<void(Socket&)> serve_link) { serve_link_ = std::move(serve_link); }
+
 private:
     void admit(std::string_view user, Socket& socket, MessageReader& input, MessageWriter& output) const;
     void converse(Socket& socket, MessageReader& input, MessageWriter& output);
@@ -33,6 +37,7 @@ private:
     const Gate& gate_;
     const Settings defaults_;
     CancelKeys cancel_keys_;
+    std::function<void(Socket&)> serve_link_ = [](Socket& /*socket*/) {};
 };
 
 }  // namespace howdah::pgwire

@@ -7,11 +7,7 @@
 namespace howdah::pgwire {
 namespace {
 
-// A packet starts with a version, whose major number is its high half, or with one of these codes.
 constexpr std::uint32_t protocol_3_0 = 3 << 16;
-constexpr std::uint32_t cancel_request = 80877102;
-constexpr std::uint32_t ssl_request = 80877103;
-constexpr std::uint32_t gss_request = 80877104;
 
 /// Spaces part the words, and a backslash makes the next character plain.
 std::vector<std::string> split_words(std::string_view text) {
@@ -93,14 +89,17 @@ LoginRequest read_login(std::uint32_t version, FieldReader& packet, MessageWrite
 
 }  // namespace
 
-std::variant<LoginRequest, CancelKey> read_startup(Socket& socket, MessageReader& input, MessageWriter& output,
-                                                   const TlsIdentity* tls, const Settings& defaults) {
+Startup read_startup(Socket& socket, MessageReader& input, MessageWriter& output, const TlsIdentity* tls,
+                     const Settings& defaults) {
     std::set<std::uint32_t> still_to_answer = {ssl_request, gss_request};
     while (true) {
         FieldReader packet = input.read_startup_packet();
         const auto code = packet.read<std::uint32_t>();
         if (code == cancel_request) {
             return CancelKey{.process_id = packet.read<std::uint32_t>(), .secret = packet.read<std::uint32_t>()};
+        }
+        if (code == link_request) {
+            return LinkRequest();
         }
         if (still_to_answer.erase(code) == 0) {
             return read_login(code, packet, output, defaults);

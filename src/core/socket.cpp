@@ -114,19 +114,37 @@ std::size_t Socket::read_some(std::span<char> buffer) {
 
 void Socket::write(std::string_view bytes) {
     while (!bytes.empty()) {
+        bytes.remove_prefix(write_some(bytes));
+    }
+}
+
+std::size_t Socket::write_some(std::string_view bytes) {
+    while (true) {
         const ssize_t count =
             tls_ ? tls_->write_some(bytes) : ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
         if (count >= 0) {
-            bytes.remove_prefix(count);
-        } else if (errno != EINTR) {
+            return count;
+        }
+        if (errno == EAGAIN) {
+            throw TimedOut();
+        }
+        if (errno != EINTR) {
             throw Disconnected();
         }
     }
 }
 
-void Socket::set_read_timeout(std::chrono::milliseconds timeout) {
+static void set_timeout(int descriptor, int option, std::chrono::milliseconds timeout) {
     const timeval limit{.tv_sec = timeout.count() / 1000, .tv_usec = timeout.count() % 1000 * 1000};
-    ::setsockopt(descriptor_, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
+    ::setsockopt(descriptor, SOL_SOCKET, option, &limit, sizeof(limit));
+}
+
+void Socket::set_read_timeout(std::chrono::milliseconds timeout) {
+    set_timeout(descriptor_, SO_RCVTIMEO, timeout);
+}
+
+void Socket::set_write_timeout(std::chrono::milliseconds timeout) {
+    set_timeout(descriptor_, SO_SNDTIMEO, timeout);
 }
 
 void Socket::linger() {

@@ -64,13 +64,21 @@ public:
     bool peer_starts_tls() const;
     /// Encrypts all that follows.
     void start_tls(const TlsIdentity& identity) { tls_.emplace(identity, descriptor_); }
+    /// The same for the side that has connected. It trusts any certificate: see `channel_key`.
+    void start_tls_as_client() { tls_.emplace(descriptor_); }
+    /// As `TlsStream::channel_key`. Empty without TLS.
+    std::string channel_key() const { return tls_ ? tls_->channel_key() : ""; }
     bool is_encrypted() const { return tls_.has_value(); }
 
     /// Waits for at least one byte. Throws Disconnected at the end of the stream.
     std::size_t read_some(std::span<char> buffer);
     void write(std::string_view bytes);
+    /// Writes at least one byte, and returns how many.
+    std::size_t write_some(std::string_view bytes);
     /// How long one read may wait before it throws TimedOut. Zero is for ever.
     void set_read_timeout(std::chrono::milliseconds timeout);
+    /// The same for one write.
+    void set_write_timeout(std::chrono::milliseconds timeout);
     /// Ends the output and briefly discards input. Closing with input unread would reset the connection, and the peer
     /// could lose the last reply.
     void linger();

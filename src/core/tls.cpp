@@ -34,6 +34,11 @@ std::string hash_for_binding(X509* certificate) {
     return {digest.begin(), digest.begin() + size};
 }
 
+SSL_CTX* client_context() {
+    static SSL_CTX* const context = SSL_CTX_new(TLS_client_method());
+    return context;
+}
+
 }  // namespace
 
 TlsIdentity::TlsIdentity(const std::filesystem::path& certificate, const std::filesystem::path& key)
@@ -52,12 +57,27 @@ TlsIdentity::TlsIdentity(const std::filesystem::path& certificate, const std::fi
     end_point_hash_ = hash_for_binding(SSL_CTX_get0_certificate(context));
 }
 
-TlsStream::TlsStream(const TlsIdentity& identity, int descriptor)
-    : stream_(SSL_new(identity.context_.get()), SSL_free) {
+TlsStream::TlsStream(SSL_CTX* context, int descriptor) : stream_(SSL_new(context), SSL_free) {
     if (!stream_ || SSL_set_fd(stream_.get(), descriptor) != 1) {
         throw std::bad_alloc();
     }
+}
+
+TlsStream::TlsStream(const TlsIdentity& identity, int descriptor) : TlsStream(identity.context_.get(), descriptor) {
     SSL_set_accept_state(stream_.get());
+}
+
+TlsStream::TlsStream(int descriptor) : TlsStream(client_context(), descriptor) {
+    SSL_set_min_proto_version(stream_.get(), TLS1_3_VERSION);
+    SSL_set_connect_state(stream_.get());
+}
+
+std::string TlsStream::channel_key() const {
+    constexpr std::string_view label = "EXPORTER-Channel-Binding";
+    std::array<unsigned char, 32> key{};
+    HOWDAH_ASSERT(SSL_export_keying_material(stream_.get(), key.data(), key.size(), label.data(), label.size(), nullptr,
+                                             0, 0) == 1);
+    return {key.begin(), key.end()};
 }
 
 std::ptrdiff_t TlsStream::read_some(std::span<char> buffer) {

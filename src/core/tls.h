@@ -1,4 +1,4 @@
-// TLS for a server, by OpenSSL.
+// TLS, by OpenSSL.
 #pragma once
 #include <cstddef>
 #include <filesystem>
@@ -29,10 +29,17 @@ private:
     std::string end_point_hash_;
 };
 
-/// The server's side of TLS over a blocking socket. The first read or write shakes hands.
+/// TLS over a blocking socket. The first read or write shakes hands.
 class TlsStream {
 public:
+    /// The server's side.
     TlsStream(const TlsIdentity& identity, int descriptor);
+    /// The client's side, which checks no certificate.
+    explicit TlsStream(int descriptor);
+
+    /// Bytes that only the two ends of this very session know (RFC 9266). A proof of identity that covers them
+    /// cannot be passed on by somebody in the middle. Requires: something has been read.
+    std::string channel_key() const;
 
     /// Both return what `recv` and `send` would, and set `errno` alike.
     std::ptrdiff_t read_some(std::span<char> buffer);
@@ -41,6 +48,7 @@ public:
     void finish();
 
 private:
+    TlsStream(ssl_ctx_st* context, int descriptor);
     std::ptrdiff_t outcome(int status, std::size_t count) const;
 
     std::unique_ptr<ssl_st, void (*)(ssl_st*)> stream_;

@@ -1,7 +1,5 @@
 #include "server/configuration.h"
 
-#include <toml++/toml.h>
-
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <functional>
@@ -9,6 +7,7 @@
 #include <map>
 
 #include "core/error.h"
+#include "server/cluster_keys.h"
 
 namespace howdah {
 namespace {
@@ -34,45 +33,23 @@ std::optional<double> unit_bytes(std::string_view unit) {
     return std::nullopt;
 }
 
-std::string text_of(const toml::node& value) {
-    if (!value.is_string()) {
-        throw Error(SqlState::config_file_error, "the value must be a string in quotes");
-    }
-    return value.as_string()->get();
-}
-
-std::int64_t integer_of(const toml::node& value, std::int64_t min, std::int64_t max) {
-    const auto number = value.value_exact<std::int64_t>();
-    if (!number || *number < min || *number > max) {
-        throw Error(SqlState::config_file_error, "the value must be an integer from {} to {}", min, max);
-    }
-    return *number;
-}
-
-void set(Configuration& configuration, std::string_view key, const toml::node& value) {
+std::map<std::string_view, ValueReader> keys_of(Configuration& configuration) {
+    using Node = const toml::node&;
     constexpr std::int64_t max_port = std::numeric_limits<std::uint16_t>::max();
-    const std::map<std::string_view, std::function<void()>> setters = {
-        {"data", [&] { configuration.data = text_of(value); }},
-        {"listen", [&] { configuration.listen = text_of(value); }},
-        {"port", [&] { configuration.port = integer_of(value, 0, max_port); }},
-        {"http_port", [&] { configuration.http_port = integer_of(value, 0, max_port); }},
-        {"memory_limit", [&] { configuration.memory_limit = parse_memory_limit(text_of(value)); }},
-        {"time_zone", [&] { configuration.time_zone = &TimeZone::named(text_of(value)); }},
-        {"unix_socket_directory", [&] { configuration.unix_socket_directory = text_of(value); }},
-        {"tls_certificate", [&] { configuration.tls_certificate = text_of(value); }},
-        {"tls_key", [&] { configuration.tls_key = text_of(value); }},
-        {"max_connections", [&] { configuration.max_connections = integer_of(value, 1, 100'000); }},
+    std::map<std::string_view, ValueReader> keys = {
+        {"data", [&](Node value) { configuration.data = text_of(value); }},
+        {"listen", [&](Node value) { configuration.listen = text_of(value); }},
+        {"port", [&](Node value) { configuration.port = integer_of(value, 0, max_port); }},
+        {"http_port", [&](Node value) { configuration.http_port = integer_of(value, 0, max_port); }},
+        {"memory_limit", [&](Node value) { configuration.memory_limit = parse_memory_limit(text_of(value)); }},
+        {"time_zone", [&](Node value) { configuration.time_zone = &TimeZone::named(text_of(value)); }},
+        {"unix_socket_directory", [&](Node value) { configuration.unix_socket_directory = text_of(value); }},
+        {"tls_certificate", [&](Node value) { configuration.tls_certificate = text_of(value); }},
+        {"tls_key", [&](Node value) { configuration.tls_key = text_of(value); }},
+        {"max_connections", [&](Node value) { configuration.max_connections = integer_of(value, 1, 100'000); }},
     };
-    if (const auto found = setters.find(key); found != setters.end()) {
-        found->second();
-        return;
-    }
-    std::vector<std::string> keys;
-    keys.reserve(setters.size());
-    for (const auto& [known, setter] : setters) {
-        keys.emplace_back(known);
-    }
-    throw Error(SqlState::config_file_error, "there is no such key").suggesting(key, keys);
+    keys.merge(cluster_keys(configuration.cluster));
+    return keys;
 }
 
 toml::table parse_file(const Path& file) {
@@ -88,13 +65,15 @@ toml::table parse_file(const Path& file) {
 
 Configuration read_configuration(const Path& file) {
     Configuration configuration;
-    for (const auto& [key, value] : parse_file(file)) {
-        try {
-            set(configuration, key.str(), value);
-        } catch (Error& error) {
-            throw error.within(
-                fmt::format("{}, line {}, key \"{}\"", file.string(), key.source().begin.line, key.str()));
-        }
+    const toml::table table = parse_file(file);
+    try {
+        read_keys(table, keys_of(configuration));
+    } catch (const Error& error) {
+        throw Error(error.state(), "{}, {}", file.string(), error.message()).with_hint("{}", error.hint());
+    }
+    if (!configuration.cluster.clusters.empty() && configuration.cluster.secret.empty()) {
+        throw Error(SqlState::config_file_error, "{}: clusters need the key \"cluster.secret\"", file.string())
+            .with_hint("Give every node the same one, under [cluster].");
     }
     if (configuration.tls_certificate.empty() != configuration.tls_key.empty()) {
         throw Error(SqlState::config_file_error, "{}: TLS needs both tls_certificate and tls_key", file.string());

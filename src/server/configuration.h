@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "cluster/configuration.h"
 #include "core/calendar.h"
 #include "core/file_system.h"
 
@@ -26,6 +27,8 @@ struct Configuration {
     /// Both are empty for no TLS.
     Path tls_certificate;
     Path tls_key;
+    /// The tables `[macros]`, `[zookeeper]`, `[cluster]` and `[clusters]`.
+    cluster::Configuration cluster;
 };
 
 /// Reads a TOML file over the defaults. Throws config_file_error for an unknown key or a bad value.

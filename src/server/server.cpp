@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cluster/services.h"
 #include "core/memory.h"
 #include "exec/gate.h"
 #include "exec/session.h"
@@ -67,6 +68,8 @@ void run_server(const Configuration& configuration) {
     }
 
     Engine engine(std::filesystem::absolute(configuration.data).lexically_normal());
+    cluster::Services cluster(engine, configuration.cluster, {configuration.listen, postgres_port.number()},
+                              tls.has_value());
     const Gate gate(engine, !postgres_port.is_loopback(), tls ? &*tls : nullptr);
     if (gate.is_public() && !tls) {
         spdlog::warn("other machines can connect, and there is no TLS: data and HTTP passwords travel unencrypted");
@@ -77,6 +80,7 @@ void run_server(const Configuration& configuration) {
         postgres_defaults.others["max_connections"] = most;
     }
     pgwire::Service postgres(engine, gate, postgres_defaults, configuration.max_connections);
+    postgres.on_link([&](Socket& socket) { cluster.node().serve(socket); });
     http::Service http(engine, gate, in_zone({}, configuration.time_zone));
 
     const auto serve_postgres = [&](Socket& socket) { postgres.serve(socket); };

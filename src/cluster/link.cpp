@@ -1,0 +1,146 @@
+#include "cluster/link.h"
+
+#include <lz4.h>
+
+#include <cstdint>
+#include <cstring>
+
+#include "core/bytes.h"
+#include "core/socket.h"
+
+namespace howdah::cluster {
+namespace {
+
+constexpr std::size_t max_message_bytes = 1 << 30;
+constexpr std::size_t min_compressed_bytes = 512;
+/// Gives up about a tenth of LZ4's saving for twice its speed on bytes that do not compress.
+constexpr int acceleration = 8;
+
+enum class FrameKind : std::uint8_t { message, error };
+
+struct [[gnu::packed]] Header {
+    std::uint32_t body_bytes = 0;
+    std::uint32_t message_bytes = 0;
+    FrameKind kind = FrameKind::message;
+};
+
+void require_intact(bool condition) {
+    if (!condition) {
+        throw Error(SqlState::protocol_violation, "a message from another node is corrupted");
+    }
+}
+
+Header header_of(std::string_view frame) {
+    const auto header = ByteReader(frame).read_fixed<Header>();
+    require_intact(header.body_bytes <= header.message_bytes && header.message_bytes <= max_message_bytes);
+    return header;
+}
+
+Frame make_frame(std::string_view message, FrameKind kind) {
+    if (message.size() > max_message_bytes) {
+        throw Error(SqlState::program_limit_exceeded, "a message to another node can have at most 1 GiB");
+    }
+    const auto size = static_cast<int>(message.size());
+    Frame frame{std::string(sizeof(Header) + size, '\0')};
+    char* body = frame.bytes.data() + sizeof(Header);
+    // It gives 0 unless the result fits, which here means that it saves something.
+    int body_bytes = message.size() < min_compressed_bytes
+                         ? 0
+                         : LZ4_compress_fast(message.begin(), body, size, size - 1, acceleration);
+    if (body_bytes == 0) {
+        body_bytes = static_cast<int>(message.copy(body, size));
+    }
+    const Header header{static_cast<std::uint32_t>(body_bytes), static_cast<std::uint32_t>(size), kind};
+    std::memcpy(frame.bytes.data(), &header, sizeof(header));
+    frame.bytes.resize(sizeof(Header) + body_bytes);
+    return frame;
+}
+
+Error read_error(std::string_view bytes) {
+    ByteReader in(bytes);
+    const auto state = in.read_fixed<SqlState>();
+    Error error(state, "{}", in.read_string());
+    error.with_detail("{}", in.read_string());
+    error.with_hint("{}", in.read_string());
+    return error;
+}
+
+}  // namespace
+
+Frame Frame::of(std::string_view message) {
+    return make_frame(message, FrameKind::message);
+}
+
+Frame Frame::take_from(std::string_view& bytes) {
+    ByteReader in(bytes);
+    Frame frame{std::string(in.read_raw(sizeof(Header) + header_of(bytes).body_bytes))};
+    bytes = in.rest();
+    return frame;
+}
+
+std::string Frame::message() const {
+    const Header header = header_of(bytes);
+    if (header.body_bytes == header.message_bytes) {
+        return bytes.substr(sizeof(Header));
+    }
+    std::string text(header.message_bytes, '\0');
+    const auto size = static_cast<int>(text.size());
+    require_intact(
+        LZ4_decompress_safe(&bytes[sizeof(Header)], text.data(), static_cast<int>(header.body_bytes), size) == size);
+    return text;
+}
+
+void Link::send(const Error& error) {
+    ByteWriter out;
+    out.write_fixed(error.state());
+    out.write_string(error.message());
+    out.write_string(error.detail());
+    out.write_string(error.hint());
+    send(make_frame(out.bytes(), FrameKind::error));
+}
+
+Frame Link::receive_frame() {
+    Frame frame{read(sizeof(Header))};
+    const Header header = header_of(frame.bytes);
+    frame.bytes.resize(sizeof(Header) + header.body_bytes);
+    read_into(std::span(frame.bytes).subspan(sizeof(Header)));
+    if (header.kind == FrameKind::error) {
+        throw read_error(frame.message()).within(fmt::format("node {}", peer_));
+    }
+    return frame;
+}
+
+void Link::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        bytes.remove_prefix(patiently([&] { return socket_.write_some(bytes); }));
+    }
+}
+
+std::string Link::read(std::size_t size) {
+    std::string bytes(size, '\0');
+    read_into(bytes);
+    return bytes;
+}
+
+void Link::read_into(std::span<char> bytes) {
+    while (!bytes.empty()) {
+        bytes = bytes.subspan(patiently([&] { return socket_.read_some(bytes); }));
+    }
+}
+
+std::size_t Link::patiently(const std::function<std::size_t()>& transfer) {
+    for (std::size_t waits = 1;; ++waits) {
+        try {
+            return transfer();
+        } catch (const TimedOut&) {
+            if (!check_) {
+                throw Error(SqlState::connection_failure, "node {} does not answer", peer_);
+            }
+        } catch (const Disconnected&) {
+            throw Error(SqlState::connection_failure, "the connection to node {} was lost", peer_);
+        }
+        check_(waits);
+    }
+}
+
+}  // namespace howdah::cluster
