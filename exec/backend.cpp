@@ -30,6 +30,11 @@ Activity Backend::activity() const {
     return activity_;
 }
 
+QueryRunPtr Backend::running_query() const {
+    const std::lock_guard lock(mutex_);
+    return activity_.running;
+}
+
 void Backend::connect(const Peer& peer, std::function<void()> disconnect) {
     const std::lock_guard lock(mutex_);
     activity_.client_address = peer.address;

@@ -58,6 +58,8 @@ public:
     std::int32_t process_id() const { return activity_.process_id; }
     Backends& all() const { return all_; }
     Activity activity() const;
+    /// Null if there is none.
+    QueryRunPtr running_query() const;
 
     /// `disconnect` may be called from any thread, and must not block.
     void connect(const Peer& peer, std::function<void()> disconnect);

@@ -1,10 +1,13 @@
 #include "exec/query_log.h"
 
+#include <spdlog/spdlog.h>
+
 #include <random>
 
 #include "catalog/login.h"
 #include "catalog/system_table.h"
 #include "catalog/transaction.h"
+#include "core/escaping.h"
 #include "core/hash.h"
 #include "exec/backend.h"
 
@@ -13,6 +16,24 @@ namespace {
 
 using Row = const LoggedQuery&;
 using Column = SystemColumn<LoggedQuery>;
+
+std::atomic<std::chrono::milliseconds> slow_query_time;
+
+bool is_slow(Row query) {
+    const std::chrono::milliseconds threshold = slow_query_time;
+    return threshold.count() != 0 && query.ended - query.run->started >= threshold;
+}
+
+/// One line, whatever the texts hold.
+void log_slow(Row query) {
+    const QueryRun& run = *query.run;
+    const auto quoted = [](std::string_view text) { return quote_with_backslashes(text, '"'); };
+    spdlog::warn(
+        "slow query: seconds={:.3f} read_rows={} written_rows={} sqlstate={} user={} database={} id={} query={}",
+        query.seconds(), run.rows_scanned.load(), run.written_rows.load(),
+        query.sqlstate.empty() ? "00000" : query.sqlstate, quoted(run.user), quoted(run.database), quoted(run.id()),
+        quoted(run.text));
+}
 
 std::vector<LoggedQuery> visible(std::vector<LoggedQuery> queries, Transaction& transaction) {
     if (!transaction.rights().is_superuser()) {
@@ -35,6 +56,8 @@ std::vector<Column> common_columns() {
         {"query", TypeId::string, "Its first 1,024 bytes.", [](Row row) { return Value::string(row.run->text); }},
         {"query_kind", TypeId::string, "Select, Insert, Alter or Other.",
          [](Row row) { return Value::string(std::string(row.run->kind)); }},
+        {"written_rows", TypeId::uint64, "The rows that it has inserted, those of views included.",
+         [](Row row) { return Value::integer(row.run->written_rows.load()); }},
         {"is_initial_query", TypeId::uint8, "Whether a client sent it.", [](Row) { return Value::integer(1); }}};
 }
 
@@ -50,8 +73,28 @@ std::string QueryRun::id() const {
                        of_process & 0xfff, number);
 }
 
+void QueryTotals::add(const LoggedQuery& query) {
+    ++queries;
+    failed += query.sqlstate.empty() ? 0 : 1;
+    slow += is_slow(query) ? 1 : 0;
+    read_rows += query.run->rows_scanned;
+    written_rows += query.run->written_rows;
+    seconds += query.seconds();
+    for (std::size_t bucket = 0; bucket < within.size(); ++bucket) {
+        within[bucket] += query.seconds() <= bucket_seconds[bucket] ? 1 : 0;
+    }
+}
+
+void set_slow_query_time(std::chrono::milliseconds time) {
+    slow_query_time = time;
+}
+
 void QueryLog::add(LoggedQuery query) {
+    if (is_slow(query)) {
+        log_slow(query);
+    }
     const std::lock_guard lock(mutex_);
+    totals_.add(query);
     queries_.push_back(std::move(query));
     if (queries_.size() > capacity) {
         queries_.pop_front();
@@ -61,6 +104,11 @@ void QueryLog::add(LoggedQuery query) {
 std::vector<LoggedQuery> QueryLog::list() const {
     const std::lock_guard lock(mutex_);
     return {queries_.begin(), queries_.end()};
+}
+
+QueryTotals QueryLog::totals() const {
+    const std::lock_guard lock(mutex_);
+    return totals_;
 }
 
 SystemTable make_processes_table(const Backends& backends) {
@@ -74,9 +122,12 @@ SystemTable make_processes_table(const Backends& backends) {
         return visible(std::move(queries), transaction);
     };
     std::vector<Column> columns = common_columns();
-    columns.push_back({"elapsed", TypeId::float64, "The seconds since it began.", [](Row row) {
-                           return Value::real(std::chrono::duration<double>(row.ended - row.run->started).count());
-                       }});
+    columns.push_back({"elapsed", TypeId::float64, "The seconds since it began.",
+                       [](Row row) { return Value::real(row.seconds()); }});
+    columns.push_back({"read_rows", TypeId::uint64, "The rows of tables that it has been through.",
+                       [](Row row) { return Value::integer(row.run->rows_scanned.load()); }});
+    columns.push_back({"total_rows_approx", TypeId::uint64, "The rows that the scans which have begun will read.",
+                       [](Row row) { return Value::integer(row.run->rows_to_scan.load()); }});
     return make_system_table<LoggedQuery>("processes", "The queries that are running.", running, std::move(columns));
 }
 

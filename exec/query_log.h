@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -42,7 +43,28 @@ struct LoggedQuery {
     QueryRun::Clock::time_point ended;
     std::string_view sqlstate;  // Empty if it succeeded.
     std::string error;
+
+    double seconds() const { return std::chrono::duration<double>(ended - run->started).count(); }
 };
+
+/// Sums over all the queries that have ended.
+struct QueryTotals {
+    static constexpr std::array bucket_seconds = {0.001, 0.01, 0.1, 1.0, 10.0, 100.0};
+
+    void add(const LoggedQuery& query);
+
+    std::uint64_t queries = 0;
+    std::uint64_t failed = 0;
+    std::uint64_t slow = 0;
+    std::uint64_t read_rows = 0;
+    std::uint64_t written_rows = 0;
+    double seconds = 0;
+    /// For each of `bucket_seconds`, the queries that took no longer.
+    std::array<std::uint64_t, bucket_seconds.size()> within{};
+};
+
+/// Queries that take this long or longer are written to the server's log. Zero, as at the start, is for none.
+void set_slow_query_time(std::chrono::milliseconds time);
 
 /// The latest queries that have ended, in memory. Thread-safe.
 class QueryLog {
@@ -52,10 +74,12 @@ public:
     void add(LoggedQuery query);
     /// Oldest first.
     std::vector<LoggedQuery> list() const;
+    QueryTotals totals() const;
 
 private:
     mutable std::mutex mutex_;
     std::deque<LoggedQuery> queries_;  // Guarded by mutex_.
+    QueryTotals totals_;               // Guarded by mutex_.
 };
 
 /// Each user sees their own queries, and a superuser all.

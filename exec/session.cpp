@@ -11,6 +11,7 @@
 #include "exec/coordinator.h"
 #include "exec/engines/table_keys.h"
 #include "exec/functions/system_functions.h"
+#include "exec/metrics_table.h"
 #include "exec/operators/cursor.h"
 #include "exec/prepared_statements.h"
 #include "exec/session_cursors.h"
@@ -164,6 +165,7 @@ Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<
     state_->catalog.system_tables().add(make_activity_table(state_->backends));
     state_->catalog.system_tables().add(system_functions_table());
     state_->catalog.system_tables().add(make_dictionaries_table());
+    state_->catalog.system_tables().add(make_metrics_table(state_->backends));
     state_->catalog.system_tables().add(make_processes_table(state_->backends));
     state_->catalog.system_tables().add(make_query_log_table(state_->backends.log()));
 }
@@ -470,6 +472,7 @@ std::unique_ptr<Result> Session::execute(const StatementPointer& statement, std:
     state_->require_allowed(statement->syntax);
     auto context = state_->begin_statement(*statement);
     context->run = state_->begin_query(*statement);
+    context->query.run = context->run.get();
     context->client = &client;
     for (const Vector& parameter : parameters) {
         context->query.parameter_types.push_back(parameter.type());
@@ -495,6 +498,9 @@ void Session::finish_batch() {
 }
 void Session::name_queries(std::string query_id) {
     state_->query_id = std::move(query_id);
+}
+QueryRunPtr Session::running_query() const {
+    return state_->backend.running_query();
 }
 void Session::fail() {
     const Error error =

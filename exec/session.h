@@ -19,6 +19,7 @@ namespace howdah {
 class Coordinator;
 class Catalog;
 struct Peer;
+struct QueryRun;
 struct ResultSummary;
 struct Role;
 
@@ -147,6 +148,8 @@ public:
     void finish_batch();
     /// The `query_id` of the statements that follow. If it is empty, each gets one of its own.
     void name_queries(std::string query_id);
+    /// The statement that has begun and not ended, or null. From any thread.
+    std::shared_ptr<QueryRun> running_query() const;
     /// Rolls back or, inside BEGIN, marks the transaction as failed.
     void fail();
     /// Makes the running statement, if any, throw query_canceled soon. From any thread.
