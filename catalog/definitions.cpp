@@ -303,6 +303,7 @@ bool TableDefinition::is_merge_tree() const {
 
 Schema TableDefinition::schema() const {
     Schema result;
+    result.reserve(columns.size());
     for (const ColumnDefinition& column : columns) {
         result.push_back({column.name, column.type});
     }

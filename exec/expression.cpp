@@ -12,7 +12,7 @@
 namespace howdah {
 namespace {
 
-ExpressionPointer share(Expression expression) {
+ExpressionPointer share(Expression&& expression) {
     return std::make_shared<const Expression>(std::move(expression));
 }
 
@@ -54,8 +54,12 @@ bool same_lambda(const BoundFunction& left, const BoundFunction& right) {
 }  // namespace
 
 ExpressionPointer make_column(ColumnId column, Type type, std::string name) {
-    return share(
-        {.kind = Expression::Kind::column, .type = std::move(type), .column = column, .name = std::move(name)});
+    auto made = std::make_shared<Expression>();
+    made->kind = Expression::Kind::column;
+    made->type = std::move(type);
+    made->column = column;
+    made->name = std::move(name);
+    return made;
 }
 
 ExpressionPointer make_constant(const Vector& value) {
@@ -63,7 +67,7 @@ ExpressionPointer make_constant(const Vector& value) {
 }
 
 ExpressionPointer make_constant(const Type& type, const Value& value) {
-    return make_constant(Vector::constant(type, value, 1));
+    return share({.kind = Expression::Kind::constant, .type = type, .constant = Vector::constant(type, value, 1)});
 }
 
 ExpressionPointer make_call(FunctionPointer function, Expressions arguments, const Settings& settings) {

@@ -106,9 +106,13 @@ MessageWriter& MessageWriter::add_bytes(std::string_view bytes) {
 }
 
 MessageWriter& MessageWriter::add_string(std::string_view text) {
-    const bool is_utf8 = is_valid_utf8(text);
-    const auto is_unsendable = [is_utf8](unsigned char byte) { return byte == 0 || (byte >= 0x80 && !is_utf8); };
-    std::ranges::replace_copy_if(text, add_space(text.size() + 1), is_unsendable, '?');
+    buffer_ += text;
+    if (std::ranges::any_of(text, [](signed char byte) { return byte <= 0; })) {
+        const bool is_utf8 = is_valid_utf8(text);
+        const auto is_unsendable = [is_utf8](unsigned char byte) { return byte == 0 || (byte >= 0x80 && !is_utf8); };
+        std::ranges::replace_if(std::span(buffer_).last(text.size()), is_unsendable, '?');
+    }
+    buffer_ += '\0';
     return *this;
 }
 

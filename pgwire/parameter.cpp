@@ -1,6 +1,7 @@
 #include "pgwire/parameter.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "core/text.h"
@@ -66,7 +67,7 @@ Vector decode_parameter(const Parameter& parameter, std::optional<std::string_vi
     if (travels_as(type) == Oid::numeric && type.id() != TypeId::decimal) {
         drop_zero_fraction(text);
     }
-    return from_text(Vector::constant(TypeId::string, Value::string(std::move(text)), 1), type,
+    return from_text(Vector::from_strings(TypeId::string, std::array<std::string_view, 1>{text}), type,
                      {.style = TextStyle::postgres, .zone = &zone});
 }
 

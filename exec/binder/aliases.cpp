@@ -22,7 +22,7 @@ void Aliases::collect(const ast::ExpressionPtr& expression) {
 
 void Aliases::collect(const ast::Expression& expression) {
     if (!expression.alias.empty()) {
-        index_.add(expression.alias, expressions_.size());
+        index_.reset();
         expressions_.push_back(&expression);
     }
     for (const auto& child : ast::children(expression)) {
@@ -50,14 +50,22 @@ void Aliases::collect(const ast::Select& select) {
 }
 
 const ast::Expression* Aliases::find(const ast::Name& name, Match match) const {
-    if (const auto positions = index_.find(name, match); !positions.empty()) {
-        const ast::Expression* first = expressions_[positions[0]];
-        for (const std::size_t other : std::span(positions).subspan(1)) {
-            if (to_sql(*expressions_[other]) != to_sql(*first)) {
-                throw Error(SqlState::duplicate_alias, "alias \"{}\" is given to different expressions", name.text)
-                    .at(name.offset);
-            }
+    if (!index_) {
+        index_.emplace(expressions_.size(), [&](std::size_t i) -> std::string_view { return expressions_[i]->alias; });
+    }
+    const ast::Expression* first = nullptr;
+    for (auto position = index_->first(name.text); position != NameIndex::none; position = index_->next(position)) {
+        const ast::Expression* candidate = expressions_[position];
+        if (!matches(name, candidate->alias, match)) {
+            continue;
         }
+        if (first && to_sql(*candidate) != to_sql(*first)) {
+            throw Error(SqlState::duplicate_alias, "alias \"{}\" is given to different expressions", name.text)
+                .at(name.offset);
+        }
+        first = first ? first : candidate;
+    }
+    if (first) {
         return first;
     }
     for (const Environment* level = &environment_; level; level = level->outer) {

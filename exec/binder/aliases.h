@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <vector>
 
 #include "exec/binder/binding.h"
@@ -24,7 +25,7 @@ public:
 private:
     const Environment& environment_;
     std::vector<const ast::Expression*> expressions_;
-    NameIndex index_;
+    mutable std::optional<NameIndex> index_;  // Of `expressions_`, made when it is first needed.
 };
 
 }  // namespace howdah::binder

@@ -135,8 +135,8 @@ ExpressionPointer ExpressionBinder::bind_aliased(const ast::Expression& expressi
 }
 
 ExpressionBinder::Resolution ExpressionBinder::resolve_first(const ast::Name& name, Match match) const {
-    const bool prefers_column =
-        prefers_columns_ || means_postgres(settings()) || is_switched_on(settings(), "prefer_column_name_to_alias");
+    const bool prefers_column = prefers_columns_ || means_postgres(settings()) ||
+                                is_switched_on(settings(), "prefer_column_name_to_alias", false);
     const ScopeColumn* column = prefers_column ? scope_.find({}, name, match) : nullptr;
     const ast::Expression* aliased = column ? nullptr : aliases_.find(name, match);
     if (aliased) {

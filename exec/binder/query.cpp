@@ -70,7 +70,10 @@ BoundQuery bind_terms(const ast::Query& query, const Environment& environment, D
         return bind_terms(*whole, inner, destination);
     }
 
-    destination.is_union = destination.is_union || query.terms.size() > 1;
+    if (query.terms.size() == 1) {
+        return bind_term(query.terms[0], inner, destination);
+    }
+    destination.is_union = true;
     std::vector<BoundQuery> terms;
     for (const ast::QueryTerm& term : query.terms) {
         terms.push_back(bind_term(term, inner, destination));

@@ -1,6 +1,9 @@
 #include "exec/binder/scope.h"
 
 #include <algorithm>
+#include <bit>
+
+#include "core/ascii.h"
 
 namespace howdah::binder {
 
@@ -21,38 +24,37 @@ bool is_reached(const ScopeColumn& column, std::span<const ast::Name> qualifier,
 }  // namespace
 
 bool matches(const ast::Name& written, std::string_view name, Match match) {
-    return written.text == name || (match == Match::any_case && !written.quoted && written.text.size() == name.size() &&
-                                    ast::lower_case(written.text) == ast::lower_case(name));
+    return match == Match::exact || written.quoted ? written.text == name : equal_ignoring_case(written.text, name);
 }
 
-void NameIndex::add(const std::string& name, std::size_t position) {
-    by_lower_case_[ast::lower_case(name)].emplace_back(name, position);
-}
-
-std::vector<std::size_t> NameIndex::find(const ast::Name& written, Match match) const {
-    std::vector<std::size_t> positions;
-    if (const auto entries = by_lower_case_.find(ast::lower_case(written.text)); entries != by_lower_case_.end()) {
-        for (const auto& [name, position] : entries->second) {
-            if (matches(written, name, match)) {
-                positions.push_back(position);
-            }
-        }
+NameIndex::NameIndex(std::size_t count, const std::function<std::string_view(std::size_t)>& name_at)
+    : buckets_(std::bit_ceil(2 * count)), links_(count == 0 ? 0 : buckets_ + count, none) {
+    for (std::size_t position = count; position-- > 0;) {
+        links_[buckets_ + position] = std::exchange(links_[bucket_of(name_at(position))], position);
     }
-    return positions;
 }
 
-Scope::Scope(std::vector<ScopeColumn> columns) : columns_(std::move(columns)) {
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-        index_.add(columns_[i].name, i);
-        table_count_ = std::max(table_count_, columns_[i].table_number + 1);
+std::size_t NameIndex::bucket_of(std::string_view name) const {
+    std::size_t hash = 0;
+    for (const char letter : name) {
+        hash = hash * 31 + static_cast<unsigned char>(ascii_lower(letter));
+    }
+    return hash & (buckets_ - 1);
+}
+
+Scope::Scope(std::vector<ScopeColumn> columns)
+    : columns_(std::move(columns)),
+      index_(columns_.size(), [&](std::size_t position) -> std::string_view { return columns_[position].name; }) {
+    for (const ScopeColumn& column : columns_) {
+        table_count_ = std::max(table_count_, column.table_number + 1);
     }
 }
 
 const ScopeColumn* Scope::find(std::span<const ast::Name> qualifier, const ast::Name& name, Match match) const {
     const ScopeColumn* found = nullptr;
-    for (const std::size_t position : index_.find(name, match)) {
+    for (auto position = index_.first(name.text); position != NameIndex::none; position = index_.next(position)) {
         const ScopeColumn& column = columns_[position];
-        if (column.is_shadowed || !is_reached(column, qualifier, match)) {
+        if (!matches(name, column.name, match) || column.is_shadowed || !is_reached(column, qualifier, match)) {
             continue;
         }
         if (!found) {
@@ -70,9 +72,14 @@ const ScopeColumn* Scope::find(std::span<const ast::Name> qualifier, const ast::
 }
 
 const ScopeColumn* Scope::find_by_aliased_table(const ast::Name& table, const ast::Name& name) const {
-    std::vector<std::size_t> positions = index_.find(name, Match::exact);
-    std::erase_if(positions, [&](std::size_t position) { return columns_[position].aliased_table != table.text; });
-    return positions.size() == 1 && !has_table({&table, 1}) ? &columns_[positions[0]] : nullptr;
+    std::vector<const ScopeColumn*> found;
+    for (auto position = index_.first(name.text); position != NameIndex::none; position = index_.next(position)) {
+        if (const ScopeColumn& column = columns_[position];
+            column.name == name.text && column.aliased_table == table.text) {
+            found.push_back(&column);
+        }
+    }
+    return found.size() == 1 && !has_table({&table, 1}) ? found[0] : nullptr;
 }
 
 const ScopeColumn* Scope::find(const ast::Name& name) const {
@@ -107,8 +114,11 @@ std::string Scope::result_name(const ScopeColumn& column) const {
     if (table_count_ < 2 || column.table.empty()) {
         return column.name;
     }
-    const ScopeColumn& first = columns_[index_.find({column.name}, Match::exact).front()];
-    return first.table_number == column.table_number ? column.name : column.table + "." + column.name;
+    auto first = index_.first(column.name);
+    while (columns_[first].name != column.name) {
+        first = index_.next(first);
+    }
+    return columns_[first].table_number == column.table_number ? column.name : column.table + "." + column.name;
 }
 
 bool Scope::has_table(std::span<const ast::Name> qualifier) const {

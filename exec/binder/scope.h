@@ -1,7 +1,8 @@
 #pragma once
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "core/error.h"
@@ -15,15 +16,24 @@ enum class Match : std::uint8_t { exact, any_case };
 
 bool matches(const ast::Name& written, std::string_view name, Match match);
 
-/// Finds positions by name.
+/// Narrows the search for a name, in any case, to a few positions. The caller holds the names, and compares them.
 class NameIndex {
 public:
-    void add(const std::string& name, std::size_t position);
-    /// In the order they were added.
-    std::vector<std::size_t> find(const ast::Name& written, Match match) const;
+    static constexpr std::uint32_t none = UINT32_MAX;
+
+    NameIndex() = default;
+    /// `name_at(position)` gives each of `count` names.
+    NameIndex(std::size_t count, const std::function<std::string_view(std::size_t)>& name_at);
+
+    /// The lowest position that may have `name`, and then each higher one, until `none`.
+    std::uint32_t first(std::string_view name) const { return links_.empty() ? none : links_[bucket_of(name)]; }
+    std::uint32_t next(std::uint32_t position) const { return links_[buckets_ + position]; }
 
 private:
-    std::unordered_map<std::string, std::vector<std::pair<std::string, std::size_t>>> by_lower_case_;
+    std::size_t bucket_of(std::string_view name) const;
+
+    std::size_t buckets_ = 0;
+    std::vector<std::uint32_t> links_;  // The first position of each bucket, and then each position's next.
 };
 
 struct ScopeColumn {

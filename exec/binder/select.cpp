@@ -93,6 +93,9 @@ private:
         results_.clear();
         names_.clear();
         written_results_.clear();
+        results_.reserve(select_.columns.size());
+        names_.reserve(select_.columns.size());
+        written_results_.reserve(select_.columns.size());
         for (const ast::ExpressionPtr& item : select_.columns) {
             if (!stands_for_several(*item)) {
                 add_result(bind_result(*item, destination), item, name_of(*item));
@@ -169,7 +172,7 @@ private:
         for (const Located& result : select_.group_by_all ? results_ : std::vector<Located>()) {
             collect_keys(result.value, keys);
         }
-        if (keys.empty() && is_switched_on(environment_.settings, "empty_result_for_aggregation_by_empty_set")) {
+        if (keys.empty() && is_switched_on(environment_.settings, "empty_result_for_aggregation_by_empty_set", false)) {
             keys.push_back(make_count(0));
         }
         grouping_.emplace(keys, made_, environment_.binding, [&](const Type& type) {

@@ -1,5 +1,6 @@
 // What can stand in FROM: stored tables, views, the tables of WITH, subqueries and `numbers`.
 #include <algorithm>
+#include <array>
 
 #include "core/setting_list.h"
 #include "exec/binder/conversions.h"
@@ -220,10 +221,16 @@ std::shared_ptr<const TableSource> open_table(const ast::TableName& name, const 
 Relation scan_table(const std::shared_ptr<const TableSource>& table, const Environment& environment) {
     Relation relation{.table = table};
     ScanNode scan{.table = table, .final = environment.settings.final && table->plan_final};
-    const auto add = [&](const std::string& name, const Type& type, std::size_t position, ScopeColumn::Reach reach) {
-        ExpressionPointer column = environment.binding.new_column(type, name);
-        scan.columns.push_back({column->column, position});
-        relation.columns.push_back({.name = name, .value = std::move(column), .reach = reach});
+    constexpr std::array<std::pair<std::string_view, std::size_t>, 2> part_columns = {
+        {{"_part", ScanColumn::part_name}, {"_partition_id", ScanColumn::partition_id}}};
+    scan.columns.reserve(table->columns.size() + part_columns.size());
+    relation.columns.reserve(scan.columns.capacity());
+    const auto add = [&](std::string_view name, const Type& type, std::size_t position, ScopeColumn::Reach reach) {
+        ScopeColumn& column = relation.columns.emplace_back();
+        column.name = name;
+        column.value = environment.binding.new_column(type, column.name);
+        column.reach = reach;
+        scan.columns.push_back({column.value->column, position});
     };
     for (std::size_t i = 0; i < table->columns.size(); ++i) {
         const bool is_hidden = std::ranges::count(table->hidden_columns, i) > 0 &&
@@ -234,8 +241,7 @@ Relation scan_table(const std::shared_ptr<const TableSource>& table, const Envir
     if (!scan.columns.empty()) {
         environment.binding.note_scan(scan.columns[0].id, table);
     }
-    for (const auto& [name, position] :
-         {std::pair{"_part", ScanColumn::part_name}, {"_partition_id", ScanColumn::partition_id}}) {
+    for (const auto& [name, position] : part_columns) {
         if (table->engine.ends_with("MergeTree") && std::ranges::count(table->columns, name, &NamedType::name) == 0) {
             add(name, TypeId::string, position, ScopeColumn::Reach::name);
         }
@@ -248,8 +254,10 @@ Relation scan_table(const std::shared_ptr<const TableSource>& table, const Envir
 }
 
 Relation one_row(const Environment& environment) {
+    static const ExpressionPointer zero = make_constant(TypeId::uint8, Value::integer(0));
     Relation relation = numbers(0, 1, environment.binding);
-    relation.columns = {{.name = "dummy", .value = make_constant(TypeId::uint8, Value::integer(0))}};
+    relation.columns[0].name = "dummy";
+    relation.columns[0].value = zero;
     return relation;
 }
 

@@ -30,7 +30,8 @@ static void require_skip_indexes(const Table& table, const std::vector<std::size
 }
 
 void require_indexes(const Table& table, const std::vector<std::size_t>& tested, const Settings& settings) {
-    if (settings.others.empty()) {
+    if (const auto first = settings.others.lower_bound("force_");
+        first == settings.others.end() || !first->first.starts_with("force_")) {
         return;
     }
     const std::vector<ColumnDefinition>& columns = table.definition.columns;

@@ -89,7 +89,9 @@ void TableWriter::write(Batch& batch) const {
     const TableFormat& format = *table_->format;
     std::vector<Chunk> pieces = std::move(batch.pieces);
     if (batch.bytes <= small_part_bytes || !format.durable) {
-        const Chunk rows = sort_and_reduce(*format.layout, *rule_, concatenate(pieces));
+        const bool is_whole = pieces.size() == 1 && std::ranges::all_of(pieces[0].columns, &Vector::is_flat);
+        const Chunk rows =
+            sort_and_reduce(*format.layout, *rule_, is_whole ? std::move(pieces[0]) : concatenate(pieces));
         batch.part = std::make_shared<MemoryPart>(format.layout, rows.compact());
         return;
     }

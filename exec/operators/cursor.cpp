@@ -19,6 +19,9 @@ std::optional<Chunk> Cursor::next() {
         morsels_ = input_.prepare();
         lanes_.resize(std::min(context_.threads(), *morsels_));
     }
+    if (*morsels_ == 1) {
+        return next_of_only_morsel();
+    }
     while (true) {
         context_.check_cancelled();
         if (outputs_.empty() && started_ == *morsels_) {
@@ -39,6 +42,20 @@ std::optional<Chunk> Cursor::next() {
         }
         work_ahead();
     }
+}
+
+std::optional<Chunk> Cursor::next_of_only_morsel() {
+    context_.check_cancelled();
+    std::unique_ptr<Stream>& stream = lanes_[0].stream;
+    if (std::exchange(started_, 1) == 0) {
+        stream = input_.open();
+        stream->start(0);
+    }
+    std::optional<Chunk> chunk = stream ? stream->next() : std::nullopt;
+    if (!chunk) {
+        stream.reset();
+    }
+    return chunk;
 }
 
 void Cursor::work_ahead() {

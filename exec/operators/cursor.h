@@ -30,6 +30,7 @@ private:
         bool finished = false;
     };
 
+    std::optional<Chunk> next_of_only_morsel();
     void work_ahead();
     /// Takes one step in the lane's morsel, or in a new one. False if the round is over.
     bool advance(Lane& lane, bool is_awaited);

@@ -1,7 +1,9 @@
 #include "exec/operators/evaluator.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
+#include <mutex>
 #include <numeric>
 #include <optional>
 #include <unordered_map>
@@ -82,14 +84,13 @@ struct Frame {
 
 class Evaluator::Program {
 public:
-    Program(const Expressions& expressions, std::span<const ColumnId> inputs) {
-        Compilation compilation{.inputs = inputs};
-        for (const ExpressionPointer& expression : expressions) {
-            results_.push_back(add_step(expression, compilation));
-        }
-    }
+    Program(Expressions expressions, std::span<const ColumnId> inputs)
+        : expressions_(std::move(expressions)), inputs_(inputs.begin(), inputs.end()) {}
 
-    Chunk run(const Chunk& input) const {
+    Chunk run(const Chunk& input) {
+        if (!is_compiled_.load(std::memory_order_acquire)) {
+            compile();
+        }
         Frame frame = make_frame(input.rows);
         frame.input = &input;
         Chunk output{.rows = input.rows};
@@ -102,11 +103,20 @@ public:
 
 private:
     struct Compilation {
-        std::span<const ColumnId> inputs;
         std::unordered_map<const Expression*, std::size_t> by_address;
         /// Steps that may be equal: those with the same arguments, or the same column, or the same value.
         std::multimap<std::pair<std::vector<std::size_t>, std::uint64_t>, std::size_t> by_likeness;
     };
+
+    /// This waits for the first rows, since statistics and indexes often answer in an expression's place.
+    void compile() {
+        const std::lock_guard lock(mutex_);
+        Compilation compilation;
+        while (results_.size() < expressions_.size()) {
+            results_.push_back(add_step(expressions_[results_.size()], compilation));
+        }
+        is_compiled_.store(true, std::memory_order_release);
+    }
 
     std::size_t add_step(const ExpressionPointer& expression, Compilation& compilation) {
         HOWDAH_ASSERT(!expression->subquery);
@@ -127,7 +137,7 @@ private:
             }
         }
         if (expression->is_column()) {
-            step.input = position_of(expression->column, compilation.inputs);
+            step.input = position_of(expression->column, inputs_);
             step.sole_column = steps_.size();
             step.varies = true;
         } else if (expression->function) {
@@ -258,12 +268,16 @@ private:
         return value_of(index, selected).take(sources);
     }
 
+    Expressions expressions_;
+    std::vector<ColumnId> inputs_;
+    std::mutex mutex_;  // Held while compiling.
+    std::atomic<bool> is_compiled_ = false;
     std::vector<Step> steps_;  // Arguments come before their calls.
     std::vector<std::size_t> results_;
 };
 
 Evaluator::Evaluator(const Expressions& expressions, std::span<const ColumnId> inputs)
-    : program_(std::make_unique<const Program>(expressions, inputs)) {}
+    : program_(std::make_unique<Program>(expressions, inputs)) {}
 Evaluator::Evaluator(Evaluator&& other) noexcept = default;
 Evaluator::~Evaluator() = default;
 

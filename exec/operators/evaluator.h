@@ -25,7 +25,7 @@ public:
 
 private:
     class Program;
-    std::unique_ptr<const Program> program_;
+    std::unique_ptr<Program> program_;
 };
 
 /// The rows in which `condition`, a number of any layout, is neither zero nor NULL.

@@ -117,8 +117,12 @@ ColumnSet columns_given(const Plan& plan) {
 }
 
 void add_columns_read(const Expression& expression, ColumnSet& columns) {
-    const std::vector<ColumnId> read = columns_of(expression);
-    columns.insert(read.begin(), read.end());
+    if (expression.is_column()) {
+        columns.insert(expression.column);
+    }
+    for (const ExpressionPointer& argument : expression.arguments) {
+        add_columns_read(*argument, columns);
+    }
 }
 
 bool reads_only(const Expression& expression, const ColumnSet& columns) {

@@ -16,7 +16,7 @@ OperatorPointer plan_query(BoundQuery query, QueryContext& context, bool metered
     }
 
     ColumnIds ids(ColumnIds::for_operators);
-    const bool optimizes = is_switched_on(context.settings, "query_plan_enable_optimizations");
+    const bool optimizes = is_switched_on(context.settings, "query_plan_enable_optimizations", true);
     if (optimizes) {
         query.plan = simplify_aggregates(push_conditions(std::move(query.plan), context), ids);
     }

@@ -1,5 +1,7 @@
 #include "exec/planner/subqueries.h"
 
+#include <algorithm>
+
 #include "exec/planner/correlated.h"
 #include "exec/planner/planner.h"
 
@@ -20,7 +22,8 @@ void SubqueryResolver::resolve(Plan& plan) {
 }
 
 ExpressionPointer SubqueryResolver::resolve(const ExpressionPointer& expression) {
-    if (expression->arguments.empty() && !expression->subquery) {
+    const auto is_leaf = [](const ExpressionPointer& part) { return part->arguments.empty() && !part->subquery; };
+    if (!expression->subquery && std::ranges::all_of(expression->arguments, is_leaf)) {
         return expression;
     }
     if (const auto known = resolved_.find(expression); known != resolved_.end()) {

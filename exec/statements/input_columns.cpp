@@ -13,6 +13,7 @@ namespace howdah {
 std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast::Names& names,
                                         bool allow_materialized) {
     std::vector<std::size_t> positions;
+    positions.reserve(table.columns.size());
     for (std::size_t position = 0; names.empty() && position < table.columns.size(); ++position) {
         if (table.columns[position].default_kind < ast::DefaultKind::materialized) {
             positions.push_back(position);
@@ -36,6 +37,8 @@ std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast:
 }
 
 InputColumns::InputColumns(const TableDefinition& table, std::vector<std::size_t> listed) : listed_(std::move(listed)) {
+    schema_.reserve(listed_.size());
+    types_.reserve(table.columns.size());
     for (const std::size_t position : listed_) {
         schema_.push_back({table.columns[position].name, table.columns[position].type});
     }

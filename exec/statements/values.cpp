@@ -24,13 +24,12 @@ bool reads_as_text(const ast::Literal& literal, const Type& type) {
 class ColumnOfValues {
 public:
     ColumnOfValues(const NamedType& column, StatementContext& context)
-        : column_(column), context_(context), texts_(TypeId::string), computed_(column.type) {}
+        : column_(column), context_(context), computed_(column.type) {}
 
     void add(const ast::Expression& value, std::uint32_t row) {
         const auto* literal = value.as<ast::Literal>();
         if (literal != nullptr && reads_as_text(*literal, column_.type)) {
-            texts_.append_string(literal->text);
-            text_rows_.push_back(row);
+            texts_.emplace_back(literal->text);
             return;
         }
         computed_rows_.push_back(row);
@@ -46,7 +45,7 @@ public:
         try {
             input.chunk.columns.push_back(combine());
         } catch (const BadValue& bad) {
-            const std::uint32_t row = text_rows_[bad.row()];
+            const std::uint32_t row = text_rows()[bad.row()];
             throw at_value(bad, row, column_.name).at(values.rows[row][position]->offset);
         }
         if (!defaulted_.empty()) {
@@ -75,27 +74,42 @@ private:
         defaulted_.push_back(row);
     }
 
+    /// The rows that `texts_` come from.
+    CountedVector<std::uint32_t> text_rows() const {
+        CountedVector<std::uint32_t> rows;
+        const auto count = static_cast<std::uint32_t>(texts_.size() + computed_rows_.size());
+        auto computed = computed_rows_.begin();
+        for (std::uint32_t row = 0; row < count; ++row) {
+            if (computed != computed_rows_.end() && *computed == row) {
+                ++computed;
+            } else {
+                rows.push_back(row);
+            }
+        }
+        return rows;
+    }
+
     Vector combine() {
-        if (text_rows_.empty()) {
+        if (texts_.empty()) {
             return computed_.finish();
         }
         const TextOptions options{.zone = context_.query.settings.time_zone};
-        Vector parsed = from_text(texts_.finish(), column_.type, options).with_type(column_.type);
+        Vector parsed =
+            from_text(Vector::from_strings(TypeId::string, texts_), column_.type, options).with_type(column_.type);
         if (computed_rows_.empty()) {
             return parsed;
         }
-        CountedVector<std::uint32_t> sources(text_rows_.size() + computed_rows_.size(), 0);
-        for (std::uint32_t index = 0; index < text_rows_.size(); ++index) {
-            sources[text_rows_[index]] = index;
+        CountedVector<std::uint32_t> sources(texts_.size() + computed_rows_.size(), 0);
+        for (std::uint32_t index = 0; const std::uint32_t row : text_rows()) {
+            sources[row] = index++;
         }
         return replace_rows(parsed.take(sources), computed_rows_, computed_.finish());
     }
 
     const NamedType& column_;
     StatementContext& context_;
-    VectorBuilder texts_;
+    CountedVector<std::string_view> texts_;
     VectorBuilder computed_;
-    CountedVector<std::uint32_t> text_rows_;
     CountedVector<std::uint32_t> computed_rows_;
     CountedVector<std::uint32_t> defaulted_;
 };
@@ -122,6 +136,7 @@ InputRows evaluate_values(const ast::ValueRows& values, const Schema& columns, S
     }
     InputRows input{.chunk = {.rows = values.rows.size()}};
     if (!context.describe_only()) {
+        input.chunk.columns.reserve(collected.size());
         for (ColumnOfValues& column : collected) {
             column.finish(values, input);
         }

@@ -426,16 +426,18 @@ Vector from_text(const Vector& texts, const Type& type, const TextOptions& optio
     if (texts.is_constant() && texts.size() > 0) {
         return from_text(texts.slice(0, 1).flatten(), type, options, on_bad).repeat(0, texts.size());
     }
-    const Vector flat = texts.flatten();
-    ParsedValues parsed = parse_values(flat, type, *options.zone, on_bad == OnBadText::fail);
-    Buffer nulls = flat.null_buffer();
+    if (!texts.is_flat()) {
+        return from_text(texts.flatten(), type, options, on_bad);
+    }
+    ParsedValues parsed = parse_values(texts, type, *options.zone, on_bad == OnBadText::fail);
+    Buffer nulls = texts.null_buffer();
     if (!parsed.bad_rows.empty()) {
         if (on_bad == OnBadText::fail) {
             const BadRow first = std::ranges::min(parsed.bad_rows, {}, &BadRow::row);
-            throw BadValue(describe(flat.string_at(first.row), type, first.verdict), first.row);
+            throw BadValue(describe(texts.string_at(first.row), type, first.verdict), first.row);
         }
         if (on_bad == OnBadText::give_null) {
-            nulls = nulls_and_bad_rows(flat, parsed.bad_rows);
+            nulls = nulls_and_bad_rows(texts, parsed.bad_rows);
         } else {
             parsed.values = replace_by_defaults(parsed);
         }

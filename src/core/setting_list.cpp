@@ -96,10 +96,18 @@ void check_table_setting(std::string_view name, std::string_view value) {
     found->second.check(value);
 }
 
+static bool means_on(std::string_view value) {
+    return value != "0" && (value == "1" || parse_number(value) != 0);
+}
+
 bool is_switched_on(const Settings& settings, std::string_view name) {
     const auto given = settings.others.find(name);
-    const std::string& value = given != settings.others.end() ? given->second : find_query_setting(name)->default_value;
-    return value != "0" && (value == "1" || parse_number(value) != 0);
+    return means_on(given != settings.others.end() ? given->second : find_query_setting(name)->default_value);
+}
+
+bool is_switched_on(const Settings& settings, std::string_view name, bool by_default) {
+    const auto given = settings.others.find(name);
+    return given != settings.others.end() ? means_on(given->second) : by_default;
 }
 
 std::optional<bool> parse_switch(std::string_view value) {

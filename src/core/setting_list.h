@@ -29,6 +29,8 @@ void check_table_setting(std::string_view name, std::string_view value);
 
 /// The value of one of ClickHouse's switches that has no field.
 bool is_switched_on(const Settings& settings, std::string_view name);
+/// The same without looking up the default, for settings that every statement asks about.
+bool is_switched_on(const Settings& settings, std::string_view name, bool by_default);
 
 /// `1`, `true`, `on` and their like.
 std::optional<bool> parse_switch(std::string_view value);

@@ -237,20 +237,26 @@ Vector write_all(const Vector& values, Writer write_value, Room room) {
 template <typename T, typename Writer>
 [[gnu::flatten]] Vector write_all(const Vector& values, Writer write_value) {
     constexpr std::size_t rows_at_once = 64;
-    Vector texts = Vector::allocate(TypeId::string, values.size());
+    // The texts of a few rows lie behind their views, which saves a small result two allocations for each column.
+    const std::size_t view_bytes = values.size() * sizeof(std::string_view);
+    const auto arena = values.size() > rows_at_once ? std::make_shared<Arena>() : nullptr;
+    Vector texts = Vector::from_buffer(TypeId::string, values.size(),
+                                       Buffer(view_bytes + (arena ? 0 : values.size() * longest_scalar_text)));
     auto* out = texts.mutable_values<std::string_view>();
-    auto arena = std::make_shared<Arena>();
     for (std::size_t first = 0; first < values.size(); first += rows_at_once) {
         const std::span run(values.values<T>() + first, std::min(rows_at_once, values.size() - first));
-        char* next = arena->allocate(run.size() * longest_scalar_text);
-        const char* end = next + run.size() * longest_scalar_text;
+        const std::size_t room = run.size() * longest_scalar_text;
+        char* next = arena ? arena->allocate(room) : texts.mutable_values<char>() + view_bytes;
+        const char* end = next + room;
         for (const T value : run) {
             const char* begin = std::exchange(next, write_value(next, value));
             *out++ = {begin, next};
         }
-        arena->give_back(end - next);
+        if (arena) {
+            arena->give_back(end - next);
+        }
     }
-    texts.keep_alive(std::move(arena));
+    texts.keep_alive(arena ? arena : texts.buffer().owner());
     return texts;
 }
 
@@ -389,12 +395,14 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
 }  // namespace
 
 Vector to_text(const Vector& values, const TextOptions& options) {
-    if (values.is_constant()) {
-        return to_text(values.slice(0, std::min<std::size_t>(values.size(), 1)).flatten(), options)
-            .take(CountedVector<std::uint32_t>(values.size(), 0));
+    if (values.is_constant() && values.size() > 1) {
+        return to_text(values.slice(0, 1), options).take(CountedVector<std::uint32_t>(values.size(), 0));
     }
-    const Vector texts = plain_texts(values.without_nulls().flatten(), options);
-    return values.type().is_nullable() ? texts.with_nulls(values.null_buffer()) : texts;
+    if (!values.is_flat()) {
+        return to_text(values.flatten(), options);
+    }
+    return values.type().is_nullable() ? plain_texts(values.without_nulls(), options).with_nulls(values.null_buffer())
+                                       : plain_texts(values, options);
 }
 
 }  // namespace howdah

@@ -2,6 +2,7 @@
 #include "core/vector.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/physical.h"
 #include "core/vector_builder.h"
@@ -106,8 +107,37 @@ Vector Vector::from_values(const Type& type, std::span<const Value> values) {
     return builder.finish();
 }
 
+Vector Vector::from_strings(Type type, std::span<const std::string_view> strings) {
+    std::size_t bytes = strings.size_bytes();
+    for (const std::string_view text : strings) {
+        bytes += text.size();
+    }
+    // One buffer holds the views, and then the bytes that they point to.
+    Vector vector = from_buffer(std::move(type), strings.size(), Buffer(bytes));
+    vector.string_bytes_ = vector.values_.owner();
+    char* next = vector.mutable_values<char>() + strings.size_bytes();
+    std::ranges::transform(strings, vector.mutable_values<std::string_view>(), [&](std::string_view text) {
+        return std::string_view(std::exchange(next, std::ranges::copy(text, next).out), text.size());
+    });
+    return vector;
+}
+
+/// Every statement makes a few, so the plain kinds go without a builder.
+static Vector one_value(const Type& type, const Value& value) {
+    if (type.id() == TypeId::string && !value.is_null()) {
+        return Vector::from_strings(type, std::array<std::string_view, 1>{value.as_string()});
+    }
+    if (!value.is_integer() || type.physical() >= Physical::string) {
+        return Vector::from_values(type, {&value, 1});
+    }
+    Vector number = Vector::allocate(type, 1);
+    visit_number(type.physical(),
+                 [&]<typename T>() { *number.mutable_values<T>() = static_cast<T>(value.as_integer()); });
+    return number;
+}
+
 Vector Vector::constant(const Type& type, const Value& value, std::size_t size) {
-    Vector vector = from_values(type, {&value, 1});
+    Vector vector = one_value(type, value);
     vector.layout_ = Layout::constant;
     vector.size_ = size;
     return vector;

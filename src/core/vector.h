@@ -48,6 +48,8 @@ public:
     static Vector from_slices(Type type, std::size_t size, Buffer slices, const Vector& elements);
     static Vector from_fields(Type type, std::size_t size, std::vector<Vector> fields);
     static Vector from_values(const Type& type, std::span<const Value> values);
+    /// Flat, with a copy of the bytes.
+    static Vector from_strings(Type type, std::span<const std::string_view> strings);
     static Vector constant(const Type& type, const Value& value, std::size_t size);
     /// A constant of the type's default: 0, '', [], an Enum's first value, or NULL if the type is Nullable.
     static Vector defaults(const Type& type, std::size_t size);

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <optional>
 
+#include "core/ascii.h"
 #include "core/error.h"
 
 namespace howdah {
@@ -89,8 +90,26 @@ std::size_t comment_length(std::string_view rest) {
     return rest.starts_with("/*") ? block_comment_length(rest) : 0;
 }
 
-std::size_t word_length(std::string_view rest) {
+/// The ASCII bytes that a word may hold.
+constexpr auto word_bytes = [] {
+    std::array<bool, 256> table{};
+    for (int byte = 0; byte < 0x80; ++byte) {
+        table[byte] = is_ascii_letter(static_cast<char>(byte)) || is_ascii_digit(static_cast<char>(byte)) ||
+                      byte == '_' || byte == '$';
+    }
+    return table;
+}();
+
+std::size_t ascii_word_length(std::string_view rest) {
     std::size_t length = 0;
+    while (length < rest.size() && word_bytes[static_cast<unsigned char>(rest[length])]) {
+        ++length;
+    }
+    return length;
+}
+
+std::size_t word_length(std::string_view rest) {
+    std::size_t length = ascii_word_length(rest);
     for (; length < rest.size(); ++length) {
         const char c = rest[length];
         if (!is_letter(c) && !is_digit(c) && c != '$') {
@@ -308,9 +327,26 @@ std::string decode_quoted(std::string_view rest, const Quoting& quoting, bool po
     return out;
 }
 
+/// Most tokens are plain words, whole numbers and the punctuation of lists. Nothing for the others.
+std::optional<Token> scan_plain_token(std::string_view sql, std::size_t offset) {
+    const char first = byte_at(sql, offset);
+    if (first == ',' || first == '(' || first == ')' || first == ';') {
+        return Token{TokenKind::symbol, sql.substr(offset, 1), offset};
+    }
+    const std::string_view word = sql.substr(offset, ascii_word_length(sql.substr(offset)));
+    const char after = byte_at(sql, offset + word.size());
+    if (word.empty() || first == '$' || after == '\'' || !is_ascii(after)) {
+        return std::nullopt;
+    }
+    if (!is_digit(first)) {
+        return Token{TokenKind::word, word, offset};
+    }
+    const bool is_whole_number = after != '.' && std::ranges::all_of(word, is_digit);
+    return is_whole_number ? std::optional(Token{TokenKind::number, word, offset}) : std::nullopt;
+}
+
 bool is_among(std::string_view word, std::span<const std::string_view> keywords) {
-    const Token token{TokenKind::word, word};
-    return std::ranges::any_of(keywords, [&](std::string_view keyword) { return token.is(keyword); });
+    return std::ranges::any_of(keywords, [&](std::string_view keyword) { return equal_ignoring_case(word, keyword); });
 }
 
 }  // namespace
@@ -321,6 +357,9 @@ bool Token::is(std::string_view spelling) const {
 }
 
 Token scan_token(std::string_view sql, std::size_t offset, ParserOptions options) {
+    if (const std::optional<Token> plain = scan_plain_token(sql, offset + (byte_at(sql, offset) == ' ' ? 1 : 0))) {
+        return *plain;
+    }
     std::string_view rest = sql.substr(offset);
     const auto token = [&](TokenKind kind, std::size_t length) {
         return Token{length == npos ? TokenKind::unterminated : kind, rest.substr(0, length), sql.size() - rest.size()};

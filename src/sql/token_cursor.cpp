@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/ascii.h"
-
 namespace howdah {
 
 namespace {
@@ -42,11 +40,7 @@ void TokenCursor::skip_to_end() {
     current_ = scan_token(sql_, sql_.size(), options_);
 }
 
-bool TokenCursor::at(std::string_view phrase) const {
-    // Nearly every question is answered by the first byte.
-    if (current_.text.empty() || (ascii_lower(current_.text[0]) != ascii_lower(phrase[0]) && phrase[0] != '-')) {
-        return false;
-    }
+bool TokenCursor::at_whole(std::string_view phrase) const {
     for (Token token = current_;; token = after(token)) {
         // A typeset minus has three bytes.
         const std::size_t length = token.kind == TokenKind::symbol && token.is("-") ? 1 : token.text.size();
@@ -60,14 +54,10 @@ bool TokenCursor::at(std::string_view phrase) const {
     }
 }
 
-bool TokenCursor::accept(std::string_view phrase) {
-    if (!at(phrase)) {
-        return false;
-    }
+void TokenCursor::skip(std::string_view phrase) {
     for (auto tokens = std::ranges::count(phrase, ' ') + 1; tokens > 0; --tokens) {
         advance();
     }
-    return true;
 }
 
 bool TokenCursor::accept_any(std::initializer_list<std::string_view> phrases) {

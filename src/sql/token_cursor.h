@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/ascii.h"
 #include "core/error.h"
 #include "sql/lexer.h"
 
@@ -28,12 +29,22 @@ public:
     void skip_to_end();
 
     bool at(TokenKind kind) const { return current_.kind == kind; }
-    bool at(std::string_view phrase) const;
+    bool at(std::string_view phrase) const {
+        // Nearly every question is answered by the first byte. A minus may be typeset, in other bytes.
+        return !current_.text.empty() &&
+               (ascii_lower(current_.text[0]) == ascii_lower(phrase[0]) || phrase[0] == '-') && at_whole(phrase);
+    }
     bool at_name() const { return at(TokenKind::word) || at(TokenKind::quoted_name) || at_name_parameter(); }
     bool at_statement_end() const { return at(TokenKind::end) || at(";"); }
 
     /// Moves past `phrase` if it is next.
-    bool accept(std::string_view phrase);
+    bool accept(std::string_view phrase) {
+        const bool is_next = at(phrase);
+        if (is_next) {
+            skip(phrase);
+        }
+        return is_next;
+    }
     /// Moves past the first of `phrases` that is next.
     bool accept_any(std::initializer_list<std::string_view> phrases);
     void expect(std::string_view phrase);
@@ -84,6 +95,8 @@ public:
     };
 
 private:
+    bool at_whole(std::string_view phrase) const;
+    void skip(std::string_view phrase);
     /// `{name:Identifier}`.
     bool at_name_parameter() const;
     ast::Name expect_name_parameter();

@@ -18,8 +18,13 @@ bool in_conflict(LockMode first, LockMode second) {
 void LockManager::acquire(Holder holder, const LockKey& key, LockMode mode, const Cancellation& cancellation) {
     std::unique_lock lock(mutex_);
     const Request request{holder, mode};
+    std::vector<Request>& queue = requests_[key];
+    if (std::ranges::none_of(queue, [&](const Request& other) { return in_conflict(other.mode, mode); })) {
+        queue.push_back({holder, mode, true});
+        return;
+    }
     const auto start = std::chrono::steady_clock::now();
-    requests_[key].push_back(request);
+    queue.push_back(request);
     try {
         waiting_[holder] = key;
         wait_until(changed_, lock, cancellation, [&] {

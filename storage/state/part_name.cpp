@@ -1,6 +1,6 @@
 #include "storage/state/part_name.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <cctype>
@@ -25,7 +25,7 @@ std::optional<PartName> PartName::parse(std::string_view text) {
 
 std::string PartName::text() const {
     if (mutation == 0) {
-        return fmt::format("{}_{}_{}_{}", partition_id, min_block, max_block, level);
+        return fmt::format(FMT_COMPILE("{}_{}_{}_{}"), partition_id, min_block, max_block, level);
     }
     return fmt::format("{}_{}_{}_{}_{}", partition_id, min_block, max_block, level, mutation);
 }

@@ -6,8 +6,8 @@
 
 namespace howdah {
 
-/// An ordered map whose copies cost nothing and share their structure: a change copies one path of an AVL tree.
-/// Different copies may be used on different threads.
+/// An ordered map whose copies cost nothing and share their structure: a change copies those nodes on one path of an
+/// AVL tree that other copies share. Different copies may be used on different threads.
 template <typename Key, typename Mapped>
 class PersistentMap {
 public:
@@ -26,8 +26,14 @@ public:
     /// Requires: not empty.
     const Key& first_key() const { return leftmost(root_.get()).key; }
 
-    void put(const Key& key, Mapped value) { root_ = with(root_, key, std::move(value)); }
-    void erase(const Key& key) { root_ = without(root_, key); }
+    /// The value of `key`, which is default-made if there was none. It may be changed until this map is next copied.
+    Mapped& operator[](const Key& key) { return place(root_, key); }
+    void put(const Key& key, Mapped value) { place(root_, key) = std::move(value); }
+    void erase(const Key& key) {
+        if (find(key)) {
+            erase(root_, Key(key));  // A copy, since `key` may lie in a node.
+        }
+    }
 
     /// Calls `visit(key, value)` in the order of keys.
     template <typename Visit>
@@ -43,73 +49,89 @@ public:
 
 private:
     struct Node;
-    using Link = std::shared_ptr<const Node>;
+    using Link = std::shared_ptr<Node>;
     struct Node {
         Key key;
         Mapped value;
         Link left;
         Link right;
-        std::size_t size;
-        int height;
+        std::size_t size = 1;
+        int height = 1;
     };
 
     static int height_of(const Link& node) { return node ? node->height : 0; }
     static const Node& leftmost(const Node* node) { return node->left ? leftmost(node->left.get()) : *node; }
 
-    static Link join(Link left, const Key& key, Mapped value, Link right) {
-        const std::size_t size = 1 + (left ? left->size : 0) + (right ? right->size : 0);
-        const int height = 1 + std::max(height_of(left), height_of(right));
-        return std::make_shared<const Node>(
-            Node{key, std::move(value), std::move(left), std::move(right), size, height});
+    /// Makes the node this map's alone, and so free to change. Requires: its parent is.
+    static Node& own(Link& node) {
+        // Dropping a copy of the link orders this thread after those that have dropped theirs.
+        if (Link(node).use_count() > 2) {
+            node = std::make_shared<Node>(*node);
+        }
+        return *node;
     }
 
-    static Link join(Link left, const Node& entry, Link right) {
-        return join(std::move(left), entry.key, entry.value, std::move(right));
+    static void recount(Node& node) {
+        node.size = 1 + (node.left ? node.left->size : 0) + (node.right ? node.right->size : 0);
+        node.height = 1 + std::max(height_of(node.left), height_of(node.right));
     }
 
-    /// Requires: the heights of `left` and `right` differ by at most two.
-    static Link join_balanced(const Link& left, const Node& entry, const Link& right) {
-        if (height_of(left) > height_of(right) + 1) {
-            const Link& inner = left->right;
-            if (height_of(left->left) >= height_of(inner)) {
-                return join(left->left, *left, join(inner, entry, right));
+    using Side = Link Node::*;
+
+    /// Puts the child on the `high` side in the place of `top`.
+    static void rotate(Link& top, Side high, Side low) {
+        own(own(top).*high);
+        Link child = std::move(top.get()->*high);
+        top.get()->*high = std::move(child.get()->*low);
+        recount(*top);
+        child.get()->*low = std::move(top);
+        recount(*child);
+        top = std::move(child);
+    }
+
+    /// Requires: `top` is owned, and the heights of its children differ by at most two.
+    static void rebalance(Link& top) {
+        recount(*top);
+        const int lean = height_of(top->left) - height_of(top->right);
+        if (lean < -1 || lean > 1) {
+            const Side high = lean > 0 ? &Node::left : &Node::right;
+            const Side low = lean > 0 ? &Node::right : &Node::left;
+            if (Link& child = top.get()->*high; height_of(child.get()->*high) < height_of(child.get()->*low)) {
+                rotate(child, low, high);
             }
-            return join(join(left->left, *left, inner->left), *inner, join(inner->right, entry, right));
+            rotate(top, high, low);
         }
-        if (height_of(right) > height_of(left) + 1) {
-            const Link& inner = right->left;
-            if (height_of(right->right) >= height_of(inner)) {
-                return join(join(left, entry, inner), *right, right->right);
-            }
-            return join(join(left, entry, inner->left), *inner, join(inner->right, *right, right->right));
-        }
-        return join(left, entry, right);
     }
 
-    static Link with(const Link& node, const Key& key, Mapped&& value) {
-        if (!node) {
-            return join(nullptr, key, std::move(value), nullptr);
+    static Mapped& place(Link& top, const Key& key) {
+        if (!top) {
+            top = std::make_shared<Node>(Node{key});
+            return top->value;
         }
-        if (key == node->key) {
-            return join(node->left, key, std::move(value), node->right);
+        Node& node = own(top);
+        if (key == node.key) {
+            return node.value;
         }
-        return key < node->key ? join_balanced(with(node->left, key, std::move(value)), *node, node->right)
-                               : join_balanced(node->left, *node, with(node->right, key, std::move(value)));
+        Mapped& value = place(key < node.key ? node.left : node.right, key);
+        rebalance(top);  // The nodes on the way to the value are owned, so they stay where they are in memory.
+        return value;
     }
 
-    static Link without(const Link& node, const Key& key) {
-        if (!node) {
-            return nullptr;
+    /// Requires: the key is there.
+    static void erase(Link& top, const Key& key) {
+        if (key == top->key && !top->right) {
+            top = Link(top->left);
+            return;
         }
-        if (key != node->key) {
-            return key < node->key ? join_balanced(without(node->left, key), *node, node->right)
-                                   : join_balanced(node->left, *node, without(node->right, key));
+        if (Node& node = own(top); key != node.key) {
+            erase(key < node.key ? node.left : node.right, key);
+        } else {
+            const Node& successor = leftmost(node.right.get());
+            node.key = successor.key;
+            node.value = successor.value;
+            erase(node.right, node.key);
         }
-        if (!node->right) {
-            return node->left;
-        }
-        const Node& successor = leftmost(node->right.get());
-        return join_balanced(node->left, successor, without(node->right, successor.key));
+        rebalance(top);
     }
 
     template <typename Visit>

@@ -220,9 +220,7 @@ void Root::apply(const Change& change, PartEvents& events) {
     if (!definitions.find(change.object)) {
         throw Error(SqlState::undefined_table, "table with OID {} has been dropped", change.object);
     }
-    TableState state = table(change.object);
-    state.apply(change, events);
-    tables.put(change.object, std::move(state));
+    tables[change.object].apply(change, events);
     for (const PartId id : change.new_ids()) {
         next_part = std::max(next_part, id + 1);
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <condition_variable>
+#include <future>
 #include <set>
 
 #include "storage/state/recovery.h"
@@ -15,24 +15,24 @@ namespace {
 /// The log grows by this much, or by twice a checkpoint's size, between checkpoints.
 constexpr std::int64_t checkpoint_interval_bytes = 16 << 20;
 
-template <typename Event>
-void append_all(std::vector<Event>& events, std::vector<Event>& more) {
-    std::ranges::move(more, std::back_inserter(events));
-}
-
-/// All or nothing.
-void apply_all(std::span<const ChangePtr> changes, Root& root, PartEvents& events) {
-    Root changed = root;
-    PartEvents caused;
-    for (const ChangePtr& change : changes) {
-        changed.apply(*change, caused);
+/// Applies each request whole or, if it fails, not at all. Failures are rare, so one starts the work again without it,
+/// and the others can change the new root in place.
+Root apply_requests(const auto& requests, const Root& before, PartEvents& events) {
+    Root after = before;
+    for (auto next = requests.begin(); next != requests.end();) {
+        auto& request = **next++;
+        try {
+            for (const ChangePtr& change : request.failure ? std::span<const ChangePtr>() : request.changes) {
+                after.apply(*change, events);
+            }
+        } catch (const Error&) {
+            request.failure = std::current_exception();
+            after = before;
+            events = {};
+            next = requests.begin();
+        }
     }
-    append_all(events.added, caused.added);
-    append_all(events.replaced, caused.replaced);
-    append_all(events.dropped, caused.dropped);
-    append_all(events.thinned, caused.thinned);
-    append_all(events.redefined, caused.redefined);
-    root = std::move(changed);
+    return after;
 }
 
 /// Each gets its own copy, since callers add to the errors that they catch.
@@ -48,26 +48,14 @@ struct Store::Request {
     std::span<const ChangePtr> changes;
     std::string record;
     std::exception_ptr failure;
+};
 
-    enum class Turn : std::uint8_t { waiting, leading, finished };
-
-    Turn await_turn() {
-        std::unique_lock lock(mutex);
-        turn_changed.wait(lock, [&] { return turn != Turn::waiting; });
-        return turn;
-    }
-
-    /// The request may be gone when this returns.
-    void give_turn(Turn given) {
-        const std::lock_guard lock(mutex);
-        turn = given;
-        turn_changed.notify_one();
-    }
-
-    // Each waits on a mutex of its own, so that a group that wakes does not crowd the queue's.
-    std::mutex mutex;
-    std::condition_variable turn_changed;
-    Turn turn = Turn::waiting;  // Guarded by mutex.
+/// Commits that share a sync. The first to come leads, and the others sleep until one call wakes them all.
+struct Store::Group {
+    std::vector<Request*> requests;
+    std::promise<void> turn;  // Kept once the group before it is done with the log.
+    std::promise<void> done;
+    std::shared_future<void> when_done = done.get_future();
 };
 
 Store::Store(FileSystem& files, const Path& folder, const ObjectDecoder& decode_object)
@@ -149,45 +137,51 @@ void Store::commit(std::span<const ChangePtr> changes, TemporaryFolders& folders
 void Store::submit(std::span<const ChangePtr> changes) {
     Request request{.changes = changes, .record = encode_changes(changes)};
     std::unique_lock lock(queue_mutex_);
-    queue_.push_back(&request);
-    const bool must_wait = std::exchange(has_leader_, true);
-    lock.unlock();
-    if (!must_wait || request.await_turn() == Request::Turn::leading) {
-        lock.lock();
-        const Group group = std::exchange(queue_, {});
+    if (!next_group_) {
+        next_group_ = std::make_shared<Group>();
+    }
+    const std::shared_ptr<Group> group = next_group_;
+    group->requests.push_back(&request);
+    if (group->requests.size() > 1) {
         lock.unlock();
-        commit_group(group);
-        lock.lock();
-        Request* next_leader = queue_.empty() ? nullptr : queue_.front();
-        has_leader_ = next_leader != nullptr;
-        lock.unlock();
-        if (next_leader != nullptr) {
-            next_leader->give_turn(Request::Turn::leading);
-        }
-        for (Request* member : group) {
-            member->give_turn(Request::Turn::finished);
-        }
+        group->when_done.wait();
+    } else {
+        lead(*group, lock);
     }
     if (request.failure) {
         std::rethrow_exception(request.failure);
     }
 }
 
-void Store::commit_group(const Group& group) {
+void Store::lead(Group& group, std::unique_lock<std::mutex>& queue_lock) {
+    if (std::exchange(has_leader_, true)) {
+        queue_lock.unlock();
+        group.turn.get_future().wait();
+        queue_lock.lock();
+    }
+    next_group_.reset();
+    queue_lock.unlock();
+    commit_group(group.requests);
+
+    queue_lock.lock();
+    const std::shared_ptr<Group> next = next_group_;
+    has_leader_ = next != nullptr;
+    queue_lock.unlock();
+    if (next) {
+        next->turn.set_value();
+    }
+    group.done.set_value();
+}
+
+void Store::commit_group(std::span<Request* const> group) {
     const RootPtr before = root();
     std::shared_ptr<Root> after;
     PartEvents events;
     try {
-        after = std::make_shared<Root>(*before);
+        after = std::make_shared<Root>(apply_requests(group, *before, events));
         std::string frame;
-        for (Request* request : group) {
-            try {
-                apply_all(request->changes, *after, events);
-            } catch (const Error&) {
-                request->failure = std::current_exception();
-                continue;
-            }
-            frame += request->record;
+        for (const Request* request : group) {
+            frame += request->failure ? std::string_view() : request->record;
         }
         if (!frame.empty()) {
             log_->append(frame, events.added.empty() ? Log::Purpose::frees_space : Log::Purpose::takes_space);

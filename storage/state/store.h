@@ -50,10 +50,11 @@ public:
 
 private:
     struct Request;
-    using Group = std::vector<Request*>;
+    struct Group;
 
     void submit(std::span<const ChangePtr> changes);
-    void commit_group(const Group& group);
+    void lead(Group& group, std::unique_lock<std::mutex>& queue_lock);
+    void commit_group(std::span<Request* const> group);
     void settle(const Root& before, const Root& after, const PartEvents& events);
     void announce(const Root& root, const PartEvents& events);
     void relink(const Definitions& before, const Definitions& after, const PartEvents& events);
@@ -72,7 +73,7 @@ private:
     std::shared_ptr<Replicator> replicator_;  // Guarded by latest_mutex_.
 
     std::mutex queue_mutex_;
-    Group queue_;              // Guarded by queue_mutex_.
+    std::shared_ptr<Group> next_group_;  // Guarded by queue_mutex_. The one that commits can still join.
     bool has_leader_ = false;  // Guarded by queue_mutex_. Only the leader appends to the log and sets latest_.
     bool has_appended_ = false;
 

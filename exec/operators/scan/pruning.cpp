@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ordering.h"
+#include "core/physical.h"
 
 namespace howdah {
 
@@ -73,25 +74,19 @@ RowRange Pruner::search_granules(const Chunk& index, RowRange granules) const {
     for (const ScanCondition* condition : key_conditions_) {
         const std::optional<RangeTest>& test = condition->ranges.as_range_test();
         if (!test || !test->inside || columns_[test->column].position != primary_key_.front() ||
-            keys.type().is_nullable()) {
+            keys.type().is_nullable() || !keys.is_flat()) {
             continue;
         }
-        const auto first_that_fails = [&](const auto& holds) {
-            std::size_t low = granules.begin;
-            for (std::size_t high = granules.end; low < high;) {
-                const std::size_t middle = low + (high - low) / 2;
-                if (holds(middle)) {
-                    low = middle + 1;
-                } else {
-                    high = middle;
-                }
-            }
-            return low;
-        };
-        granules.begin = first_that_fails(
-            [&](std::size_t granule) { return keys.value_at(granule + 1).as_integer() < test->range.min; });
-        granules.end = first_that_fails(
-            [&](std::size_t granule) { return keys.value_at(granule).as_integer() <= test->range.max; });
+        visit_integer(keys.type().physical(), [&]<typename T>() {
+            // A granule's keys lie from its own entry to the next.
+            const T* entries = keys.values<T>();
+            const auto* first = std::partition_point(entries + granules.begin + 1, entries + granules.end + 1,
+                                                     [&](Int128 key) { return key < test->range.min; }) -
+                                1;
+            const auto* end =
+                std::partition_point(first, entries + granules.end, [&](Int128 key) { return key <= test->range.max; });
+            granules = {static_cast<std::size_t>(first - entries), static_cast<std::size_t>(end - entries)};
+        });
     }
     return granules;
 }
