@@ -4,6 +4,7 @@
 #include "catalog/role.h"
 #include "catalog/system_table.h"
 #include "core/file_system.h"
+#include "storage/rows/row_locks.h"
 #include "storage/state/lock_manager.h"
 
 namespace howdah {
@@ -25,6 +26,7 @@ public:
     Upkeep& upkeep() { return *upkeep_; }
     Sequences& sequences() { return *sequences_; }
     LockManager& locks() { return locks_; }
+    RowLocks& row_locks() { return row_locks_; }
     const MergeRuleMaker& rule_maker() const { return make_rule_; }
 
     /// The committed user or role of exactly this name, or null.
@@ -42,6 +44,7 @@ private:
     MergeRuleMaker make_rule_;
     SystemTables system_tables_;
     LockManager locks_;
+    RowLocks row_locks_{locks_};
     std::unique_ptr<Store> store_;
     std::unique_ptr<Upkeep> upkeep_;
     std::shared_ptr<Sequences> sequences_;

@@ -5,6 +5,7 @@
 
 #include "catalog/system_table.h"
 #include "core/error.h"
+#include "storage/rows/folding.h"
 
 namespace howdah {
 namespace {
@@ -295,7 +296,12 @@ std::vector<TablePtr> Snapshot::views_fed_by(const Table& table) const {
 }
 
 StoredParts Snapshot::parts(const Table& table) const {
-    return state(table).active_parts();
+    return table.format ? folded_parts(table.format->layout, state(table), own_rows(table)) : StoredParts();
+}
+
+RecentRows Snapshot::own_rows(const Table& table) const {
+    const RecentRows* own = own_rows_.find(table.id);
+    return own != nullptr ? *own : RecentRows();
 }
 
 TableState Snapshot::state(const Table& table) const {

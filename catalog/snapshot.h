@@ -71,9 +71,11 @@ public:
     std::vector<TablePtr> views_fed_by(const Table& table) const;
 
     /// The active parts, oldest first; `views_of` makes PartViews of them. A transaction's own parts have the names
-    /// that they would get if it committed now.
+    /// that they would get if it committed now. Recent rows show as they will once they are folded.
     StoredParts parts(const Table& table) const;
     TableState state(const Table& table) const;
+    /// What the transaction has written to a Postgres-style table, which `state` leaves out.
+    RecentRows own_rows(const Table& table) const;
 
 private:
     friend class Transaction;
@@ -89,6 +91,7 @@ private:
     PersistentMap<ObjectId, TableState> committed_;
     /// By table and position. They are applied only when a table is read, so that many inserts stay cheap.
     PersistentMap<std::pair<ObjectId, std::size_t>, ChangePtr> pending_;
+    PersistentMap<ObjectId, RecentRows> own_rows_;
 };
 
 }  // namespace howdah

@@ -117,6 +117,7 @@ Snapshot Transaction::make_snapshot(const Root& root) const {
     snapshot.definitions_ = root.definitions;
     snapshot.committed_ = root.tables;
     snapshot.pending_ = pending_;
+    snapshot.own_rows_ = own_rows_;
     for (const ChangePtr& change : definition_changes_) {
         snapshot.definitions_.apply(*change);
     }
@@ -134,8 +135,12 @@ void Transaction::record(Change change) {
         definition_changes_.push_back(recorded);
         snapshot_->definitions_.apply(*recorded);
     } else {
-        pending_.put({recorded->object, changes_.size()}, recorded);
-        snapshot_->pending_ = pending_;
+        if (!std::holds_alternative<WriteRows>(recorded->action)) {
+            pending_.put({recorded->object, changes_.size()}, recorded);
+            snapshot_->pending_ = pending_;
+        }
+        note_own_rows(*recorded);
+        snapshot_->own_rows_ = own_rows_;
     }
 }
 
@@ -144,7 +149,8 @@ Transaction::Savepoint Transaction::savepoint() const {
             .locks = locks_.size(),
             .pins = pins_.size(),
             .folders = folders_->count(),
-            .participants = participants_.size()};
+            .participants = participants_.size(),
+            .row_locks = row_locks_.size()};
 }
 
 void Transaction::rollback_to(const Savepoint& savepoint) {
@@ -153,11 +159,13 @@ void Transaction::rollback_to(const Savepoint& savepoint) {
         changes_.clear();
         definition_changes_.clear();
         pending_ = {};
+        own_rows_ = {};
         bytes_for_log_ = 0;
         touches_replica_ = false;
         quorum_ = {};
     }
     participants_.resize(std::min(participants_.size(), savepoint.participants));
+    const bool undoes_changes = changes_.size() > savepoint.changes;
     for (; changes_.size() > savepoint.changes; changes_.pop_back()) {
         if (changes_.back()->is_definition()) {
             definition_changes_.pop_back();
@@ -165,6 +173,11 @@ void Transaction::rollback_to(const Savepoint& savepoint) {
             pending_.erase({changes_.back()->object, changes_.size()});
         }
     }
+    if (undoes_changes) {
+        own_rows_ = {};
+        std::ranges::for_each(changes_, [&](const ChangePtr& change) { note_own_rows(*change); });
+    }
+    unlock_rows(savepoint);
     folders_->remove_from(savepoint.folders);
     pins_.resize(std::min(pins_.size(), savepoint.pins));  // Before the locks, whose next holder puts up its own fence.
     for (; locks_.size() > savepoint.locks; locks_.pop_back()) {
@@ -198,6 +211,7 @@ void Transaction::commit_changes() {
         return;
     }
     require_whole_layouts();
+    drop_folded_writes();
     if (touches_replica_) {
         catalog_.store().replicator()->commit(changes_, *folders_, quorum_, cancellation_);
     } else {
@@ -275,6 +289,9 @@ TablePtr Transaction::lock_table(ObjectId table, LockMode mode) {
         }
         throw Error(SqlState::insufficient_privilege, "system table \"{}\" is read-only", system->name);
     }
+    if (const TablePtr seen = mode == LockMode::rewrite ? view().find_table(table) : nullptr) {
+        mode = seen->definition.is_postgres ? LockMode::define : mode;  // Its `insert` lock allows deletes too.
+    }
     if (mode == LockMode::define && std::ranges::count(locks_, HeldLock{{table}, mode}) == 0) {
         unpin(table);  // Inserts could go on until now.
     }
@@ -289,6 +306,9 @@ TablePtr Transaction::lock_table(ObjectId table, LockMode mode) {
     }
     if (locked && locked->format && mode != LockMode::insert && !is_pinned(table)) {
         pin_parts(*locked, mode);
+    }
+    if (locked && locked->format && locked->definition.is_postgres && mode != LockMode::insert) {
+        fold_rows(*locked);
     }
     return locked;
 }

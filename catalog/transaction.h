@@ -14,6 +14,7 @@
 #include "catalog/snapshot.h"
 #include "catalog/sql_function.h"
 #include "core/file_system.h"
+#include "storage/rows/row_locks.h"
 #include "storage/state/lock_manager.h"
 #include "storage/state/replicator.h"
 
@@ -21,6 +22,7 @@ namespace howdah {
 class Cancellation;
 class Catalog;
 class Login;
+class TableRows;
 class TemporaryFolders;
 class Transaction;
 
@@ -106,6 +108,7 @@ public:
         std::size_t pins = 0;
         std::size_t folders = 0;
         std::size_t participants = 0;
+        std::size_t row_locks = 0;
     };
     Savepoint savepoint() const;
     void rollback_to(const Savepoint& savepoint);
@@ -214,6 +217,23 @@ public:
     /// in `system.mutations`. To delete rows under a new suffix, call `hide_rows` first and keep the parts as they are.
     void mutate(const Table& table, std::string command, std::span<const MutatedPart> parts);
 
+    // Rows of Postgres-style tables, which take only an `insert` lock on the table. Any stronger lock is `define`, and
+    // moves all its rows into parts.
+
+    /// The latest commit whatever the isolation, with all changes made so far.
+    TableRows latest_rows(const Table& table) const;
+    /// Requires: the rows that it replaces or deletes are locked.
+    void write_rows(const Table& table, RowBatch batch);
+    /// Deletes rows by masks. Requires: `try_lock_alone` has just succeeded, and the ids ascend.
+    void hide_rows(const Table& table, std::span<const RowId> ids);
+    /// False if it is busy and this is not to wait.
+    bool lock_row(RowLock lock, bool waits = true);
+    /// Releases the row locks that were taken since then.
+    void unlock_rows(const Savepoint& since);
+    /// Takes the `define` lock if no other transaction is in the way. Its holder needs no row locks.
+    bool try_lock_alone(const Table& table);
+    bool is_alone_in(const Table& table) const;
+
     /// Whether the table remembers an insert with this token. It waits for others who use the token until they end.
     bool has_token(const Table& table, const std::string& token);
     /// Marks the parts added to the table since `start` with a token that it does not have.
@@ -257,6 +277,9 @@ private:
     void record(Change change);
     void record_rows(const Table& table, decltype(Change::action) action);
     void commit_changes();
+    void note_own_rows(const Change& change);
+    void fold_rows(const Table& table);
+    void drop_folded_writes();
     void acquire(const LockKey& key, LockMode mode);
     void acquire_table(ObjectId table, LockMode mode);
     bool is_snapshot_fixed() const { return isolation_ == Isolation::repeatable_read && has_read_; }
@@ -289,6 +312,8 @@ private:
     std::vector<ChangePtr> changes_;
     std::vector<ChangePtr> definition_changes_;
     decltype(Snapshot::pending_) pending_;
+    decltype(Snapshot::own_rows_) own_rows_;
+    std::vector<RowLock> row_locks_;
     std::size_t bytes_for_log_ = 0;
     std::vector<HeldLock> locks_;
     std::vector<Pin> pins_;

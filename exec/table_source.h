@@ -12,6 +12,7 @@
 
 namespace howdah {
 class RemoteTable;
+class RowSource;
 struct Expression;
 struct Settings;
 
@@ -53,6 +54,8 @@ struct TableSource {
     std::function<std::vector<PartView>()> parts;
     /// For each column of the parts' primary index, its position in the parts' schema.
     std::vector<std::size_t> primary_key;
+    /// Set for a Postgres-style table, whose last column is then the id of its rows.
+    std::shared_ptr<const RowSource> rows;
     /// Empty if there are none.
     std::function<std::vector<TableIndex>()> skip_indexes;
 

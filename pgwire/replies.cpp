@@ -25,6 +25,12 @@ void send_report(MessageWriter& output, Reply type, std::string_view severity, c
     add_field('M', error.message());
     add_field('D', error.detail());
     add_field('H', error.hint());
+    if (const ErrorSubject* subject = error.subject()) {
+        add_field('s', subject->schema);
+        add_field('t', subject->table);
+        add_field('c', subject->column);
+        add_field('n', subject->constraint);
+    }
     if (error.offset() && !sql.empty() && *error.offset() <= sql.size()) {
         add_field('P', std::to_string(character_position(sql, *error.offset())));
     }

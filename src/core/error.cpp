@@ -86,6 +86,7 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::invalid_catalog_name: return "3D000";
         case SqlState::invalid_schema_name: return "3F000";
         case SqlState::serialization_failure: return "40001";
+        case SqlState::statement_completion_unknown: return "40003";
         case SqlState::deadlock_detected: return "40P01";
         case SqlState::insufficient_privilege: return "42501";
         case SqlState::syntax_error: return "42601";
@@ -159,6 +160,11 @@ Error&& Error::suggesting(std::string_view name, std::span<const std::string> ca
             hint_ = fmt::format("Did you mean \"{}\"?", candidate);
         }
     }
+    return std::move(*this);
+}
+
+Error&& Error::about(ErrorSubject subject) {
+    subject_ = std::make_shared<const ErrorSubject>(std::move(subject));
     return std::move(*this);
 }
 

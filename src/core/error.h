@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -110,10 +111,19 @@ enum class SqlState {
     raise_exception,
     internal_error,
     data_corrupted,
+    statement_completion_unknown,
 };
 
 /// The five characters that clients see, such as "42703".
 std::string_view sqlstate_code(SqlState state);
+
+/// What an error is about, for clients that act on it without reading its message. Any part may be empty.
+struct ErrorSubject {
+    std::string schema;
+    std::string table;
+    std::string column;
+    std::string constraint;
+};
 
 /// What ends a statement. The message is a lower-case fact; detail and hint are full sentences.
 class Error : public std::exception {
@@ -143,12 +153,16 @@ public:
     /// Points at a byte of the statement's text, counted from 0, unless it already points at one.
     Error&& at(std::size_t offset);
 
+    Error&& about(ErrorSubject subject);
+
     const char* what() const noexcept override { return message_.c_str(); }
     SqlState state() const { return state_; }
     const std::string& message() const { return message_; }
     const std::string& detail() const { return detail_; }
     const std::string& hint() const { return hint_; }
     std::optional<std::size_t> offset() const { return offset_; }
+    /// Null if it names none.
+    const ErrorSubject* subject() const { return subject_.get(); }
 
 private:
     SqlState state_;
@@ -156,6 +170,7 @@ private:
     std::string detail_;
     std::string hint_;
     std::optional<std::size_t> offset_;
+    std::shared_ptr<const ErrorSubject> subject_;
 };
 
 /// The exception being handled, as an Error: `bad_alloc` is out_of_memory, and anything foreign is internal_error.

@@ -54,6 +54,8 @@ ast::TypeName type_name(TokenCursor& in);
 ast::ExpressionPtr select_item(TokenCursor& in);
 /// `ORDER BY ...`, or none.
 std::vector<ast::OrderItem> order_by_clause(TokenCursor& in);
+/// What follows WITH.
+void with_clause(TokenCursor& in, ast::Query& query);
 bool at_query(const TokenCursor& in);
 bool at_set_operator(const TokenCursor& in);
 ast::QueryPtr query(TokenCursor& in);
@@ -85,9 +87,19 @@ std::optional<StatementNode> session_statement(TokenCursor& in);
 
 // parse_write.cpp
 std::optional<StatementNode> write_statement(TokenCursor& in);
+/// Whether an INSERT, UPDATE or DELETE is next, perhaps after WITH.
+bool at_write(const TokenCursor& in);
+/// A table of WITH that is made by such a statement, in parentheses.
+void writing_table(TokenCursor& in, ast::CommonTable& table);
 std::vector<ast::Assignment> assignments(TokenCursor& in);
 /// `(name [value], ...)`, of COPY and EXPLAIN.
 ast::Settings option_list(TokenCursor& in);
+
+// parse_locking.cpp
+/// `FOR UPDATE` and its like, or none.
+std::vector<ast::Locking> locking_clauses(TokenCursor& in);
+/// LOCK TABLE and SET CONSTRAINTS.
+std::optional<StatementNode> locking_statement(TokenCursor& in);
 
 // parse_create.cpp
 std::optional<StatementNode> create_statement(TokenCursor& in);

@@ -116,6 +116,7 @@ void order_and_limit(TokenCursor& in, Select& select) {
     if (!select.order_by.empty() && in.accept("INTERPOLATE")) {
         select.interpolate = interpolations(in);
     }
+    select.locking = locking_clauses(in);
     const Limit top = std::exchange(select.limit, limit_clause(in));
     if (select.limit.count && select.limit_by.empty() && in.accept("BY")) {
         select.limit_by = in.comma_list(aliased_expression);
@@ -125,7 +126,10 @@ void order_and_limit(TokenCursor& in, Select& select) {
         throw Error(SqlState::syntax_error, "TOP cannot stand together with LIMIT or OFFSET").at(top.count->offset);
     }
     select.limit = top.count ? top : select.limit;
-    in.refuse({"FOR UPDATE", "FOR SHARE", "INTO OUTFILE"});
+    if (select.locking.empty()) {
+        select.locking = locking_clauses(in);
+    }
+    in.refuse({"INTO OUTFILE"});
 }
 
 void select_body(TokenCursor& in, Select& select) {
@@ -190,24 +194,6 @@ bool at_common_table(const TokenCursor& in) {
     }
     token = in.after(token);
     return token.is("(") || token.is("NOT") || (token.is("MATERIALIZED") && in.after(token).is("("));
-}
-
-void with_clause(TokenCursor& in, Query& query) {
-    query.recursive = in.accept("RECURSIVE");
-    do {
-        if (at_common_table(in)) {
-            CommonTable& table = query.common_tables.emplace_back(CommonTable{.name = in.expect_name("a name")});
-            table.column_aliases = in.at("(") ? column_list(in) : Names();
-            in.expect("AS");
-            in.accept_any({"MATERIALIZED", "NOT MATERIALIZED"});
-            table.query = parenthesized_query(in);
-            continue;
-        }
-        query.named_expressions.push_back(aliased_expression(in));
-        if (query.named_expressions.back()->alias.empty()) {
-            throw in.unexpected("AS and a name");
-        }
-    } while (in.accept(",") && !in.at("SELECT"));
 }
 
 QueryPtr values_query(TokenCursor& in) {
@@ -296,6 +282,28 @@ QueryPtr finish_query(TokenCursor& in, Query query) {
 
 std::vector<OrderItem> order_by_clause(TokenCursor& in) {
     return in.accept("ORDER BY") ? in.comma_list(order_item) : std::vector<OrderItem>();
+}
+
+void with_clause(TokenCursor& in, Query& query) {
+    query.recursive = in.accept("RECURSIVE");
+    do {
+        if (at_common_table(in)) {
+            CommonTable& table = query.common_tables.emplace_back(CommonTable{.name = in.expect_name("a name")});
+            table.column_aliases = in.at("(") ? column_list(in) : Names();
+            in.expect("AS");
+            in.accept_any({"MATERIALIZED", "NOT MATERIALIZED"});
+            if (const Token word = in.peek(); word.is("INSERT") || word.is("UPDATE") || word.is("DELETE")) {
+                writing_table(in, table);
+            } else {
+                table.query = parenthesized_query(in);
+            }
+            continue;
+        }
+        query.named_expressions.push_back(aliased_expression(in));
+        if (query.named_expressions.back()->alias.empty()) {
+            throw in.unexpected("AS and a name");
+        }
+    } while (in.accept(",") && !in.at("SELECT"));
 }
 
 ExpressionPtr select_item(TokenCursor& in) {

@@ -106,7 +106,6 @@ std::optional<StatementNode> transaction_statement(TokenCursor& in) {
 }
 
 Set set_statement(TokenCursor& in) {
-    in.refuse({"CONSTRAINTS"}, "SET");
     Set set{.local = in.accept("LOCAL")};
     if (!in.at("SESSION AUTHORIZATION")) {
         in.accept("SESSION");

@@ -48,11 +48,46 @@ FormattedData formatted_data(TokenCursor& in) {
     return data;
 }
 
-Insert insert_statement(TokenCursor& in) {
+ExpressionPtr where_clause(TokenCursor& in) {
+    in.refuse({"WHERE CURRENT OF"});
+    return in.accept("WHERE") ? expression(in) : nullptr;
+}
+
+Expressions returning_clause(TokenCursor& in) {
+    return in.accept("RETURNING") ? in.comma_list(select_item) : Expressions();
+}
+
+std::optional<OnConflict> conflict_clause(TokenCursor& in) {
+    OnConflict conflict{.offset = in.offset()};
+    if (!in.accept("ON CONFLICT")) {
+        return std::nullopt;
+    }
+    if (in.accept("ON CONSTRAINT")) {
+        conflict.constraint = in.expect_name("a constraint's name");
+    } else if (in.at("(")) {
+        conflict.keys = argument_list(in);
+        conflict.key_predicate = where_clause(in);
+    }
+    if (in.accept("DO NOTHING")) {
+        return conflict;
+    }
+    in.expect("DO UPDATE SET");
+    if (!conflict.constraint && conflict.keys.empty()) {
+        throw Error(SqlState::syntax_error, "ON CONFLICT DO UPDATE requires inference specification or constraint name")
+            .with_hint("For example, ON CONFLICT (column_name).")
+            .at(conflict.offset);
+    }
+    conflict.assignments = assignments(in);
+    conflict.where = where_clause(in);
+    return conflict;
+}
+
+Insert insert_statement(TokenCursor& in, WriteClauses clauses) {
     in.expect("INTO");
     in.accept("TABLE");
     in.refuse({"FUNCTION"}, "INSERT INTO");
-    Insert insert{.table = table_name(in)};
+    Insert insert{.table = table_name(in), .clauses = std::move(clauses)};
+    insert.clauses.alias = in.at("AS") ? alias(in) : std::nullopt;
     if (in.accept("( * EXCEPT")) {
         insert.except = in.at("(") ? column_list(in) : Names{dotted_column(in)};
         in.expect(")");
@@ -60,8 +95,11 @@ Insert insert_statement(TokenCursor& in) {
         insert.columns = column_list(in);
     }
     insert.settings = settings_clause(in);
-    in.refuse({"DEFAULT VALUES", "FROM INFILE"}, "INSERT ...");
-    if (in.accept_any({"VALUES", "FORMAT VALUES"})) {
+    insert.overrides_identity = in.accept("OVERRIDING SYSTEM VALUE");
+    in.refuse({"OVERRIDING USER VALUE", "FROM INFILE"}, "INSERT ...");
+    if (in.accept("DEFAULT VALUES")) {
+        insert.source = ValueRows{std::vector<Expressions>(1)};
+    } else if (in.accept_any({"VALUES", "FORMAT VALUES"})) {
         insert.source = value_rows(in);
     } else if (in.accept("FORMAT")) {
         insert.source = formatted_data(in);
@@ -70,7 +108,8 @@ Insert insert_statement(TokenCursor& in) {
     } else {
         throw in.unexpected("VALUES, SELECT or FORMAT");
     }
-    in.refuse({"ON CONFLICT", "RETURNING"});
+    insert.on_conflict = conflict_clause(in);
+    insert.clauses.returning = returning_clause(in);
     return insert;
 }
 
@@ -161,20 +200,87 @@ Copy copy_statement(TokenCursor& in) {
     return copy;
 }
 
-ExpressionPtr row_condition(TokenCursor& in, std::string_view statement) {
-    in.refuse({"FROM", "USING"}, fmt::format("{} with", statement));
-    ExpressionPtr condition = in.accept("WHERE") ? expression(in) : nullptr;
-    in.refuse({"RETURNING"});
-    return condition;
+/// No table inherits from another, so ONLY changes nothing.
+TableName changed_table(TokenCursor& in, WriteClauses& clauses) {
+    if (in.at("ONLY") && !in.peek().is("SET") && !in.peek().is("WHERE")) {
+        in.advance();
+    }
+    TableName name = target_table(in);
+    clauses.alias = in.at("SET") ? std::nullopt : alias(in);
+    return name;
 }
 
-Update update_statement(TokenCursor& in) {
-    Update update{.table = target_table(in)};
+std::optional<Select> other_tables(TokenCursor& in, std::string_view keyword) {
+    Select others{.offset = in.offset()};
+    if (!in.accept(keyword)) {
+        return std::nullopt;
+    }
+    from_clause(in, others);
+    return others;
+}
+
+Update update_statement(TokenCursor& in, WriteClauses clauses) {
+    Update update{.clauses = std::move(clauses)};
+    update.table = changed_table(in, update.clauses);
     in.expect("SET");
     update.assignments = assignments(in);
     update.partition = in_partition(in);
-    update.where = row_condition(in, "UPDATE");
+    update.others = other_tables(in, "FROM");
+    update.where = where_clause(in);
+    update.clauses.returning = returning_clause(in);
     return update;
+}
+
+Delete delete_statement(TokenCursor& in, WriteClauses clauses) {
+    in.expect("FROM");
+    Delete deletion{.clauses = std::move(clauses)};
+    deletion.table = changed_table(in, deletion.clauses);
+    deletion.partition = in_partition(in);
+    deletion.others = other_tables(in, "USING");
+    deletion.where = where_clause(in);
+    deletion.clauses.returning = returning_clause(in);
+    return deletion;
+}
+
+StatementNode change_of_rows(TokenCursor& in) {
+    Query with;
+    if (in.accept("WITH")) {
+        with_clause(in, with);
+    }
+    if (!with.named_expressions.empty()) {
+        throw in.unsupported("WITH expression AS name before INSERT, UPDATE or DELETE");
+    }
+    WriteClauses clauses{.common_tables = std::move(with.common_tables), .recursive = with.recursive};
+    if (in.accept("INSERT")) {
+        return insert_statement(in, std::move(clauses));
+    }
+    if (in.accept("UPDATE")) {
+        return update_statement(in, std::move(clauses));
+    }
+    in.expect("DELETE");
+    return delete_statement(in, std::move(clauses));
+}
+
+/// The values after `(a, b) =`: a row, or a query, of which each column takes its own.
+Expressions values_for(TokenCursor& in, const Names& columns) {
+    const std::size_t offset = in.offset();
+    Expressions values;
+    if (at_query(in)) {
+        const TableReference row{.source = parenthesized_query(in), .column_aliases = columns, .offset = offset};
+        values.reserve(columns.size());
+        for (const Name& column : columns) {
+            values.push_back(make_expression(Subquery{make_select({make_identifier(column)}, row)}, offset));
+        }
+        return values;
+    }
+    in.accept("ROW");
+    in.expect("(");
+    values = in.comma_list(value_or_default);
+    in.expect(")");
+    if (values.size() != columns.size()) {
+        throw Error(SqlState::syntax_error, "number of columns does not match number of values").at(offset);
+    }
+    return values;
 }
 
 }  // namespace
@@ -187,30 +293,62 @@ Settings option_list(TokenCursor& in) {
 }
 
 std::vector<Assignment> assignments(TokenCursor& in) {
-    return in.comma_list([](TokenCursor& item) {
-        Name column = dotted_column(item);
-        item.expect("=");
-        return Assignment{std::move(column), value_or_default(item)};
-    });
+    std::vector<Assignment> list;
+    do {
+        const bool is_row = in.at("(");
+        const Names columns = is_row ? column_list(in) : Names{dotted_column(in)};
+        in.expect("=");
+        const Expressions values = is_row ? values_for(in, columns) : Expressions{value_or_default(in)};
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            list.push_back({columns[i], values[i]});
+        }
+    } while (in.accept(","));
+    return list;
+}
+
+bool at_write(const TokenCursor& in) {
+    if (!in.at("WITH")) {
+        return in.at("INSERT") || in.at("UPDATE") || in.at("DELETE");
+    }
+    // The statement proper starts after a closing parenthesis that is inside no other.
+    std::size_t depth = 0;
+    for (Token token = in.current(); token.kind != TokenKind::end; token = in.after(token)) {
+        if (depth == 0 && (token.is("SELECT") || token.is(";") || token.is(")"))) {
+            return false;
+        }
+        depth += token.is("(") ? 1 : 0;
+        depth -= token.is(")") ? 1 : 0;
+        if (depth == 0 && token.is(")")) {
+            if (const Token next = in.after(token); next.is("INSERT") || next.is("UPDATE") || next.is("DELETE")) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void writing_table(TokenCursor& in, CommonTable& table) {
+    const TokenCursor::Nesting nesting(in, query_levels);
+    in.expect("(");
+    const std::size_t offset = in.offset();
+    table.write = std::make_shared<const Statement>(Statement{.node = change_of_rows(in), .offset = offset});
+    in.expect(")");
+    const TableName target = std::visit(
+        [](const auto& node) {
+            if constexpr (requires { node.clauses.returning; }) {
+                return node.table;
+            }
+            return TableName();
+        },
+        table.write->node);
+    table.query = make_select({make_expression(Star{}, offset)}, {.source = target, .offset = offset});
 }
 
 std::optional<StatementNode> write_statement(TokenCursor& in) {
-    if (in.accept("INSERT")) {
-        return insert_statement(in);
-    }
     if (in.accept("COPY")) {
         return copy_statement(in);
     }
-    if (in.accept("UPDATE")) {
-        return update_statement(in);
-    }
-    if (in.accept("DELETE")) {
-        in.expect("FROM");
-        Delete deletion{.table = target_table(in), .partition = in_partition(in)};
-        deletion.where = row_condition(in, "DELETE");
-        return deletion;
-    }
-    return std::nullopt;
+    return at_write(in) ? std::optional(change_of_rows(in)) : std::nullopt;
 }
 
 }  // namespace howdah::grammar

@@ -9,17 +9,17 @@ namespace howdah {
 namespace {
 
 grammar::StatementNode statement_node(TokenCursor& in) {
-    if (grammar::at_query(in) || in.at("TABLE")) {
+    if ((grammar::at_query(in) || in.at("TABLE")) && !grammar::at_write(in)) {
         return ast::SelectStatement{grammar::query(in)};
     }
-    for (const auto family :
-         {grammar::write_statement, grammar::dictionary_statement, grammar::access_statement, grammar::cursor_statement,
-          grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
+    for (const auto family : {grammar::write_statement, grammar::locking_statement, grammar::dictionary_statement,
+                              grammar::access_statement, grammar::cursor_statement, grammar::session_statement,
+                              grammar::create_statement, grammar::alter_statement}) {
         if (auto node = family(in)) {
             return std::move(*node);
         }
     }
-    in.refuse({"LISTEN", "NOTIFY", "VACUUM", "ANALYZE", "COMMENT ON", "LOCK", "MERGE", "DO", "CALL", "REFRESH", "KILL",
+    in.refuse({"LISTEN", "NOTIFY", "VACUUM", "ANALYZE", "COMMENT ON", "MERGE", "DO", "CALL", "REFRESH", "KILL",
                "BACKUP", "RESTORE"});
     throw in.unexpected("a statement, such as SELECT, INSERT or CREATE");
 }

@@ -154,6 +154,11 @@ void add_term(Clauses& clauses, const Select& select) {
     add_limit(clauses, select.limit_per_group);
     clauses.add("BY", to_sql(select.limit_by));
     add_limit(clauses, select.limit);
+    for (const Locking& locking : select.locking) {
+        clauses.add(word_for(locking.strength, {"FOR KEY SHARE", "FOR SHARE", "FOR NO KEY UPDATE", "FOR UPDATE"}));
+        clauses.add("OF", print_list(locking.tables));
+        clauses.add(word_for(locking.waiting, {"", "NOWAIT", "SKIP LOCKED"}));
+    }
 }
 
 void add_term(Clauses& clauses, const QueryPtr& query) {

@@ -87,6 +87,17 @@ struct Interpolation {
     ExpressionPtr value;  ///< Null repeats the previous row's.
 };
 
+/// `FOR UPDATE` or one of its weaker forms.
+struct Locking {
+    enum class Strength : std::uint8_t { key_share, share, no_key_update, update };
+    enum class Waiting : std::uint8_t { wait, no_wait, skip_locked };
+
+    Strength strength = Strength::update;
+    Names tables;  ///< After OF. Empty for all of them.
+    Waiting waiting = Waiting::wait;
+    std::size_t offset = 0;
+};
+
 /// One SELECT. Clauses that are absent are null or empty.
 struct Select {
     bool distinct = false;
@@ -109,14 +120,19 @@ struct Select {
     Expressions limit_by;  ///< `DISTINCT ON (a)` is `LIMIT 1 BY a`.
     Limit limit_per_group;
     Limit limit;
+    std::vector<Locking> locking;
     std::size_t offset = 0;
 };
+
+struct Statement;
 
 /// `WITH name AS (query)`.
 struct CommonTable {
     Name name;
     Names column_aliases;
     QueryPtr query;
+    /// An INSERT, UPDATE or DELETE, whose RETURNING gives the rows. `query` then only selects all of its table.
+    std::shared_ptr<const Statement> write;
 };
 
 enum class SetOperator : std::uint8_t {

@@ -37,12 +37,40 @@ struct FormattedData {
     std::size_t data_offset = 0;
 };
 
+struct Assignment {
+    Name column;
+    ExpressionPtr value;
+};
+
+/// What INSERT, UPDATE and DELETE have in common.
+struct WriteClauses {
+    std::vector<CommonTable> common_tables;
+    bool recursive = false;
+    std::optional<Name> alias;
+    Expressions returning;
+};
+
+struct OnConflict {
+    /// The unique key is given by its name, by its elements, or not at all, which stands for any.
+    std::optional<Name> constraint;
+    Expressions keys;
+    ExpressionPtr key_predicate;
+    std::vector<Assignment> assignments;  ///< None for DO NOTHING.
+    ExpressionPtr where;
+    std::size_t offset = 0;
+};
+
+/// DEFAULT VALUES is one row of no values.
 struct Insert {
     TableName table;
     Names columns;  ///< Empty for all of them.
     Settings settings;
     std::variant<ValueRows, QueryPtr, FormattedData> source;
-    Names except;  ///< `(* EXCEPT (a, b))` in place of the columns.
+    Names except;                           ///< `(* EXCEPT (a, b))` in place of the columns.
+    std::optional<TableFunction> function;  ///< INSERT INTO FUNCTION, in place of the table.
+    bool overrides_identity = false;
+    std::optional<OnConflict> on_conflict;
+    WriteClauses clauses;
 };
 
 struct Copy {
@@ -70,22 +98,32 @@ struct Partition {
     std::size_t offset = 0;
 };
 
-struct Assignment {
-    Name column;
-    ExpressionPtr value;
-};
-
 struct Update {
     TableName table;
     std::vector<Assignment> assignments;
     ExpressionPtr where;  ///< Null for every row.
     std::optional<Partition> partition;
+    std::optional<Select> others;  ///< The tables after FROM, as a SELECT that has only that clause.
+    WriteClauses clauses;
 };
 
 struct Delete {
     TableName table;
     ExpressionPtr where;  ///< Null for every row.
     std::optional<Partition> partition;
+    std::optional<Select> others;  ///< The tables after USING.
+    WriteClauses clauses;
+};
+
+struct LockTables {
+    std::vector<TableName> tables;
+    bool excludes_writers = true;
+    bool waits = true;
+};
+
+struct SetConstraints {
+    Names names;  ///< Empty for ALL.
+    bool deferred = false;
 };
 
 // Definitions.
@@ -550,13 +588,13 @@ struct OnCluster {
 };
 
 struct Statement {
-    std::variant<SelectStatement, Explain, Insert, Copy, Update, Delete, CreateDatabase, CreateTable, CreateView,
-                 DropDatabase, DropTable, Rename, Truncate, AlterTable, Optimize, Backup, CheckTable, System,
-                 ShowDatabases, ShowTables, ShowCreateDatabase, ShowCreateTable, Describe, ExistsDatabase, ExistsTable,
-                 Use, Set, Reset, ShowSetting, Deallocate, TransactionControl, Exchange, DetachTable, AttachTable,
-                 Prepare, Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten, CreateRole, AlterRole,
-                 DropRole, Grant, GrantRole, ShowGrants, CreateDictionary, DropDictionary, ReloadDictionaries,
-                 CreateFunction, DropFunction, KillQuery, Definition>
+    std::variant<SelectStatement, Explain, Insert, Copy, Update, Delete, LockTables, SetConstraints, CreateDatabase,
+                 CreateTable, CreateView, DropDatabase, DropTable, Rename, Truncate, AlterTable, Optimize, Backup,
+                 CheckTable, System, ShowDatabases, ShowTables, ShowCreateDatabase, ShowCreateTable, Describe,
+                 ExistsDatabase, ExistsTable, Use, Set, Reset, ShowSetting, Deallocate, TransactionControl, Exchange,
+                 DetachTable, AttachTable, Prepare, Execute, DeclareCursor, Fetch, CloseCursor, Discard, Unlisten,
+                 CreateRole, AlterRole, DropRole, Grant, GrantRole, ShowGrants, CreateDictionary, DropDictionary,
+                 ReloadDictionaries, CreateFunction, DropFunction, KillQuery, Definition>
         node;
     /// `FORMAT name` at the end: how to write the result.
     std::optional<Name> format;

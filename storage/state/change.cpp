@@ -17,6 +17,8 @@ std::vector<PartId> Change::new_ids() const {
         for (const Mutate::Step& step : mutation->steps) {
             include(step.result);
         }
+    } else if (const auto* fold = std::get_if<FoldRows>(&action)) {
+        include(fold->part);
     } else if (const auto* errand = std::get_if<Errand>(&action)) {
         ids.push_back(errand->id);
     }

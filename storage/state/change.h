@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "storage/rows/recent_rows.h"
 #include "storage/state/insert_tokens.h"
 #include "storage/state/object.h"
 #include "storage/state/stored_part.h"
@@ -56,6 +57,18 @@ struct HideRows {
     std::int64_t time = 0;
 };
 
+/// Inserts, updates and deletes rows of a Postgres-style table by their ids, whichever parts hold them.
+struct WriteRows {
+    RowBatchPtr batch;
+};
+
+/// Moves the recent rows up to a sequence into the parts.
+struct FoldRows {
+    std::vector<HideRows> masks;
+    StoredPart part;  // Left out if it has no rows.
+    std::uint64_t through = 0;
+};
+
 /// Work in a table's `detached/` folder, which a commit promises and which is done after it.
 struct Errand {
     enum class Kind : std::uint8_t {
@@ -85,7 +98,7 @@ struct Change {
     ObjectId object = no_object;
     /// The log stores an alternative's position: add at the end.
     std::variant<PutObject, DropObject, AddPart, DropParts, ReplaceParts, Mutate, Errand, FinishErrands, HideRows,
-                 InsertToken, Advance>
+                 InsertToken, Advance, WriteRows, FoldRows>
         action;
     /// False for temporary objects, and the rows of tables that are not durable: the log leaves those out.
     bool logged = true;

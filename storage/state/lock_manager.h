@@ -1,4 +1,5 @@
 #pragma once
+#include <chrono>
 #include <compare>
 #include <condition_variable>
 #include <cstdint>
@@ -36,8 +37,15 @@ public:
     /// Waits for the lock. Throws query_canceled, lock_not_available past the lock timeout, or deadlock_detected if
     /// waiting would never end.
     void acquire(Holder holder, const LockKey& key, LockMode mode, const Cancellation& cancellation);
+    /// The same, but false at once where that would wait for a holder.
+    bool try_acquire(Holder holder, const LockKey& key, LockMode mode);
     /// Undoes one `acquire`.
     void release(Holder holder, const LockKey& key, LockMode mode);
+
+    /// Says whom `waiter` waits for outside this manager, as for a row. None, once it waits no more.
+    void note_wait(Holder waiter, std::vector<Holder> blockers);
+    /// Throws as `acquire` does, if such a wait is part of a deadlock or has lasted too long.
+    void check_wait(Holder waiter, std::chrono::steady_clock::time_point start, const Cancellation& cancellation);
 
 private:
     struct Request {
@@ -50,12 +58,14 @@ private:
 
     std::vector<Holder> blockers_of(Holder waiter, Among among) const;
     bool waits_for_itself(Holder waiter, Among among) const;
+    void require_prospect(Holder waiter, std::chrono::steady_clock::time_point start, const Cancellation& cancellation);
     void remove(const LockKey& key, const Request& request);
 
     std::mutex mutex_;
     std::condition_variable changed_;
     std::map<LockKey, std::vector<Request>> requests_;  // Oldest first.
     std::map<Holder, LockKey> waiting_;
+    std::map<Holder, std::vector<Holder>> waiting_outside_;
 };
 
 }  // namespace howdah

@@ -2,6 +2,8 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -50,7 +52,14 @@ struct PartEvents {
     std::vector<Event> replaced;  // By a merge or a mutation.
     std::vector<Event> dropped;
     std::vector<ObjectId> thinned;    // Tables with newly deleted rows.
+    std::vector<ObjectId> written;    // Tables with new recent rows.
     std::vector<ObjectId> redefined;  // Objects that were created, changed or dropped.
+};
+
+/// What scans of a table with recent rows read, once one has worked it out.
+struct FoldedParts {
+    std::mutex mutex;
+    std::optional<StoredParts> parts;  // Guarded by mutex.
 };
 
 /// One version of a table's contents.
@@ -59,6 +68,8 @@ struct TableState {
     PersistentMap<std::uint64_t, MutationRecord> mutations;  // The latest, by block.
     PersistentMap<PartId, Errand> errands;                   // Promised and not yet known to be done, oldest first.
     InsertTokens tokens;
+    RecentRows recent;
+    std::shared_ptr<FoldedParts> folded;  // Null if there are no recent rows.
     std::uint64_t next_block = 1;
     /// Of a replicated table: the last entry of its replicas' log that it holds.
     std::uint64_t position = 0;
@@ -79,6 +90,7 @@ private:
     void add_named(ObjectId table, StoredPart part, PartName name, PartEvents& events);
     void mutate(ObjectId table, const Mutate& mutation, PartEvents& events);
     void drop(ObjectId table, const DropParts& dropped, PartEvents& events);
+    void fold(ObjectId table, const FoldRows& fold, PartEvents& events);
     void advance(const Advance& advance);
     void hide(ObjectId table, const HideRows& hidden, PartEvents& events);
 };

@@ -18,6 +18,7 @@ struct Block {
     std::array<std::uint64_t, block_rows / 64> words{};
 
     void set(std::size_t row) { words[row / 64] |= std::uint64_t{1} << (row % 64); }
+    bool has(std::size_t row) const { return (words[row / 64] >> (row % 64) & 1) != 0; }
 
     std::size_t count() const {
         std::size_t total = 0;
@@ -72,6 +73,14 @@ RowMask::RowMask(Selection rows) {
 
 std::size_t RowMask::count() const {
     return data_ ? data_->count : 0;
+}
+
+bool RowMask::contains(std::size_t row) const {
+    if (empty()) {
+        return false;
+    }
+    const auto block = data_->blocks.find(row / block_rows);
+    return block != data_->blocks.end() && block->second->has(row % block_rows);
 }
 
 RowMask RowMask::united_with(const RowMask& other) const {

@@ -16,6 +16,7 @@ public:
 
     std::size_t count() const;
     bool empty() const { return !data_; }
+    bool contains(std::size_t row) const;
     RowMask united_with(const RowMask& other) const;
 
     /// As `PartView::hidden_rows` has it, for a part of `rows` rows. Made once, when it is first asked for.

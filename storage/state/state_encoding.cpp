@@ -83,6 +83,19 @@ void write(ByteWriter& out, const HideRows& hidden) {
     out.write_fixed(hidden.time);
 }
 
+void write(ByteWriter& out, const WriteRows& written) {
+    written.batch->write(out);
+}
+
+void write(ByteWriter& out, const FoldRows& fold) {
+    out.write_varint(fold.masks.size());
+    for (const HideRows& mask : fold.masks) {
+        write(out, mask);
+    }
+    write(out, fold.part);
+    out.write_varint(fold.through);
+}
+
 void write(ByteWriter& out, const InsertToken& token) {
     out.write_string(token.text);
     out.write_varint(token.partitions.size());
@@ -108,6 +121,7 @@ void write(ByteWriter& out, const TableState& table) {
     table.errands.for_each([&](PartId /*id*/, const Errand& errand) { write(out, errand); });
     out.write_varint(table.tokens.all().size());
     table.tokens.all().for_each([&](std::uint64_t /*position*/, const InsertToken& token) { write(out, token); });
+    table.recent.write(out);
 }
 
 void write(ByteWriter& out, const Advance& advance) {
@@ -135,9 +149,11 @@ public:
             case 5: return read_mutation();
             case 6: return read_errand();
             case 7: return FinishErrands{read_ids()};
-            case 8: return HideRows{in_.read_varint(), RowMask::read(in_), in_.read_fixed<std::int64_t>()};
+            case 8: return read_mask();
             case 9: return read_token();
             case 10: return read_advance();
+            case 11: return WriteRows{RowBatch::read(in_, schema())};
+            case 12: return read_fold();
             default: throw Error(SqlState::data_corrupted, "the log holds a change of unknown kind {}", kind);
         }
     }
@@ -160,10 +176,24 @@ public:
         for (std::uint64_t left = in_.read_varint(); left > 0; --left) {
             table.tokens.add(read_token());
         }
+        table.recent = RecentRows::read(in_, schema());
         return table;
     }
 
 private:
+    const Schema& schema() const {
+        HOWDAH_ASSERT(object_ && object_->format);
+        return object_->format->layout->schema;
+    }
+
+    HideRows read_mask() { return {in_.read_varint(), RowMask::read(in_), in_.read_fixed<std::int64_t>()}; }
+
+    FoldRows read_fold() {
+        std::vector<HideRows> masks(in_.read_varint());
+        std::ranges::generate(masks, [&] { return read_mask(); });
+        return {std::move(masks), read_part(), in_.read_varint()};
+    }
+
     std::string read_text() { return std::string(in_.read_string()); }
 
     std::vector<PartId> read_ids() {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/error.h"
+#include "storage/rows/folding.h"
 #include "storage/state/cancellable_wait.h"
 #include "storage/state/merge_job.h"
 #include "storage/state/store.h"
@@ -44,7 +45,8 @@ std::set<PartId> damaged_among(const MergePlan& plan, const Cancellation& cancel
 }  // namespace
 
 bool Upkeep::TableWork::is_flushing() const {
-    return std::ranges::any_of(jobs, [](const Job& job) { return job.plan.groups.front().front()->in_memory; });
+    return is_folding ||
+           std::ranges::any_of(jobs, [](const Job& job) { return job.plan.groups.front().front()->in_memory; });
 }
 
 bool Upkeep::TableWork::is_crowded(const TableState& state, std::uint64_t excess) const {
@@ -103,7 +105,7 @@ Upkeep::Fence Upkeep::fence(ObjectId table, bool flushed, const Cancellation& ca
     TableWork& work = tables_[table];
     work.closed = true;
     work.cancel_merges();
-    wait_until(changed_, lock, cancellation, [&] { return work.jobs.empty(); });
+    wait_until(changed_, lock, cancellation, [&] { return work.is_idle(); });
     if (flushed) {
         flush_now(lock, table);
     }
@@ -116,7 +118,7 @@ Upkeep::Fence Upkeep::fence(ObjectId table, bool flushed, const Cancellation& ca
 }
 
 void Upkeep::flush(ObjectId table, const Cancellation& cancellation) {
-    if (store_.root()->table(table).parts_in_memory == 0) {
+    if (const TableState state = store_.root()->table(table); state.parts_in_memory == 0 && state.recent.empty()) {
         return;
     }
     Lock lock(mutex_);
@@ -148,7 +150,8 @@ void Upkeep::flush_now(Lock& lock, ObjectId table) {
         return;
     }
     TableWork& work = tables_[table];
-    const TableState state = root->table(table);
+    fold(lock, *object, root->table(table));
+    const TableState state = store_.root()->table(table);
     // A replica's merge may have to wait for the very statement that waits for this flush.
     const bool may_merge = work.merges_allowed && !object->is_replicated();
     MergePlan flush = plan_flush(free_runs(table, state), may_merge, Clock::now() < work.flooded_until);
@@ -159,6 +162,41 @@ void Upkeep::flush_now(Lock& lock, ObjectId table) {
     if (store_.root()->table(table).next_block > state.next_block) {
         work.flooded_until = Clock::now() + seconds(1);
     }
+}
+
+bool Upkeep::is_fold_due(ObjectId table, const TableState& state) {
+    TableWork& work = tables_[table];
+    if (state.recent.empty()) {
+        work.fold_at.reset();
+        return false;
+    }
+    const Clock::time_point now = Clock::now();
+    work.fold_at = work.fold_at.value_or(now + seconds(flush_age));
+    if (now >= work.fold_at || state.recent.size() >= most_recent_rows || state.recent.bytes() >= flush_bytes) {
+        return true;
+    }
+    schedule(Tier::memory, table, *work.fold_at);
+    return false;
+}
+
+/// Does nothing while anything else works on the table: the end of that work brings another look.
+void Upkeep::fold(Lock& lock, const Object& table, const TableState& state) {
+    TableWork& work = tables_[table.id];
+    if (state.recent.empty() || !work.is_idle() || !work.fences.empty()) {
+        return;
+    }
+    work.is_folding = true;
+    lock.unlock();
+    const bool succeeded =
+        attempt(fmt::format("flush table \"{}\"", table.name), [&] { run_fold(store_, table, state); });
+    lock.lock();
+    work.is_folding = false;
+    work.fold_at.reset();
+    if (!succeeded) {
+        work.resting_until.fill(Clock::now() + longest_rest);
+    }
+    changed_.notify_all();
+    schedule_all(table.id);
 }
 
 void Upkeep::merge(const Object& table, const MergePlan& plan, const Cancellation& cancellation) {
@@ -211,6 +249,11 @@ void Upkeep::notice(const Root& root, const PartEvents& events) {
     const Lock lock(mutex_);
     for (const ObjectId table : events.thinned) {
         schedule_all(table);
+    }
+    for (const ObjectId table : events.written) {
+        if (const TableState* state = root.tables.find(table); state && is_fold_due(table, *state)) {
+            schedule(Tier::memory, table, now);
+        }
     }
     for (const auto& [table, part] : events.added) {
         const TableState* state = root.tables.find(table);
@@ -270,12 +313,15 @@ void Upkeep::tend(Lock& lock, Tier tier, ObjectId table) {
     TableWork& work = tables_[table];
     if (!object || !object->format || work.closed) {
         // A table that is not committed yet is absent too, and must keep its STOP MERGES.
-        if (!object && work.jobs.empty() && work.fences.empty() && !work.closed && work.merges_allowed) {
+        if (!object && work.is_idle() && work.fences.empty() && !work.closed && work.merges_allowed) {
             tables_.erase(table);
         }
         return;
     }
     const TableState state = root->table(table);
+    if (work.is_folding || is_fold_due(table, state)) {
+        return fold(lock, *object, state);
+    }
     MergePlan next = plan(tier, *object, state);
     if (next.groups.empty()) {
         if (tier == Tier::memory && !work.is_flushing()) {

@@ -31,7 +31,8 @@ public:
     /// Cancels the table's merges, and flushes it if `flushed`. Requires: the caller has the table's `rewrite` lock.
     Fence fence(ObjectId table, bool flushed, const Cancellation& cancellation);
 
-    /// Moves the table's in-memory parts to disk, but for fenced ones. If that fails, they stay where they are.
+    /// Moves the table's recent rows and in-memory parts to disk, but for fenced ones. If that fails, they stay where
+    /// they are.
     void flush(ObjectId table, const Cancellation& cancellation);
 
     /// Called before an insert. If in-memory parts come faster than they are merged or flushed, it lends a hand, which
@@ -69,6 +70,10 @@ private:
         std::multiset<std::uint64_t> fences;  // Each guards the blocks below it.
         bool closed = false;                  // No job may start, since a fence is going up.
         bool merges_allowed = true;
+        /// A fold masks rows of any part, so it runs alone.
+        bool is_folding = false;
+        /// When its recent rows have waited long enough. Unset until they are first noticed.
+        std::optional<Clock::time_point> fold_at;
         bool leads = false;
         std::set<PartId> damaged;
         /// The in-memory parts that there were when a look last found nothing to do about them.
@@ -78,6 +83,7 @@ private:
         std::array<Clock::time_point, tiers> resting_until{};
         std::chrono::seconds rest{0};  // Grows with each failure in a row.
 
+        bool is_idle() const { return jobs.empty() && !is_folding; }
         /// Whether a flush or a merge of in-memory parts is running.
         bool is_flushing() const;
         /// Whether `state` has `excess` in-memory parts beyond the settled ones; more, if those are many.
@@ -92,6 +98,8 @@ private:
     void tend(Lock& lock, Tier tier, ObjectId table);
     MergePlan plan(Tier tier, const Object& table, const TableState& state);
     std::vector<StoredParts> free_runs(ObjectId table, const TableState& state);
+    bool is_fold_due(ObjectId table, const TableState& state);
+    void fold(Lock& lock, const Object& table, const TableState& state);
     void flush_now(Lock& lock, ObjectId table);
     bool run(Lock& lock, const Object& table, MergePlan plan, bool is_flush);
 
