@@ -132,7 +132,9 @@ public:
     }
 
     void check(const ast::System& statement) {
-        if (statement.table) {
+        if (statement.action == ast::System::Action::drop_replica) {
+            rights_.require_superuser("drop a replica");
+        } else if (statement.table) {
             need_rows(alter, *statement.table);
         } else {
             rights_.require_superuser("run SYSTEM on all tables");

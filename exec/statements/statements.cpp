@@ -26,6 +26,11 @@ Effect effect_of(const ast::Statement& statement) {
 }
 
 Outcome run_statement(const ast::Statement& statement, StatementContext& context) {
+    if (statement.on_cluster) {  // With ZooKeeper, the Coordinator has taken it.
+        throw Error(SqlState::object_not_in_prerequisite_state, "ON CLUSTER needs ZooKeeper")
+            .with_hint("Give [zookeeper] hosts in the configuration file.")
+            .at(statement.on_cluster->offset);
+    }
     authorize(statement, context);
     const MemoryBudgetScope budget(&context.memory);
     if (context.describe_only() && effect_of(statement) >= Effect::defines) {

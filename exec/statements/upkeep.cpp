@@ -83,8 +83,17 @@ Outcome run(const ast::CheckTable& check, StatementContext& context) {
 
 Outcome run(const ast::System& system, StatementContext& context) {
     const TablePtr table = system.table ? table_with_parts(*system.table, context) : nullptr;
-    if (system.action != ast::System::Action::no_effect) {
-        context.transaction.catalog().allow_merges(table.get(), system.action == ast::System::Action::start_merges);
+    using enum ast::System::Action;
+    switch (system.action) {
+        case stop_merges:
+        case start_merges:
+            context.transaction.catalog().allow_merges(table.get(), system.action == start_merges);
+            break;
+        case restore_replica:
+        case drop_replica:
+            throw Error(SqlState::object_not_in_prerequisite_state, "there are no replicas without ZooKeeper");
+        case sync_replica:
+        case no_effect: break;
     }
     return {.tag = "SYSTEM"};
 }

@@ -183,14 +183,36 @@ Optimize optimize_statement(TokenCursor& in) {
     return optimize;
 }
 
+System drop_replica(TokenCursor& in) {
+    System system{.action = System::Action::drop_replica, .replica = in.expect_string()};
+    in.refuse({"FROM DATABASE"}, "SYSTEM DROP REPLICA");
+    if (in.accept("FROM TABLE")) {
+        system.table = table_name(in);
+    } else if (in.accept("FROM ZKPATH")) {
+        system.path = in.expect_string();
+    }
+    return system;
+}
+
 System system_statement(TokenCursor& in) {
+    if (in.accept("DROP REPLICA")) {
+        return drop_replica(in);
+    }
     System system;
+    if (const bool restores = in.accept("RESTORE REPLICA");
+        restores || in.accept_any({"SYNC REPLICA", "RESTART REPLICA"})) {
+        system.action = restores ? System::Action::restore_replica : System::Action::sync_replica;
+        in.refuse({"ON CLUSTER"});
+        system.table = target_table(in);
+        in.accept_any({"STRICT", "LIGHTWEIGHT", "PULL"});
+        return system;
+    }
     if (in.accept("START MERGES")) {
         system.action = System::Action::start_merges;
     } else if (in.accept_any({"DROP MARK CACHE", "DROP UNCOMPRESSED CACHE", "DROP QUERY CACHE",
                               "DROP QUERY CONDITION CACHE", "DROP DNS CACHE", "DROP COMPILED EXPRESSION CACHE",
                               "DROP PRIMARY INDEX CACHE", "DROP INDEX MARK CACHE", "FLUSH ASYNC INSERT QUEUE",
-                              "FLUSH LOGS", "SYNC REPLICA", "LOAD PRIMARY KEY", "UNLOAD PRIMARY KEY"})) {
+                              "FLUSH LOGS", "LOAD PRIMARY KEY", "UNLOAD PRIMARY KEY"})) {
         system.action = System::Action::no_effect;
     } else if (!in.accept("STOP MERGES")) {
         if (!in.at(TokenKind::word)) {

@@ -129,8 +129,16 @@ public:
 
     void verify(const Cancellation& cancellation) const override {
         // A second opening has verified nothing yet, and sees files that were replaced or removed.
-        FolderPart(folder_.files(), folder(), layout_, rows_).verify_unused(cancellation);
+        const FolderPart again(folder_.files(), folder(), layout_, rows_);
+        try {
+            again.verify_unused(cancellation);
+        } catch (const Error&) {
+            failed_verification_ = again.is_known_damaged();
+            throw;
+        }
     }
+
+    bool is_known_damaged() const { return damage_ || failed_verification_ || folder_.is_known_damaged(); }
 
     void verify_unused(const Cancellation& cancellation) const {
         primary_index();
@@ -177,6 +185,7 @@ private:
     std::size_t rows_ = 0;
     std::optional<std::string> damage_;  // Why the files could not be opened.
     std::optional<std::string> misfit_;  // How they differ from the layout.
+    mutable std::atomic<bool> failed_verification_ = false;
     Manifest manifest_;
     PartSizes sizes_;
     std::map<std::uint64_t, DataFile> files_;
@@ -185,6 +194,10 @@ private:
 };
 
 }  // namespace
+
+bool is_known_damaged(const DiskPart& part) {
+    return static_cast<const FolderPart&>(part).is_known_damaged();
+}
 
 std::shared_ptr<const DiskPart> DiskPart::open(FileSystem& files, Path folder, PartLayoutPtr layout, std::size_t rows) {
     return std::make_shared<FolderPart>(files, std::move(folder), std::move(layout), rows);

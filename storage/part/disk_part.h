@@ -45,4 +45,7 @@ public:
     virtual void link_data_file(std::uint64_t number, const Path& target_folder) const = 0;
 };
 
+/// Whether opening, reading or verifying it has found damage so far. Cheap.
+bool is_known_damaged(const DiskPart& part);
+
 }  // namespace howdah

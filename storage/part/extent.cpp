@@ -67,6 +67,7 @@ void PartFolder::link_file(const std::string& name, const Path& target_folder) c
 }
 
 Error PartFolder::damage(std::string_view what) const {
+    is_known_damaged_ = true;
     const Path folder = path();
     return Error(SqlState::data_corrupted, "part \"{}\" is damaged: {}", folder.filename().string(), what)
         .with_detail("Its folder is {}.", folder.string())

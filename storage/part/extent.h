@@ -53,11 +53,14 @@ public:
 
     /// The data_corrupted error that names this part.
     Error damage(std::string_view what) const;
+    /// Whether `damage` has been called.
+    bool is_known_damaged() const { return is_known_damaged_; }
 
 private:
     FileSystem& files_;
     mutable std::mutex mutex_;
     Path path_;  // Guarded by mutex_.
+    mutable std::atomic<bool> is_known_damaged_ = false;
 };
 
 /// A mapped data file. Thread-safe.
