@@ -119,6 +119,16 @@ std::string TokenCursor::expect_string() {
     return unquote(advance(), options_);
 }
 
+bool TokenCursor::accept_cluster() {
+    const std::size_t start = offset();
+    if (cluster_ || !accept("ON CLUSTER")) {
+        return false;
+    }
+    ast::Name name = at(TokenKind::string) ? ast::Name{expect_string(), true, start} : expect_name("a cluster's name");
+    cluster_ = {std::move(name), start, previous_end() - start};
+    return true;
+}
+
 Error TokenCursor::unexpected(std::string_view expected) const {
     if (at(TokenKind::unterminated)) {
         return Error(SqlState::syntax_error, "unterminated {} at or near \"{}\"", unterminated_thing(current_.text),

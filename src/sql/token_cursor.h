@@ -81,6 +81,11 @@ public:
     /// The highest parameter noted since the last call.
     std::size_t take_parameter_count() { return std::exchange(parameter_count_, 0); }
 
+    /// Moves past `ON CLUSTER name`, if that is next. It belongs to the whole statement, wherever it stands.
+    bool accept_cluster();
+    /// The one accepted since the last call.
+    std::optional<ast::OnCluster> take_cluster() { return std::exchange(cluster_, std::nullopt); }
+
     /// Held by each rule that recurses, to keep the parser's own stack within `ast::max_nesting`.
     class Nesting {
     public:
@@ -109,6 +114,7 @@ private:
     std::size_t depth_ = 0;
     std::size_t parameter_count_ = 0;
     bool are_parameters_open_ = false;
+    std::optional<ast::OnCluster> cluster_;
 };
 
 }  // namespace howdah
