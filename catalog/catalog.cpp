@@ -1,5 +1,6 @@
 #include "catalog/catalog.h"
 
+#include "catalog/sequences.h"
 #include "catalog/transaction.h"
 #include "storage/state/store.h"
 #include "storage/state/upkeep.h"
@@ -11,6 +12,7 @@ Catalog::Catalog(const Path& folder, FileSystem& files, MergeRuleMaker make_rule
       store_(std::make_unique<Store>(files, folder, [this](ByteReader& in) { return decode_object(in, make_rule_); })),
       upkeep_(std::make_unique<Upkeep>(*store_)) {
     complete_start();
+    sequences_ = std::make_shared<Sequences>(*this);
 }
 
 void Catalog::complete_start() {

@@ -12,6 +12,8 @@
 
 namespace howdah {
 
+inline constexpr std::uint32_t max_table_members = 1000;
+
 /// What indexes and constraints share.
 struct TableMember {
     /// Tells it from the table's other members, and survives renames. Its OID is derived from it.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "catalog/system_table.h"
+#include "catalog/transaction.h"
 #include "exec/binder/query.h"
 #include "exec/binder/stored_functions.h"
 
@@ -9,16 +11,13 @@ namespace howdah::binder {
 
 namespace {
 
-bool is_catalog(std::string_view schema) {
-    return schema == "pg_catalog" || schema == "information_schema";
-}
-
 /// Walks a query until it meets a table of ClickHouse's kind. Each `visit` returns false from then on.
 class TableSearch {
 public:
     explicit TableSearch(const Environment& environment) : environment_(environment) {}
 
     bool finds_only_postgres_tables(const ast::Query& query) { return visit(query) && found_any_; }
+    bool finds_clickhouse_table(const ast::Query& query) { return !visit(query); }
 
 private:
     template <typename Item>
@@ -74,11 +73,11 @@ private:
             return true;
         }
         found_any_ = true;
-        if (name.database) {
-            return is_catalog(ast::lower_case(name.database->text));
-        }
-        return ast::lower_case(name.table.text).starts_with("pg_") &&
-               is_catalog(open_table(name, environment_)->database);
+        const QueryContext& context = environment_.context();
+        const TablePtr table = context.transaction != nullptr
+                                   ? context.transaction->snapshot().find_table(name, context.database)
+                                   : nullptr;
+        return table && (table->definition.is_postgres || (table->system != nullptr && table->parent != system_schema));
     }
 
     const Environment& environment_;
@@ -92,6 +91,17 @@ bool has_postgres_meaning(const ast::Query& query, const Environment& environmen
     const Dialect dialect = environment.settings.dialect;
     return dialect == Dialect::postgres ||
            (dialect == Dialect::automatic && TableSearch(environment).finds_only_postgres_tables(query));
+}
+
+bool has_postgres_meaning(const ast::Query& query, QueryContext& context) {
+    Binding binding(context);
+    return has_postgres_meaning(query, {.binding = binding, .settings = context.settings});
+}
+
+bool reads_clickhouse_table(const ast::Query& query, QueryContext& context) {
+    Binding binding(context);
+    const Environment environment{.binding = binding, .settings = context.settings};
+    return TableSearch(environment).finds_clickhouse_table(query);
 }
 
 Settings with_postgres_meaning(Settings settings) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "catalog/transaction.h"
 #include "core/postgres_types.h"
 #include "core/pretty_type_name.h"
 #include "exec/binder/backend_functions.h"
 #include "exec/binder/expression_binder.h"
+#include "exec/binder/sequence_functions.h"
 
 namespace howdah::binder {
 
@@ -24,21 +26,38 @@ ExpressionPointer current_user(const Expressions&, const Environment& environmen
     return text(environment.context().user);
 }
 
-ExpressionPointer current_schema(const Expressions&, const Environment&) {
-    return text("public");
+Value::List searched_schemas(const QueryContext& context) {
+    if (context.transaction == nullptr) {
+        return {Value::string("public")};
+    }
+    Value::List names;
+    for (const DatabasePtr& schema : context.transaction->snapshot().searched_schemas(context.database)) {
+        names.push_back(
+            Value::string(schema->name == context.database && !schema->is_schema() ? "public" : schema->name));
+    }
+    return names;
+}
+
+ExpressionPointer current_schema(const Expressions&, const Environment& environment) {
+    const Value::List names = searched_schemas(environment.context());
+    return make_constant(Type(TypeId::string).nullable(names.empty()), names.empty() ? Value() : names[0]);
 }
 
 ExpressionPointer current_schemas(const Expressions& arguments, const Environment& environment) {
     const Type type = Type::array(type_of_oid(Oid::name));
-    const Value own = Value::string("public");
+    const Value::List named = searched_schemas(environment.context());
+    Value::List all = named;
+    if (std::ranges::count(all, Value::string("pg_catalog")) == 0) {
+        all.insert(all.begin(), Value::string("pg_catalog"));
+    }
     return make_call("if",
-                     {arguments[0], make_constant(type, Value::list({Value::string("pg_catalog"), own})),
-                      make_constant(type, Value::list({own}))},
+                     {arguments[0], make_constant(type, Value::list(all)), make_constant(type, Value::list(named))},
                      environment.settings);
 }
 
 ExpressionPointer postgres_type_name(const Expressions& arguments, const Environment&) {
-    return text(format_type(travels_as(arguments[0]->type)));
+    return text(arguments[0]->type.declared_name() != nullptr ? arguments[0]->type.declared_name()->name
+                                                              : format_type(travels_as(arguments[0]->type)));
 }
 
 /// Each port answers with the version whose behaviour its clients can count on.
@@ -71,6 +90,11 @@ constexpr auto session_functions = std::to_array<SessionFunction>({
     {"current_schema", 0, current_schema},
     {"current_schemas", 1, current_schemas},
     {"session_user", 0, current_user},
+    {"nextval", 1, next_value},
+    {"currval", 1, current_value},
+    {"lastval", 0, last_value},
+    {"setval", 2, set_value},
+    {"setval", 3, set_value},
     {"pg_typeof", 1, postgres_type_name},
     {"version", 0, version},
     {"queryid", 0, running_query_id},
@@ -98,9 +122,12 @@ bool is_session_function(std::string_view name) {
 
 ExpressionPointer bind_session_function(const ast::Call& call, const Expressions& arguments,
                                         const Environment& environment) {
-    const SessionFunction& function = *find_function(call.name);
-    check_argument_count(call.name, arguments.size(), function.argument_count);
-    return function.bind(arguments, environment);
+    const SessionFunction* function = find_function(call.name);
+    if (function->bind == set_value && arguments.size() > function->argument_count) {
+        ++function;
+    }
+    check_argument_count(call.name, arguments.size(), function->argument_count);
+    return function->bind(arguments, environment);
 }
 
 ExpressionPointer bind_bare_function(const ast::Name& name, const Environment& environment) {

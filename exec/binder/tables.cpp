@@ -106,11 +106,11 @@ std::optional<Relation> bind_common_table(const ast::Name& name, const Environme
     return std::nullopt;
 }
 
-/// A view has the meaning of its own tables, whoever reads it.
+/// A view has the meaning that it was made under, whoever reads it.
 BoundQuery bind_view_query(const TableSource& view, const Environment& environment) {
     const ast::QueryPtr query = parse_query(view.view_query);
     Settings reader = means_postgres(environment.settings) ? environment.context().settings : environment.settings;
-    reader.dialect = Dialect::automatic;
+    reader.dialect = view.is_postgres ? Dialect::postgres : Dialect::automatic;
     const Settings settings = nested_settings(*query, std::move(reader), environment.context());
     return bind_whole_query(*query, {.binding = environment.binding, .settings = settings, .database = view.database});
 }

@@ -5,6 +5,7 @@
 #include "core/ascii.h"
 #include "core/error.h"
 #include "exec/binder/binder.h"
+#include "exec/binder/meaning.h"
 #include "sql/parser.h"
 
 namespace howdah {
@@ -34,12 +35,12 @@ std::size_t column_position(const TableDefinition& table, const ast::Name& name)
         .at(name.offset);
 }
 
-ExpressionPointer bind_stored(const ast::Expression& expression, const Schema& columns, const Type* expected) {
+static ExpressionPointer bind_alone(const ast::Expression& expression, const Schema& columns, QueryContext& context,
+                                    const Type* expected) {
     const auto refusal = [&] {
         return Error(SqlState::feature_not_supported, "a key or a default cannot use a table, subquery or parameter")
             .at(expression.offset);
     };
-    QueryContext context;
     context.describe_only = true;
     context.open_table = [&](std::string_view, std::string_view, bool) -> std::shared_ptr<const TableSource> {
         throw refusal();
@@ -52,8 +53,43 @@ ExpressionPointer bind_stored(const ast::Expression& expression, const Schema& c
     return bound;
 }
 
+ExpressionPointer bind_stored(const ast::Expression& expression, const Schema& columns, const Type* expected) {
+    QueryContext context;
+    return bind_alone(expression, columns, context, expected);
+}
+
+Settings stored_settings(const TableDefinition& table) {
+    return table.is_postgres ? binder::with_postgres_meaning(Settings::for_postgres_port()) : Settings();
+}
+
+/// The result may still read ALIAS columns.
+static ExpressionPointer bind_over(const ast::Expression& expression, const TableDefinition& table,
+                                   const QueryContext* statement, const Type* expected) {
+    QueryContext context;
+    if (table.is_postgres) {
+        context.settings = stored_settings(table);
+        for (const ColumnDefinition& column : table.columns) {
+            if (const Type& type = column.type.id() == TypeId::array ? column.type.element() : column.type;
+                type.is_enum()) {
+                context.declared_types.push_back(type.bare());
+            }
+        }
+    }
+    if (table.is_postgres && statement != nullptr) {
+        context.transaction = statement->transaction;
+        context.database = statement->database;
+        context.user = statement->user;
+    }
+    return bind_alone(expression, table.schema(), context, expected);
+}
+
 ExpressionPointer bind_stored(const ast::Expression& expression, const TableDefinition& table, const Type* expected) {
-    return expand_aliases(bind_stored(expression, table.schema(), expected), table);
+    return expand_aliases(bind_over(expression, table, nullptr, expected), table);
+}
+
+ExpressionPointer bind_in_statement(const ast::Expression& expression, const TableDefinition& table,
+                                    const QueryContext& statement, const Type* expected) {
+    return expand_aliases(bind_over(expression, table, &statement, expected), table);
 }
 
 ExpressionPointer bind_stored_condition(const ast::Expression& expression, const TableDefinition& table) {
@@ -70,10 +106,12 @@ static Error circular_default(const ColumnDefinition& column) {
 }
 
 /// A column's own expression, which may still read ALIAS columns.
-static ExpressionPointer bind_own_expression(const TableDefinition& table, const ColumnDefinition& column) {
+static ExpressionPointer bind_own_expression(const TableDefinition& table, const ColumnDefinition& column,
+                                             const QueryContext* statement = nullptr) {
     try {
-        return make_cast(bind_stored(*column.default_expression, table.schema(), &column.type), column.type,
-                         CastMode::assign, Settings());
+        const ExpressionPointer value = bind_over(*column.default_expression, table, statement, &column.type);
+        return make_cast(value, table.is_postgres && value->type.is_nullable() ? column.type.nullable() : column.type,
+                         CastMode::assign, stored_settings(table));
     } catch (Error& error) {
         throw error.within(fmt::format("default of column \"{}\"", column.name));
     }
@@ -155,18 +193,19 @@ std::string_view default_keyword(ast::DefaultKind kind) {
     }
 }
 
-ExpressionPointer bind_default(const TableDefinition& table, std::size_t column) {
+ExpressionPointer bind_default(const TableDefinition& table, std::size_t column, const QueryContext* statement) {
     const ColumnDefinition& definition = table.columns[column];
     std::size_t steps = 0;
-    return definition.default_expression ? expand_aliases(bind_own_expression(table, definition), table, steps)
-                                         : make_constant(Vector::defaults(definition.type, 1));
+    return definition.default_expression
+               ? expand_aliases(bind_own_expression(table, definition, statement), table, steps)
+               : make_constant(Vector::defaults(definition.type, 1));
 }
 
-std::vector<BoundDefault> bind_defaults_in_order(const TableDefinition& table) {
+std::vector<BoundDefault> bind_defaults_in_order(const TableDefinition& table, const QueryContext* statement) {
     std::vector<BoundDefault> unordered;
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         if (table.columns[column].default_expression && table.columns[column].default_kind != ast::DefaultKind::alias) {
-            unordered.push_back({column, bind_default(table, column)});
+            unordered.push_back({column, bind_default(table, column, statement)});
         }
     }
     const auto is_ready = [&](const BoundDefault& candidate) {

@@ -1,6 +1,8 @@
 #include "exec/engines/table_sources.h"
 
 #include <functional>
+#include "catalog/catalog.h"
+#include "catalog/sequences.h"
 #include "catalog/system_table.h"
 #include "core/error.h"
 #include "core/postgres_types.h"
@@ -32,9 +34,10 @@ ObjectId definer_of(const TableDefinition& view) {
 
 void set_columns(TableSource& source, const TableDefinition& table) {
     source.columns = table.schema();
+    source.is_postgres = table.is_postgres;
     for (std::size_t position = 0; position < table.columns.size(); ++position) {
         const ColumnDefinition& column = table.columns[position];
-        if (column.default_kind >= ast::DefaultKind::materialized) {
+        if (column.default_kind >= ast::DefaultKind::materialized && !table.is_postgres) {
             source.hidden_columns.push_back(position);
         }
         if (column.default_kind == ast::DefaultKind::alias) {
@@ -44,6 +47,17 @@ void set_columns(TableSource& source, const TableDefinition& table) {
             source.columns[position].name.clear();  // Its place in the parts holds nothing.
         }
     }
+}
+
+static std::vector<PartView> sequence_state(Transaction& transaction, const Table& sequence) {
+    const Schema schema = sequence.definition.schema();
+    const SequenceValue value = transaction.catalog().sequences().value(sequence);
+    Chunk row{.rows = 1};
+    for (const std::int64_t number : {value.last, std::int64_t{0}, std::int64_t{value.is_called}}) {
+        row.columns.push_back(
+            Vector::from_values(schema[row.columns.size()].type, std::vector{Value::integer(number)}));
+    }
+    return parts_holding(schema, std::move(row));
 }
 
 std::shared_ptr<const TableSource> open_source(Transaction& transaction, const Snapshot& snapshot,
@@ -72,6 +86,14 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
         }
         source->parts = [&transaction, holder, viewer] {
             return parts_holding(holder->definition.schema(), holder->system->read(transaction, viewer));
+        };
+    } else if (holder->definition.sequence) {
+        source->parts = [&transaction, holder] { return sequence_state(transaction, *holder); };
+    } else if (!holder->definition.is_populated) {
+        source->parts = [holder]() -> std::vector<PartView> {
+            throw Error(SqlState::object_not_in_prerequisite_state, "materialized view \"{}\" has not been populated",
+                        holder->name)
+                .with_hint("Use the REFRESH MATERIALIZED VIEW command.");
         };
     } else if (is_dictionary(holder->definition)) {
         source->parts = [&transaction, holder] {

@@ -8,6 +8,8 @@
 #include "exec/statements/expiry.h"
 #include "exec/statements/mutation.h"
 #include "exec/statements/partitions.h"
+#include "exec/statements/postgres/statements.h"
+#include "exec/statements/postgres/views.h"
 #include "exec/statements/redefinition.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/view_query.h"
@@ -234,6 +236,7 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
     }
     table = redefine_table(*table, std::move(change), text, context);
     check_dependent_views(*table, has_new_query, context);
+    postgres::require_fitting_views(table->id, "cannot change a column used by a view", context);
     const auto sets_expiry = [](const ast::AlterCommand& command) {
         return command.declaration.ttl || !command.storage.ttl.empty();
     };
@@ -247,6 +250,9 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
 }
 
 Outcome run(const ast::AlterTable& alter, StatementContext& context) {
+    if (postgres::takes_postgres_reading(alter, context)) {
+        return postgres::alter_table(alter, context);
+    }
     const std::vector<ast::AlterCommand>& commands = alter.commands;
     for (auto next = commands.begin(); next != commands.end();) {
         const auto end = std::find_if_not(next, commands.end(), changes_definition);

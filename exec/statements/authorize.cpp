@@ -81,7 +81,9 @@ public:
     }
 
     void check(const ast::CreateView& statement) {
-        need_name(statement.view, statement.or_replace);
+        if (!statement.temporary) {
+            need_name(statement.view, statement.or_replace);
+        }
 
         if (statement.materialized) {
             need_source(*statement.query);
@@ -91,6 +93,9 @@ public:
             need_rows(insert, *statement.to);
         }
     }
+
+    /// PostgreSQL's own definitions check rights as they find their objects.
+    void check(const ast::Definition& /*statement*/) {}
 
     void check(const ast::DropTable& statement) {
         for (const ast::TableName& name : statement.tables) {

@@ -5,6 +5,7 @@
 #include "exec/engines/table_sources.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/partitions.h"
+#include "exec/statements/postgres/statements.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/table_creation.h"
 #include "exec/statements/view_query.h"
@@ -33,13 +34,6 @@ static ast::Storage inherit_storage(ast::Storage own, const ast::Storage& model)
     return own;
 }
 
-/// Whether the statement has anything that PostgreSQL would not accept, or takes its rows from a ClickHouse table.
-static bool is_clickhouse_table(const ast::CreateTable& create, const StatementContext& context) {
-    const ast::Storage& storage = create.storage;
-    return storage.order_by || storage.partition_by || !storage.settings.empty() || create.as_table ||
-           create.as_query || !context.query.settings.postgres_manners;
-}
-
 static std::vector<ColumnDefinition> columns_of_all(ast::TableReference table, StatementContext& context) {
     return result_columns(
         context.bind(*ast::make_select({ast::make_expression(ast::Star())}, std::move(table))).schema());
@@ -62,6 +56,9 @@ static TableDefinition define_table(const ast::CreateTable& create, const std::o
         definition.storage = inherit_storage(definition.storage, model->definition.storage);
         for (ColumnDefinition& column : definition.columns) {
             column.ttl = definition.is_merge_tree() ? column.ttl : nullptr;
+            if (model->definition.is_postgres) {  // Its defaults have another meaning, and may draw from sequences.
+                column = {.name = column.name, .type = column.type, .comment = column.comment};
+            }
         }
     } else if (query && definition.columns.empty()) {
         definition.columns = result_columns(query->schema());
@@ -74,11 +71,6 @@ static TableDefinition define_table(const ast::CreateTable& create, const std::o
         definition.storage.engine = ast::Name{.text = "Memory"};
     }
     if (!definition.storage.engine) {
-        if (!is_clickhouse_table(create, context)) {
-            throw Error(SqlState::feature_not_supported, "a table without ENGINE or ORDER BY is not supported")
-                .with_hint("Add ENGINE = MergeTree ORDER BY (columns). Its primary key is not unique.")
-                .at(create.table.table.offset);
-        }
         definition.storage.engine = ast::Name{.text = "MergeTree"};
     }
     complete_definition(definition);
@@ -136,6 +128,9 @@ Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
 }
 
 Outcome run(const ast::CreateTable& create, StatementContext& context) {
+    if (postgres::makes_postgres_table(create, context)) {
+        return postgres::create_table(create, context);
+    }
     ClaimedName name(context, create.temporary ? temporary_name(create.table, context) : create.table,
                      create.if_not_exists, create.or_replace);
     if (name.is_kept()) {

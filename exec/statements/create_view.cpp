@@ -6,6 +6,7 @@
 #include "exec/engines/columns.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/insertion.h"
+#include "exec/statements/postgres/views.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/table_creation.h"
 #include "exec/statements/view_query.h"
@@ -120,6 +121,7 @@ static void create_plain_view(const ast::CreateView& create, const ast::Query& q
         context.bind(*converted);
         definition.view_query = text_of_plain_view(*converted, context.query.settings);
     }
+    definition.needs = postgres::postgres_tables_in(query, context);
     complete_definition(definition);
     name.create(std::move(definition));
 }
@@ -157,12 +159,20 @@ static TableDefinition define_materialized_view(const ast::CreateView& create, c
 static void create_materialized_view(const ast::CreateView& create, const ast::Query& query, ClaimedName& name,
                                      StatementContext& context) {
     if (!create.to && !create.storage.engine && !create.storage.order_by) {
-        throw Error(SqlState::feature_not_supported, "a materialized view without ENGINE or TO is not supported")
-            .with_hint("Add ENGINE = MergeTree ORDER BY (columns) POPULATE, for a view that each insert feeds.")
+        throw Error(SqlState::feature_not_supported,
+                    "a materialized view without ENGINE or TO takes neither POPULATE nor types")
+            .with_hint("Add ENGINE = MergeTree ORDER BY (columns), for a view that each insert feeds.")
             .at(create.view.table.offset);
     }
     // The lock keeps inserts out until commit: each is either among the rows that POPULATE reads, or feeds the view.
     const TablePtr source = lock_source(query, context);
+    if (source->definition.is_postgres) {
+        context.client->notice(Error(SqlState::warning,
+                                     R"(materialized view "{}" misses the updates and deletes of table "{}")",
+                                     create.view.table.text, source->name)
+                                   .with_detail("Only inserts feed a view that has ENGINE or TO.")
+                                   .with_hint("Without either, REFRESH MATERIALIZED VIEW computes it anew."));
+    }
     QueryContext query_context;
     prepare_for_view(query_context, context, name.database());
     BoundQuery bound = bind_query(query, query_context);
@@ -202,9 +212,14 @@ Outcome run(const ast::CreateView& create, StatementContext& context) {
     if (!context.query.parameters.empty()) {
         throw Error(SqlState::feature_not_supported, "a view cannot be defined with parameters");
     }
-    if (ClaimedName name(context, create.view, create.if_not_exists, create.or_replace); !name.is_kept()) {
+    if (postgres::makes_postgres_view(create, context)) {
+        postgres::create_view(create, context);
+    } else if (create.temporary || !create.with_data) {
+        throw Error(SqlState::feature_not_supported, "this view can be neither TEMPORARY nor made WITH NO DATA");
+    } else if (ClaimedName name(context, create.view, create.if_not_exists, create.or_replace); !name.is_kept()) {
+        const Snapshot snapshot = context.transaction.snapshot();
         const ast::QueryPtr query =
-            qualify_tables(*with_listed_names(create, create.query, context), context.query.database);
+            qualify_tables(*with_listed_names(create, create.query, context), context.query.database, &snapshot);
         (create.materialized ? create_materialized_view : create_plain_view)(create, *query, name, context);
     }
     return {.tag = create.materialized ? "CREATE MATERIALIZED VIEW" : "CREATE VIEW"};

@@ -3,6 +3,9 @@
 
 #include "exec/engines/database_engine.h"
 #include "exec/statements/buffering.h"
+#include "exec/statements/postgres/dependents.h"
+#include "exec/statements/postgres/names.h"
+#include "exec/statements/postgres/sequences.h"
 #include "exec/statements/statements.h"
 
 namespace howdah {
@@ -69,10 +72,16 @@ Outcome run(const ast::DropDatabase& drop, StatementContext& context) {
 
 Outcome run(const ast::DropTable& drop, StatementContext& context) {
     Transaction& transaction = context.transaction;
+    std::vector<ObjectId> dropped;
     for (const ast::TableName& name : drop.tables) {
         const TablePtr table = lock_whole(name, drop.if_exists, context);
         if (!table) {
             context.notice_missing(drop.view ? "view" : "table", name.table);
+        } else if (table->definition.is_postgres) {
+            postgres::require_kind(*table, drop.materialized ? TableKind::materialized_view
+                                           : drop.view       ? TableKind::view
+                                                             : TableKind::table);
+            dropped.push_back(table->id);
         } else if (drop.view && table->definition.kind == TableKind::table) {
             throw Error(SqlState::wrong_object_type, "\"{}\" is not a view", table->name)
                 .with_hint("Use DROP TABLE to remove a table.")
@@ -81,11 +90,11 @@ Outcome run(const ast::DropTable& drop, StatementContext& context) {
             throw Error(SqlState::object_not_in_prerequisite_state, "table \"{}\" is not empty", table->name)
                 .at(name.table.offset);
         } else {
-            prepare_to_drop(*table, context);
-            transaction.drop_table(*table);
+            dropped.push_back(table->id);
         }
     }
-    return {.tag = drop.view ? "DROP VIEW" : "DROP TABLE"};
+    postgres::drop_relations(std::move(dropped), drop.cascade, context);
+    return {.tag = drop.materialized ? "DROP MATERIALIZED VIEW" : drop.view ? "DROP VIEW" : "DROP TABLE"};
 }
 
 Outcome run(const ast::Rename& rename, StatementContext& context) {
@@ -98,19 +107,29 @@ Outcome run(const ast::Rename& rename, StatementContext& context) {
     for (const auto& [from, to] : rename.pairs) {
         const TablePtr table = lock_whole(from, false, context);
         const Snapshot snapshot = transaction.snapshot();
-        const bool stays_temporary = table->is_temporary && !to.database;
-        transaction.rename_table(
-            *table,
-            stays_temporary ? *snapshot.temporary_database() : *snapshot.database_of(to, context.query.database),
-            to.table.text);
+        const bool stays = !to.database && (table->is_temporary || !from.database);
+        const bool folds = table->definition.is_postgres && !to.table.quoted;
+        postgres::move_relation(
+            *table, stays ? *snapshot.database_of(*table) : *snapshot.database_of(to, context.query.database),
+            {folds ? ast::lower_case(to.table.text) : to.table.text}, context);
     }
     return {.tag = "ALTER TABLE"};
+}
+
+/// Constraints and PostgreSQL's views could not follow it.
+static void require_independent(const Table& table, std::string_view action, StatementContext& context) {
+    if (table.definition.is_postgres || !context.transaction.snapshot().needing(table.id).empty()) {
+        throw Error(SqlState::feature_not_supported, "\"{}\" cannot be {}, since it or a view of it is Postgres-style",
+                    table.name, action);
+    }
 }
 
 Outcome run(const ast::Exchange& exchange, StatementContext& context) {
     const TablePtr first = lock_whole(exchange.first, false, context);
     const TablePtr second = lock_whole(exchange.second, false, context);
     if (first != second) {
+        require_independent(*first, "exchanged", context);
+        require_independent(*second, "exchanged", context);
         context.transaction.exchange_tables(*first, *second);
     }
     return {.tag = "ALTER TABLE"};
@@ -118,6 +137,7 @@ Outcome run(const ast::Exchange& exchange, StatementContext& context) {
 
 Outcome run(const ast::DetachTable& detach, StatementContext& context) {
     if (const TablePtr table = lock_whole(detach.table, detach.if_exists, context)) {
+        require_independent(*table, "detached", context);
         pass_rows_on(*table, context);
         context.transaction.detach_table(*table, detach.permanently);
     } else {
@@ -159,14 +179,24 @@ static std::vector<ast::TableName> tables_to_truncate(const ast::Truncate& trunc
 
 Outcome run(const ast::Truncate& truncate, StatementContext& context) {
     Transaction& transaction = context.transaction;
+    std::vector<TablePtr> tables;
     for (const ast::TableName& name : truncate.database ? tables_to_truncate(truncate, context) : truncate.tables) {
         if (truncate.if_exists && !transaction.snapshot().find_table(name, context.query.database)) {
             context.notice_missing("table", name.table);
             continue;
         }
-        const TablePtr table = context.lock_rows(name, LockMode::rewrite);
+        const TablePtr found = transaction.latest_snapshot().find_table(name, context.query.database);
+        tables.push_back(
+            context.lock_rows(name, found && found->definition.is_postgres ? LockMode::define : LockMode::rewrite));
+    }
+    postgres::add_referencing_tables(tables, truncate.cascade, context);
+    for (const TablePtr& table : tables) {
         require_small_table(*table, context);
         transaction.drop_parts(*table, transaction.snapshot().parts(*table));
+        for (const ObjectId sequence :
+             truncate.restart_identity ? postgres::owned_sequences(*table) : std::vector<ObjectId>()) {
+            postgres::alter_sequence(sequence, {.restart = {true}}, context);
+        }
     }
     return {.tag = "TRUNCATE TABLE"};
 }

@@ -57,6 +57,8 @@ void StatementContext::apply(const ast::Settings& settings) {
     if (!settings.empty()) {
         apply_settings(settings, query.settings);
     }
+    const auto search_path = query.settings.others.find("search_path");
+    transaction.follow_search_path(search_path == query.settings.others.end() ? nullptr : &search_path->second);
     enforce_limits(timeout);
 }
 

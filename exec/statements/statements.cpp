@@ -18,7 +18,7 @@ Effect effect_of(const ast::Statement& statement) {
     if (is_one_of<ast::CreateDatabase, ast::CreateTable, ast::CreateView, ast::CreateDictionary, ast::DropDictionary,
                   ast::CreateFunction, ast::DropFunction, ast::DropDatabase, ast::DropTable, ast::Rename, ast::Truncate,
                   ast::Exchange, ast::DetachTable, ast::AttachTable, ast::CreateRole, ast::AlterRole, ast::DropRole,
-                  ast::GrantRole, ast::Grant>(statement)) {
+                  ast::GrantRole, ast::Grant, ast::Definition>(statement)) {
         return Effect::defines;
     }
     return is_one_of<ast::Optimize, ast::ReloadDictionaries, ast::System>(statement) ? Effect::irrevocable

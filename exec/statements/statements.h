@@ -68,6 +68,9 @@ Outcome run(const ast::AlterTable& alter, StatementContext& context);
 Outcome run(const ast::Update& update, StatementContext& context);
 Outcome run(const ast::Delete& deletion, StatementContext& context);
 
+// postgres/statements.cpp
+Outcome run(const ast::Definition& definition, StatementContext& context);
+
 // upkeep.cpp
 Outcome run(const ast::Optimize& optimize, StatementContext& context);
 Outcome run(const ast::CheckTable& check, StatementContext& context);

@@ -14,8 +14,8 @@
 #include "exec/engines/table_sources.h"
 #include "exec/query_context.h"
 #include "exec/statements/buffering.h"
-#include "exec/statements/drop.h"
 #include "exec/statements/expiry.h"
+#include "exec/statements/postgres/dependents.h"
 #include "exec/statements/row_checks.h"
 #include "exec/statements/view_query.h"
 #include "sql/parser.h"
@@ -237,9 +237,8 @@ TablePtr ClaimedName::create(TableDefinition definition) {
     Transaction& transaction = context_.transaction;
     if (existing_) {
         if (const TablePtr replaced = transaction.lock_table(existing_->id, LockMode::define)) {
-            prepare_to_drop(*replaced, context_);
+            postgres::drop_relations({replaced->id}, false, context_);
         }
-        transaction.drop_table(*existing_);
     }
     check_new_expiry(definition, context_.query.settings);
     if (definition.replication) {
@@ -266,7 +265,8 @@ void ClaimedName::adopt_views(const Table& table) {
     };
     for (const DatabasePtr& database : snapshot.databases()) {
         for (const TablePtr& view : snapshot.tables(*database)) {
-            if (view->definition.kind != TableKind::materialized_view || view->id == table.id) {
+            if (view->definition.kind != TableKind::materialized_view || view->id == table.id ||
+                view->definition.is_postgres) {
                 continue;
             }
             const bool is_source = reads_table(view->definition);

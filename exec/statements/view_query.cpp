@@ -9,98 +9,10 @@
 #include "exec/statements/table_creation.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
+#include "sql/rewrite.h"
 
 namespace howdah {
 namespace {
-
-/// Changes a copy of a tree in place, copying each shared node on the way down.
-class Qualifier {
-public:
-    explicit Qualifier(const std::string& database) : database_(database) {}
-
-    bool found_parameters() const { return found_parameters_; }
-
-    void visit(ast::QueryPtr& pointer) {
-        ast::Query query = *pointer;
-        const std::size_t outer_names = common_tables_.size();
-        for (ast::CommonTable& table : query.common_tables) {
-            if (query.recursive) {
-                common_tables_.push_back(table.name.text);
-            }
-            visit(table.query);
-            common_tables_.push_back(table.name.text);
-        }
-        visit(query.named_expressions);
-        for (ast::QueryTerm& term : query.terms) {
-            std::visit([this](auto& body) { visit(body); }, term.body);
-        }
-        common_tables_.resize(outer_names);
-        pointer = std::make_shared<const ast::Query>(std::move(query));
-    }
-
-private:
-    void visit(ast::Select& select) {
-        if (select.from) {
-            visit(*select.from);
-        }
-        for (auto& step : select.joins) {
-            if (auto* join = std::get_if<ast::Join>(&step)) {
-                visit(join->table);
-                visit(join->on);
-            } else {
-                visit(std::get<ast::ArrayJoin>(step).arrays);
-            }
-        }
-        for (ast::Expressions* list : {&select.columns, &select.group_by, &select.limit_by}) {
-            visit(*list);
-        }
-        for (ast::ExpressionPtr* clause : {&select.prewhere, &select.where, &select.having, &select.qualify}) {
-            visit(*clause);
-        }
-        for (ast::OrderItem& item : select.order_by) {
-            visit(item.expression);
-        }
-    }
-
-    void visit(ast::TableReference& table) {
-        if (auto* query = std::get_if<ast::QueryPtr>(&table.source)) {
-            visit(*query);
-        } else if (auto* function = std::get_if<ast::TableFunction>(&table.source)) {
-            visit(function->arguments);
-        } else if (auto* name = std::get_if<ast::TableName>(&table.source);
-                   name != nullptr && !name->database && std::ranges::count(common_tables_, name->table.text) == 0) {
-            name->database = ast::Name{.text = database_, .offset = name->table.offset};
-        }
-    }
-
-    void visit(ast::Expressions& list) {
-        for (ast::ExpressionPtr& expression : list) {
-            visit(expression);
-        }
-    }
-
-    void visit(ast::ExpressionPtr& pointer) {
-        if (!pointer) {
-            return;
-        }
-        ast::Expression expression = *pointer;
-        if (auto* subquery = std::get_if<ast::Subquery>(&expression.node)) {
-            visit(subquery->query);
-        } else if (auto* call = std::get_if<ast::Call>(&expression.node)) {
-            found_parameters_ |= call->name == "queryParameter";
-            visit(call->arguments);
-        } else if (auto* cast = std::get_if<ast::Cast>(&expression.node)) {
-            visit(cast->operand);
-        } else if (auto* lambda = std::get_if<ast::Lambda>(&expression.node)) {
-            visit(lambda->body);
-        }
-        pointer = std::make_shared<const ast::Expression>(std::move(expression));
-    }
-
-    const std::string& database_;
-    bool found_parameters_ = false;
-    std::vector<std::string> common_tables_;  // Those in scope.
-};
 
 const ast::TableName* leftmost_table(const ast::QueryTerm& term, std::vector<const ast::CommonTable*> visible);
 
@@ -146,18 +58,24 @@ const ast::TableName* leftmost_table(const ast::QueryTerm& term, std::vector<con
 
 }  // namespace
 
-ast::QueryPtr qualify_tables(const ast::Query& query, const std::string& database) {
-    auto copy = std::make_shared<const ast::Query>(query);
-    Qualifier(database).visit(copy);
-    return copy;
+ast::QueryPtr qualify_tables(const ast::Query& query, const std::string& database, const Snapshot* snapshot) {
+    const auto qualify = [&](ast::TableReference& table) {
+        auto& name = std::get<ast::TableName>(table.source);
+        const TablePtr found = snapshot != nullptr ? snapshot->find_table(name, database) : nullptr;
+        if (found && !found->is_temporary) {
+            name.database = snapshot->holder_name(*snapshot->database_of(*found));
+        } else if (!name.database) {
+            name.database = ast::Name{.text = database, .offset = name.table.offset};
+        }
+    };
+    return ast::rewrite(query, {.table = qualify});
 }
 
 bool has_query_parameters(const ast::Query& query) {
-    auto copy = std::make_shared<const ast::Query>(query);
-    const std::string any_database;
-    Qualifier qualifier(any_database);
-    qualifier.visit(copy);
-    return qualifier.found_parameters();
+    bool found = false;
+    const auto look = [&](const ast::Expression& part) { found = found || ast::as_call(part, "queryParameter"); };
+    ast::rewrite(query, {.expression = look});
+    return found;
 }
 
 const ast::TableName* source_name(const ast::Query& query) {

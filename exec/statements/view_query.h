@@ -7,7 +7,8 @@
 namespace howdah {
 
 /// The query with `database` before each table name that had none, so that it means the same wherever it is run.
-ast::QueryPtr qualify_tables(const ast::Query& query, const std::string& database);
+/// A table that `snapshot` finds gets the database or schema that it lies in.
+ast::QueryPtr qualify_tables(const ast::Query& query, const std::string& database, const Snapshot* snapshot = nullptr);
 
 /// Whether it holds a `{name:Type}`.
 bool has_query_parameters(const ast::Query& query);

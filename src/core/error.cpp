@@ -135,6 +135,8 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::raise_exception: return "P0001";
         case SqlState::internal_error: return "XX000";
         case SqlState::data_corrupted: return "XX001";
+        case SqlState::invalid_foreign_key: return "42830";
+        case SqlState::sequence_generator_limit_exceeded: return "2200H";
     }
     return "XX000";
 }

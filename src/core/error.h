@@ -112,6 +112,8 @@ enum class SqlState {
     internal_error,
     data_corrupted,
     statement_completion_unknown,
+    invalid_foreign_key,
+    sequence_generator_limit_exceeded,
 };
 
 /// The five characters that clients see, such as "42703".

@@ -95,7 +95,7 @@ constexpr auto parameters = std::to_array<Parameter>({
     {"password_encryption", "scram-sha-256", " scram-sha-256 ", true},
     {"role", "none", " none ", true},
     {"row_security", "on", "*"},
-    {"search_path", "\"$user\", public", " $user public pg_catalog "},
+    {"search_path", "\"$user\", public", "*"},
     {"server_encoding", "UTF8", ""},
     {"server_version", "15.0 (Howdah " HOWDAH_VERSION ")", ""},
     {"server_version_num", "150000", ""},

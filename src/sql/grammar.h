@@ -123,6 +123,9 @@ std::optional<ast::NamePattern> name_pattern(TokenCursor& in);
 // parse_schema_change.cpp
 bool accept_schema_change(TokenCursor& in, ast::AlterCommand& command);
 
+// parse_postgres.cpp
+std::optional<StatementNode> postgres_definition(TokenCursor& in);
+
 // parse_cursor.cpp
 std::optional<StatementNode> cursor_statement(TokenCursor& in);
 

@@ -96,7 +96,7 @@ AlterCommand alter_command(TokenCursor& in) {
 }
 
 StatementNode alter_table(TokenCursor& in) {
-    in.refuse({"DATABASE", "VIEW", "SYSTEM"}, "ALTER");
+    in.refuse({"SYSTEM", "EXTENSION"}, "ALTER");
     in.accept("TEMPORARY");
     in.expect("TABLE");
     TableName table = target_table(in);
@@ -106,10 +106,9 @@ StatementNode alter_table(TokenCursor& in) {
     return AlterTable{std::move(table), in.comma_list(alter_command)};
 }
 
-/// A drop has always finished when it returns, and never takes dependents with it.
-void drop_behaviour(TokenCursor& in) {
-    in.refuse({"CASCADE"});
-    in.accept_any({"SYNC", "NO DELAY", "RESTRICT"});
+/// Gives whether it says CASCADE. A drop has always finished when it returns.
+bool drop_behaviour(TokenCursor& in) {
+    return !in.accept_any({"SYNC", "NO DELAY", "RESTRICT"}) && in.accept("CASCADE");
 }
 
 AlterTable drop_index(TokenCursor& in) {
@@ -131,15 +130,15 @@ StatementNode drop_statement(TokenCursor& in) {
     if (in.accept("INDEX")) {
         return drop_index(in);
     }
-    in.refuse({"SCHEMA", "SEQUENCE", "TYPE"}, "DROP");
-    DropTable drop{.temporary = in.accept("TEMPORARY"), .view = in.accept_any({"VIEW", "MATERIALIZED VIEW"})};
+    DropTable drop{.temporary = in.accept("TEMPORARY"), .materialized = in.accept("MATERIALIZED VIEW")};
+    drop.view = drop.materialized || in.accept("VIEW");
     if (!drop.view && !in.accept("TABLE")) {
         throw in.unexpected("DATABASE, TABLE or VIEW");
     }
     drop.if_exists = in.accept("IF EXISTS");
     drop.if_empty = in.accept("IF EMPTY");
     drop.tables = in.comma_list(target_table);
-    drop_behaviour(in);
+    drop.cascade = drop_behaviour(in);
     return drop;
 }
 
@@ -166,8 +165,10 @@ Truncate truncate_statement(TokenCursor& in) {
     }
     in.accept_any({"TEMPORARY TABLE", "TABLE"});
     const bool if_exists = in.accept("IF EXISTS");
+    in.accept("ONLY");
     Truncate truncate{in.comma_list(target_table), if_exists};
-    drop_behaviour(in);
+    truncate.restart_identity = !in.accept("CONTINUE IDENTITY") && in.accept("RESTART IDENTITY");
+    truncate.cascade = drop_behaviour(in);
     return truncate;
 }
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sql/grammar.h"
+#include "sql/ddl_grammar.h"
 #include "sql/printer.h"
 
 namespace howdah::grammar {
@@ -280,10 +280,13 @@ CreateView create_view(TokenCursor& in, bool or_replace, bool materialized) {
         storage_clauses(in, create.storage);
         create.populate = in.accept("POPULATE");
     }
+    skip_storage_hints(in);
     security_clauses(in, create);
     accept_comment(in, create.comment);
     in.expect("AS");
     create.query = query(in);
+    create.with_data = !materialized || with_data(in);
+    in.refuse({"WITH CHECK OPTION", "WITH LOCAL CHECK OPTION", "WITH CASCADED CHECK OPTION"}, "a view");
     accept_comment(in, create.comment);
     return create;
 }
@@ -299,18 +302,11 @@ void index_type(TokenCursor& in, IndexDeclaration& index) {
 AlterTable create_index(TokenCursor& in) {
     AlterCommand command{
         .kind = AlterCommand::Kind::add_index, .if_not_exists = in.accept("IF NOT EXISTS"), .offset = in.offset()};
-    const auto refusal = [&] { return in.unsupported("CREATE INDEX without the TYPE of a skip index"); };
-    if (in.at("ON") || in.at("CONCURRENTLY")) {
-        throw refusal();
-    }
     IndexDeclaration& index =
         command.storage.indexes.emplace_back(IndexDeclaration{.name = in.expect_name("an index's name")});
     in.expect("ON");
     TableName table = target_table(in);
-    index.expression = in.at("USING") ? nullptr : sorting_key(in);
-    if (!index.expression || !in.at("TYPE")) {
-        throw refusal();
-    }
+    index.expression = sorting_key(in);
     index_type(in, index);
     return {std::move(table), {std::move(command)}};
 }
@@ -420,8 +416,11 @@ std::optional<StatementNode> create_statement(TokenCursor& in) {
     if (const bool materialized = in.accept("MATERIALIZED VIEW"); materialized || in.accept("VIEW")) {
         return create_view(in, or_replace, materialized);
     }
-    in.refuse({"TEMPORARY", "TEMP", "UNLOGGED", "UNIQUE INDEX", "SCHEMA", "SEQUENCE", "TYPE", "TRIGGER", "EXTENSION"},
-              "CREATE");
+    if (in.accept_any({"TEMP VIEW", "TEMPORARY VIEW"})) {
+        CreateView create = create_view(in, or_replace, false);
+        create.temporary = true;
+        return create;
+    }
     throw in.unexpected("DATABASE, TABLE, VIEW or MATERIALIZED VIEW");
 }
 

@@ -147,7 +147,8 @@ TableName table_name(TokenCursor& in) {
     }
     if (name.database && in.accept(".")) {
         const Name schema = std::exchange(name.table, in.expect_name("a table name"));
-        name.database = lower_case(schema.text) == "public" ? name.database : schema;
+        const bool is_own = lower_case(schema.text) == "pg_catalog" || lower_case(schema.text) == "information_schema";
+        name.database->text = is_own ? schema.text : name.database->text + "." + schema.text;
     }
     return name;
 }

@@ -64,12 +64,27 @@ std::size_t depth_of(const TypeName& type) {
     return depth + 1;
 }
 
+/// PostgreSQL keeps no size that is written.
+bool accept_dimension(TokenCursor& in) {
+    const bool has_word = !in.at("ARRAY JOIN") && in.accept("ARRAY");
+    if (in.at("[") && in.peek().kind == TokenKind::number && in.after(in.peek()).is("]")) {
+        in.advance();
+        in.advance();
+        return in.accept("]");
+    }
+    return in.accept("[ ]") || has_word;
+}
+
 }  // namespace
 
 TypeName type_name(TokenCursor& in) {
     const TokenCursor::Nesting nesting(in, query_levels);
     in.accept("PG_CATALOG .");
     Name name = in.expect_name("a type");
+    while (in.at(".") && (in.peek().kind == TokenKind::word || in.peek().kind == TokenKind::quoted_name)) {
+        in.advance();
+        name.text += "." + in.expect_name("a type").text;  // An enum, with its schema.
+    }
     // PostgreSQL's one-byte type differs from `char` only by its quotes.
     TypeName type{.name = name.quoted && name.text == "char" ? "\"char\"" : std::move(name.text),
                   .offset = name.offset};
@@ -81,7 +96,7 @@ TypeName type_name(TokenCursor& in) {
         in.expect(")");
         extend_name(in, type);
     }
-    for (std::size_t depth = in.at("[ ]") ? depth_of(type) : 0; in.accept("[ ]");) {
+    for (std::size_t depth = in.at("[") || in.at("ARRAY") ? depth_of(type) : 0; accept_dimension(in);) {
         check_nesting(++depth * query_levels, name.offset);
         TypeName array{.name = "Array", .offset = name.offset};
         array.arguments.push_back({.value = std::move(type)});

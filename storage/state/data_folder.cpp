@@ -42,6 +42,10 @@ void DataFolder::remove_table(ObjectId id) {
 
 Path DataFolder::link_path(const Definitions& definitions, const Object& object) const {
     const ObjectPtr parent = definitions.find(object.parent);
+    if (parent && parent->parent != no_object) {
+        // Schemas of several databases may have one name.
+        return links() / fmt::format("{}.{}", file_name_for(*parent), parent->id) / file_name_for(object);
+    }
     return (parent ? links() / file_name_for(*parent) : links()) / file_name_for(object);
 }
 
