@@ -51,7 +51,7 @@ function(howdah_library folder)
 endfunction()
 
 # In layer order: a library may include only those above it.
-howdah_library(src/core fmt spdlog cctz xxhash hwy hwy_contrib utf8proc ssl crypto pthread)
+howdah_library(src/core fmt spdlog cctz xxhash hwy hwy_contrib gmp utf8proc ssl crypto pthread)
 howdah_library(src/sql howdah_core)
 howdah_library(src/formats howdah_core lz4 zstd z snappy thrift)
 howdah_library(storage howdah_core lz4 zstd)

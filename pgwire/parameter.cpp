@@ -28,6 +28,12 @@ unsigned decimal_places(std::string_view text) {
     return std::min<std::int64_t>(most, max_decimal_digits);
 }
 
+/// Whether no number in `text` is NaN, infinite or very long.
+bool fits_decimal(std::string_view text) {
+    return text.find_first_of("aAiI") == std::string_view::npos &&
+           (text.starts_with('{') || text.size() <= max_decimal_digits);
+}
+
 /// A declared numeric has the scale of its value, and a declared array may hold NULLs: neither is known before Bind.
 Type type_of_value(const Parameter& parameter, std::string_view text) {
     const auto element_oid = element_of(parameter.declared);
@@ -37,7 +43,7 @@ Type type_of_value(const Parameter& parameter, std::string_view text) {
         return parameter.type;
     }
     if (scalar_oid == Oid::numeric) {
-        scalar = Type::decimal(max_decimal_digits, decimal_places(text));
+        scalar = fits_decimal(text) ? Type::decimal(max_decimal_digits, decimal_places(text)) : TypeId::numeric;
     }
     return element_oid ? Type::array(scalar.nullable(text.find("NULL") != std::string_view::npos)) : scalar;
 }
@@ -53,8 +59,12 @@ void drop_zero_fraction(std::string& text) {
 
 Type declared_type(Oid oid) {
     const Oid scalar = element_of(oid).value_or(oid);
+    if (scalar == Oid::numeric) {  // A Decimal compares with a column as it is stored.
+        const Type decimal = Type::decimal(max_decimal_digits, 0);
+        return scalar == oid ? decimal : Type::array(decimal);
+    }
     // JSON is also how tuples and maps travel, so its place decides.
-    return scalar == Oid::json || scalar == Oid::jsonb ? Type() : type_of_oid(oid);
+    return scalar == Oid::json ? Type() : type_of_oid(oid);
 }
 
 Vector decode_parameter(const Parameter& parameter, std::optional<std::string_view> bytes, ValueFormat format,
@@ -64,7 +74,7 @@ Vector decode_parameter(const Parameter& parameter, std::optional<std::string_vi
     }
     std::string text = format == ValueFormat::binary ? binary_to_text(*bytes, parameter.oid()) : std::string(*bytes);
     const Type type = type_of_value(parameter, text);
-    if (travels_as(type) == Oid::numeric && type.id() != TypeId::decimal) {
+    if (travels_as(type) == Oid::numeric && !type.is_decimal() && type.id() != TypeId::numeric) {
         drop_zero_fraction(text);
     }
     return from_text(Vector::from_strings(TypeId::string, std::array<std::string_view, 1>{text}), type,

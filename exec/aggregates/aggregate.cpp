@@ -80,6 +80,20 @@ Type condition_parameter(const AggregateName& name, const Type& given) {
     return will_do ? given : Type(TypeId::boolean).nullable(given.is_nullable());
 }
 
+/// A function that takes no numeric is given a Float64 for each.
+Aggregator bind_entry(const AggregateEntry& entry, UnboundCall& call) {
+    const auto is_numeric = [](const Type& type) { return type.id() == TypeId::numeric; };
+    try {
+        return entry.bind(call);
+    } catch (const Error&) {
+        if (std::ranges::none_of(call.arguments, is_numeric)) {
+            throw;
+        }
+    }
+    std::ranges::replace_if(call.arguments, is_numeric, TypeId::float64);
+    return entry.bind(call);
+}
+
 Aggregator bind_function_itself(const AggregateEntry& entry, const Binding& binding, bool keeps_nulls) {
     UnboundCall call{
         .name = entry.description.name, .constants = binding.constants, .postgres_meaning = binding.postgres_meaning};
@@ -91,7 +105,7 @@ Aggregator bind_function_itself(const AggregateEntry& entry, const Binding& bind
         UnboundCall of_null{.arguments = {TypeId::nothing}};
         return find_aggregate("any")->bind(of_null);
     }
-    Aggregator aggregator = entry.bind(call);
+    Aggregator aggregator = bind_entry(entry, call);
     for (std::size_t index = 0; index < call.arguments.size(); ++index) {
         Type& parameter = binding.parameters[index];
         if (call.arguments[index].bare() != parameter.bare()) {

@@ -4,6 +4,7 @@
 #include "exec/binder/constants.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/parameters.h"
+#include "exec/binder/postgres_calls.h"
 
 namespace howdah::binder {
 
@@ -74,7 +75,8 @@ ast::Window complete(ast::Window window, std::span<const ast::NamedWindow> named
 
 OrderKey order_key(ExpressionPointer value, const ast::OrderItem& item, const Settings& settings) {
     // To PostgreSQL, NULL is larger than every value.
-    return {std::move(value), item.descending, item.nulls_first.value_or(item.descending && means_postgres(settings))};
+    return {item.fill ? std::move(value) : comparable(value), item.descending,
+            item.nulls_first.value_or(item.descending && means_postgres(settings))};
 }
 
 std::vector<OrderKey> ExpressionBinder::bind_order(const std::vector<ast::OrderItem>& items) {
@@ -105,6 +107,9 @@ ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const 
     } else {
         inputs.arguments =
             bind_arguments("", {call.arguments.begin() + (counts_rows(call) ? 1 : 0), call.arguments.end()}, nullptr);
+    }
+    if (call.distinct && ast::lower_case(call.name) == "count") {
+        std::ranges::transform(inputs.arguments, inputs.arguments.begin(), comparable);
     }
     if (clauses.filter) {
         inputs.arguments.push_back(bind_condition(*clauses.filter, "FILTER"));
@@ -144,6 +149,22 @@ ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
     return made_->aggregate(std::move(function), std::move(arguments), std::move(spelling));
 }
 
+ExpressionPointer ExpressionBinder::bind_json_aggregate(const ast::Call& call) {
+    const std::string name = ast::lower_case(call.name);
+    const bool makes_object = name == "json_object_agg" || name == "jsonb_object_agg";
+    if (!makes_object && name != "json_agg" && name != "jsonb_agg") {
+        return nullptr;
+    }
+    check_argument_count(call.name, call.arguments.size(), makes_object ? 2 : 1);
+    ast::Call gathering = call;
+    if (const auto* star = call.arguments[0]->as<ast::Star>(); star && !star->qualifier.empty()) {
+        gathering.arguments[0] = ast::make_expression(ast::Identifier{star->qualifier}, call.arguments[0]->offset);
+    }
+    gathering.name = "array_agg";
+    gathering.arguments = {ast::make_call("tuple", gathering.arguments, call.arguments[0]->offset)};
+    return this->call(name.substr(0, name.find('_')) + "_of_rows", {bind_call(gathering, nullptr)});
+}
+
 FrameBound ExpressionBinder::bind_frame_bound(const ast::FrameBound& bound) {
     FrameBound result{static_cast<FrameBound::Kind>(bound.kind)};
     if (bound.distance) {
@@ -171,8 +192,9 @@ ExpressionPointer ExpressionBinder::bind_window_call(const ast::Call& call) {
         bound.frame = {static_cast<WindowFrame::Unit>(window.frame->unit), bind_frame_bound(window.frame->start),
                        bind_frame_bound(window.frame->end)};
     }
-    return made_->window(
-        {bind_arguments("", window.partition_by, nullptr), bind_order(window.order_by), {std::move(bound)}});
+    Expressions partition = bind_arguments("", window.partition_by, nullptr);
+    std::ranges::transform(partition, partition.begin(), comparable);
+    return made_->window({std::move(partition), bind_order(window.order_by), {std::move(bound)}});
 }
 
 }  // namespace howdah::binder

@@ -4,6 +4,7 @@
 
 #include "exec/aggregates/combinators.h"
 #include "exec/binder/constants.h"
+#include "exec/binder/postgres_calls.h"
 
 namespace howdah::binder {
 
@@ -44,7 +45,7 @@ Plan& topmost_grouping(Plan& plan) {
 }  // namespace
 
 void Aggregation::add_plain(Plan& plan) {
-    add_node(plan, AggregateNode{grouping_.keys(), made_.aggregates()});
+    add_node(plan, grouping_equal_values({grouping_.keys(), made_.aggregates()}, environment_.binding));
     add_grouping_calls(plan, {});
 }
 
@@ -90,7 +91,7 @@ void Aggregation::add_sets(Plan& plan, const Sets& sets, bool has_empty_groups) 
     if (has_empty_groups) {
         add_empty_groups(plan, merging, sets);
     }
-    add_node(plan, std::move(merging));
+    add_node(plan, grouping_equal_values(std::move(merging), binding));
     add_grouping_calls(plan, sets);
 }
 

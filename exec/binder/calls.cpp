@@ -10,6 +10,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
 #include "exec/binder/parameters.h"
+#include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
 #include "exec/binder/session_functions.h"
 #include "exec/binder/set_functions.h"
@@ -51,6 +52,24 @@ bool needs_exact_digits(std::string_view function, const ast::Expression& writte
                                          "isDistinctFrom", "isNotDistinctFrom"});
     return peer.type.id() == TypeId::decimal && operand.type.is_float() && written.as<ast::Literal>() &&
            std::ranges::count(comparisons, function) > 0;
+}
+
+/// Whether `t.*` is one value to this function.
+bool takes_whole_row(std::string_view function) {
+    const std::string name = ast::lower_case(function);
+    return name == "row_to_json" || name == "to_json" || name == "to_jsonb";
+}
+
+/// PostgreSQL's EXTRACT gives a numeric, with the places that the field can have.
+Type extracted_type(std::string_view field, const Type& source) {
+    const bool has_microseconds = field == "second" || (field == "epoch" && !source.is_date());
+    return Type::decimal(max_decimal_digits, has_microseconds ? 6 : (field == "millisecond" ? 3 : 0));
+}
+
+/// The Decimal that is nearest to a float.
+ExpressionPointer exact_number(const ExpressionPointer& real, const Type& decimal, const Settings& settings) {
+    const ExpressionPointer places = make_constant(TypeId::uint8, Value::integer(decimal.scale()));
+    return cast_keeping_nulls(make_call("round", {real, places}, settings), decimal, settings);
 }
 
 /// Whether only PostgreSQL gives this EXTRACT a meaning.
@@ -100,11 +119,15 @@ ExpressionPointer ExpressionBinder::call(std::string_view function, Expressions 
         arguments[0]->type.has_flavour()) {
         arguments[1] = call("plus", {arguments[1], make_constant(TypeId::int32, Value::integer(1))});
     }
-    return make_user_call(means_postgres(settings()) ? postgres_meaning(function) : function, std::move(arguments),
-                          environment_);
+    add_implicit_casts(function, arguments, settings());
+    function = function_for(function, arguments, settings());
+    return make_user_call(function, std::move(arguments), environment_);
 }
 
 ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type* expected) {
+    if (auto gathered = call.is_operator ? nullptr : bind_json_aggregate(call)) {
+        return gathered;
+    }
     if (call.clauses && call.clauses->over) {
         return bind_window_call(call);
     }
@@ -161,7 +184,10 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
     std::vector<std::pair<std::size_t, const ast::Expression*>> untyped;
     for (const ast::ExpressionPtr& argument : arguments) {
         const Type* type = expected_argument(function, expected, bound.size());
-        if (stands_for_several(*argument)) {
+        if (const auto* star = argument->as<ast::Star>();
+            star && !star->qualifier.empty() && takes_whole_row(function)) {
+            bound.push_back(bind_whole_row(star->qualifier));
+        } else if (stands_for_several(*argument)) {
             for (const ExpandedItem& item : expand(*argument)) {
                 bound.push_back(bind(item));
             }
@@ -252,8 +278,12 @@ ExpressionPointer ExpressionBinder::bind_derived_operator(const ast::Call& call)
     if (name == "extract") {
         const ast::ExpressionPtr native = means_postgres(settings()) ? nullptr : ast::clickhouse_extract(call);
         Expressions arguments = bind_arguments("date_part", call.arguments, nullptr);
-        if (!native || needs_date_part(call.arguments[0]->as<ast::Literal>()->text, arguments.back()->type)) {
-            return this->call("date_part", std::move(arguments));
+        const std::string& field = call.arguments[0]->as<ast::Literal>()->text;
+        if (!native || needs_date_part(field, arguments.back()->type)) {
+            const ExpressionPointer part = this->call("date_part", arguments);
+            return means_postgres(settings())
+                       ? exact_number(part, extracted_type(field, arguments.back()->type), settings())
+                       : part;
         }
         const ast::Call& part = *native->as<ast::Call>();
         arguments.erase(arguments.begin());
@@ -261,6 +291,12 @@ ExpressionPointer ExpressionBinder::bind_derived_operator(const ast::Call& call)
             arguments.push_back(bind(*part.arguments[option]));
         }
         return this->call(part.name, std::move(arguments));
+    }
+    if (name == "betweenSymmetric" || name == "notBetweenSymmetric") {
+        const ast::Expressions& given = call.arguments;
+        const ExpressionPointer within = this->call(
+            "or", {bind_between({"between", given}), bind_between({"between", {given[0], given[2], given[1]}})});
+        return name.starts_with("not") ? this->call("not", {within}) : within;
     }
     if (name == "isContainedIn") {
         return this->call("hasAll", bind_arguments("hasAll", {call.arguments[1], call.arguments[0]}, nullptr));
@@ -273,16 +309,18 @@ ExpressionPointer ExpressionBinder::bind_derived_operator(const ast::Call& call)
     if (name != "concat" || !settings().postgres_manners) {
         return nullptr;
     }
-    // `||` also joins arrays. A constant beside one is an array too.
-    const Expressions operands = bind_arguments(name, call.arguments, nullptr);
-    const auto is_array = [](const ExpressionPointer& operand) { return operand->type.id() == TypeId::array; };
-    if (std::ranges::none_of(operands, is_array) && !means_postgres(settings())) {
+    // `||` also joins arrays and jsonb. A constant beside one is of its type.
+    const Expressions operands = bind_arguments("pg_concat_operator", call.arguments, nullptr);
+    const auto is_no_text = [](const ExpressionPointer& operand) {
+        return operand->type.id() == TypeId::array || is_json(operand->type);
+    };
+    if (std::ranges::none_of(operands, is_no_text) && !means_postgres(settings())) {
         return this->call("concat", operands);
     }
     const Binding::Step step(environment_.binding, call.arguments[0]->offset, operands.size());
     ExpressionPointer whole = operands[0];
     for (const ExpressionPointer& operand : std::span(operands).subspan(1)) {
-        whole = this->call("pg_concat_operator", {whole, operand});
+        whole = this->call("pg_concat_operator", concat_operands(whole, operand, environment_));
     }
     return whole;
 }

@@ -2,6 +2,7 @@
 
 #include "core/ascii.h"
 #include "core/error.h"
+#include "core/postgres_types.h"
 #include "core/setting_list.h"
 #include "exec/functions/postgres_cast.h"
 
@@ -106,15 +107,12 @@ Expressions fields_of(const ExpressionPointer& value, const Settings& settings) 
 }
 
 bool is_untyped_text(const Expression& value) {
-    return value.is_constant() && value.type.id() == TypeId::string;
+    return value.is_constant() && value.type.id() == TypeId::string && !is_json(value.type);
 }
 
 ExpressionPointer explicit_cast(ExpressionPointer value, const Type& target, const Environment& environment) {
     const Settings& settings = environment.settings;
     const Type& source = value->type;
-    if (source.mark() == TypeMark::predicate && target.is_string() && means_postgres(settings)) {
-        return explicit_cast(make_cast(value, TypeId::boolean, CastMode::convert, settings), target, environment);
-    }
     // Any array of PostgreSQL's may hold NULLs.
     if (settings.postgres_manners && target.id() == TypeId::array && !target.has_flavour() &&
         may_spell_null_element(*value)) {

@@ -106,7 +106,13 @@ ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression,
         if (const auto* subquery = expression.as<ast::Subquery>()) {
             return bind_scalar_subquery(*subquery->query);
         }
-        if (expression.as<ast::Lambda>()) {
+        if (const auto* lambda = expression.as<ast::Lambda>()) {
+            // `document -> key`, where the key is a column or a call.
+            if (lambda->parameters.size() == 1 &&
+                !(lambda->body->as<ast::Call>() && lambda->body->as<ast::Call>()->is_operator) &&
+                find_name(lambda->parameters, nullptr)) {
+                return bind_call({"json_field", {ast::make_identifier(lambda->parameters[0]), lambda->body}}, nullptr);
+            }
             throw Error(SqlState::syntax_error, "a lambda is not allowed here")
                 .with_hint("It can be the first argument of a function such as arrayMap.");
         }
@@ -191,6 +197,10 @@ ExpressionPointer ExpressionBinder::find_name(const ast::Names& parts, const Typ
         return parameter;
     }
     const Resolution found = resolve(parts);
+    if (found.parts == 0 && parts.size() == 1 && settings().postgres_manners && scope_.has_table(parts)) {
+        const ExpressionPointer outer = bind_outer_name(parts);
+        return outer && outer->type.id() != TypeId::tuple ? outer : bind_whole_row(parts);
+    }
     // The query around this one comes before a table's name that an alias has replaced and, to PostgreSQL, before an
     // alias.
     const bool is_by_replaced_name = found.column && found.parts > 1 && found.column->aliased_table == parts[0].text &&

@@ -94,6 +94,8 @@ private:
     ExpressionPointer bind_identifier(const ast::Names& parts, const Type* expected);
     /// Null if neither this query nor one around it knows the name.
     ExpressionPointer find_name(const ast::Names& parts, const Type* expected);
+    /// The columns of a table, as a tuple with their names.
+    ExpressionPointer bind_whole_row(const ast::Names& table);
     ExpressionPointer bind_outer_name(const ast::Names& parts);
     ExpressionPointer bind_cast(const ast::Expression& operand, const ast::TypeName& type);
     Resolution resolve(const ast::Names& parts) const;
@@ -143,6 +145,8 @@ private:
     ExpressionPointer computed_once(const ExpressionPointer& value);
 
     ExpressionPointer bind_aggregate_call(const ast::Call& call);
+    /// Null unless the call is of `json_agg` or its like, which is an `array_agg` whose result is written as JSON.
+    ExpressionPointer bind_json_aggregate(const ast::Call& call);
     ExpressionPointer bind_window_call(const ast::Call& call);
     AggregateInputs bind_aggregate_inputs(const ast::Call& call);
     std::vector<OrderKey> bind_order(const std::vector<ast::OrderItem>& items);

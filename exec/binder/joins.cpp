@@ -5,6 +5,7 @@
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/join_tables.h"
+#include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
 #include "exec/binder/query_settings.h"
 #include "exec/binder/table_clauses.h"
@@ -97,7 +98,8 @@ std::vector<ScopeColumn> bind_using(const ast::Names& names, JoinNode& node, Rel
         const auto typed = [&](const ExpressionPointer& key) { return cast_keeping_nulls(key, type, settings); };
         const bool is_position = node.strictness == JoinStrictness::asof && &name == &names.back();
         equalities.push_back(make_call(is_position ? "greaterOrEquals" : "equals",
-                                       {typed(left_key.value), typed(right_key.value)}, settings));
+                                       {comparable(typed(left_key.value)), comparable(typed(right_key.value))},
+                                       settings));
 
         ExpressionPointer value = typed(node.kind == JoinKind::right ? right_key.value : left_key.value);
         if (node.kind == JoinKind::full) {

@@ -4,6 +4,7 @@
 
 #include "exec/binder/binder.h"
 #include "exec/binder/constants.h"
+#include "exec/binder/postgres_calls.h"
 #include "exec/binder/query_settings.h"
 
 namespace howdah::binder {
@@ -83,6 +84,7 @@ void add_limit(Plan& plan, const ast::Limit& limit, Expressions by, const std::v
                ExpressionBinder& binder, const Environment& environment) {
     const Portion count = portion_of(limit.count, binder, environment);
     const Portion skip = portion_of(limit.skip, binder, environment);
+    std::ranges::transform(by, by.begin(), comparable);
     LimitNode node{.by = std::move(by)};
     node.count = limit.count && !count ? binder.bind_count(*limit.count, "LIMIT") : std::nullopt;
     node.offset = limit.skip && !skip ? binder.bind_count(*limit.skip, "OFFSET").value_or(0) : 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/ascii.h"
 #include "core/text.h"
 
 namespace howdah::binder {
@@ -68,6 +69,9 @@ ExpressionPointer bind_number(const ast::Literal& literal, const Type* expected,
             return make_constant(wide.without_nulls());
         }
     }
+    if (expected && expected->id() == TypeId::numeric) {
+        return bind_number(literal, nullptr, true);
+    }
     const bool needs_digits =
         postgres_meaning || (expected && (expected->id() == TypeId::decimal || (is_integer && expected->is_integer())));
     if (const auto exact = is_integer || needs_digits ? read_exactly(literal.text, postgres_meaning) : std::nullopt) {
@@ -77,6 +81,10 @@ ExpressionPointer bind_number(const ast::Literal& literal, const Type* expected,
         if (needs_digits) {
             return make_constant(Type::decimal(max_decimal_digits, exact->scale), Value::integer(exact->digits));
         }
+    }
+    if (postgres_meaning && is_ascii_digit(literal.text.back())) {
+        const Vector text = Vector::constant(TypeId::string, Value::string(literal.text), 1);
+        return make_constant(from_text(text, TypeId::numeric, {}));
     }
     double value = 0;
     fast_float::from_chars(literal.text.data(), literal.text.data() + literal.text.size(), value);

@@ -6,8 +6,10 @@
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/parameters.h"
+#include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
 #include "exec/binder/set_functions.h"
+#include "exec/functions/comparison_key.h"
 #include "exec/operators/evaluator.h"
 
 namespace howdah::binder {
@@ -108,7 +110,11 @@ ExpressionPointer in_constants(const Expressions& values, const std::vector<Expr
     } catch (const Error&) {
         return nullptr;  // Comparing one by one gives the answer, or an error that names the cause.
     }
-    return make_in_set(values, concatenate(converted).columns);
+    Expressions keys(values.size());
+    std::vector<Vector> columns = concatenate(converted).columns;
+    std::ranges::transform(values, keys.begin(), comparable);
+    std::ranges::transform(columns, columns.begin(), equality_key);
+    return make_in_set(std::move(keys), std::move(columns));
 }
 
 ExpressionPointer connect(std::string_view connective, Expressions conditions, const Settings& settings) {
@@ -216,8 +222,8 @@ ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery su
     check_width(values.size(), query.results.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         const Type common = type_for_equality(values[i]->type, query.results[i]->type, "IN");
-        values[i] = cast_keeping_nulls(values[i], common, settings);
-        query.results[i] = cast_keeping_nulls(query.results[i], common, settings);
+        values[i] = comparable(cast_keeping_nulls(values[i], common, settings));
+        query.results[i] = comparable(cast_keeping_nulls(query.results[i], common, settings));
     }
     if (matches_nulls) {
         query.results = with_nulls_as_values(query.results, values, settings);

@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "core/error.h"
+#include "core/postgres_types.h"
 #include "exec/binder/conversions.h"
+#include "exec/binder/postgres_calls.h"
 
 namespace howdah::binder {
 
@@ -27,11 +29,6 @@ bool is_among(std::string_view function, std::initializer_list<std::string_view>
     return std::ranges::find(names, ast::lower_case(function)) != names.end();
 }
 
-bool is_comparison(std::string_view function) {
-    return is_among(function, {"equals", "notequals", "less", "greater", "lessorequals", "greaterorequals",
-                               "isdistinctfrom", "isnotdistinctfrom"});
-}
-
 /// The type of `other`, widened to all that its type on the wire holds.
 Type type_like(const Expression& other) {
     Type type = other.type.bare();
@@ -49,8 +46,9 @@ Type type_like(const Expression& other) {
         case TypeId::nothing:
         case TypeId::fixed_string:
         case TypeId::enum8:
-        case TypeId::enum16: return TypeId::string;
-        default: return type;
+        case TypeId::enum16: return type.declared_name() ? type : TypeId::string;
+        case TypeId::decimal: return type;
+        default: return without_modifier(type);
     }
 }
 
@@ -130,6 +128,14 @@ ExpressionPointer call_as_given(std::string_view function, Expressions arguments
     FunctionPointer bound =
         std::ranges::any_of(arguments, is_unknown) ? bind_with_samples(function, arguments, environment) : nullptr;
     bound = bound ? bound : bind_function(function, known_of(arguments), environment.settings, environment.context());
+    // The planner joins by hashing only what is plainly `equals`.
+    if (bound->name == "equalsByKey") {
+        const auto key = [&](std::size_t side) {
+            return comparable(
+                cast_keeping_nulls(arguments[side], bound->parameters[side].bare(), environment.settings));
+        };
+        return make_call("equals", {key(0), key(1)}, environment.settings);
+    }
     return make_call(std::move(bound), std::move(arguments), environment.settings);
 }
 
@@ -190,6 +196,11 @@ ExpressionPointer bind_parameter(const ast::Parameter& parameter, const Type* ex
     return make_column(highest_id - parameter.number, type, fmt::format("${}", parameter.number));
 }
 
+bool is_comparison(std::string_view function) {
+    return is_among(function, {"equals", "notequals", "less", "greater", "lessorequals", "greaterorequals",
+                               "isdistinctfrom", "isnotdistinctfrom"});
+}
+
 bool is_unknown_parameter(ColumnId id) {
     return id >= lowest_parameter_id;
 }
@@ -203,6 +214,9 @@ bool is_untyped_parameter(const ast::Expression& expression, const QueryContext&
 
 Type type_to_compare_with(const Expression& other) {
     const Type type = type_like(other);
+    if (type.is_timestamp()) {
+        return type;
+    }
     if (type.id() == TypeId::decimal) {
         const unsigned room = max_decimal_digits - (type.precision() - type.scale());
         return Type::decimal(max_decimal_digits, std::max(type.scale(), std::min(room, compared_decimal_scale)));
@@ -215,6 +229,10 @@ Type type_for_argument(std::string_view function, const Expressions& arguments, 
     if (is_condition(function, position, arguments.size())) {
         return TypeId::boolean;
     }
+    const std::string_view chosen = function_for(function, arguments, environment.settings);
+    if (std::optional<Type> type = json_parameter_type(chosen, position)) {
+        return std::move(*type);
+    }
     if (function.starts_with("toInterval")) {
         return TypeId::int64;
     }
@@ -223,9 +241,16 @@ Type type_for_argument(std::string_view function, const Expressions& arguments, 
         return type_to_compare_with(*peer);
     }
     const bool is_arithmetic = is_among(function, {"plus", "minus", "multiply", "divide", "modulo", "intdiv"});
-    if (peer && ((is_arithmetic && peer->type.is_number()) ||
+    if (peer && ((is_arithmetic && (peer->type.is_number() || peer->type.id() == TypeId::numeric)) ||
                  is_among(function, {"if", "multiif", "coalesce", "ifnull", "nullif", "greatest", "least", "array"}))) {
-        return is_arithmetic && peer->type.id() == TypeId::decimal ? Type(TypeId::float64) : type_like(*peer);
+        if (peer->type.is_decimal() && means_postgres(environment.settings)) {
+            return TypeId::numeric;
+        }
+        return is_arithmetic && peer->type.is_decimal() ? Type(TypeId::float64) : type_like(*peer);
+    }
+    if (peer && peer->type.id() == TypeId::array &&
+        is_among(chosen, {"hasall", "hasany", "pg_concat_operator", "array_cat"})) {
+        return Type::array(without_modifier(peer->type.element().bare()).nullable());
     }
     if (peer && is_arithmetic && peer->type.id() == TypeId::interval) {
         return Type::date_time64(timestamp_scale);
@@ -236,7 +261,7 @@ Type type_for_argument(std::string_view function, const Expressions& arguments, 
         }
         return peer->type.id() == TypeId::array ? peer->type.element() : TypeId::string;
     }
-    return first_type_accepted(function, arguments, position, environment);
+    return first_type_accepted(chosen, arguments, position, environment);
 }
 
 ExpressionPointer make_user_call(std::string_view function, Expressions arguments, const Environment& environment) {

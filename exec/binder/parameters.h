@@ -10,6 +10,8 @@ namespace howdah::binder {
 /// An untyped parameter takes the `expected` type, or String.
 ExpressionPointer bind_parameter(const ast::Parameter& parameter, const Type* expected, QueryContext& context);
 
+bool is_comparison(std::string_view function);
+
 /// Whether `id` is of such a column.
 bool is_unknown_parameter(ColumnId id);
 

@@ -7,6 +7,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/filling.h"
 #include "exec/binder/limits.h"
+#include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
 #include "exec/binder/query_settings.h"
 #include "sql/grouping_sets.h"
@@ -334,7 +335,9 @@ private:
                 item.value = grouping.lift(item.value);
             }
         }
-        add_node(plan_, AggregateNode{.keys = grouping.keys(), .calls = others.aggregates(), .is_distinct = true});
+        add_node(plan_,
+                 grouping_equal_values({.keys = grouping.keys(), .calls = others.aggregates(), .is_distinct = true},
+                                       environment_.binding));
     }
 
     void add_order_and_limits() {

@@ -14,6 +14,8 @@ namespace {
 struct ArrayMaker {
     std::string_view set_function;
     std::string_view array_function;
+    /// The name of its one column, if that is not the function's own.
+    std::string_view column;
 };
 
 constexpr auto array_makers = std::to_array<ArrayMaker>({
@@ -23,6 +25,16 @@ constexpr auto array_makers = std::to_array<ArrayMaker>({
     {"string_to_table", "string_to_array"},
     {"pg_get_keywords", "pg_get_keywords"},
     {"_pg_expandarray", "_pg_expandarray"},
+    {"json_array_elements", "json_element_list", "value"},
+    {"json_array_elements_text", "json_element_text_list", "value"},
+    {"json_each", "json_member_list"},
+    {"json_each_text", "json_member_text_list"},
+    {"json_object_keys", "json_key_list"},
+    {"jsonb_array_elements", "jsonb_element_list", "value"},
+    {"jsonb_array_elements_text", "jsonb_element_text_list", "value"},
+    {"jsonb_each", "jsonb_member_list"},
+    {"jsonb_each_text", "jsonb_member_text_list"},
+    {"jsonb_object_keys", "jsonb_key_list"},
 });
 
 ExpressionPointer length_of(const ExpressionPointer& array, const Settings& settings) {
@@ -92,7 +104,9 @@ RowArrays bind_set_function(std::string_view name, const Expressions& arguments,
         return unnest(arguments, settings);
     }
     const auto* maker = std::ranges::find(array_makers, lower, &ArrayMaker::set_function);
-    return {{empty_if_null(make_user_call(maker->array_function, arguments, environment), settings)}};
+    RowArrays rows{{empty_if_null(make_user_call(maker->array_function, arguments, environment), settings)}};
+    rows.names.resize(maker->column.empty() ? 0 : 1, std::string(maker->column));
+    return rows;
 }
 
 ExpressionPointer ordinals_of(const ExpressionPointer& array, const Environment& environment) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "core/postgres_types.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/grouping.h"
+#include "exec/binder/postgres_calls.h"
 #include "exec/binder/query_settings.h"
 #include "sql/set_operators.h"
 
@@ -20,15 +22,18 @@ Type column_type(const std::vector<BoundQuery>& terms, std::size_t column, const
     for (const BoundQuery& term : terms) {
         const Expression& value = *term.results[column];
         if (!settings.postgres_manners || !is_untyped_text(value)) {
-            type = type ? union_type(*type, value.type, terms[0].names[column]) : value.type;
+            const std::optional<Type> common =
+                type && means_postgres(settings) ? postgres_common_type(*type, value.type) : std::nullopt;
+            type = common ? *common : (type ? union_type(*type, value.type, terms[0].names[column]) : value.type);
         }
     }
     const bool has_text =
         std::ranges::any_of(terms, [&](const BoundQuery& term) { return is_untyped_text(*term.results[column]); });
-    if (!type || (has_text && (type->id() == TypeId::nothing || type->is_string() || type->is_enum()))) {
+    if (!type || (has_text && (type->id() == TypeId::nothing || travels_as(*type) == Oid::varchar ||
+                               (travels_as(*type) == Oid::text && !type->declared_name())))) {
         return Type(TypeId::string).nullable(type && type->is_nullable());
     }
-    return *type;
+    return has_text ? without_modifier(type->bare()).nullable(type->is_nullable()) : *type;
 }
 
 BoundQuery unite(std::vector<BoundQuery> terms, const Environment& environment) {
@@ -59,7 +64,7 @@ BoundQuery without_duplicates(BoundQuery query, Binding& binding) {
     for (ExpressionPointer& result : query.results) {
         result = grouping.lift(result);
     }
-    add_node(query.plan, AggregateNode{.keys = grouping.keys()});
+    add_node(query.plan, grouping_equal_values({.keys = grouping.keys()}, binding));
     return query;
 }
 
@@ -100,7 +105,7 @@ BoundQuery count_by_side(BoundQuery left, BoundQuery right, const Environment& e
             node.keys.push_back({result->column, value});
         }
     }
-    add_node(both.plan, std::move(node));
+    add_node(both.plan, grouping_equal_values(std::move(node), environment.binding));
     return both;
 }
 

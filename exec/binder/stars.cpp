@@ -121,6 +121,17 @@ void leave_out(const ast::Star& star, Items& items, const Settings& settings) {
 
 }  // namespace
 
+ExpressionPointer ExpressionBinder::bind_whole_row(const ast::Names& table) {
+    Expressions values;
+    std::vector<std::string> names;
+    for (const ScopeColumn* column : scope_.expand_star(table)) {
+        values.push_back(environment_.binding.repeat(column->value));
+        names.push_back(column->name);
+    }
+    const Type row = Type::tuple(types_of(values), std::move(names));
+    return make_cast(make_call("tuple", std::move(values), settings()), row, CastMode::convert, settings());
+}
+
 bool stands_for_several(const ast::Expression& expression) {
     return expression.as<ast::Star>() || ast::as_call(expression, "untuple");
 }

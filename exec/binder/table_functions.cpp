@@ -46,6 +46,7 @@ void add_columns(Relation& relation, const std::string& name, const ExpressionPo
 }
 
 Relation open_arrays(RowArrays rows, bool with_ordinality, const std::string& name, const Environment& environment) {
+    const bool has_two_names = rows.names.size() == 1 && rows.names[0] != name;
     rows.names.resize(rows.arrays.size(), name);
     if (with_ordinality) {
         rows.arrays.push_back(ordinals_of(rows.arrays[0], environment));
@@ -57,6 +58,10 @@ Relation open_arrays(RowArrays rows, bool with_ordinality, const std::string& na
         const ExpressionPointer element = environment.binding.new_column(element_type(*rows.arrays[i]), rows.names[i]);
         node.arrays.push_back({element->column, rows.arrays[i]});
         add_columns(relation, rows.names[i], element, environment.settings);
+    }
+    if (has_two_names) {
+        relation.columns.push_back(
+            {.name = name, .value = relation.columns[0].value, .reach = ScopeColumn::Reach::name});
     }
     add_node(relation.plan, std::move(node));
     return relation;

@@ -87,7 +87,7 @@ constexpr auto sql_names = std::to_array<PlainName>({
 });
 
 /// The names that PostgreSQL reads otherwise.
-constexpr auto postgres_names = std::to_array<PlainName>({{"int8", int64}, {"float", float64}, {"date", date32}});
+constexpr auto postgres_names = std::to_array<PlainName>({{"int8", int64}, {"float", float64}});
 
 constexpr std::array<std::string_view, 14> parameterized_names = {
     "Nullable",  "LowCardinality", "Array",      "Tuple",    "Map",        "FixedString", "Decimal",
@@ -112,8 +112,11 @@ constexpr auto unbuilt_postgres_names = std::to_array<std::string_view>({"timetz
                                                                          "ltree"});
 
 constexpr unsigned postgres_timestamp_scale = 6;
-/// What a cast to `numeric` without a precision keeps after the point.
-constexpr unsigned postgres_numeric_scale = 18;
+
+bool has_modifiers(Oid oid) {
+    constexpr std::array types = {Oid::varchar, Oid::bpchar, Oid::numeric, Oid::time, Oid::timestamp, Oid::timestamptz};
+    return std::ranges::count(types, oid) > 0;
+}
 
 std::optional<TypeId> find_name(std::span<const PlainName> names, const std::string& lower) {
     const auto found = std::ranges::find_if(names, [&](const PlainName& entry) {
@@ -237,17 +240,9 @@ private:
         if (place_ != Place::postgres_cast || std::ranges::count(clickhouse_names, name_.name, &PlainName::name) > 0) {
             return std::nullopt;
         }
-        if ((lower_ == "timestamp" && (count() == 0 || number(0) > 0)) || lower_ == "timestamp without time zone") {
-            return Type::timestamp();
-        }
-        if (lower_ == "varchar" || lower_ == "character varying") {
-            return Type::varchar(count() > 0 ? number(0) : 0);
-        }
-        if (lower_ == "name") {
-            return type_of_oid(Oid::name);
-        }
-        if ((lower_ == "numeric" || name_.name == "decimal" || name_.name == "DECIMAL") && count() == 0) {
-            return Type::decimal(max_decimal_digits, postgres_numeric_scale);
+        const PostgresType* known = name_.name == "Decimal" ? nullptr : find_postgres_type(lower_);
+        if (known != nullptr && (has_modifiers(known->oid) || known->oid == Oid::name || known->oid == Oid::date)) {
+            return read_postgres();
         }
         return find_name(postgres_names, lower_);
     }
@@ -414,7 +409,7 @@ private:
     }
 
     Error unknown() const {
-        if (std::ranges::count(unbuilt_names, lower_) > 0) {
+        if (std::ranges::count(unbuilt_names, lower_) + std::ranges::count(unbuilt_postgres_names, lower_) > 0) {
             return {SqlState::feature_not_supported, "type {} is not supported", name_.name};
         }
         std::vector<std::string> candidates(parameterized_names.begin(), parameterized_names.end());

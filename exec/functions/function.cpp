@@ -164,19 +164,38 @@ FunctionPointer bind_entry(std::string_view name, std::span<const Argument> argu
     return std::make_shared<const BoundFunction>(std::move(function));
 }
 
+/// A function that takes no numeric is given a Float64 for each.
+FunctionPointer bind_named(std::string_view name, std::span<const Argument> arguments, const Settings& settings,
+                           const QueryContext* context) {
+    const auto is_numeric = [](const Argument& argument) { return argument.type.id() == TypeId::numeric; };
+    try {
+        return bind_entry(name, arguments, settings, context);
+    } catch (const Error&) {
+        if (std::ranges::none_of(arguments, is_numeric)) {
+            throw;
+        }
+    }
+    std::vector<Argument> floats(arguments.begin(), arguments.end());
+    for (Argument& argument : floats) {
+        argument =
+            is_numeric(argument) ? Argument{Type(TypeId::float64).nullable(argument.type.is_nullable())} : argument;
+    }
+    return bind_entry(name, floats, settings, context);
+}
+
 }  // namespace
 
 FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const Settings& settings) {
-    return bind_entry(name, arguments, settings, nullptr);
+    return bind_named(name, arguments, settings, nullptr);
 }
 
 FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const QueryContext& context) {
-    return bind_entry(name, arguments, context.settings, &context);
+    return bind_named(name, arguments, context.settings, &context);
 }
 
 FunctionPointer bind_function(std::string_view name, std::span<const Argument> arguments, const Settings& settings,
                               const QueryContext& context) {
-    return bind_entry(name, arguments, settings, &context);
+    return bind_named(name, arguments, settings, &context);
 }
 
 std::string_view postgres_meaning(std::string_view name) {

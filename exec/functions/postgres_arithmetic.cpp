@@ -4,6 +4,7 @@
 
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/numbers/arithmetic.h"
+#include "exec/functions/postgres_numeric.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {
@@ -59,10 +60,17 @@ Type numeric(unsigned scale) {
     return Type::decimal(max_decimal_digits, scale);
 }
 
-/// ClickHouse's function, on the widest Decimals. Two reals give a real.
-BoundFunction bind_inexact_or_numeric(const CallSite& call, std::string_view name) {
+/// ClickHouse's function, on the widest Decimals, unless only a numeric can hold the result. Two reals give a real.
+BoundFunction bind_inexact_or_numeric(const CallSite& call, std::string_view name, char symbol) {
+    constexpr unsigned most_product_scale = 18;
+    if (has_numeric(call)) {
+        return bind_numeric_operator(call, symbol);
+    }
     require_two_numbers(call);
     if (!has_float(call)) {
+        if (symbol == '/' || (symbol == '*' && call.type(0).scale() + call.type(1).scale() > most_product_scale)) {
+            return bind_numeric_operator(call, symbol);
+        }
         return call.bind_as(name, {numeric(call.type(0).scale()), numeric(call.type(1).scale())});
     }
     const bool are_reals = call.type(0).id() == TypeId::float32 && call.type(1).id() == TypeId::float32;
@@ -70,7 +78,8 @@ BoundFunction bind_inexact_or_numeric(const CallSite& call, std::string_view nam
 }
 
 bool are_numbers(const CallSite& call) {
-    return std::ranges::all_of(call.types(), &Type::is_number);
+    return std::ranges::all_of(call.types(),
+                               [](const Type& type) { return type.is_number() || type.id() == TypeId::numeric; });
 }
 
 /// For all but two integers.
@@ -78,7 +87,7 @@ BoundFunction bind_other(const CallSite& call, std::string_view name, char opera
     if (auto function = bind_interval_arithmetic(call, operation)) {
         return *function;
     }
-    return are_numbers(call) ? bind_inexact_or_numeric(call, name) : call.bind_as(name);
+    return are_numbers(call) ? bind_inexact_or_numeric(call, name, operation) : call.bind_as(name);
 }
 
 BoundFunction bind_plus(const CallSite& call) {
@@ -106,38 +115,6 @@ BoundFunction bind_multiply(const CallSite& call) {
     return bind_other(call, "multiply", '*');
 }
 
-/// Long division, so that no step needs more than 128 bits. The last digit is rounded.
-BoundFunction divide_numerics(const CallSite& call) {
-    constexpr unsigned least_scale = 16;
-    const unsigned scale = std::max({least_scale, call.type(0).scale(), call.type(1).scale()});
-    const auto divide = [digits = scale - call.type(0).scale() + call.type(1).scale()](Int128 dividend,
-                                                                                       Int128 divisor) {
-        if (divisor == 0) {
-            fail_division_by_zero();
-        }
-        const auto magnitude = [](Int128 number) { return static_cast<UInt128>(number < 0 ? -number : number); };
-        const UInt128 by = magnitude(divisor);
-        UInt128 quotient = magnitude(dividend) / by;
-        UInt128 remainder = magnitude(dividend) % by;
-        for (unsigned i = 0; i < digits; ++i) {
-            if (quotient >= static_cast<UInt128>(power_of_ten(max_decimal_digits - 1)) ||
-                __builtin_mul_overflow(remainder, 10, &remainder)) {
-                fail_decimal_overflow();
-            }
-            quotient = quotient * 10 + remainder / by;
-            remainder %= by;
-        }
-        const auto rounded = static_cast<Int128>(quotient + (remainder >= by - remainder ? 1 : 0));
-        return (dividend < 0) != (divisor < 0) ? -rounded : rounded;
-    };
-    return {.result = numeric(scale),
-            .parameters = {numeric(call.type(0).scale()), numeric(call.type(1).scale())},
-            .kernel = on_pair([divide](const Vector& left, const Vector& right) {
-                return map_pairs<Int128, Int128>(left, right, divide);
-            }),
-            .may_throw = true};
-}
-
 BoundFunction bind_divide(const CallSite& call) {
     if (are_integers(call, 2)) {
         return checked_integers(call, [](Number dividend, Number divisor, Number& quotient) {
@@ -152,11 +129,10 @@ BoundFunction bind_divide(const CallSite& call) {
     if (!are_numbers(call)) {
         return call.bind_as("divide");
     }
-    require_two_numbers(call);
-    if (!has_float(call)) {
-        return divide_numerics(call);
+    BoundFunction function = bind_inexact_or_numeric(call, "divide", '/');
+    if (!function.result.is_float()) {
+        return function;
     }
-    BoundFunction function = bind_inexact_or_numeric(call, "divide");
     function.kernel = [divide = function.kernel](Arguments arguments, std::size_t rows) {
         const std::span divisors(arguments[1].values<double>(), arguments[1].is_constant() ? 1 : rows);
         if (std::ranges::count(divisors, 0.0) > 0) {
@@ -171,7 +147,7 @@ BoundFunction bind_divide(const CallSite& call) {
 
 BoundFunction bind_modulo(const CallSite& call) {
     return are_integers(call, 2) ? followed_by_cast(call.bind_as("modulo"), integer_result(call), call.settings())
-                                 : bind_inexact_or_numeric(call, "modulo");
+                                 : bind_inexact_or_numeric(call, "modulo", '%');
 }
 
 BoundFunction bind_negate(const CallSite& call) {
@@ -179,10 +155,13 @@ BoundFunction bind_negate(const CallSite& call) {
         return checked_integers(
             call, [](Number x, Number /*same*/, Number& result) { return __builtin_sub_overflow(0, x, &result); });
     }
-    return call.bind_as("negate");
+    return has_numeric(call) ? bind_numeric_function(call, "negate") : call.bind_as("negate");
 }
 
 BoundFunction bind_abs(const CallSite& call) {
+    if (has_numeric(call)) {
+        return bind_numeric_function(call, "abs");
+    }
     return are_integers(call, 1) ? followed_by_cast(call.bind_as("abs"), integer_result(call), call.settings())
                                  : call.bind_as("abs");
 }
@@ -192,6 +171,9 @@ BindFunction rounding(const char* name) {
     return [name](const CallSite& call) {
         if (call.type(0).is_float()) {
             return call.bind_as(name);
+        }
+        if (has_numeric(call) || (call.size() > 1 && !call.is_constant(1))) {
+            return bind_numeric_function(call, name);
         }
         call.require(call.type(0).is_number());
         const std::int64_t places = call.size() > 1 ? call.constant_integer(1) : 0;
@@ -254,7 +236,7 @@ void register_postgres_arithmetic_functions(FunctionRegistry& registry) {
         "divide",
         {.name = "pg_divide",
          .takes = "number or interval, number",
-         .summary = "`a / b`. Integers drop the fraction, numerics keep at least 16 places, and zero is an error.",
+         .summary = "`a / b`. Integers drop the fraction, numerics keep at least 16 digits, and zero is an error.",
          .example = {"pg_divide(7, 2)", "3"},
          .bind = bind_divide});
     registry.add_postgres_meaning("modulo", {.name = "pg_modulo",

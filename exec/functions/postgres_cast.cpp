@@ -1,58 +1,87 @@
 #include "exec/functions/postgres_cast.h"
 
+#include <cmath>
+
+#include "core/postgres_types.h"
+#include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 
 namespace howdah {
 namespace {
 
-/// Floats go to the even integer, and all else goes away from zero.
-BoundFunction rounded(const Type& from, const Type& to, const Settings& settings) {
-    const bool is_exact = from.id() == TypeId::decimal || (from.is_float() && to.is_integer());
-    const Type finer = is_exact ? from : Type::decimal(max_decimal_digits, to.scale() + 1);
-    const Vector places = Vector::constant(TypeId::uint8, Value::integer(to.scale()), 1);
-    const InnerCall round("pg_round", {{finer}, {places.type(), places}}, settings);
-    BoundFunction function =
-        followed_by(*bind_cast(from, finer, CastMode::assign, settings), round.result(),
-                    [=](const Vector& values) { return round({values, places.repeat(0, values.size())}); });
-    function.may_throw = true;
-    return followed_by_cast(function, to, settings);
+Conversion conversion_of(const FunctionPointer& cast) {
+    return {.apply = [cast](const Vector& values) { return call_function(*cast, {&values, 1}, values.size()); },
+            .may_throw = cast->may_throw};
 }
 
-std::optional<BoundFunction> cast_bare(const Type& from, const Type& to, const Settings& settings) {
-    const bool is_whole = to.is_integer() && to.is_signed();
-    const bool may_round = to.id() == TypeId::decimal && to.precision() < max_decimal_digits;
-    if ((is_whole || may_round) &&
-        (from.is_float() || (from.is_number() && from.scale() > to.scale()) || (may_round && from.is_string()))) {
-        return rounded(from, to, settings);
-    }
-    if (to.is_decimal() && from.is_number()) {
-        return *bind_cast(from, to, CastMode::assign, settings);
-    }
-    if (is_whole && (from.is_string() || (from.is_integer() && !from.has_flavour()))) {
-        return *bind_cast(from, to, CastMode::assign, settings);
-    }
-    if (to.id() == TypeId::string &&
-        (from.id() == TypeId::decimal || from.id() == TypeId::bytea || from.is_date_time() || from.is_nested())) {
-        const FunctionPointer fit = bind_cast(TypeId::string, to, CastMode::convert, settings);
-        const auto write = [fit, options = TextOptions{TextStyle::postgres, settings.time_zone}](const Vector& values) {
-            return call_function(*fit, std::array{to_text(values, options)}, values.size());
+/// Floats go to the even integer, and Decimals away from zero.
+Conversion rounding_to_integer(const Type& from, const Type& to) {
+    if (from.is_float()) {
+        const auto round = [](const Vector& values) {
+            return map_values<double, double>(convert_numbers(values, Physical::f64),
+                                              [](double x) { return std::nearbyint(x); });
         };
-        return BoundFunction{.result = to, .kernel = on_first(write), .may_throw = fit->may_throw};
+        return chain({.apply = round}, number_conversion(TypeId::float64, to, CastMode::assign, to));
+    }
+    const auto round = [one = power_of_ten(from.scale())](const Vector& values) {
+        return map_values<Int128, Int128>(convert_numbers(values, Physical::i128),
+                                          [one](Int128 digits) { return digits / one + digits % one / (one / 2); });
+    };
+    return chain({.apply = round}, number_conversion(type_storing<Int128>(), to, CastMode::assign, to));
+}
+
+std::optional<Conversion> postgres_conversion(const Type& from, const Type& to, CastMode mode,
+                                              const Settings& settings) {
+    if (to.is_integer() && to.is_signed() && (from.is_float() || (from.is_decimal() && from.scale() > 0))) {
+        return rounding_to_integer(from, to);
+    }
+    if (to.id() == TypeId::string && from.mark() == TypeMark::predicate) {
+        return chain({.apply = [](const Vector& flags) { return flags.with_type(TypeId::boolean); }},
+                     conversion_of(bind_cast(TypeId::boolean, to, mode, settings)));
+    }
+    if (to.id() == TypeId::string && (from.is_decimal() || from.is_float() || from.id() == TypeId::bytea ||
+                                      from.id() == TypeId::interval || from.is_date_time() || from.is_nested())) {
+        const auto write = [options = TextOptions{TextStyle::postgres, settings.time_zone}](const Vector& values) {
+            return to_text(values, options);
+        };
+        return chain({.apply = write}, conversion_of(bind_cast(TypeId::string, to, mode, settings)));
     }
     return std::nullopt;
+}
+
+FunctionPointer function_of(const std::optional<Conversion>& conversion, const Type& from, const Type& to) {
+    if (!conversion) {
+        return nullptr;
+    }
+    return std::make_shared<const BoundFunction>(
+        BoundFunction{.name = "pg_cast",
+                      .result = to.nullable(from.is_nullable() || to.is_nullable()),
+                      .parameters = {from},
+                      .kernel = on_first(*conversion),
+                      .may_throw = conversion->may_throw});
+}
+
+bool has_numbers(const Type& type) {
+    return type.id() == TypeId::array ? has_numbers(type.element()) : type.is_signed();
 }
 
 }  // namespace
 
 FunctionPointer bind_postgres_cast(const Type& from, const Type& to, const Settings& settings) {
-    std::optional<BoundFunction> function = cast_bare(from.bare(), to.bare(), settings);
-    if (!function) {
-        return nullptr;
+    // Numbers never wrap. Only an oid may be taken for an integer of its width.
+    if (has_numbers(to) && !(from.is_integer() && from.has_flavour()) && !to.is_nullable() && from.bare() != to) {
+        const bool is_of_arrays = from.id() == TypeId::array && to.id() == TypeId::array;
+        const Type kept = is_of_arrays ? Type::array(to.element().nullable(from.element().is_nullable())) : to;
+        BoundFunction cast = *bind_cast(from, kept.nullable(from.is_nullable()), CastMode::assign, settings);
+        cast.name = "pg_cast";
+        return std::make_shared<const BoundFunction>(std::move(cast));
     }
-    function->name = "pg_cast";
-    function->result = to.nullable(from.is_nullable() || to.is_nullable());
-    function->parameters = {from};
-    return std::make_shared<const BoundFunction>(std::move(*function));
+    return function_of(postgres_conversion(from.bare().marked(from.mark()), to.bare(), CastMode::convert, settings),
+                       from, to);
+}
+
+FunctionPointer bind_postgres_assignment(const Type& from, const Type& to, const Settings& settings) {
+    return function_of(postgres_conversion(from, to, CastMode::assign, settings), from, to);
 }
 
 }  // namespace howdah

@@ -1,6 +1,7 @@
 // PostgreSQL's functions of timestamps and intervals.
 #include <cmath>
 
+#include "core/postgres_types.h"
 #include "exec/functions/characters.h"
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/date_template.h"
@@ -110,7 +111,7 @@ BoundFunction bind_date_part(const CallSite& call) {
 BoundFunction bind_date_trunc(const CallSite& call) {
     const Type& given = call.type(1);
     const TimeZone* zone = call.size() > 2 ? call.named_zone(2) : given.zone();
-    const Type wide = given.is_date() ? TypeId::date32 : given;
+    const Type wide = given.is_date() ? Type::date_time64(6, zone) : given;
     const BoundFunction start = call.bind_as("dateTrunc", {call.type(0), wide});
     return given.is_timestamp() ? start : followed_by_cast(start, Type::date_time64(6, zone), call.settings());
 }
@@ -176,7 +177,7 @@ std::int32_t checked_day(const Value::List& row) {
     const Int128 year = row[0].as_integer();
     const Int128 month = row[1].as_integer();
     const Int128 day = row[2].as_integer();
-    if (year < 1900 || year > 2299 || month < 1 || month > 12 || day < 1 || day > days_in_month(year, month)) {
+    if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > days_in_month(year, month)) {
         throw Error(SqlState::datetime_field_overflow, "date field value out of range: {}-{:02}-{:02}", year, month,
                     day);
     }
@@ -195,7 +196,7 @@ std::vector<Type> field_parameters(const CallSite& call, std::size_t seconds_ind
 
 BoundFunction bind_make_date(const CallSite& call) {
     call.require_count(3);
-    return value_kernel(TypeId::date32, field_parameters(call, 3),
+    return value_kernel(type_of_oid(Oid::date), field_parameters(call, 3),
                         [](const Value::List& row) { return Value::integer(checked_day(row)); });
 }
 

@@ -6,5 +6,8 @@ class FunctionRegistry;
 
 [[gnu::cold]] void register_postgres_interval_functions(FunctionRegistry& registry);
 [[gnu::cold]] void register_postgres_pattern_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_numeric_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_network_functions(FunctionRegistry& registry);
+[[gnu::cold]] void register_postgres_json_functions(FunctionRegistry& registry);
 
 }  // namespace howdah

@@ -167,8 +167,10 @@ BoundFunction bind_concat_operator(const CallSite& call) {
                                                                  : "array_prepend");
     }
     BoundFunction function = call.bind_as("concat");
-    if (std::ranges::all_of(types, [](const Type& type) { return type.id() == TypeId::bytea; })) {
+    if (std::ranges::count(types, TypeId::bytea, &Type::id) > 0 && std::ranges::all_of(types, &Type::is_string)) {
         function.result = Type(TypeId::bytea).nullable(function.result.is_nullable());
+        std::ranges::transform(types, function.parameters.begin(),
+                               [](const Type& type) { return Type(TypeId::bytea).nullable(type.is_nullable()); });
     }
     return function;
 }

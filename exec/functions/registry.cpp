@@ -84,6 +84,11 @@ FunctionRegistry make_registry() {
     register_aggregate_state_functions(registry);
     registry.begin_category("PostgreSQL's numbers");
     register_postgres_arithmetic_functions(registry);
+    register_postgres_numeric_functions(registry);
+    registry.begin_category("PostgreSQL's json and jsonb");
+    register_postgres_json_functions(registry);
+    registry.begin_category("PostgreSQL's inet and cidr");
+    register_postgres_network_functions(registry);
     registry.begin_category("PostgreSQL's strings");
     register_postgres_string_functions(registry);
     register_postgres_formatting_functions(registry);

@@ -39,6 +39,10 @@ constexpr bool equal_ignoring_case(std::string_view left, std::string_view right
     return std::ranges::equal(left, right, [](char a, char b) { return ascii_lower(a) == ascii_lower(b); });
 }
 
+constexpr std::string_view without_trailing_spaces(std::string_view text) {
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 constexpr std::string_view trim_spaces(std::string_view text) {
     while (!text.empty() && is_ascii_space(text.front())) {
         text.remove_prefix(1);

@@ -62,9 +62,9 @@ std::optional<Type> common_number(const Type& left, const Type& right) {
 
 Type common_time(const Type& left, const Type& right) {
     if (left.is_date() && right.is_date()) {
-        return TypeId::date32;
+        return left.has_flavour() || right.has_flavour() ? type_of_oid(Oid::date) : TypeId::date32;
     }
-    if ((left.is_timestamp() && right.is_date()) || (left.is_date() && right.is_timestamp())) {
+    if ((left.is_timestamp() || left.is_date()) && (right.is_timestamp() || right.is_date())) {
         return Type::timestamp();
     }
     if (left.is_timestamp() || right.is_timestamp()) {
@@ -134,6 +134,16 @@ std::optional<Type> common_bare_type(const Type& left, const Type& right) {
     }
     if (both([](const Type& type) { return type.is_number(); })) {
         return common_number(left, right);
+    }
+    if (both([](const Type& type) { return type.is_number() || type.id() == TypeId::numeric; })) {
+        return left.is_float() || right.is_float() ? TypeId::float64 : TypeId::numeric;
+    }
+    if (both([](const Type& type) { return type.id() == TypeId::inet || travels_as(type) == Oid::inet; }) &&
+        (left.id() == TypeId::inet || right.id() == TypeId::inet)) {
+        return TypeId::inet;
+    }
+    if (left.id() == TypeId::time && right.id() == TypeId::time) {
+        return TypeId::time;
     }
     if (both([](const Type& type) { return type.is_date() || type.is_date_time(); })) {
         return common_time(left, right);

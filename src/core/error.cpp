@@ -63,6 +63,7 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::character_not_in_repertoire: return "22021";
         case SqlState::invalid_parameter_value: return "22023";
         case SqlState::invalid_escape_sequence: return "22025";
+        case SqlState::untranslatable_character: return "22P05";
         case SqlState::array_subscript_error: return "2202E";
         case SqlState::invalid_text_representation: return "22P02";
         case SqlState::invalid_binary_representation: return "22P03";

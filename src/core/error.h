@@ -114,6 +114,7 @@ enum class SqlState {
     statement_completion_unknown,
     invalid_foreign_key,
     sequence_generator_limit_exceeded,
+    untranslatable_character,
 };
 
 /// The five characters that clients see, such as "42703".

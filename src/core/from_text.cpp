@@ -105,7 +105,7 @@ TextVerdict parse_float(std::string_view text, T& value) {
     return out_of_range_unless(!std::isinf(value) || is_ascii_letter(text.back()));
 }
 
-/// Digits past the scale are dropped, as in ClickHouse.
+/// Digits past the scale are dropped, as in ClickHouse. PostgreSQL's `numeric(p, s)` rounds them.
 template <typename T>
 TextVerdict parse_decimal(std::string_view text, const Type& type, T& value) {
     const bool is_negative = take_sign(text);
@@ -119,6 +119,7 @@ TextVerdict parse_decimal(std::string_view text, const Type& type, T& value) {
     std::int64_t digits_wanted = static_cast<std::int64_t>(point + type.scale()) + exponent;
     const auto too_many_digits = static_cast<T>(power_of_ten(type.precision() - 1));
     bool fits = true;
+    bool rounds_up = false;
     const auto append_digit = [&](int digit) {
         fits = fits && value < too_many_digits;
         value = fits ? value * 10 + digit : value;
@@ -128,12 +129,17 @@ TextVerdict parse_decimal(std::string_view text, const Type& type, T& value) {
         if (i != point && !is_ascii_digit(mantissa[i])) {
             return TextVerdict::malformed;
         }
+        rounds_up = rounds_up || (i != point && digits_wanted == 0 && mantissa[i] >= '5');
         if (i != point && digits_wanted-- > 0) {
             append_digit(mantissa[i] - '0');
         }
     }
     for (; digits_wanted > 0 && fits && value != 0; --digits_wanted) {
         append_digit(0);
+    }
+    if (rounds_up && type.has_flavour()) {
+        ++value;
+        fits = fits && value / 10 < too_many_digits;
     }
     value = is_negative ? -value : value;
     return mantissa.empty() || mantissa == "." ? TextVerdict::malformed : out_of_range_unless(fits);
@@ -146,7 +152,8 @@ TextVerdict parse_enum(std::string_view text, const Type& type, T& value) {
         value = static_cast<T>(*number);
         return TextVerdict::good;
     }
-    return malformed_unless(parse_integer(text, value) == TextVerdict::good && type.enum_name(value));
+    return malformed_unless(type.declared_name() == nullptr && parse_integer(text, value) == TextVerdict::good &&
+                            type.enum_name(value));
 }
 
 TextVerdict parse_uuid(std::string_view text, UInt128& value) {
@@ -188,10 +195,11 @@ TextVerdict parse_ipv6(std::string_view text, UInt128& value) {
     return parse_address(text, value);
 }
 
-template <typename T>
+/// PostgreSQL's date reaches further than a Date32.
+template <typename T, int FirstYear = 1900, int LastYear = 2299>
 TextVerdict parse_days(std::string_view text, T& value) {
-    constexpr std::int32_t first = std::is_signed_v<T> ? days_from_civil({1900, 1, 1}) : 0;
-    constexpr std::int32_t last = std::is_signed_v<T> ? days_from_civil({2299, 12, 31}) : 65'535;
+    constexpr std::int32_t first = std::is_signed_v<T> ? days_from_civil({FirstYear, 1, 1}) : 0;
+    constexpr std::int32_t last = std::is_signed_v<T> ? days_from_civil({LastYear, 12, 31}) : 65'535;
     std::int32_t days = 0;
     const TextVerdict verdict = parse_date(text, days);
     value = static_cast<T>(days);
@@ -219,6 +227,7 @@ TextVerdict parse_ticks(std::string_view text, const Type& type, const TimeZone&
         parse_loose_ticks(text, type.scale(), *own_zone, ticks)) {
         verdict = TextVerdict::good;
     }
+    ticks = type.time_precision() ? rounded_to_precision(ticks, type) : ticks;
     value = static_cast<T>(ticks);
     return verdict == TextVerdict::good ? out_of_range_unless(value == ticks) : verdict;
 }
@@ -261,18 +270,6 @@ TextVerdict parse_bytea(std::string_view text, std::string& bytes) {
         }
     }
     return TextVerdict::good;
-}
-
-ParsedValues check_lengths(const Vector& texts, const Type& type) {
-    ParsedValues parsed{texts.with_type(type)};
-    for (std::uint32_t row = 0; type.max_length() > 0 && row < texts.size(); ++row) {
-        const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-        if (!texts.is_null(row) &&
-            std::cmp_greater(std::ranges::count_if(texts.string_at(row), starts_character), type.max_length())) {
-            parsed.bad_rows.push_back({row, TextVerdict::out_of_range});
-        }
-    }
-    return parsed;
 }
 
 /// FixedString, bytea and aggregate states.
@@ -395,8 +392,15 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
         case TypeId::float64: return parser.run<double>(parse_float<double>);
         case TypeId::decimal:
             return type.physical() == Physical::i64 ? parser.run<std::int64_t>(decimal) : parser.run<Int128>(decimal);
-        case TypeId::string: return check_lengths(texts, type);
-        case TypeId::time: return parser.run<std::int64_t>(parse_time_of_day);
+        case TypeId::numeric:
+        case TypeId::inet:
+        case TypeId::string: return parse_postgres_strings(texts, type);
+        case TypeId::time:
+            return parser.run<std::int64_t>([&](std::string_view text, std::int64_t& time) {
+                const TextVerdict verdict = parse_time_of_day(text, time);
+                time = rounded_to_precision(time, type);
+                return verdict;
+            });
         case TypeId::postgres_interval: return parser.run<Int128>(parse_packed_interval);
         case TypeId::aggregate_function:
         case TypeId::fixed_string:
@@ -409,7 +413,9 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
         case TypeId::ipv4: return parser.run<std::uint32_t>(parse_address<std::uint32_t>);
         case TypeId::ipv6: return parser.run<UInt128>(parse_ipv6);
         case TypeId::date: return parser.run<std::uint16_t>(parse_days<std::uint16_t>);
-        case TypeId::date32: return parser.run<std::int32_t>(parse_days<std::int32_t>);
+        case TypeId::date32:
+            return type.has_flavour() ? parser.run<std::int32_t>(parse_days<std::int32_t, 1, 9999>)
+                                      : parser.run<std::int32_t>(parse_days<std::int32_t>);
         case TypeId::date_time: return parser.run<std::uint32_t>(ticks);
         case TypeId::date_time64: return parser.run<std::int64_t>(ticks);
         case TypeId::array:

@@ -23,8 +23,10 @@ struct ParsedValues {
     std::vector<BadRow> bad_rows;  // In any order, perhaps repeated.
 };
 
-/// Both require flat `texts`. They pass over its NULLs, and leave them out of the result.
+/// All require flat `texts`. They pass over its NULLs, and leave them out of the result.
 ParsedValues parse_values(const Vector& texts, const Type& type, const TimeZone& zone, bool allow_spaces);
+/// Strings, numerics and networks.
+ParsedValues parse_postgres_strings(const Vector& texts, const Type& type);
 ParsedValues parse_nested(const Vector& texts, const Type& type, const TimeZone& zone);
 
 }  // namespace howdah

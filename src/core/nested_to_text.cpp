@@ -61,6 +61,7 @@ public:
 private:
     void append_scalar(std::string& out, std::string_view text) const {
         const bool is_number = (values_.type().is_number() && values_.type().object_names() == nullptr) ||
+                               values_.type().id() == TypeId::numeric ||
                                (values_.type().id() == TypeId::interval && notation_ == Notation::literal);
         if (notation_ == Notation::postgres_array) {
             append_array_element(out, text);

@@ -40,7 +40,7 @@ constexpr auto types = std::to_array<PostgresType>({
     {Oid::timestamp, Oid{1115}, "timestamp", "timestamp without time zone", 8, 'D', TypeId::date_time64},
     {Oid::timestamptz, Oid{1185}, "timestamptz", "timestamp with time zone", 8, 'D', TypeId::date_time64},
     {Oid::interval, Oid{1187}, "interval", "interval", 16, 'T', TypeId::postgres_interval},
-    {Oid::numeric, Oid{1231}, "numeric", "numeric", -1, 'N', TypeId::decimal},
+    {Oid::numeric, Oid{1231}, "numeric", "numeric", -1, 'N', TypeId::numeric},
     {Oid::regprocedure, Oid{2207}, "regprocedure", "regprocedure", 4, 'N', TypeId::uint32},
     {Oid::regclass, Oid{2210}, "regclass", "regclass", 4, 'N', TypeId::uint32},
     {Oid::regtype, Oid{2211}, "regtype", "regtype", 4, 'N', TypeId::uint32},
@@ -63,8 +63,8 @@ const PostgresType* find_by(Key PostgresType::* field, Key key) {
 
 Oid array_of(const Type& element) {
     const PostgresType* type = find_postgres_type(travels_as(element));
-    const bool is_json = element.is_nested() && !element.has_flavour();
-    return is_json ? Oid::json : (type->array == Oid::unspecified ? find_postgres_type(Oid::text) : type)->array;
+    const bool is_document = element.is_nested() && !element.has_flavour();
+    return is_document ? Oid::json : (type->array == Oid::unspecified ? find_postgres_type(Oid::text) : type)->array;
 }
 
 }  // namespace
@@ -102,11 +102,11 @@ Type type_of_oid(Oid oid) {
     const PostgresType* type = find_postgres_type(oid);
     switch (const TypeId id = type != nullptr ? type->stored_as : TypeId::nothing) {
         case TypeId::string: return oid == Oid::text ? id : Type(id).flavoured(oid);
+        case TypeId::date32:
         case TypeId::uint32: return Type(id).flavoured(oid);
         case TypeId::inet: return oid == Oid::cidr ? Type(id).flavoured(oid) : id;
         case TypeId::array:
             return Type::array(type_of_oid(oid == Oid::oidvector ? Oid::oid : Oid::int2)).flavoured(oid);
-        case TypeId::decimal: return Type::decimal(max_decimal_digits, 0);
         case TypeId::date_time64: return oid == Oid::timestamp ? Type::timestamp() : Type::date_time64(6);
         default: return id;
     }
@@ -163,6 +163,18 @@ std::int32_t type_modifier(const Type& type) {
         return static_cast<std::int32_t>(type.precision() << 16 | type.scale()) + modifier_header;
     }
     return type.max_length() > 0 ? static_cast<std::int32_t>(type.max_length()) + modifier_header : -1;
+}
+
+Type without_modifier(const Type& type) {
+    const bool is_limited = type.id() == TypeId::numeric || type.max_length() > 0 || type.time_precision();
+    if (!is_limited) {
+        return type.is_decimal() && type.has_flavour() ? Type::decimal(max_decimal_digits, type.scale()) : type;
+    }
+    return type.id() == TypeId::numeric ? TypeId::numeric : type_of_oid(travels_as(type));
+}
+
+bool is_json(const Type& type) {
+    return type.flavour() == Oid::json || type.flavour() == Oid::jsonb;
 }
 
 std::int16_t type_size(Oid oid) {

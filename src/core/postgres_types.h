@@ -79,6 +79,10 @@ Type type_of_oid(Oid oid);
 Oid travels_as(const Type& type);
 /// Of RowDescription and pg_attribute: a Decimal's precision and scale, a varchar's length, else -1.
 std::int32_t type_modifier(const Type& type);
+/// Without that limit, where it is one of PostgreSQL's types that would cut or round a value.
+Type without_modifier(const Type& type);
+/// Whether it is `json` or `jsonb`.
+bool is_json(const Type& type);
 /// The bytes of a value, or -1 where they vary.
 std::int16_t type_size(Oid oid);
 /// As PostgreSQL's function of this name: `numeric(9,2)`, `text[]`, or `???`.

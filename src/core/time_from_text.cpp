@@ -149,6 +149,18 @@ bool counts_seconds(std::string_view text) {
 
 }  // namespace
 
+std::int64_t rounded_to_precision(std::int64_t microseconds, const Type& type) {
+    constexpr unsigned microsecond_digits = 6;
+    constexpr std::int64_t year_2000 = days_from_civil({.year = 2000}) * seconds_per_day * 1'000'000;
+    const auto unit = static_cast<std::int64_t>(
+        power_of_ten(microsecond_digits - type.time_precision().value_or(microsecond_digits)));
+    // PostgreSQL rounds a half away from the start of its own count.
+    const bool half_goes_down = type.id() != TypeId::time && microseconds < year_2000;
+    const std::int64_t rest = floor_modulo(microseconds, unit);
+    return static_cast<std::int64_t>(Int128{microseconds} - rest +
+                                     (2 * rest >= unit + (half_goes_down ? 1 : 0) ? unit : 0));
+}
+
 TextVerdict parse_time_of_day(std::string_view text, std::int64_t& microseconds) {
     TimeScanner scanner(text);
     microseconds = scanner.clock() * 1'000'000;

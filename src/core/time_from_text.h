@@ -1,4 +1,4 @@
-// Reads dates and times. For use inside this library.
+// Reads dates and times.
 #pragma once
 #include <cstdint>
 #include <string_view>
@@ -17,5 +17,8 @@ TextVerdict parse_instant(std::string_view text, unsigned scale, const TimeZone*
 
 /// `21:05` or `21:05:09.5`, as microseconds since midnight.
 TextVerdict parse_time_of_day(std::string_view text, std::int64_t& microseconds);
+
+/// Microseconds, rounded to the `time_precision` of `type`.
+std::int64_t rounded_to_precision(std::int64_t microseconds, const Type& type);
 
 }  // namespace howdah

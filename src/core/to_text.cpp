@@ -11,8 +11,10 @@
 #include <cstring>
 #include <limits>
 
+#include "core/big_decimal.h"
 #include "core/interval.h"
 #include "core/nested_text.h"
+#include "core/network.h"
 #include "core/physical.h"
 #include "core/postgres_types.h"
 #include "core/text.h"
@@ -365,6 +367,12 @@ Vector plain_texts(const Vector& values, const TextOptions& options) {
         case TypeId::time: return write_all<std::int64_t>(values, write_time_of_day);
         case TypeId::postgres_interval:
             return texts_of<Int128>(values, [](Int128 packed) { return interval_text(Interval::unpack(packed)); });
+        case TypeId::numeric:
+            return texts_of<std::string_view>(
+                values, [](std::string_view packed) { return BigDecimal::unpack(packed).text(); });
+        case TypeId::inet:
+            return texts_of<std::string_view>(
+                values, [&](std::string_view packed) { return Network::unpack(packed).text(type.has_flavour()); });
         case TypeId::float32: return write_all<float>(values, write_real);
         case TypeId::float64: return write_all<double>(values, write_real);
         case TypeId::decimal:

@@ -31,9 +31,10 @@ constexpr std::array wide_spaces = {"\u00A0"sv, "\u2002"sv, "\u2003"sv, "\u2009"
                                     "\u2028"sv, "\u202F"sv, "\u3000"sv, "\uFEFF"sv};
 
 // Longest first.
-constexpr std::array long_symbols = {"<=>"sv, "!~*"sv, "!~~"sv, "~~*"sv, "!~"sv, "~*"sv, "~~"sv,
-                                     "@>"sv,  "<@"sv,  "&&"sv,  "<<"sv,  ">>"sv, "<="sv, ">="sv,
-                                     "<>"sv,  "!="sv,  "=="sv,  "||"sv,  "::"sv, "->"sv};
+constexpr std::array long_symbols = {"!~~*"sv, "->>"sv, "#>>"sv, "<<="sv, ">>="sv, "<=>"sv, "!~*"sv, "!~~"sv,
+                                     "~~*"sv,  "!~"sv,  "~*"sv,  "~~"sv,  "@>"sv,  "<@"sv,  "&&"sv,  "<<"sv,
+                                     ">>"sv,   "<="sv,  ">="sv,  "<>"sv,  "!="sv,  "=="sv,  "||"sv,  "::"sv,
+                                     "->"sv,   "#>"sv,  "#-"sv,  "?|"sv,  "?&"sv};
 
 bool is_ascii(char c) {
     return static_cast<unsigned char>(c) < 0x80;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "sql/grammar.h"
+#include "sql/parse_lambda.h"
 
 namespace howdah::grammar {
 
@@ -312,16 +313,26 @@ ExpressionPtr special_form(TokenCursor& in, const Name& function) {
     return is("ROW") ? finish_call(in, {"tuple", false, function.offset}, {aliased_expression(in)}) : nullptr;
 }
 
-ExpressionPtr argument(TokenCursor& in) {
+/// ClickHouse's functions of arrays and maps. PostgreSQL's have an underscore.
+bool may_take_lambda(std::string_view function) {
+    const std::string name = lower_case(function);
+    return (name.starts_with("array") || name.starts_with("map")) && name != "array" && name != "map" &&
+           name.find('_') == name.npos;
+}
+
+ExpressionPtr argument(TokenCursor& in, bool may_be_lambda) {
     const std::size_t offset = in.offset();
-    return in.at("SELECT") || in.at("WITH") ? make_expression(Subquery{query(in)}, offset) : aliased_expression(in);
+    if (in.at("SELECT") || in.at("WITH")) {
+        return make_expression(Subquery{query(in)}, offset);
+    }
+    return may_be_lambda ? lambda_or_expression(in) : aliased_expression(in);
 }
 
 /// None or more, and perhaps a last comma.
-Expressions arguments(TokenCursor& in) {
+Expressions arguments(TokenCursor& in, bool takes_lambda = false) {
     Expressions list;
     while (!in.at(")") && (list.empty() || (in.accept(",") && !in.at(")")))) {
-        list.push_back(argument(in));
+        list.push_back(argument(in, takes_lambda));
     }
     return list;
 }
@@ -348,8 +359,10 @@ std::vector<OrderItem> call_arguments(TokenCursor& in, Call& call) {
     if (in.at("ALL") && in.peek().kind != TokenKind::symbol && !is_clause_word(in.peek().text)) {
         in.advance();
     }
-    call.arguments = arguments(in);
-    gather_lambda_parameters(call.arguments);
+    call.arguments = arguments(in, may_take_lambda(call.name));
+    if (may_take_lambda(call.name)) {
+        gather_lambda_parameters(call.arguments);
+    }
     std::vector<OrderItem> order_by = order_by_clause(in);
     in.expect(")");
     return order_by;

@@ -1,5 +1,6 @@
 // The statements of dictionaries and SQL functions, and those that look at or stop running queries.
 #include "sql/grammar.h"
+#include "sql/parse_lambda.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
 
@@ -105,7 +106,7 @@ CreateFunction create_function(TokenCursor& in, bool or_replace) {
         throw in.unsupported("a function in PostgreSQL's form")
             .with_hint("Write CREATE FUNCTION name AS (x, y) -> expression.");
     }
-    create.lambda = expression(in);
+    create.lambda = lambda_or_expression(in);
     if (create.lambda->as<Lambda>() == nullptr) {
         throw Error(SqlState::syntax_error, "a function must be defined as (parameters) -> expression")
             .at(create.lambda->offset);

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "sql/grammar.h"
+#include "sql/parse_lambda.h"
 #include "sql/printer.h"
 
 namespace howdah::grammar {
@@ -284,18 +285,6 @@ ExpressionPtr prefixed(TokenCursor& in) {
     return postfixed(in, primary(in));
 }
 
-ExpressionPtr lambda(TokenCursor& in, const ExpressionPtr& head) {
-    Names parameters;
-    for (const auto& element : key_elements(head)) {
-        const auto* identifier = element->as<Identifier>();
-        if (!identifier || identifier->parts.size() != 1) {
-            throw Error(SqlState::syntax_error, "a lambda's parameter must be a name").at(element->offset);
-        }
-        parameters.push_back(identifier->parts[0]);
-    }
-    return make_expression(Lambda{std::move(parameters), expression(in)}, head->offset);
-}
-
 ExpressionPtr conditional(TokenCursor& in, ExpressionPtr condition, std::size_t offset) {
     ExpressionPtr then = expression(in);
     in.expect(":");
@@ -386,24 +375,38 @@ ExpressionPtr apply(TokenCursor& in, const InfixOperator& infix, ExpressionPtr l
     return make_operator(std::string(infix.function), std::move(operands), offset);
 }
 
+/// Whether the `?` at the cursor is that of `a ? b : c`, and not jsonb's.
+bool at_conditional(const TokenCursor& in) {
+    int depth = 0;
+    for (Token token = in.peek(); depth >= 0 && token.kind != TokenKind::end && !token.is(";");
+         token = in.after(token)) {
+        if (depth == 0 && (token.is(":") || token.is(",") || token.is("FROM") || token.is("SELECT"))) {
+            return token.is(":");
+        }
+        depth += (token.is("(") || token.is("[") || token.is("{")) - (token.is(")") || token.is("]") || token.is("}"));
+    }
+    return false;
+}
+
 /// Applies the next operator to `left`. Null if there is none that binds as tightly as `loosest`.
 ExpressionPtr extend(TokenCursor& in, const ExpressionPtr& left, Precedence loosest) {
     if (in.at("IN PARTITION")) {
         return nullptr;  // A clause of ALTER TABLE.
     }
+    const std::size_t offset = in.offset();
+    if (in.at("?") && at_conditional(in)) {
+        return loosest <= Precedence::conditional && in.accept("?") ? conditional(in, left, offset) : nullptr;
+    }
+    if (loosest <= Precedence::lambda && in.at("->") && at_lambda_arrow(in, *left)) {
+        in.advance();
+        return lambda(in, left);
+    }
     const auto* infix = std::ranges::find_if(infix_operators, [&](const auto& entry) { return in.at(entry.phrase); });
     if (infix != infix_operators.end()) {
         return infix->precedence >= loosest ? apply(in, *infix, left) : nullptr;
     }
-    const std::size_t offset = in.offset();
     if (loosest <= Precedence::is && in.accept("IS")) {
         return truth_test(in, left, offset);
-    }
-    if (loosest <= Precedence::conditional && in.accept("?")) {
-        return conditional(in, left, offset);
-    }
-    if (loosest <= Precedence::lambda && in.accept("->")) {
-        return lambda(in, left);
     }
     if (loosest <= Precedence::concatenation && in.accept("OPERATOR (")) {
         return qualified_operator(in, left, offset);

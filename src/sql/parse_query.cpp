@@ -1,5 +1,6 @@
 // SELECT and its clauses, WITH and the set operators.
 #include "sql/grammar.h"
+#include "sql/parse_lambda.h"
 
 namespace howdah::grammar {
 
@@ -299,7 +300,7 @@ void with_clause(TokenCursor& in, Query& query) {
             }
             continue;
         }
-        query.named_expressions.push_back(aliased_expression(in));
+        query.named_expressions.push_back(lambda_or_expression(in));
         if (query.named_expressions.back()->alias.empty()) {
             throw in.unexpected("AS and a name");
         }

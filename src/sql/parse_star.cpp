@@ -1,5 +1,6 @@
 // `*` and COLUMNS, with EXCEPT, REPLACE and APPLY.
 #include "sql/grammar.h"
+#include "sql/parse_lambda.h"
 
 namespace howdah::grammar {
 
@@ -50,7 +51,7 @@ ColumnChange replace_clause(TokenCursor& in) {
 /// `f` is `x -> f(x)`, and `quantile(0.9)` is `x -> quantile(0.9)(x)`.
 ExpressionPtr applied_function(TokenCursor& in) {
     if (in.peek().is("->")) {
-        return expression(in);
+        return lambda_or_expression(in);
     }
     const Name function = in.expect_name("a function's name or a lambda");
     const Name parameter{"_column", false, function.offset};

@@ -7,6 +7,7 @@
 #include "core/physical.h"
 #include "core/vector_builder.h"
 #include "exec/aggregates/combinators.h"
+#include "exec/aggregates/families/numerics.h"
 #include "exec/aggregates/fold.h"
 #include "exec/aggregates/registry.h"
 
@@ -196,6 +197,10 @@ Aggregator bind_sum(UnboundCall& call) {
     if (type.id() == TypeId::postgres_interval) {
         return summing_intervals(false);
     }
+    if (type.id() == TypeId::numeric) {
+        call.arguments[0] = TypeId::numeric;
+        return summing_numerics();
+    }
     take_number(call);
     if (type.is_wide_integer()) {
         return fold_aggregator<Sum<UInt128, UInt128>>(type);
@@ -277,6 +282,9 @@ Aggregator bind_average(UnboundCall& call) {
     }
     if (type.id() == TypeId::postgres_interval) {
         return summing_intervals(true);
+    }
+    if (type.id() == TypeId::numeric || (call.postgres_meaning && type.is_signed() && !type.is_float())) {
+        return averaging_exactly(bind_sum(call));
     }
     take_number(call);
     return visit_number(type.physical(), [&]<typename T>() {

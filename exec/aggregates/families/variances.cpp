@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "exec/aggregates/combinators.h"
+#include "exec/aggregates/families/numerics.h"
 #include "exec/aggregates/fold.h"
 #include "exec/aggregates/registry.h"
 
@@ -255,6 +256,11 @@ Aggregator bind_shape(UnboundCall& call) {
 
 template <Of of, Measure measure>
 Aggregator bind_spread(UnboundCall& call) {
+    if (Type& type = call.arguments[0];
+        type.id() == TypeId::numeric || (call.postgres_meaning && type.is_signed() && !type.is_float())) {
+        type = TypeId::numeric;
+        return exact_spread(of == Of::sample, measure != Measure::variance);
+    }
     if (!call.arguments[0].is_number()) {
         throw call.wrong_argument("a number");
     }

@@ -1,4 +1,5 @@
 // `bind_cast`: which conversion joins two types, and what happens to NULL.
+#include "core/postgres_types.h"
 #include "core/setting_list.h"
 #include "exec/aggregates/aggregate.h"
 #include "exec/functions/array_writer.h"
@@ -6,6 +7,7 @@
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/dates/date_parsing.h"
 #include "exec/functions/dates/local_time.h"
+#include "exec/functions/postgres_cast.h"
 #include "exec/functions/row_kernel.h"
 
 namespace howdah {
@@ -49,13 +51,15 @@ Conversion parse_as(const Type& to, OnBadText on_bad, const Settings& settings) 
 Conversion to_string(const Type& from, const Type& to, CastMode mode, const Settings& settings) {
     Conversion text;
     if (!from.is_string()) {
-        const TextStyle style = from.has_flavour() ? TextStyle::postgres : TextStyle::clickhouse;
+        const TextStyle style = from.has_flavour() || is_json(to) ? TextStyle::postgres : TextStyle::clickhouse;
         text.apply = [options = TextOptions{style, settings.time_zone}](const Vector& values) {
             return to_text(values, options);
         };
         text.may_throw = from.is_enum();  // What lies under a NULL need not have a name.
     } else if (from.id() == TypeId::fixed_string && to.id() == TypeId::string) {
         text.apply = without_trailing_zeros;
+    } else if (from.flavour() == Oid::bpchar && to.flavour() != Oid::bpchar) {
+        text.apply = without_padding;
     } else {
         text.is_monotonic = true;
     }
@@ -63,9 +67,9 @@ Conversion to_string(const Type& from, const Type& to, CastMode mode, const Sett
         return text;
     }
     if (to.max_length() > 0 && mode == CastMode::convert) {
-        return chain(text, keep_characters(to.max_length()));
+        text = chain(text, keep_characters(to.max_length()));
     }
-    if (to.has_flavour()) {
+    if (is_json(to) || (to.max_length() > 0 && (mode == CastMode::assign || to.flavour() == Oid::bpchar))) {
         return chain(text, parse_as(to, OnBadText::fail, settings));
     }
     return to.id() == TypeId::fixed_string ? chain(text, pad_with_zeros(to)) : text;
@@ -93,7 +97,8 @@ Conversion from_string(const Type& from, const Type& to, CastMode mode, OnBadTex
     }
     const Conversion text = to_string(from, TypeId::string, mode, settings);
     // Where PostgreSQL's clients write `::date`, a day out of range must not turn into another.
-    const bool is_postgres_type = to.is_timestamp() || (to.id() == TypeId::date32 && settings.postgres_manners);
+    const bool is_postgres_type = to.is_timestamp() || (to.id() == TypeId::date32 && settings.postgres_manners) ||
+                                  settings.dialect == Dialect::postgres;
     if (mode == CastMode::convert && is_date_or_time(to) && !is_postgres_type) {
         return chain(text, time_parsing(to, on_bad, settings));
     }
@@ -245,6 +250,8 @@ BoundFunction cast_values(const Type& from, const Type& to, CastMode mode, OnBad
         conversion = Conversion{.apply = [to](const Vector& values) { return Vector::defaults(to, values.size()); }};
     } else if (from.id() == TypeId::aggregate_function && to.id() == TypeId::aggregate_function) {
         conversion = states_are_compatible(from, to) ? std::optional(Conversion()) : std::nullopt;
+    } else if (const std::optional<Conversion> special = postgres_type_conversion(from, to, mode, settings)) {
+        conversion = special;
     } else if (to.is_string()) {
         conversion = to_string(from, to, mode, settings);
     } else if (from.is_string()) {
@@ -306,7 +313,11 @@ FunctionPointer bind_cast(const Type& from, const Type& to, CastMode mode, const
         function = assign_defaults_for_nulls(from, to, settings);
     } else {
         const OnBadText on_bad = mode == CastMode::convert && to.is_nullable() ? OnBadText::give_null : OnBadText::fail;
-        function = cast_values(from.bare(), to.bare(), mode, on_bad, settings);
+        const FunctionPointer as_postgres =
+            mode == CastMode::assign && settings.dialect == Dialect::postgres
+                ? bind_postgres_assignment(from.bare().marked(from.mark()), to.bare(), settings)
+                : nullptr;
+        function = as_postgres ? *as_postgres : cast_values(from.bare(), to.bare(), mode, on_bad, settings);
         function.result = function.result.nullable(from.is_nullable() || to.is_nullable())
                               .low_cardinality(to.is_low_cardinality())
                               .marked(to.mark());

@@ -117,7 +117,8 @@ std::optional<Conversion> time_conversion(const Type& from, const Type& to, Cast
     }
     const bool changes_clocks =
         from.is_date_time() && to.is_date_time() && from.is_timestamp() != to.is_timestamp() && !zone.is_utc();
-    if (from.id() == to.id() && from.scale() == to.scale() && !changes_clocks) {
+    if (from.id() == to.id() && from.scale() == to.scale() && !changes_clocks &&
+        !(from.is_date() && from.has_flavour() && !to.has_flavour())) {
         return Conversion{.is_monotonic = true};
     }
     if (to.is_date() && (from.id() == TypeId::date || from.id() == TypeId::date_time) &&

@@ -32,6 +32,13 @@ std::optional<Conversion> time_conversion(const Type& from, const Type& to, Cast
 /// To either kind of interval from ClickHouse's, and to PostgreSQL's from a time of day. Months never become days.
 std::optional<Conversion> interval_conversion(const Type& from, const Type& to);
 
+/// Nothing unless a numeric, a network, a bytea or a time with a precision needs a conversion of its own.
+std::optional<Conversion> postgres_type_conversion(const Type& from, const Type& to, CastMode mode,
+                                                   const Settings& settings);
+
+/// A `char(n)` as text.
+Vector without_padding(const Vector& values);
+
 /// The zone that the type names, or else the session's.
 const TimeZone& zone_of(const Type& type, const Settings& settings);
 

@@ -109,7 +109,8 @@ bool keeps_order_of_days(const Type& type, const TimeZone& zone) {
 
 IntegerRange range_of_time(const Type& type) {
     if (type.id() == TypeId::date32) {
-        return {first_day, last_day};
+        return type.has_flavour() ? IntegerRange{days_from_civil({1, 1, 1}), latest_day}
+                                  : IntegerRange{first_day, last_day};
     }
     if (type.id() != TypeId::date_time64) {
         return *range_of(type.physical());

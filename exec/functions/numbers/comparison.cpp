@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/ordering.h"
+#include "exec/functions/comparison_key.h"
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/kernel.h"
 #include "exec/functions/numbers/comparison_types.h"
@@ -115,12 +116,6 @@ Vector compare_unlike_numbers(const Vector& left, const Vector& right, Compariso
     });
 }
 
-/// By length, so that a day equals 24 hours.
-Vector compare_intervals(const Vector& left, const Vector& right, Comparison comparison) {
-    return map_pairs<bool, Int128>(left, right,
-                                   [=](Int128 x, Int128 y) { return comparison.holds(x >> 64 <=> y >> 64); });
-}
-
 /// Beside a FixedString, zero bytes at the end do not count.
 Vector compare_padded(const Vector& left, const Vector& right, Comparison comparison) {
     return compare_scalars(without_trailing_zeros(left), without_trailing_zeros(right), comparison);
@@ -129,6 +124,11 @@ Vector compare_padded(const Vector& left, const Vector& right, Comparison compar
 Vector compare_nested(const Vector& left, const Vector& right, Comparison comparison) {
     return generate<bool>(left.size(),
                           [&](std::size_t row) { return comparison.holds(compare_rows(left, row, right, row) <=> 0); });
+}
+
+Vector compare_keys(const Vector& left, const Vector& right, Comparison comparison) {
+    return (left.type().is_nested() ? compare_nested : compare_scalars)(equality_key(left), equality_key(right),
+                                                                        comparison);
 }
 
 Argument field_argument(const Argument& tuple, std::size_t index) {
@@ -192,16 +192,16 @@ BoundFunction bind_comparison(const CallSite& call, Comparison comparison) {
                       Value::integer(comparison.holds((comparison.swaps ? -*order : *order) <=> 0) ? 1 : 0));
     }
     const std::vector<Type> types = comparison_types(call);
-    const bool are_intervals = types[0].id() == TypeId::postgres_interval;
+    const bool has_keys = has_comparison_key(types[0]);
     const bool is_padded =
         types[0].id() == TypeId::string && (call.type(0).fixed_length() > 0 || call.type(1).fixed_length() > 0);
-    const auto compare = are_intervals          ? compare_intervals
+    const auto compare = has_keys               ? compare_keys
                          : is_padded            ? compare_padded
                          : types[0] != types[1] ? compare_unlike_numbers
                          : types[0].is_nested() ? compare_nested
                                                 : compare_scalars;
     // Under its own name, the planner would take it for a comparison of the stored values.
-    return {.name = are_intervals ? call.name() + "ByLength" : "",
+    return {.name = has_keys ? call.name() + "ByKey" : "",
             .result = predicate_type(),
             .parameters = types,
             .kernel = on_pair([=](const Vector& left, const Vector& right) {
@@ -223,7 +223,7 @@ BoundFunction bind_null_safe(const CallSite& call) {
         return {.result = predicate_type(),
                 .parameters = {common, common},
                 .kernel = on_pair([](const Vector& left, const Vector& right) {
-                    return compare_nested(left, right, {.flips = IsDistinct});
+                    return compare_keys(left, right, {.flips = IsDistinct});
                 })};
     }
     const InnerCall equals("equals", {call.argument(0), call.argument(1)}, call.settings());

@@ -1,5 +1,6 @@
 #include "exec/functions/numbers/comparison_types.h"
 
+#include "core/postgres_types.h"
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
@@ -33,7 +34,7 @@ std::optional<Type> common_number(const Type& left, const Type& right) {
 
 Type common_time(const Type& left, const Type& right) {
     if (left.is_date() && right.is_date()) {
-        return TypeId::date32;
+        return left.has_flavour() || right.has_flavour() ? type_of_oid(Oid::date) : TypeId::date32;
     }
     const auto is_instant = [](const Type& type) { return type.is_date_time() && !type.is_timestamp(); };
     if (!is_instant(left) && !is_instant(right)) {
@@ -59,6 +60,13 @@ std::vector<Type> common_types(const CallSite& call, const Type& left, const Typ
     }
     if (is_date_or_time(left) && is_date_or_time(right)) {
         return both(common_time(left, right));
+    }
+    if (left.is_string() && right.is_string()) {
+        for (const Oid oid : {Oid::jsonb, Oid::bpchar, Oid::bytea}) {
+            if (travels_as(left) == oid || travels_as(right) == oid) {
+                return both(type_of_oid(oid));
+            }
+        }
     }
     if (is_text(left) && is_text(right)) {
         return both(left.is_enum() && right.is_enum() ? TypeId::int16 : TypeId::string);
@@ -86,8 +94,9 @@ Type type_for_text(const CallSite& call, std::string_view text, const Type& othe
     const std::size_t point = std::min(text.find('.'), text.size());
     const std::size_t fraction_digits = std::min(text.find_first_not_of("0123456789", point + 1), text.size()) - point;
     const unsigned scale = std::max<std::size_t>(fraction_digits, 1) - 1;
-    if (other.has_flavour() || other.is_date()) {
-        return other.is_date() ? Type::timestamp() : other;  // A zone in the text must not move the day.
+    if ((other.has_flavour() && !other.is_decimal()) || other.is_date()) {
+        return other.is_date() ? Type::timestamp()
+                               : without_modifier(other);  // A zone in the text must not move the day.
     }
     if (other.id() == TypeId::decimal || (other.is_integer() && other.id() != TypeId::boolean)) {
         return Type::decimal(max_decimal_digits, other.is_integer()
@@ -99,7 +108,9 @@ Type type_for_text(const CallSite& call, std::string_view text, const Type& othe
     }
     // A name that an Enum lacks equals none of its values, but has no place in their order.
     const bool tests_equality = call.name() == "equals" || call.name() == "notEquals";
-    return other.is_enum() && tests_equality && !other.enum_number(text) ? TypeId::string : other;
+    return other.is_enum() && other.declared_name() == nullptr && tests_equality && !other.enum_number(text)
+               ? TypeId::string
+               : without_modifier(other);
 }
 
 /// Whether `constant`, which means `meaning`, still means that when cast to `type`.

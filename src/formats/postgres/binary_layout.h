@@ -1,5 +1,6 @@
 // The pieces of PostgreSQL's binary formats. Integers are big-endian.
 #pragma once
+#include <array>
 #include <boost/endian/conversion.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,9 @@ inline constexpr std::int32_t postgres_epoch_days = 10'957;
 inline constexpr unsigned numeric_digit_places = 4;
 inline constexpr unsigned numeric_base = 10'000;
 inline constexpr std::uint16_t numeric_negative = 0x4000;
+/// The signs of what is no number, with its text.
+inline constexpr std::array<std::pair<std::uint16_t, std::string_view>, 3> numeric_specials = {
+    {{0xC000, "NaN"}, {0xD000, "Infinity"}, {0xF000, "-Infinity"}}};
 
 /// An inet is its family, its mask's bits, whether it is a cidr and its size, then the address: all bytes.
 inline constexpr std::uint8_t inet_family_v4 = 2;

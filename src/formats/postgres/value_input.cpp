@@ -17,8 +17,13 @@ std::string read_numeric(FieldReader& fields) {
     const int weight = fields.read<std::int16_t>();
     const auto sign = fields.read<std::uint16_t>();
     const auto scale = fields.read<std::uint16_t>();
+    for (const auto& [special_sign, text] : numeric_specials) {
+        if (sign == special_sign) {
+            return std::string(text);
+        }
+    }
     if (sign != 0 && sign != numeric_negative) {
-        throw Error(SqlState::feature_not_supported, "numeric NaN and infinity are not supported");
+        throw Error(SqlState::invalid_binary_representation, "invalid sign in a binary numeric");
     }
     std::vector<std::uint16_t> digits(count);
     for (auto& digit : digits) {
@@ -144,6 +149,7 @@ std::string read_as_text(FieldReader& fields, Oid oid) {
         case Oid::timestamp: return read_timestamp(fields);
         case Oid::timestamptz: return read_timestamp(fields) + "+00";
         case Oid::uuid: return read_uuid(fields);
+        case Oid::cidr:
         case Oid::inet: return read_inet(fields);
         case Oid::bytea: return read_bytea(fields);
         case Oid::jsonb: fields.read_bytes(sizeof(jsonb_version)); break;

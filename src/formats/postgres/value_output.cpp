@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "core/interval.h"
+#include "core/network.h"
 #include "core/physical.h"
 #include "core/text.h"
 #include "core/vector_builder.h"
@@ -65,30 +67,42 @@ Int128 integer_at(const Vector& values, std::size_t row) {
     }
 }
 
-void append_numeric(std::string& bytes, Int128 value, unsigned scale) {
-    std::array<std::uint16_t, max_decimal_digits / numeric_digit_places + 3> digits{};  // Lowest first.
-    std::size_t count = 0;
-    UInt128 rest = value < 0 ? -static_cast<UInt128>(value) : value;
-    // Digits are aligned at the decimal point, so the lowest may be only partly filled.
-    if (const unsigned odd_places = scale % numeric_digit_places; odd_places != 0) {
-        digits[count++] = rest % power_of_ten(odd_places) * power_of_ten(numeric_digit_places - odd_places);
-        rest /= power_of_ten(odd_places);
-    }
-    for (; rest != 0; rest /= numeric_base) {
-        digits[count++] = rest % numeric_base;
-    }
-    std::size_t lowest = 0;
-    while (lowest < count && digits[lowest] == 0) {
-        ++lowest;
-    }
-
-    const int fraction_digits = static_cast<int>((scale + numeric_digit_places - 1) / numeric_digit_places);
-    append_big_endian<std::int16_t>(bytes, count - lowest);
-    append_big_endian<std::int16_t>(bytes, value == 0 ? 0 : static_cast<int>(count) - 1 - fraction_digits);
-    append_big_endian<std::uint16_t>(bytes, value < 0 ? numeric_negative : 0);
+void append_numeric_header(std::string& bytes, std::size_t count, std::ptrdiff_t weight, std::uint16_t sign,
+                           std::size_t scale) {
+    append_big_endian<std::int16_t>(bytes, count);
+    append_big_endian<std::int16_t>(bytes, weight);
+    append_big_endian(bytes, sign);
     append_big_endian<std::int16_t>(bytes, scale);
-    while (count > lowest) {
-        append_big_endian(bytes, digits[--count]);
+}
+
+void append_numeric(std::string& bytes, std::string_view text) {
+    for (const auto& [sign, special] : numeric_specials) {
+        if (text == special) {
+            return append_numeric_header(bytes, 0, 0, sign, 0);
+        }
+    }
+    const std::uint16_t sign = text.starts_with('-') ? numeric_negative : 0;
+    text.remove_prefix(sign == 0 ? 0 : 1);
+    const std::size_t point = std::min(text.find('.'), text.size());
+    const std::size_t scale = text.size() - std::min(point + 1, text.size());
+
+    // Digits are aligned at the decimal point.
+    std::string places(-point % numeric_digit_places, '0');
+    const std::size_t whole_digits = (places.size() + point) / numeric_digit_places;
+    places.append(text.substr(0, point))
+        .append(text.substr(text.size() - scale))
+        .append(-scale % numeric_digit_places, '0');
+    if (places.find_first_not_of('0') == std::string::npos) {
+        return append_numeric_header(bytes, 0, 0, 0, scale);
+    }
+    const std::size_t first = places.find_first_not_of('0') / numeric_digit_places;
+    const std::size_t end = places.find_last_not_of('0') / numeric_digit_places + 1;
+    append_numeric_header(bytes, end - first, static_cast<std::ptrdiff_t>(whole_digits - first - 1), sign, scale);
+    for (std::size_t index = first; index < end; ++index) {
+        const char* digit = &places[index * numeric_digit_places];
+        append_big_endian<std::uint16_t>(bytes,
+                                         std::accumulate(digit, digit + numeric_digit_places, 0,
+                                                         [](int sum, char place) { return 10 * sum + place - '0'; }));
     }
 }
 
@@ -115,12 +129,24 @@ void append_low_bytes(std::string& bytes, UInt128 value, std::size_t size) {
     bytes.append(all.end() - size, size);
 }
 
-void append_inet(std::string& bytes, UInt128 address, bool is_v4) {
-    const std::uint8_t size = is_v4 ? 4 : 16;
-    for (const int field : {int{is_v4 ? inet_family_v4 : inet_family_v6}, size * 8, 0, int{size}}) {
-        bytes += static_cast<char>(field);
-    }
-    append_low_bytes(bytes, address, size);
+void append_inet(std::string& bytes, std::string_view text, bool is_cidr) {
+    const Network network = Network::parse(text).value_or(Network());
+    bytes += static_cast<char>(network.address.size() == 4 ? inet_family_v4 : inet_family_v6);
+    bytes += static_cast<char>(network.prefix_bits);
+    bytes += static_cast<char>(is_cidr);
+    bytes += static_cast<char>(network.address.size());
+    bytes += network.address;
+}
+
+/// The types whose binary form is made from their text.
+Vector encode_texts(const Vector& texts, Oid oid) {
+    return encode_each(texts, [&](std::string& bytes, std::size_t row) {
+        switch (oid) {
+            case Oid::numeric: return append_numeric(bytes, texts.string_at(row));
+            case Oid::jsonb: (bytes += jsonb_version) += texts.string_at(row); return;
+            default: return append_inet(bytes, texts.string_at(row), oid == Oid::cidr);
+        }
+    });
 }
 
 Vector encode_scalars(const Vector& values, Oid oid) {
@@ -129,12 +155,10 @@ Vector encode_scalars(const Vector& values, Oid oid) {
     return encode_each(values, [&](std::string& bytes, std::size_t row) {
         const Int128 value = integer_at(values, row);
         switch (oid) {
-            case Oid::numeric: return append_numeric(bytes, value, type.scale());
             case Oid::date: return append_big_endian<std::int32_t>(bytes, value - postgres_epoch_days);
             case Oid::timestamp:
             case Oid::timestamptz: return append_timestamp(bytes, value, type.scale());
             case Oid::interval: return append_interval(bytes, value, type);
-            case Oid::inet: return append_inet(bytes, value, type.id() == TypeId::ipv4);
             default: return append_low_bytes(bytes, value, size);
         }
     });
@@ -171,10 +195,9 @@ Vector encode_values(const Vector& values, ValueFormat format, const TimeZone& z
     if (format == ValueFormat::binary && oid == Oid::bytea) {
         return values.with_type(Type(TypeId::string).nullable(values.type().is_nullable())).flatten();
     }
-    if (format == ValueFormat::binary && oid == Oid::jsonb) {
-        const Vector texts = encode_text(values, zone);
-        return encode_each(
-            texts, [&](std::string& bytes, std::size_t row) { (bytes += jsonb_version) += texts.string_at(row); });
+    if (format == ValueFormat::binary &&
+        (oid == Oid::jsonb || oid == Oid::numeric || oid == Oid::inet || oid == Oid::cidr)) {
+        return encode_texts(encode_text(values, zone), oid);
     }
     if (format == ValueFormat::text || oid == Oid::text || oid == Oid::json || physical == Physical::string) {
         return encode_text(values, zone);
