@@ -6,8 +6,8 @@
 #include "catalog/memo.h"
 #include "catalog/role.h"
 #include "catalog/sql_function.h"
-#include "core/bytes.h"
 #include "core/error.h"
+#include "core/stored_fields.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
 #include "storage/merge/final_masks.h"
@@ -17,234 +17,161 @@ namespace {
 
 enum class ObjectKind : std::uint8_t { database, table, role, function, memo, enum_type, sequence_mark };
 
-/// Writes the fields that `stored_fields` lists.
-class FieldWriter {
-public:
-    explicit FieldWriter(ByteWriter& out) : out_(out) {}
-
-    void operator()(const auto&... fields) { (write(fields), ...); }
-
-private:
-    template <typename T>
-    void write(const T& value);
-    void write(const std::string& text) { out_.write_string(text); }
-    void write(const Type& type) { out_.write_type(type); }
-    void write(const std::chrono::seconds& time) { write(time.count()); }
-    void write(const ast::ExpressionPtr& expression) { write(expression ? to_sql(*expression) : std::string()); }
-    void write(const PartLayoutPtr& layout) { write(layout ? std::optional(*layout) : std::nullopt); }
-
-    template <typename T>
-    void write(const std::optional<T>& value) {
-        write(value.has_value());
-        if (value) {
-            write(*value);
-        }
-    }
-
-    template <typename T>
-    void write(const std::vector<T>& values) {
-        write(values.size());
-        for (const T& value : values) {
-            write(value);
-        }
-    }
-
-    ByteWriter& out_;
-};
-
-/// Reads what FieldWriter wrote.
-class FieldReader {
-public:
-    explicit FieldReader(ByteReader& in) : in_(in) {}
-
-    void operator()(auto&... fields) { (read(fields), ...); }
-
-    template <typename T>
-    T next() {
-        T value{};
-        read(value);
-        return value;
-    }
-
-private:
-    template <typename T>
-    void read(T& value);
-    void read(std::string& text) { text = in_.read_string(); }
-    void read(Type& type) { type = in_.read_type(); }
-    void read(std::chrono::seconds& time) { time = std::chrono::seconds(next<std::chrono::seconds::rep>()); }
-
-    void read(ast::ExpressionPtr& expression) {
-        const auto sql = next<std::string>();
-        expression = sql.empty() ? nullptr : parse_expression(sql);
-    }
-
-    void read(PartLayoutPtr& layout) {
-        layout = next<bool>() ? std::make_shared<const PartLayout>(next<PartLayout>()) : nullptr;
-    }
-
-    template <typename T>
-    void read(std::optional<T>& value) {
-        value = next<bool>() ? std::optional(next<T>()) : std::nullopt;
-    }
-
-    template <typename T>
-    void read(std::vector<T>& values) {
-        values.resize(next<std::size_t>());
-        for (T& value : values) {
-            read(value);
-        }
-    }
-
-    ByteReader& in_;
-};
-
-template <typename T, typename Wanted>
-concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
+}  // namespace
 
 // The stored form of each structure, said once for both directions. A change here is a new format version.
 
-void stored_fields(Is<ast::Name> auto& name, auto& visit) {
+static void stored_fields(const std::chrono::seconds& time, StoredWriter& write) {
+    write(time.count());
+}
+
+static void stored_fields(std::chrono::seconds& time, StoredReader& read) {
+    time = std::chrono::seconds(read.next<std::chrono::seconds::rep>());
+}
+
+static void stored_fields(const ast::ExpressionPtr& expression, StoredWriter& write) {
+    write(expression ? to_sql(*expression) : std::string());
+}
+
+static void stored_fields(ast::ExpressionPtr& expression, StoredReader& read) {
+    const auto sql = read.next<std::string>();
+    expression = sql.empty() ? nullptr : parse_expression(sql);
+}
+
+static void stored_fields(Is<ast::Name> auto& name, auto& visit) {
     visit(name.text);
 }
 
-void stored_fields(Is<ast::Setting> auto& setting, auto& visit) {
+static void stored_fields(Is<ast::Setting> auto& setting, auto& visit) {
     visit(setting.name, setting.value);
 }
 
-void stored_fields(Is<ast::TtlRule> auto& rule, auto& visit) {
+static void stored_fields(Is<ast::TtlRule> auto& rule, auto& visit) {
     visit(rule.expiry, rule.where);
 }
 
-void stored_fields(Is<ast::IndexDeclaration> auto& index, auto& visit) {
+static void stored_fields(Is<ast::IndexDeclaration> auto& index, auto& visit) {
     visit(index.name, index.expression, index.type, index.arguments, index.granularity);
 }
 
-void stored_fields(Is<ast::CheckDeclaration> auto& check, auto& visit) {
+static void stored_fields(Is<ast::CheckDeclaration> auto& check, auto& visit) {
     visit(check.name, check.condition);
 }
 
-void stored_fields(Is<ast::ProjectionDeclaration> auto& projection, auto& visit) {
+static void stored_fields(Is<ast::ProjectionDeclaration> auto& projection, auto& visit) {
     visit(projection.name, projection.query);
 }
-void stored_fields(Is<ast::Storage> auto& storage, auto& visit) {
+static void stored_fields(Is<ast::Storage> auto& storage, auto& visit) {
     visit(storage.engine, storage.engine_arguments, storage.partition_by, storage.primary_key, storage.order_by,
           storage.settings, storage.ttl, storage.indexes, storage.checks, storage.projections, storage.sample_by);
 }
 
-void stored_fields(Is<ast::DatabaseEngine> auto& engine, auto& visit) {
+static void stored_fields(Is<ast::DatabaseEngine> auto& engine, auto& visit) {
     visit(engine.name, engine.arguments, engine.settings);
 }
 
-void stored_fields(Is<NamedType> auto& column, auto& visit) {
+static void stored_fields(Is<NamedType> auto& column, auto& visit) {
     visit(column.name, column.type);
 }
 
-void stored_fields(Is<SkipIndex> auto& index, auto& visit) {
+static void stored_fields(Is<SkipIndex> auto& index, auto& visit) {
     visit(index.kind, index.rows_per_entry, index.size, index.hashes, index.ngram_length);
 }
 
-void stored_fields(Is<ColumnOptions> auto& options, auto& visit) {
+static void stored_fields(Is<ColumnOptions> auto& options, auto& visit) {
     visit(options.compression.method, options.compression.level, options.skip_indexes);
 }
 
-void stored_fields(Is<PartLayout> auto& layout, auto& visit) {
+static void stored_fields(Is<PartLayout> auto& layout, auto& visit) {
     visit(layout.schema, layout.sorting_key, layout.primary_key, layout.options);
 }
 
-void stored_fields(Is<MergeDefinition> auto& merge, auto& visit) {
+static void stored_fields(const PartLayoutPtr& layout, StoredWriter& write) {
+    write(layout ? std::optional(*layout) : std::nullopt);
+}
+
+static void stored_fields(PartLayoutPtr& layout, StoredReader& read) {
+    layout = read.next<bool>() ? std::make_shared<const PartLayout>(read.next<PartLayout>()) : nullptr;
+}
+
+static void stored_fields(Is<MergeDefinition> auto& merge, auto& visit) {
     visit(merge.kind, merge.columns, merge.fixed);
 }
 
-void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
+static void stored_fields(Is<ColumnDefinition> auto& column, auto& visit) {
     visit(column.name, column.type, column.default_kind, column.default_expression, column.comment, column.codecs,
           column.ttl, column.in_partition_key, column.in_sorting_key, column.in_primary_key, column.identity,
           column.owned_sequence);
 }
 
-void stored_fields(Is<IndexKey> auto& key, auto& visit) {
+static void stored_fields(Is<IndexKey> auto& key, auto& visit) {
     visit(key.column, key.expression, key.descending, key.nulls_first, key.operator_class);
 }
 
-void stored_fields(Is<TableKey> auto& key, auto& visit) {
+static void stored_fields(Is<TableKey> auto& key, auto& visit) {
     visit(key.number, key.name, key.comment, key.kind, key.keys, key.included, key.predicate, key.nulls_are_distinct,
           key.deferral, key.method);
 }
 
-void stored_fields(Is<CheckConstraint> auto& check, auto& visit) {
+static void stored_fields(Is<CheckConstraint> auto& check, auto& visit) {
     visit(check.number, check.name, check.comment, check.condition, check.is_validated);
 }
 
-void stored_fields(Is<ForeignKey> auto& key, auto& visit) {
+static void stored_fields(Is<ForeignKey> auto& key, auto& visit) {
     visit(key.number, key.name, key.comment, key.columns, key.referenced_table, key.referenced_columns,
           key.referenced_key, key.on_update, key.on_delete, key.match_full, key.deferral, key.is_validated);
 }
 
-void stored_fields(Is<Constraints> auto& constraints, auto& visit) {
+static void stored_fields(Is<Constraints> auto& constraints, auto& visit) {
     visit(constraints.keys, constraints.checks, constraints.foreign_keys);
 }
 
-void stored_fields(Is<SequenceDefinition> auto& sequence, auto& visit) {
+static void stored_fields(Is<SequenceDefinition> auto& sequence, auto& visit) {
     visit(sequence.counter, sequence.first, sequence.start, sequence.increment, sequence.minimum, sequence.maximum,
           sequence.cache, sequence.cycles, sequence.bytes);
 }
 
-void stored_fields(Is<Database> auto& database, auto& visit) {
+static void stored_fields(Is<Database> auto& database, auto& visit) {
     visit(database.parent, database.owner, database.engine, database.comment, database.session_settings,
           database.extensions, database.has_public_schema);
 }
 
-void stored_fields(Is<EnumType> auto& type, auto& visit) {
+static void stored_fields(Is<EnumType> auto& type, auto& visit) {
     visit(type.parent, type.labels, type.owner, type.comment);
 }
 
-void stored_fields(Is<SequenceMark> auto& mark, auto& visit) {
+static void stored_fields(Is<SequenceMark> auto& mark, auto& visit) {
     visit(mark.parent, mark.last, mark.is_called);
 }
 
-void stored_fields(Is<Replication> auto& replication, auto& visit) {
+static void stored_fields(Is<Replication> auto& replication, auto& visit) {
     visit(replication.path, replication.replica);
 }
 
-void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
+static void stored_fields(Is<TableDefinition> auto& table, auto& visit) {
     visit(table.kind, table.columns, table.storage, table.comment, table.view_query, table.view_source,
           table.view_target, table.definer, table.layout, table.merge, table.durable, table.old_parts_lifetime,
           table.owner, table.attachment, table.replication, table.is_postgres, table.constraints, table.sequence,
           table.needs, table.is_populated);
 }
 
-void stored_fields(Is<Grant> auto& grant, auto& visit) {
+static void stored_fields(Is<Grant> auto& grant, auto& visit) {
     visit(grant.scope.database, grant.scope.table, grant.granted, grant.revoked);
 }
 
-void stored_fields(Is<PasswordVerifier> auto& password, auto& visit) {
+static void stored_fields(Is<PasswordVerifier> auto& password, auto& visit) {
     visit(password.salt, password.iterations, password.stored_key, password.server_key);
 }
 
-void stored_fields(Is<RoleDefinition> auto& role, auto& visit) {
+static void stored_fields(Is<RoleDefinition> auto& role, auto& visit) {
     visit(role.can_login, role.is_superuser, role.can_create_databases, role.password, role.settings, role.member_of,
           role.grants);
 }
 
-template <typename T>
-void FieldWriter::write(const T& value) {
-    if constexpr (std::is_class_v<T>) {
-        stored_fields(value, *this);
-    } else {
-        out_.write_varint(static_cast<std::uint64_t>(value));
-    }
-}
+namespace {
 
 template <typename T>
-void FieldReader::read(T& value) {
-    if constexpr (std::is_class_v<T>) {
-        stored_fields(value, *this);
-    } else {
-        value = static_cast<T>(in_.read_varint());
-    }
-}
-
-template <typename T>
-ObjectPtr read_object(FieldReader& fields, ObjectId id, const std::string& name) {
+ObjectPtr read_object(StoredReader& fields, ObjectId id, const std::string& name) {
     auto object = std::make_shared<T>(fields.next<T>());
     object->id = id;
     object->name = name;
@@ -338,15 +265,15 @@ Table::Table(ObjectId table, ObjectId database, std::string table_name, TableDef
 }
 
 void Table::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::table, id, name, parent, definition);
+    StoredWriter{out}(ObjectKind::table, id, name, parent, definition);
 }
 
 void Database::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::database, id, name, *this);
+    StoredWriter{out}(ObjectKind::database, id, name, *this);
 }
 
 void EnumType::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::enum_type, id, name, *this);
+    StoredWriter{out}(ObjectKind::enum_type, id, name, *this);
 }
 
 Type EnumType::type() const {
@@ -359,19 +286,19 @@ Type EnumType::type() const {
 }
 
 void SequenceMark::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::sequence_mark, id, name, *this);
+    StoredWriter{out}(ObjectKind::sequence_mark, id, name, *this);
 }
 
 void Memo::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::memo, id, key, depends_on.front(), value);
+    StoredWriter{out}(ObjectKind::memo, id, key, depends_on.front(), value);
 }
 
 void Role::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::role, id, name, definition);
+    StoredWriter{out}(ObjectKind::role, id, name, definition);
 }
 
 void SqlFunction::encode(ByteWriter& out) const {
-    FieldWriter{out}(ObjectKind::function, id, name, lambda);
+    StoredWriter{out}(ObjectKind::function, id, name, lambda);
 }
 
 DatabasePtr make_database(ObjectId id, std::string name, ObjectId owner) {
@@ -383,7 +310,7 @@ DatabasePtr make_database(ObjectId id, std::string name, ObjectId owner) {
 }
 
 ObjectPtr decode_object(ByteReader& in, const MergeRuleMaker& make_rule) {
-    FieldReader fields(in);
+    StoredReader fields(in);
     const auto kind = fields.next<ObjectKind>();
     const auto id = fields.next<ObjectId>();
     auto name = fields.next<std::string>();

@@ -31,6 +31,7 @@ void Aliases::collect(const ast::Expression& expression) {
 }
 
 void Aliases::collect(const ast::Select& select) {
+    select_ = &select;
     for (const auto* list : {&select.columns, &select.group_by, &select.limit_by}) {
         for (const auto& expression : *list) {
             collect(expression);

@@ -21,9 +21,12 @@ public:
     const ast::Expression* find(const ast::Name& name, Match match) const;
 
     std::vector<std::string> names() const;
+    /// The SELECT that was collected, or null.
+    const ast::Select* select() const { return select_; }
 
 private:
     const Environment& environment_;
+    const ast::Select* select_ = nullptr;
     std::vector<const ast::Expression*> expressions_;
     mutable std::optional<NameIndex> index_;  // Of `expressions_`, made when it is first needed.
 };

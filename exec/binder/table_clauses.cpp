@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "exec/binder/expression_binder.h"
 #include "sql/parser.h"
@@ -81,21 +80,23 @@ void add_prewhere(Plan& plan, const ExpressionPointer& condition, const Settings
     }
 }
 
-void collect_virtual_names(const ast::ExpressionPtr& expression, std::set<std::string>& names) {
+using VirtualNames = std::vector<const ast::Identifier*>;
+
+void collect_virtual_names(const ast::ExpressionPtr& expression, VirtualNames& names) {
     if (!expression) {
         return;
     }
     if (const auto* name = expression->as<ast::Identifier>();
         name != nullptr && name->parts.back().text.starts_with('_')) {
-        names.insert(name->parts.back().text);
+        names.push_back(name);
     }
     for (const ast::ExpressionPtr& child : ast::children(*expression)) {
         collect_virtual_names(child, names);
     }
 }
 
-std::set<std::string> virtual_names_in(const ast::Select& select) {
-    std::set<std::string> names;
+VirtualNames virtual_names_in(const ast::Select& select) {
+    VirtualNames names;
     ast::Expressions clauses = {select.prewhere, select.where, select.having, select.qualify};
     clauses.insert(clauses.end(), select.columns.begin(), select.columns.end());
     clauses.insert(clauses.end(), select.group_by.begin(), select.group_by.end());
@@ -104,6 +105,14 @@ std::set<std::string> virtual_names_in(const ast::Select& select) {
         collect_virtual_names(clause, names);
     }
     return names;
+}
+
+bool names_column(const ast::Select& select, const ScopeColumn& column) {
+    return std::ranges::any_of(virtual_names_in(select), [&](const ast::Identifier* name) {
+        const ast::Names& parts = name->parts;
+        return parts.back().text == column.name &&
+               (parts.size() == 1 || matches(parts[parts.size() - 2], column.table, Match::any_case));
+    });
 }
 
 /// Null if there is no such virtual column.
@@ -150,7 +159,8 @@ void add_sample(Relation& relation, const ast::TableReference& reference, const 
 
 void add_table_clauses(Relation& relation, const ast::Select& select, const Environment& environment,
                        const Aliases& aliases) {
-    for (const std::string& name : relation.table ? virtual_names_in(select) : std::set<std::string>()) {
+    for (const ast::Identifier* written : relation.table ? virtual_names_in(select) : VirtualNames()) {
+        const std::string& name = written->parts.back().text;
         if (ExpressionPointer value = virtual_value(name, relation, environment)) {
             add_virtual_column(relation, name, std::move(value));
         }
@@ -169,6 +179,18 @@ void add_table_clauses(Relation& relation, const ast::Select& select, const Envi
     add_prewhere(relation.plan,
                  ExpressionBinder(environment, scope, aliases).bind_row_condition(*select.prewhere, "PREWHERE"),
                  environment.settings);
+}
+
+void keep_current_rows(Relation& relation, const ast::Select* reader, const Environment& environment) {
+    if (!relation.table || !relation.table->sign_column) {
+        return;
+    }
+    std::get<ScanNode>(relation.plan.node).final = true;
+    const ScopeColumn& sign = relation.columns[*relation.table->sign_column];
+    if (reader == nullptr || !names_column(*reader, sign)) {
+        const ExpressionPointer zero = make_constant(sign.value->type, Value::integer(0));
+        add_node(relation.plan, FilterNode{make_call("greater", {sign.value, zero}, environment.settings)});
+    }
 }
 
 void add_virtual_column(Relation& relation, const std::string& name, ExpressionPointer value) {

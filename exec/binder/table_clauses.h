@@ -13,6 +13,10 @@ void add_sample(Relation& relation, const ast::TableReference& reference, const 
 void add_table_clauses(Relation& relation, const ast::Select& select, const Environment& environment,
                        const Aliases& aliases);
 
+/// Has a table with a sign column read with FINAL, and without its deleted rows unless `reader` names that column.
+/// `reader` may be null.
+void keep_current_rows(Relation& relation, const ast::Select* reader, const Environment& environment);
+
 /// Does nothing if the table has a column of that name.
 void add_virtual_column(Relation& relation, const std::string& name, ExpressionPointer value);
 

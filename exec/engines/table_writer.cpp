@@ -44,7 +44,7 @@ void TableWriter::add(PartitionRows rows) {
         batches.push_back(take_batch(buffer));
         write_in_background(std::move(batches));
     } else if (buffered_bytes_ > insert_buffer_bytes()) {
-        write_in_background(take_largest_batches());
+        seal();
     }
 }
 

@@ -23,6 +23,8 @@ public:
     TableWriter(Transaction& transaction, TablePtr table, bool reduce);
 
     void add(PartitionRows rows);
+    /// Starts to write most of what is buffered, full or not.
+    void seal() { write_in_background(take_largest_batches()); }
     void finish();
 
 private:

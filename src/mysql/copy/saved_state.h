@@ -1,0 +1,56 @@
+// What a copy keeps beside its rows, as memos of its database.
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+
+#include "catalog/transaction.h"
+#include "mysql/schema/source_table.h"
+
+namespace howdah::mysql {
+
+/// How far a copy has come. It has none until its snapshot is committed.
+struct Progress {
+    std::string position;
+    /// That of the latest change.
+    std::uint64_t version = 1;
+    /// What new tables on the source get. Empty while the database is dropped there.
+    std::string charset;
+    /// Whether the source's database has been seen to have triggers or functions.
+    bool has_programs = false;
+};
+
+/// Reads and writes one copy's memos in a transaction.
+class SavedState {
+public:
+    SavedState(Transaction& transaction, ObjectId database) : transaction_(transaction), database_(database) {}
+
+    std::string password() const;
+    void set_password(const std::string& password);
+
+    std::optional<Progress> progress() const;
+    void set_progress(const Progress& progress);
+
+    /// What has ended the whole copy.
+    std::optional<Fault> failure() const;
+    void set_failure(const Fault& fault);
+
+    /// All of the source database's, also those that get no copy.
+    std::map<std::string, SourceTable> tables() const;
+    std::optional<SourceTable> table(const std::string& name) const;
+    void put_table(const SourceTable& table);
+    void drop_table(const std::string& name);
+
+    /// Keeps the events of an XA transaction until its outcome is known.
+    void put_prepared(const std::string& id, const std::string& events);
+    std::optional<std::string> take_prepared(const std::string& id);
+
+private:
+    template <typename T>
+    std::optional<T> read(const std::string& key) const;
+
+    Transaction& transaction_;
+    ObjectId database_;
+};
+
+}  // namespace howdah::mysql

@@ -1,0 +1,126 @@
+#include "mysql/schema/charset.h"
+
+#include <iconv.h>
+#include <mariadb/mysql.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <map>
+
+#include "mysql/fault.h"
+
+namespace howdah::mysql {
+namespace {
+
+/// iconv's name for a set, or null.
+const char* iconv_name(const std::string& charset) {
+    static const std::map<std::string_view, const char*> names = {{"armscii8", "ARMSCII-8"},
+                                                                  {"ascii", "ASCII"},
+                                                                  {"big5", "BIG5"},
+                                                                  {"cp1250", "CP1250"},
+                                                                  {"cp1251", "CP1251"},
+                                                                  {"cp1256", "CP1256"},
+                                                                  {"cp1257", "CP1257"},
+                                                                  {"cp850", "CP850"},
+                                                                  {"cp852", "CP852"},
+                                                                  {"cp866", "CP866"},
+                                                                  {"cp932", "CP932"},
+                                                                  {"dec8", "DEC-MCS"},
+                                                                  {"eucjpms", "EUC-JP-MS"},
+                                                                  {"euckr", "CP949"},
+                                                                  {"gb18030", "GB18030"},
+                                                                  {"gb2312", "GB2312"},
+                                                                  {"gbk", "GBK"},
+                                                                  {"greek", "ISO-8859-7"},
+                                                                  {"hebrew", "ISO-8859-8"},
+                                                                  {"hp8", "HP-ROMAN8"},
+                                                                  {"koi8r", "KOI8-R"},
+                                                                  {"koi8u", "KOI8-U"},
+                                                                  {"latin1", "CP1252"},
+                                                                  {"latin2", "ISO-8859-2"},
+                                                                  {"latin5", "ISO-8859-9"},
+                                                                  {"latin7", "ISO-8859-13"},
+                                                                  {"macce", "MAC-CENTRALEUROPE"},
+                                                                  {"macroman", "MACINTOSH"},
+                                                                  {"sjis", "SJIS"},
+                                                                  {"tis620", "TIS-620"},
+                                                                  {"ucs2", "UCS-2BE"},
+                                                                  {"ujis", "EUC-JP"},
+                                                                  {"utf16", "UTF-16BE"},
+                                                                  {"utf16le", "UTF-16LE"},
+                                                                  {"utf32", "UTF-32BE"}};
+    const auto found = names.find(charset);
+    return found == names.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+Decoder::Decoder(const std::string& charset) : charset_(charset), extends_ascii_(extends_ascii(charset)) {
+    if (charset.empty() || charset == "binary" || is_utf8_charset(charset)) {
+        return;
+    }
+    const char* name = iconv_name(charset);
+    const iconv_t converter = name != nullptr ? ::iconv_open("UTF-8", name) : nullptr;
+    if (converter == nullptr || reinterpret_cast<std::intptr_t>(converter) == -1) {
+        throw Fault("character set {} is not supported", charset).advising("Convert it to utf8mb4 on the source.");
+    }
+    converter_ = {converter, ::iconv_close};
+}
+
+std::string_view Decoder::convert(std::string_view bytes) {
+    constexpr std::size_t most_growth = 3;
+    if (extends_ascii_ && is_ascii(bytes)) {
+        return bytes;
+    }
+    converted_.resize(bytes.size() * most_growth);
+    char* in = const_cast<char*>(bytes.data());
+    char* out = converted_.data();
+    std::size_t unread = bytes.size();
+    std::size_t room = converted_.size();
+    while (unread > 0 && ::iconv(converter_.get(), &in, &unread, &out, &room) == static_cast<std::size_t>(-1)) {
+        if (charset_ != "latin1") {
+            throw Fault("it holds bytes that are no characters of {}", charset_);
+        }
+        // MySQL has control characters for the five bytes that Windows leaves unused.
+        *out++ = '\xc2';
+        *out++ = *in++;
+        room -= 2;
+        --unread;
+    }
+    converted_.resize(out - converted_.data());
+    if (charset_ == "sjis") {  // MySQL keeps these two as they are in ASCII.
+        boost::replace_all(converted_, "¥", "\\");
+        boost::replace_all(converted_, "‾", "~");
+    }
+    return converted_;
+}
+
+bool is_ascii(std::string_view text) {
+    unsigned all = 0;
+    for (const char byte : text) {
+        all |= static_cast<std::uint8_t>(byte);
+    }
+    return all < 0x80;
+}
+
+bool is_utf8_charset(std::string_view charset) {
+    return charset.starts_with("utf8");
+}
+
+bool extends_ascii(std::string_view charset) {
+    return charset != "ucs2" && charset != "utf32" && !charset.starts_with("utf16");
+}
+
+bool is_universal_charset(std::string_view charset) {
+    return charset == "utf8mb4" || charset.starts_with("utf16") || charset == "utf32" || charset == "gb18030";
+}
+
+std::string charset_of_collation(std::string_view name) {
+    return name.starts_with("uca") ? "" : std::string(name.substr(0, name.find('_')));
+}
+
+std::string charset_of_collation(unsigned number) {
+    const MARIADB_CHARSET_INFO* known = mariadb_get_charset_by_nr(number);
+    return known != nullptr ? known->csname : "utf8mb4";
+}
+
+}  // namespace howdah::mysql
