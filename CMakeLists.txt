@@ -66,5 +66,10 @@ howdah_library(src/server howdah_mysql howdah_cluster howdah_pgwire howdah_http)
 add_executable(howdah src/server/main.cpp)
 target_link_libraries(howdah PRIVATE howdah_server $<$<NOT:$<BOOL:${HOWDAH_SANITIZE}>>:jemalloc>)
 
+include(GNUInstallDirs)
+install(TARGETS howdah)
+install(FILES LICENSE README.md packaging/howdah.service packaging/howdah.toml TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
 enable_testing()
 add_subdirectory(tests)

@@ -37,7 +37,7 @@ void Service::serve(Socket& socket) {
 
 void Service::admit(std::string_view user, Socket& socket, MessageReader& input, MessageWriter& output) const {
     gate_.require_encryption(socket);
-    const std::string channel = socket.is_encrypted() ? gate_.tls()->end_point_hash() : "";
+    const std::string channel = socket.end_point_hash();
     if (const auto verifier = gate_.verifier_for(user); verifier && !authenticate(input, output, *verifier, channel)) {
         throw wrong_password(user);
     }

@@ -68,6 +68,8 @@ public:
     void start_tls_as_client() { tls_.emplace(descriptor_); }
     /// As `TlsStream::channel_key`. Empty without TLS.
     std::string channel_key() const { return tls_ ? tls_->channel_key() : ""; }
+    /// As `TlsStream::end_point_hash`. Empty without TLS.
+    std::string end_point_hash() const { return tls_ ? tls_->end_point_hash() : ""; }
     bool is_encrypted() const { return tls_.has_value(); }
 
     /// Waits for at least one byte. Throws Disconnected at the end of the stream.

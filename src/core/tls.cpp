@@ -41,9 +41,13 @@ SSL_CTX* client_context() {
 
 }  // namespace
 
-TlsIdentity::TlsIdentity(const std::filesystem::path& certificate, const std::filesystem::path& key)
-    : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
-    SSL_CTX* context = context_.get();
+TlsIdentity::TlsIdentity(const std::filesystem::path& certificate, const std::filesystem::path& key) {
+    reload(certificate, key);
+}
+
+void TlsIdentity::reload(const std::filesystem::path& certificate, const std::filesystem::path& key) {
+    const std::shared_ptr<SSL_CTX> owner(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+    SSL_CTX* context = owner.get();
     HOWDAH_ASSERT(context != nullptr);
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
@@ -54,7 +58,7 @@ TlsIdentity::TlsIdentity(const std::filesystem::path& certificate, const std::fi
     require(SSL_CTX_use_certificate_chain_file(context, certificate.c_str()), "certificate", certificate);
     require(SSL_CTX_use_PrivateKey_file(context, key.c_str(), SSL_FILETYPE_PEM), "key", key);
     require(SSL_CTX_check_private_key(context), "key", key);
-    end_point_hash_ = hash_for_binding(SSL_CTX_get0_certificate(context));
+    context_ = owner;
 }
 
 TlsStream::TlsStream(SSL_CTX* context, int descriptor) : stream_(SSL_new(context), SSL_free) {
@@ -63,7 +67,8 @@ TlsStream::TlsStream(SSL_CTX* context, int descriptor) : stream_(SSL_new(context
     }
 }
 
-TlsStream::TlsStream(const TlsIdentity& identity, int descriptor) : TlsStream(identity.context_.get(), descriptor) {
+TlsStream::TlsStream(const TlsIdentity& identity, int descriptor)
+    : TlsStream(identity.context_.load().get(), descriptor) {
     SSL_set_accept_state(stream_.get());
 }
 
@@ -78,6 +83,10 @@ std::string TlsStream::channel_key() const {
     HOWDAH_ASSERT(SSL_export_keying_material(stream_.get(), key.data(), key.size(), label.data(), label.size(), nullptr,
                                              0, 0) == 1);
     return {key.begin(), key.end()};
+}
+
+std::string TlsStream::end_point_hash() const {
+    return hash_for_binding(SSL_get_certificate(stream_.get()));
 }
 
 std::ptrdiff_t TlsStream::read_some(std::span<char> buffer) {

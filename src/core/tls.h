@@ -1,5 +1,6 @@
 // TLS, by OpenSSL.
 #pragma once
+#include <atomic>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -19,14 +20,13 @@ public:
     /// Throws config_file_error.
     TlsIdentity(const std::filesystem::path& certificate, const std::filesystem::path& key);
 
-    /// The certificate's hash by RFC 5929's tls-server-end-point, or empty if its signature has no hash of its own.
-    const std::string& end_point_hash() const { return end_point_hash_; }
+    /// The same, for the connections that follow. If it throws, nothing has changed.
+    void reload(const std::filesystem::path& certificate, const std::filesystem::path& key);
 
 private:
     friend class TlsStream;
 
-    std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)> context_;
-    std::string end_point_hash_;
+    std::atomic<std::shared_ptr<ssl_ctx_st>> context_;
 };
 
 /// TLS over a blocking socket. The first read or write shakes hands.
@@ -40,6 +40,9 @@ public:
     /// Bytes that only the two ends of this very session know (RFC 9266). A proof of identity that covers them
     /// cannot be passed on by somebody in the middle. Requires: something has been read.
     std::string channel_key() const;
+    /// The hash of this side's certificate by RFC 5929's tls-server-end-point, or empty if its signature has no hash of
+    /// its own.
+    std::string end_point_hash() const;
 
     /// Both return what `recv` and `send` would, and set `errno` alike.
     std::ptrdiff_t read_some(std::span<char> buffer);

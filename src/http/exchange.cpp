@@ -1,12 +1,15 @@
 #include "http/exchange.h"
 
+#include <algorithm>
 #include <boost/beast/core/detail/base64.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <limits>
+#include <mutex>
 
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/socket.h"
 
 namespace howdah::http {
@@ -18,6 +21,7 @@ using Field = beast::http::field;
 constexpr std::size_t max_header_bytes = 60'000;  // Beast holds a field's size in 16 bits.
 constexpr std::size_t input_bytes = std::size_t{128} << 10;
 constexpr std::size_t held_back_bytes = std::size_t{1} << 20;
+constexpr std::size_t most_held_back_bytes = std::size_t{256} << 20;
 constexpr std::size_t streamed_bytes = std::size_t{64} << 10;
 constexpr std::string_view plain_text = "text/plain; charset=UTF-8";
 
@@ -73,6 +77,7 @@ public:
     }
 
     std::optional<std::string_view> read_body() override {
+        const std::lock_guard lock(socket_mutex_);
         if (std::exchange(awaits_continue_, false)) {
             socket_.write("HTTP/1.1 100 Continue\r\n\r\n");
         }
@@ -90,11 +95,27 @@ public:
         return std::nullopt;
     }
 
-    void set_header(std::string_view name, std::string_view value) override { response_.set(name, value); }
+    void set_header(std::string_view name, std::string_view value) override {
+        std::string line(value.substr(0, max_header_bytes));
+        std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
+        response_.set(name, line);
+    }
+
+    void try_send_header(std::string_view name, std::string_view value) override {
+        const std::unique_lock lock(socket_mutex_, std::try_to_lock);
+        if (lock && progress_ == Progress::holding && !awaits_continue_) {
+            const bool is_first = !std::exchange(has_sent_status_, true);
+            socket_.write(fmt::format("{}{}: {}\r\n", is_first ? "HTTP/1.1 200 OK\r\n" : "", name, value));
+        }
+    }
+
+    void hold_back_more() override { held_back_limit_ = most_held_back_bytes; }
+    bool is_streaming() const override { return progress_ == Progress::streaming; }
 
     void write(std::string_view bytes) override {
+        const std::lock_guard lock(socket_mutex_);
         output_ += bytes;
-        if (progress_ == Progress::holding && output_.size() >= held_back_bytes) {
+        if (progress_ == Progress::holding && output_.size() >= held_back_limit_) {
             if (is_chunked()) {
                 response_.set(Field::transfer_encoding, "chunked");
             }
@@ -106,13 +127,22 @@ public:
         }
     }
 
+    void flush() override {
+        if (is_streaming()) {
+            send_piece();
+        }
+    }
+
     void fail(Status status, std::string_view message) override {
-        output_ = message;
         if (progress_ == Progress::holding) {
+            output_ = message;
             response_.result(static_cast<unsigned>(status));
             response_.set(Field::content_type, plain_text);
+            response_.erase(Field::content_encoding);
+            response_.erase("X-ClickHouse-Format");
             send_whole();
         } else {
+            output_ += message;
             send_piece();
             keeps_alive_ = false;
         }
@@ -142,8 +172,10 @@ private:
     std::string head(bool marks_its_end) {
         keeps_alive_ = marks_its_end && parser_.is_done() && parser_.keep_alive();
         response_.set(Field::connection, keeps_alive_ ? "keep-alive" : "close");
-        std::string text =
-            fmt::format("HTTP/1.1 {} {}\r\n", response_.result_int(), std::string_view(response_.reason()));
+        std::string text;
+        if (!has_sent_status_) {
+            text = fmt::format("HTTP/1.1 {} {}\r\n", response_.result_int(), std::string_view(response_.reason()));
+        }
         for (const auto& field : response_) {
             text += fmt::format("{}: {}\r\n", std::string_view(field.name_string()), std::string_view(field.value()));
         }
@@ -153,7 +185,8 @@ private:
     void send_whole() {
         response_.set(Field::content_length, std::to_string(output_.size()));
         const bool is_head = parser_.is_header_done() && method() == "HEAD";
-        socket_.write(head(true).append(is_head ? std::string_view() : output_));
+        output_.resize(is_head ? 0 : output_.size());
+        socket_.write(output_.insert(0, head(true)));
     }
 
     void send_piece() {
@@ -165,13 +198,17 @@ private:
     }
 
     Socket& socket_;
+    /// Keeps `try_send_header` apart from reads and writes.
+    std::mutex socket_mutex_;
     beast::flat_buffer& input_;
     beast::http::request_parser<beast::http::buffer_body> parser_;
     std::unique_ptr<char[]> body_;
     bool awaits_continue_ = false;
 
     beast::http::response_header<> response_;
-    std::string output_;
+    std::basic_string<char, std::char_traits<char>, CountedAllocator<char>> output_;
+    std::size_t held_back_limit_ = held_back_bytes;
+    bool has_sent_status_ = false;
     Progress progress_ = Progress::holding;
     bool keeps_alive_ = false;
 };

@@ -41,9 +41,17 @@ public:
     /// The next bytes of the body, valid until the next call. Nothing at its end.
     virtual std::optional<std::string_view> read_body() = 0;
 
-    /// Has no effect once the response has begun to be sent.
+    /// Has no effect once the response is streaming. Control characters in `value` become spaces.
     virtual void set_header(std::string_view name, std::string_view value) = 0;
+    /// Sends a header ahead of the others, after which the status stays 200. Any thread may call it. It does nothing
+    /// while the connection is in use, or once the response is streaming.
+    virtual void try_send_header(std::string_view name, std::string_view value) = 0;
+    /// Lets the response grow to 256 MiB before it is streamed, instead of 1 MiB.
+    virtual void hold_back_more() = 0;
+    virtual bool is_streaming() const = 0;
     virtual void write(std::string_view bytes) = 0;
+    /// Sends what a streaming response has gathered.
+    virtual void flush() = 0;
     /// Ends the response with `message` in place of what was written. If some has been sent already, the message
     /// follows it and the connection is cut, so that no client takes the response for complete.
     virtual void fail(Status status, std::string_view message) = 0;

@@ -6,18 +6,23 @@
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
+#include <map>
 
 #include "core/error.h"
+#include "core/setting_list.h"
 #include "core/socket.h"
 #include "exec/gate.h"
+#include "http/form.h"
 
 namespace howdah::http {
 namespace {
 
 constexpr unsigned max_session_seconds = 3600;
+constexpr std::size_t max_form_bytes = std::size_t{256} << 20;
 
-/// Parameters that clients send and that change nothing here.
-constexpr std::array inert_parameters = {"quota_key", "buffer_size", "stacktrace"};
+/// Parameters that clients send and that change nothing here. A query always stops when its client goes.
+constexpr std::array inert_parameters = {"quota_key", "buffer_size", "stacktrace",
+                                         "cancel_http_readonly_queries_on_client_close"};
 
 std::string percent_decode(std::string_view text) {
     std::string decoded;
@@ -49,34 +54,37 @@ std::chrono::seconds read_session_timeout(std::string_view text) {
 }
 
 void apply_parameter(Request& request, std::string name, std::string value) {
-    if (name == "query") {
-        request.query = std::move(value);
-    } else if (name == "user") {
-        request.user = std::move(value);
-    } else if (name == "password") {
-        request.password = std::move(value);
-    } else if (name == "database") {
-        request.database = std::move(value);
-    } else if (name == "default_format") {
-        request.default_format = std::move(value);
-    } else if (name == "query_id") {
-        request.query_id = std::move(value);
-    } else if (name == "session_id") {
-        request.session_id = std::move(value);
+    static const std::map<std::string_view, std::string Request::*> texts = {
+        {"query", &Request::query},
+        {"user", &Request::user},
+        {"password", &Request::password},
+        {"database", &Request::database},
+        {"default_format", &Request::default_format},
+        {"query_id", &Request::query_id},
+        {"session_id", &Request::session_id},
+        {"client_protocol_version", &Request::protocol_version},
+        {"file", &Request::file},
+        {"table", &Request::table}};
+    const bool is_on = parse_switch(value).value_or(true);
+    if (const auto text = texts.find(name); text != texts.end()) {
+        request.*text->second = std::move(value);
     } else if (name == "session_timeout") {
         request.session_timeout = read_session_timeout(value);
     } else if (name == "session_check") {
-        request.session_check = value != "0";
+        request.session_check = is_on;
+    } else if (name == "close_session") {
+        request.closes_session = is_on;
+    } else if (name == "wait_end_of_query" || name == "http_wait_end_of_query") {
+        request.waits_for_end = is_on;
+    } else if (name == "compress" || name == "decompress" || name == "role") {
+        if (is_on) {
+            throw Error(SqlState::feature_not_supported, "the parameter \"{}\" is not supported", name)
+                .with_hint("{}", name == "role" ? "A user has the rights of all their roles."
+                                                : "Use Accept-Encoding and Content-Encoding.");
+        }
     } else if (!name.empty() && std::ranges::count(inert_parameters, name) == 0) {
         request.settings.emplace_back(std::move(name), std::move(value));
     }
-}
-
-/// Removes the text up to the first `separator`, and the separator, from `rest`.
-std::string_view take_until(std::string_view& rest, char separator) {
-    const std::string_view taken = rest.substr(0, rest.find(separator));
-    rest.remove_prefix(std::min(taken.size() + 1, rest.size()));
-    return taken;
 }
 
 bool names_loopback(std::string_view host) {
@@ -91,10 +99,13 @@ bool names_loopback(std::string_view host) {
 
 }  // namespace
 
+std::string_view take_until(std::string_view& rest, char separator) {
+    const std::string_view taken = rest.substr(0, rest.find(separator));
+    rest.remove_prefix(std::min(taken.size() + 1, rest.size()));
+    return taken;
+}
+
 Request read_request(const Exchange& exchange) {
-    if (const auto encoding = exchange.header("Content-Encoding"); encoding && encoding != "identity") {
-        throw Error(SqlState::feature_not_supported, "Content-Encoding \"{}\" is not supported", *encoding);
-    }
     Request request{.is_read_only = exchange.method() != "POST"};
     if (const auto credentials = exchange.basic_credentials()) {
         std::string_view password = *credentials;
@@ -114,6 +125,35 @@ Request read_request(const Exchange& exchange) {
         apply_parameter(request, percent_decode(name), percent_decode(value));
     }
     return request;
+}
+
+void read_form_parameters(Exchange& exchange, Request& request) {
+    const std::string_view content_type = exchange.header("Content-Type").value_or("");
+    if (!boost::istarts_with(content_type, "multipart/form-data")) {
+        return;
+    }
+    std::string body;
+    for (const ByteSource read = decoded_body(exchange); const auto piece = read();) {
+        if (body.append(*piece).size() > max_form_bytes) {
+            throw Error(SqlState::program_limit_exceeded, "a form may have up to {} bytes", max_form_bytes);
+        }
+    }
+    for (auto& [name, value] : read_form(content_type, body)) {
+        if (name == "user" || name == "password") {  // They have been checked by now.
+            throw Error(SqlState::protocol_violation, "a form cannot hold the parameter \"{}\"", name);
+        }
+        apply_parameter(request, std::move(name), std::move(value));
+    }
+}
+
+ByteSource decoded_body(Exchange& exchange) {
+    const std::string_view encoding = exchange.header("Content-Encoding").value_or("identity");
+    const std::optional<StreamCodec> codec = find_compression(encoding);
+    if (!codec) {
+        throw Error(SqlState::feature_not_supported, "Content-Encoding \"{}\" is not supported", encoding)
+            .with_hint("Use gzip, deflate, zstd or lz4.");
+    }
+    return decompressing(*codec, [&exchange] { return exchange.read_body(); });
 }
 
 void refuse_foreign_pages(const Exchange& exchange, const Socket& socket, const Gate& gate) {

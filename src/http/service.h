@@ -1,7 +1,7 @@
 #pragma once
 #include <utility>
 
-#include "http/exchange.h"
+#include "http/response.h"
 #include "http/session_pool.h"
 
 namespace howdah::http {
@@ -16,7 +16,8 @@ public:
     void serve(Socket& socket);
 
 private:
-    void answer(Socket& socket, Exchange& exchange);
+    void answer(Socket& socket, Response& response);
+    void answer_as_user(Socket& socket, std::string_view path, Response& response);
 
     const Gate& gate_;
     SessionPool sessions_;

@@ -49,6 +49,12 @@ std::unique_ptr<Session> SessionPool::take(const Request& request) {
 }
 
 void SessionPool::put_back(const Request& request, std::unique_ptr<Session> session) {
+    if (request.closes_session) {
+        session.reset();
+        const std::lock_guard lock(mutex_);
+        entries_.erase({request.user, request.session_id});
+        return;
+    }
     std::chrono::milliseconds patience = request.session_timeout;
     if (const auto limit = session->settings().idle_in_transaction_session_timeout;
         limit.count() != 0 && session->status() != TransactionStatus::idle) {

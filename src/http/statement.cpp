@@ -2,32 +2,25 @@
 
 #include <algorithm>
 
+#include "core/escaping.h"
+#include "core/setting_list.h"
 #include "exec/result_writer.h"
+#include "formats/binary/native.h"
 #include "formats/formats.h"
+#include "http/progress.h"
+#include "http/statement_source.h"
 #include "sql/printer.h"
 
 namespace howdah::http {
 namespace {
 
-constexpr std::size_t max_statement_bytes = std::size_t{256} << 20;
 /// The level of `readonly` that forbids writes and allows settings.
 constexpr std::uint64_t no_writes = 2;
 
-/// The request's body is a statement's input, and the response its output.
-class BodyClient : public Client {
-public:
-    explicit BodyClient(Exchange& exchange) : exchange_(exchange) {}
-
-    void notice(const Error& /*notice*/) override {}  // HTTP has no place for one.
-    void begin_input(std::size_t /*columns*/) override {}
-    std::optional<std::string_view> read_input() override { return exchange_.read_body(); }
-    void begin_output(std::size_t /*columns*/) override {}
-    void write_output(std::string_view row) override { exchange_.write(row); }
-    void end_output() override {}
-
-private:
-    Exchange& exchange_;
-};
+int number_setting(const Settings& settings, std::string_view name, int least, int most) {
+    const Value value = settings.get(name).value_at(0);
+    return static_cast<int>(std::clamp<Int128>(value.is_integer() ? value.as_integer() : least, least, most));
+}
 
 Settings with_request_settings(const Settings& settings, const Request& request) {
     Settings changed = settings;
@@ -43,7 +36,10 @@ Settings with_request_settings(const Settings& settings, const Request& request)
 /// Undoes `with_request_settings`, and keeps whatever else the statement has set.
 void remove_request_settings(Settings& settings, const Settings& before, const Request& request) {
     for (const auto& [name, value] : request.settings) {
-        settings.set(name, before.show(name));
+        const bool is_new = !before.others.contains(name) && settings.others.erase(name) != 0;
+        if (!is_new) {
+            settings.set(name, before.show(name));
+        }
     }
     if (request.is_read_only) {
         settings.readonly = before.readonly;
@@ -60,16 +56,25 @@ std::string place_in(std::string_view sql, std::size_t offset) {
 
 class StatementRun {
 public:
-    StatementRun(Session& session, const Request& request, Exchange& exchange)
-        : session_(session), request_(request), exchange_(exchange), client_(exchange), sql_(request.query) {}
+    StatementRun(Session& session, const Request& request, Response& response)
+        : session_(session),
+          request_(request),
+          response_(response),
+          exchange_(response.exchange()),
+          source_(request.query, decoded_body(exchange_)),
+          client_(response, [this] { return source_.read_data(); }) {}
 
     void run() {
         try {
             use_database();
-            write_result(*session_.execute(read_statement(), {}, client_));
+            const StatementPointer statement = source_.read_statement(session_);
+            const std::optional<ProgressHeaders> progress = start_progress();
+            const std::unique_ptr<Result> result = session_.execute(statement, {}, client_);
+            describe_query(result->settings());
+            write_result(*result);
         } catch (Error& error) {
             if (error.offset()) {
-                error.within(place_in(sql_, *error.offset()));
+                error.within(place_in(source_.sql(), *error.offset()));
             }
             throw;
         }
@@ -83,71 +88,88 @@ private:
         }
     }
 
-    /// The statement is the `query` parameter followed by the body, unless the body is the data that it asks for.
-    StatementPointer read_statement() {
-        if (StatementPointer loader = statement_taking_input()) {
-            return loader;
+    std::optional<ProgressHeaders> start_progress() {
+        if (!is_switched_on(session_.settings(), "send_progress_in_http_headers")) {
+            return std::nullopt;
         }
-        for (bool is_first = true; const auto piece = exchange_.read_body(); is_first = false) {
-            sql_.append(is_first && !sql_.empty() ? "\n" : "").append(*piece);
-            if (sql_.size() > max_statement_bytes) {
-                throw Error(SqlState::program_limit_exceeded, "a statement may have up to {} bytes",
-                            max_statement_bytes)
-                    .with_hint("Put INSERT ... FORMAT in the query parameter and its data in the body.");
-            }
-        }
-        const auto statements = session_.parse(sql_);
-        if (statements.size() != 1) {
-            throw Error(SqlState::syntax_error, "a request must have one statement, and this has {}", statements.size())
-                .with_hint("Send each in a request of its own. Requests with the same session_id share a session.");
-        }
-        return statements.front();
+        const std::chrono::milliseconds interval(
+            number_setting(session_.settings(), "http_headers_progress_interval_ms", 10, 3'600'000));
+        return std::make_optional<ProgressHeaders>(exchange_, session_, interval);
     }
 
-    StatementPointer statement_taking_input() const {
-        try {
-            const auto statements = session_.parse(sql_);
-            return statements.size() == 1 && Session::takes_input(statements.front()) ? statements.front() : nullptr;
-        } catch (const Error&) {
-            return nullptr;  // The body may complete it.
+    void describe_query(const Settings& settings) {
+        run_ = session_.running_query();
+        exchange_.set_header("X-ClickHouse-Query-Id", run_->id());
+        exchange_.set_header("X-ClickHouse-Timezone", settings.time_zone->name());
+        update_summary();
+    }
+
+    void update_summary() {
+        if (!exchange_.is_streaming()) {
+            exchange_.set_header("X-ClickHouse-Summary", progress_of(*run_));
         }
+    }
+
+    std::unique_ptr<OutputFormat> open_format(const Result& result, const Schema& columns) {
+        Settings settings = result.settings();
+        if (!request_.protocol_version.empty()) {
+            settings.others.emplace(client_protocol_version, request_.protocol_version);
+        }
+        const std::string& name = result.format().empty() ? request_.default_format : result.format();
+        auto format = open_output_format(name, columns, FormatOptions::of(settings));
+        exchange_.set_header("Content-Type", format->content_type());
+        exchange_.set_header("X-ClickHouse-Format", name);
+        if (exchange_.header("Accept-Encoding") && is_switched_on(settings, "enable_http_compression")) {
+            response_.compress(number_setting(settings, "http_zlib_compression_level", 1, 9));
+        }
+        return format;
     }
 
     void write_result(Result& result) {
-        if (!result.columns()) {
+        const std::optional<Schema>& columns = result.columns();
+        if (!columns) {
             return;
         }
-        const auto format = open_output_format(result.format().empty() ? request_.default_format : result.format(),
-                                               *result.columns(), FormatOptions::of(result.settings()));
-        exchange_.set_header("Content-Type", format->content_type());
-        exchange_.set_header("X-ClickHouse-Timezone", result.settings().time_zone->name());
+        const auto format = open_format(result, *columns);
         FormattedRows rows;
         format->begin(rows);
-        while (write_next(result, *format, rows)) {
-            exchange_.write(rows.bytes);
-            rows.clear();
+        for (bool has_more = true; has_more; rows.clear()) {
+            has_more = write_next(result, *format, rows);
+            update_summary();
+            response_.write(rows.bytes);
         }
-        exchange_.write(rows.bytes);
     }
 
     Session& session_;
     const Request& request_;
+    Response& response_;
     Exchange& exchange_;
-    BodyClient client_;
-    std::string sql_;
+    StatementSource source_;
+    ExchangeClient client_;
+    QueryRunPtr run_;
 };
 
 }  // namespace
 
-void run_statement(Session& session, const Request& request, Exchange& exchange) {
+void ExchangeClient::notice(const Error& notice) {
+    constexpr std::size_t max_bytes = 1000;
+    std::string text;
+    append_with_backslashes(text, std::string_view(notice.message()).substr(0, max_bytes), '\\');
+    response_.exchange().set_header("X-Howdah-Notice", text);
+}
+
+void run_statement(Session& session, const Request& request, Response& response) {
     if (request.is_read_only && session.status() != TransactionStatus::idle) {
         // Or a GET could commit its writes.
         throw Error(SqlState::read_only_sql_transaction, "a session in a transaction takes only POST requests");
     }
+    if (request.waits_for_end) {
+        response.exchange().hold_back_more();
+    }
     session.name_queries(request.query_id);
     const Settings before = std::exchange(session.settings(), with_request_settings(session.settings(), request));
     try {
-        StatementRun(session, request, exchange).run();
+        StatementRun(session, request, response).run();
         if (!request.session_id.empty()) {
             remove_request_settings(session.settings(), before, request);
         }

@@ -47,6 +47,16 @@ std::map<std::string_view, ValueReader> keys_of(Configuration& configuration) {
         {"tls_certificate", [&](Node value) { configuration.tls_certificate = text_of(value); }},
         {"tls_key", [&](Node value) { configuration.tls_key = text_of(value); }},
         {"max_connections", [&](Node value) { configuration.max_connections = integer_of(value, 1, 100'000); }},
+        {"slow_query_ms",
+         [&](Node value) {
+             configuration.slow_query_ms = std::chrono::milliseconds(integer_of(value, 0, 86'400'000));
+         }},
+        {"backup_disks",
+         [&](Node disks) {
+             for_each_key(disks, [&](std::string_view name, Node folder) {
+                 configuration.backup_disks.emplace(name, std::filesystem::absolute(text_of(folder)));
+             });
+         }},
     };
     keys.merge(cluster_keys(configuration.cluster));
     return keys;

@@ -1,6 +1,8 @@
 #pragma once
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +29,10 @@ struct Configuration {
     /// Both are empty for no TLS.
     Path tls_certificate;
     Path tls_key;
+    /// Zero logs none.
+    std::chrono::milliseconds slow_query_ms{0};
+    /// The table `[backup_disks]`.
+    std::map<std::string, Path> backup_disks;
     /// The tables `[macros]`, `[zookeeper]`, `[cluster]` and `[clusters]`.
     cluster::Configuration cluster;
 };

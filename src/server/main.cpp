@@ -14,6 +14,10 @@ struct ServeOptions {
     std::optional<std::uint16_t> port, http_port;
 
     explicit ServeOptions(CLI::App& command) {
+        command.footer(R"(Examples:
+  howdah serve                                    Keep data in ./howdah-data, on this machine only
+  howdah serve --data /srv/db --memory-limit 4GiB
+  howdah serve --config /etc/howdah/howdah.toml   SIGHUP reloads certificates and clusters)");
         const CLI::Range ports(0, 65'535);
         command.add_option("--data", data, "The data folder, created if missing (howdah-data)")->type_name("DIR");
         command.add_option("--port", port, "The Postgres port (5433); 0 takes a free one")->check(ports);
@@ -42,10 +46,14 @@ struct ServeOptions {
 int run(int argument_count, char** arguments) {
     CLI::App program("Howdah, a columnar database that speaks ClickHouse's SQL to PostgreSQL's clients.", "howdah");
     program.set_version_flag("--version", "howdah " HOWDAH_VERSION);
+    program.footer(R"(Examples:
+  howdah serve                            Start a server, with a console at http://127.0.0.1:8123/
+  psql -h 127.0.0.1 -p 5433 -U default    Connect to it
+  howdah serve --help                     Show a command's options)");
     program.require_subcommand(1);
     ServeOptions options(*program.add_subcommand("serve", "Run the server until SIGINT or SIGTERM"));
     CLI11_PARSE(program, argument_count, arguments);
-    run_server(options.configuration());
+    run_server([&] { return options.configuration(); });
     return EXIT_SUCCESS;
 }
 

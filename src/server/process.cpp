@@ -22,11 +22,12 @@ namespace {
 /// The parser, binder and planner recurse as deeply as a statement nests. Only the pages in use take memory.
 constexpr std::size_t stack_bytes = std::size_t{64} << 20;
 
-sigset_t stop_signals() {
+sigset_t awaited_signals() {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
     return signals;
 }
 
@@ -49,16 +50,18 @@ void prepare_process() {
     ::pthread_setattr_default_np(&attributes);
     ::pthread_attr_destroy(&attributes);
 
-    const sigset_t signals = stop_signals();
+    const sigset_t signals = awaited_signals();
     ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     std::signal(SIGPIPE, SIG_IGN);  // The log may be a pipe whose reader has gone.
     std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit on a file's size then fails like any other.
 }
 
-void wait_for_stop_signal() {
-    const sigset_t signals = stop_signals();
+void wait_for_stop_signal(const std::function<void()>& reload) {
+    const sigset_t signals = awaited_signals();
     int received = 0;
-    ::sigwait(&signals, &received);
+    while (::sigwait(&signals, &received) == 0 && received == SIGHUP) {
+        reload();
+    }
 }
 
 }  // namespace howdah

@@ -8,7 +8,9 @@
 
 #include "cluster/services.h"
 #include "core/memory.h"
+#include "exec/backup/disks.h"
 #include "exec/gate.h"
+#include "exec/query_log.h"
 #include "exec/session.h"
 #include "http/service.h"
 #include "pgwire/service.h"
@@ -29,9 +31,10 @@ Settings in_zone(Settings settings, const TimeZone* zone) {
 std::string ready_message(const Configuration& configuration, const Port& postgres, const Port& http) {
     const std::string& address = configuration.listen;
     return fmt::format(
-        "Howdah {} is ready, with its data in {}. Connect with either of:\n\n"
-        "    psql -h {} -p {} -U default\n"
-        "    curl http://{}:{}/ -d 'SELECT 1'\n\n",
+        "Howdah {0} is ready, with its data in {1}.\n"
+        "Open the console at http://{4}:{5}/ in a browser, or connect with either of:\n\n"
+        "    psql -h {2} -p {3} -U default\n"
+        "    curl http://{4}:{5}/ -d 'SELECT 1'\n\n",
         HOWDAH_VERSION, configuration.data.string(), address, postgres.number(),
         address.find(':') == std::string::npos ? address : fmt::format("[{}]", address), http.number());
 }
@@ -45,15 +48,41 @@ void exit_if_stopping_stalls() {
     }).detach();
 }
 
+void apply_reloadable(const Configuration& configuration) {
+    set_slow_query_time(configuration.slow_query_ms);
+    set_backup_disks(configuration.backup_disks);
+}
+
+/// A file with a mistake changes nothing.
+void reload(const std::function<Configuration()>& read, std::optional<TlsIdentity>& tls, cluster::Node& node) {
+    try {
+        const Configuration changed = read();
+        if (tls.has_value() == changed.tls_key.empty()) {
+            throw Error(SqlState::config_file_error, "turning TLS on or off takes a restart");
+        }
+        if (tls) {
+            tls->reload(changed.tls_certificate, changed.tls_key);
+        }
+        node.replace_clusters(changed.cluster);
+        apply_reloadable(changed);
+        spdlog::info("reloaded the certificate, clusters, backup disks and slow_query_ms");
+    } catch (const Error& error) {
+        spdlog::error("keeping the configuration as it was: {}", error.message());
+    }
+}
+
 }  // namespace
 
-void run_server(const Configuration& configuration) {
+void run_server(const std::function<Configuration()>& read_configuration) {
+    const Configuration configuration = read_configuration();
     prepare_process();
     spdlog::set_default_logger(spdlog::stderr_color_mt("howdah"));
     spdlog::set_pattern("%Y-%m-%d %T.%e %^%l%$: %v");
     if (configuration.memory_limit) {
         set_memory_limit(*configuration.memory_limit);
     }
+
+    apply_reloadable(configuration);
 
     // These come first, so that a server which cannot have them leaves no data folder behind.
     const Port postgres_port(configuration.listen, configuration.port, "--port");
@@ -93,7 +122,7 @@ void run_server(const Configuration& configuration) {
     std::fputs(ready_message(configuration, postgres_port, http_port).c_str(), stdout);
     std::fflush(stdout);
 
-    wait_for_stop_signal();
+    wait_for_stop_signal([&] { reload(read_configuration, tls, cluster.node()); });
     spdlog::info("stopping");
     exit_if_stopping_stalls();
 }

@@ -35,6 +35,7 @@ public:
 
     /// Returns the exit status.
     int stop(int signal);
+    void send_signal(int signal) const { process_->send_signal(signal); }
     /// Starts it again on the same data, and on new ports.
     void start();
 

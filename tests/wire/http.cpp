@@ -35,7 +35,8 @@ TEST_CASE_FIXTURE(OverHttp, "a statement comes in the body, the query parameter 
 TEST_CASE_FIXTURE(OverHttp, "a failure has a status, a SQLSTATE and a place") {
     const HttpResponse unknown = post("", "SELECT\n  absent");
     CHECK(unknown.status == 404);
-    CHECK(unknown.body.starts_with("ERROR 42703: line 2, column 3"));
+    CHECK(unknown.body.starts_with("Code: 47. DB::Exception: line 2, column 3"));
+    CHECK(unknown.body.ends_with("(UNKNOWN_IDENTIFIER) (SQLSTATE 42703)\n"));
     CHECK(post("", "SELECT 1; SELECT 2").status == 400);
     CHECK(post("no_such_setting=1", "SELECT 1").body.find("no_such_setting") != std::string::npos);
     CHECK(get("/?query=%zz").status == 400);
@@ -105,7 +106,7 @@ TEST_CASE_FIXTURE(OverHttp, "a long result is streamed, and lacks its last chunk
     CHECK(stream("1").ends_with("\r\n0\r\n\r\n"));
     const std::string failed = stream("1999999-number");
     CHECK(failed.starts_with("HTTP/1.1 200"));
-    CHECK(failed.find("ERROR 22012") != std::string::npos);
+    CHECK(failed.find("SQLSTATE 22012") != std::string::npos);
     CHECK(!failed.ends_with("\r\n0\r\n\r\n"));
 }
 

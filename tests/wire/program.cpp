@@ -45,6 +45,24 @@ TEST_CASE("the configuration file sets the zone and the limit on connections") {
     CHECK(std::string(PQerrorMessage(Driver(server).get())).find("max_connections") != std::string::npos);
 }
 
+TEST_CASE("a slow query is one line in the log") {
+    const ScratchFolder folder;
+    Process server({server_program(), "serve", "--port=0", "--http-port=0", "--data", folder.path() / "data",
+                    "--config", folder.write("howdah.toml", "slow_query_ms = 50")},
+                   Process::Capture::output_and_errors);
+    const auto line_with = [&](std::string_view text) {
+        std::optional<std::string> line = server.read_line();
+        while (line && line->find(text) == std::string::npos) {
+            line = server.read_line();
+        }
+        return line.value_or("");
+    };
+    const std::string curl = line_with("curl");
+    http_request(std::stoi(curl.substr(curl.rfind(':') + 1)), "POST /?query_id=nap", "SELECT\nsleep(0.06)");
+    server.send_signal(SIGTERM);
+    CHECK(line_with("slow query").ends_with("id=\"nap\" query=\"SELECT\\nsleep(0.06)\"\n"));
+}
+
 TEST_CASE("a Unix socket serves clients, and goes with its server") {
     const ScratchFolder folder;
     TestServer server({"--unix-socket-directory", folder.path()});

@@ -2,6 +2,9 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <csignal>
+#include <thread>
+
 #include "tests/runner/raw_client.h"
 #include "tests/wire/driver.h"
 
@@ -39,6 +42,23 @@ TEST_CASE_FIXTURE(Secured, "SCRAM lets in only the right password, with and with
         CHECK(refusal("user=ann password=sesame:1 " + mode).find("authentication failed") != std::string::npos);
     }
     CHECK(refusal("sslmode=verify-full sslrootcert=" + certificate).empty());
+}
+
+TEST_CASE_FIXTURE(Secured, "SIGHUP brings a new certificate into use, and leaves connections open") {
+    const std::string verified = "user=ann password=sésame:1 channel_binding=require sslmode=verify-full sslrootcert=";
+    configure_tls();
+    REQUIRE(!refusal(verified + certificate).empty());
+    server.send_signal(SIGHUP);
+    for (int tries = 0; tries < 1000 && !refusal(verified + certificate).empty(); ++tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    CHECK(refusal(verified + certificate).empty());
+    CHECK(admin.run("SELECT 1").value() == "1");
+
+    folder.write("key.pem", "damaged");
+    server.send_signal(SIGHUP);
+    CHECK(refusal(verified + certificate).empty());
+    CHECK(server.stop(SIGTERM) == 0);
 }
 
 TEST_CASE_FIXTURE(Secured, "a large statement and a large result pass through TLS") {
