@@ -63,6 +63,13 @@ Settings nested_settings(const ast::Query& query, Settings outer, const QueryCon
 BoundQuery bind_terms(const ast::Query& query, const Environment& environment, Destination destination) {
     const Binding::Step step(environment.binding, query.offset, ast::query_levels);
     Environment inner = environment.inner();
+    for (const ast::CommonTable& table : query.common_tables) {
+        if (table.write) {
+            throw Error(SqlState::feature_not_supported,
+                        "WITH clause containing a data-modifying statement must be at the top level")
+                .at(table.name.offset);
+        }
+    }
     inner.common_tables = query.common_tables;
     inner.named_expressions = query.named_expressions;
     inner.is_recursive = query.recursive;

@@ -7,6 +7,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/filling.h"
 #include "exec/binder/limits.h"
+#include "exec/binder/locking.h"
 #include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
 #include "exec/binder/query_settings.h"
@@ -359,6 +360,9 @@ private:
         }
         if (!order.empty()) {
             add_node(plan_, SortNode{order});
+        }
+        if (!select_.locking.empty()) {
+            lock_selected_rows(select_, plan_, values_of(results_), scope_, binder_, environment_);
         }
         add_limit(plan_, select_.limit_per_group, values_of(limit_by_), order, binder_, environment_);
         if (fills) {

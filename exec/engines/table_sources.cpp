@@ -12,6 +12,7 @@
 #include "exec/engines/database_engine.h"
 #include "exec/engines/index_guards.h"
 #include "exec/engines/table_engine.h"
+#include "exec/rows/row_source.h"
 #include "sql/printer.h"
 #include "storage/part/memory_part.h"
 
@@ -99,6 +100,11 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
         source->parts = [&transaction, holder] {
             return parts_holding(holder->definition.schema(), open_dictionary(transaction, holder)->rows());
         };
+    } else if (has_row_ids(*holder)) {
+        source->parts = [snapshot, holder] { return views_of(snapshot.parts(*holder)); };
+        source->rows = std::make_shared<const RowSource>(holder, snapshot, transaction.files());
+        source->hidden_columns = {source->columns.size()};
+        source->columns.push_back(holder->format->layout->schema.back());
     } else if (holder->format) {
         source->parts = [snapshot, holder] { return views_of(snapshot.parts(*holder)); };
         source->primary_key = holder->format->layout->primary_key;

@@ -7,6 +7,7 @@
 #include "exec/operators/scan/scan.h"
 #include "exec/planner/builder.h"
 #include "exec/planner/conditions.h"
+#include "exec/rows/row_source.h"
 
 namespace howdah {
 
@@ -23,6 +24,7 @@ ExpressionPointer column_of(const TableSource& table, const ScanColumn& column) 
 void pin_parts(ScanNode& scan, std::vector<PartView> parts) {
     auto table = std::make_shared<TableSource>(*scan.table);
     table->parts = [parts = std::move(parts)] { return parts; };
+    table->rows = nullptr;
     scan.table = std::move(table);
 }
 
@@ -37,7 +39,8 @@ std::optional<IntegerRange> range_in(std::span<const PartView> parts, std::size_
 }
 
 Relation Builder::build(const ScanNode& node, const Plan& /*plan*/, const Demand& demand) {
-    return build_scan(node, parts_to_scan(node), demand);
+    std::optional<std::vector<PartView>> found = parts_by_key(node, &demand.columns);
+    return build_scan(node, found ? std::move(*found) : parts_to_scan(node), demand);
 }
 
 bool Builder::merges_parts(const ScanNode& node) const {
@@ -48,6 +51,9 @@ bool Builder::merges_parts(const ScanNode& node) const {
 std::vector<PartView> Builder::parts_to_scan(const ScanNode& node) {
     if (node.final && !merges_parts(node)) {
         return node.table->hide_superseded(node.table->parts(), *context_.cancellation);
+    }
+    if (std::optional<std::vector<PartView>> found = parts_by_key(node)) {
+        return std::move(*found);
     }
     return node.prewhere ? hide_rows_failing_prewhere(node, node.table->parts()) : node.table->parts();
 }

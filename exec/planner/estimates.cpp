@@ -7,6 +7,7 @@
 #include "exec/operators/scan/scan.h"
 #include "exec/planner/builder.h"
 #include "exec/planner/external_rows.h"
+#include "exec/rows/row_source.h"
 
 namespace howdah {
 namespace {
@@ -119,7 +120,8 @@ double Estimator::distinct_values(ScanNode& scan, const ScanColumn& column) {
 
 Estimator::Table& Estimator::table_of(ScanNode& scan) {
     if (!tables_.contains(scan.table.get())) {
-        pin_parts(scan, scan.table->parts());
+        std::optional<std::vector<PartView>> found = parts_by_key(scan);
+        pin_parts(scan, found ? std::move(*found) : scan.table->parts());
         Table& table = tables_[scan.table.get()];
         for (const PartView& view : scan.table->parts()) {
             table.stored_rows += view.part->rows();

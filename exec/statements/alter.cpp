@@ -4,13 +4,16 @@
 #include "exec/binder/binder.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_engine.h"
+#include "exec/engines/table_sources.h"
 #include "exec/planner/planner.h"
+#include "exec/rows/row_table.h"
 #include "exec/statements/expiry.h"
 #include "exec/statements/mutation.h"
 #include "exec/statements/partitions.h"
 #include "exec/statements/postgres/statements.h"
 #include "exec/statements/postgres/views.h"
 #include "exec/statements/redefinition.h"
+#include "exec/statements/returning.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/view_query.h"
 #include "sql/printer.h"
@@ -139,7 +142,8 @@ static std::uint64_t apply_to_each_part(Mutation mutation, const Table& table, c
 
 /// Returns the number of rows that it changed. `text` is what `system.mutations` lists, if anything.
 static std::uint64_t run_mutation(const ast::AlterCommand& command, std::string text, const ast::TableName& name,
-                                  StatementContext& context) {
+                                  StatementContext& context, const std::optional<ast::Name>& alias = {},
+                                  Mutation::Observer observer = {}) {
     const TablePtr table = context.lock_rows(name, LockMode::rewrite);
     if (const TableEngine& engine = engine_of(*table); !engine.is_mutable) {
         throw Error(SqlState::feature_not_supported, "engine {} of \"{}\" does not support changing rows", engine.name,
@@ -149,7 +153,9 @@ static std::uint64_t run_mutation(const ast::AlterCommand& command, std::string 
         return 0;
     }
     const PartChoice choice(command.partition, table, context);
-    Mutation mutation = bind_mutation(command, table->definition, name, context);
+    Mutation mutation =
+        bind_mutation(command, table->definition, alias ? ast::TableName{.table = *alias} : name, context);
+    mutation.observer = std::move(observer);
     if ((command.kind == Kind::update || command.kind == Kind::delete_rows) && reads_rows(mutation)) {
         context.transaction.require(Privilege::select, *table);  // Its count and its errors tell what the rows hold.
     }
@@ -178,6 +184,13 @@ static void apply_expiry(const std::optional<ast::Partition>& partition, const a
 }
 
 static void run_row_command(const ast::AlterCommand& command, const ast::TableName& name, StatementContext& context) {
+    if (const TablePtr table = context.transaction.latest_snapshot().find_table(name, context.query.database);
+        table && has_row_ids(*holder_of(context.transaction.latest_snapshot(), table))) {
+        throw Error(SqlState::feature_not_supported, "this command is not supported on Postgres-style table \"{}\"",
+                    name.table.text)
+            .with_hint("It would bypass the table's constraints. Use UPDATE, DELETE or TRUNCATE.")
+            .at(command.offset);
+    }
     switch (command.kind) {
         case Kind::update:
         case Kind::delete_rows:
@@ -267,16 +280,24 @@ Outcome run(const ast::AlterTable& alter, StatementContext& context) {
     return {.tag = "ALTER TABLE"};
 }
 
-Outcome run(const ast::Update& update, StatementContext& context) {
-    const ast::AlterCommand command{
-        .kind = Kind::update, .assignments = update.assignments, .where = update.where, .partition = update.partition};
-    return {.tag = fmt::format("UPDATE {}", run_mutation(command, "", update.table, context))};
-}
-
-Outcome run(const ast::Delete& deletion, StatementContext& context) {
-    const ast::AlterCommand command{
-        .kind = Kind::delete_rows, .where = deletion.where, .partition = deletion.partition};
-    return {.tag = fmt::format("DELETE {}", run_mutation(command, "", deletion.table, context))};
+Outcome mutate_rows(const ast::TableName& name, std::span<const ast::Assignment> assignments,
+                    const std::optional<ast::Partition>& partition, const WriteSyntax& syntax,
+                    StatementContext& context) {
+    if (syntax.others != nullptr || !syntax.clauses.common_tables.empty()) {
+        throw Error(SqlState::feature_not_supported,
+                    "FROM, USING and WITH are not supported in changing a ClickHouse table")
+            .with_hint("Use a subquery in WHERE or SET.")
+            .at(name.table.offset);
+    }
+    const ast::AlterCommand command{.kind = assignments.empty() ? Kind::delete_rows : Kind::update,
+                                    .assignments = {assignments.begin(), assignments.end()},
+                                    .where = syntax.where,
+                                    .partition = partition};
+    Returning returning(context.lock_rows(name, LockMode::rewrite), syntax.clauses, context);
+    const auto observer = [&](const Chunk& rows) { returning.add(rows); };
+    const std::uint64_t rows = run_mutation(command, "", name, context, syntax.clauses.alias,
+                                            returning.is_wanted() ? observer : Mutation::Observer());
+    return returning.finish(fmt::format("{} {}", assignments.empty() ? "DELETE" : "UPDATE", rows));
 }
 
 }  // namespace howdah

@@ -5,6 +5,7 @@
 #include "core/ascii.h"
 #include "exec/operators/cursor.h"
 #include "exec/planner/planner.h"
+#include "exec/rows/row_table.h"
 #include "exec/statements/deduplication.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/statements.h"
@@ -72,6 +73,7 @@ CopyFormat format_of(const ast::Copy& copy, const Settings& settings) {
 
 std::uint64_t copy_from_client(const ast::Copy& copy, StatementContext& context) {
     const TablePtr table = context.lock_rows(std::get<ast::TableName>(copy.subject), LockMode::insert);
+    require_plain_table(*table);
     return insert_once(
         context, table,
         listed_columns(table->definition, copy.columns, context.query.settings.insert_allow_materialized_columns),

@@ -36,7 +36,8 @@ std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast:
     return positions;
 }
 
-InputColumns::InputColumns(const TableDefinition& table, std::vector<std::size_t> listed) : listed_(std::move(listed)) {
+InputColumns::InputColumns(const TableDefinition& table, std::vector<std::size_t> listed, QueryContext* context)
+    : listed_(std::move(listed)) {
     schema_.reserve(listed_.size());
     types_.reserve(table.columns.size());
     for (const std::size_t position : listed_) {
@@ -54,7 +55,7 @@ InputColumns::InputColumns(const TableDefinition& table, std::vector<std::size_t
             omitted_arrays_.push_back({column, *given});
         }
     }
-    for (const auto& [column, value] : bind_defaults_in_order(table)) {
+    for (const auto& [column, value] : bind_defaults_in_order(table, context)) {
         defaults_.push_back({column, Evaluator({value})});
     }
 }

@@ -9,6 +9,7 @@
 #include "exec/operators/evaluator.h"
 
 namespace howdah {
+struct QueryContext;
 
 /// Rows as an insert gives them: the columns that it lists, of their types.
 struct InputRows {
@@ -24,8 +25,8 @@ std::vector<std::size_t> listed_columns(const TableDefinition& table, const ast:
 /// The way from the columns that one insert lists to all of its table's. Thread-safe.
 class InputColumns {
 public:
-    /// Throws if the defaults depend on each other in a circle.
-    InputColumns(const TableDefinition& table, std::vector<std::size_t> listed);
+    /// Throws if the defaults depend on each other in a circle. With a `context`, they can use sequences.
+    InputColumns(const TableDefinition& table, std::vector<std::size_t> listed, QueryContext* context = nullptr);
 
     const Schema& schema() const { return schema_; }
 

@@ -2,26 +2,42 @@
 
 #include "exec/engines/columns.h"
 #include "exec/format_options.h"
+#include "exec/rows/row_table.h"
 #include "exec/statements/deduplication.h"
+#include "exec/statements/insert_source.h"
 #include "exec/statements/insertion.h"
+#include "exec/statements/returning.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/values.h"
 #include "formats/formats.h"
 
 namespace howdah {
 
-static void insert_from(const ast::ValueRows& values, Insertion& insertion, StatementContext& context) {
+struct InsertTarget {
+    const ast::Insert& statement;
+    const TablePtr& table;
+    Insertion& insertion;
+};
+
+static void insert_from(const ast::ValueRows& values, const InsertTarget& target, StatementContext& context) {
+    Insertion& insertion = target.insertion;
+    if (has_row_ids(*target.table)) {
+        choose_meaning_of_values(values, target.statement, context.query);
+    }
     InputRows rows = evaluate_values(values, insertion.schema(), context);
     if (!context.describe_only()) {
         insertion.add_rows(std::move(rows));
     }
 }
 
-static void insert_from(const ast::QueryPtr& select, Insertion& insertion, StatementContext& context) {
+static void insert_from(const ast::QueryPtr& select, const InsertTarget& target, StatementContext& context) {
+    Insertion& insertion = target.insertion;
     const Schema& columns = insertion.schema();
     std::vector<Type> types(columns.size());
     std::ranges::transform(columns, types.begin(), &NamedType::type);
-    BoundQuery query = context.bind(*select, types);
+    BoundQuery query = has_row_ids(*target.table)
+                           ? bind_for_row_table(select, types, target.statement, target.table, context)
+                           : context.bind(*select, types);
     if (query.results.size() != columns.size()) {
         throw Error(SqlState::syntax_error, "the query gives {} columns, but the insert has {}", query.results.size(),
                     columns.size())
@@ -39,7 +55,8 @@ static void insert_from(const ast::QueryPtr& select, Insertion& insertion, State
     }
 }
 
-static void insert_from(const ast::FormattedData& data, Insertion& insertion, StatementContext& context) {
+static void insert_from(const ast::FormattedData& data, const InsertTarget& target, StatementContext& context) {
+    Insertion& insertion = target.insertion;
     const auto format =
         open_input_format(data.format.text, insertion.schema(), format_options_for(context.query.settings));
     if (context.describe_only()) {
@@ -61,18 +78,23 @@ std::optional<std::string_view> inline_data(const ast::FormattedData& data, std:
 Outcome run(const ast::Insert& insert, StatementContext& context) {
     context.apply(insert.settings);
     const TablePtr table = context.lock_rows(insert.table, LockMode::insert);
-    std::vector<std::size_t> listed =
-        listed_columns(table->definition, insert.columns, context.query.settings.insert_allow_materialized_columns);
-    for (const ast::Name& name : insert.except) {
-        std::erase(listed, column_position(table->definition, name));
-    }
-    if (listed.empty()) {
-        throw Error(SqlState::syntax_error, "EXCEPT leaves no column to insert").at(insert.except[0].offset);
-    }
-    const std::uint64_t rows = insert_once(context, table, listed, [&](Insertion& insertion) {
-        std::visit([&](const auto& source) { insert_from(source, insertion, context); }, insert.source);
-    });
-    return {.tag = fmt::format("INSERT 0 {}", rows)};
+    require_plain_table(*table);
+    Returning returning(table, insert.clauses, context);
+    const auto fill = [&](Insertion& insertion) {
+        if (insert.on_conflict) {
+            insertion.resolve_conflicts_by(insert);
+        }
+        insertion.observe([&](const Chunk& rows) { returning.add(rows); });
+        const InsertTarget target{insert, table, insertion};
+        if (insert.clauses.common_tables.empty() || std::holds_alternative<ast::FormattedData>(insert.source)) {
+            std::visit([&](const auto& source) { insert_from(source, target, context); }, insert.source);
+        } else {
+            insert_from(source_with_common_tables(insert), target, context);
+        }
+    };
+    const std::uint64_t rows =
+        insert_once(context, table, inserted_columns(insert, *table, context.query.settings), fill);
+    return returning.finish(fmt::format("INSERT 0 {}", rows));
 }
 
 }  // namespace howdah

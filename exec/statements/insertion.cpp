@@ -10,6 +10,7 @@
 #include "exec/planner/planner.h"
 #include "exec/query_log.h"
 #include "exec/statements/buffering.h"
+#include "exec/statements/row_inserter.h"
 #include "exec/statements/view_query.h"
 #include "formats/input_format.h"
 #include "sql/parser.h"
@@ -33,9 +34,10 @@ Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vect
     : context_(context),
       table_(table),
       upstream_(std::move(upstream)),
-      columns_(table->definition, std::move(listed)),
+      columns_(has_row_ids(*table) ? row_table_of(table)->input_definition() : table->definition, std::move(listed),
+               &context.query),
       checks_(table->definition),
-      keys_(context.table_keys.keys_of(table)),
+      keys_(has_row_ids(*table) ? nullptr : context.table_keys.keys_of(table)),
       writer_(context.transaction, table,
               context.query.settings.optimize_on_insert || !table->definition.is_merge_tree()) {
     if (std::ranges::find(upstream_, table->id) != upstream_.end()) {
@@ -43,6 +45,9 @@ Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vect
                     table->name);
     }
     upstream_.push_back(table->id);
+    if (has_row_ids(*table)) {
+        row_inserter_ = std::make_unique<RowInserter>(table, context);
+    }
     if (context.describe_only()) {
         return;
     }
@@ -66,6 +71,15 @@ Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vect
 }
 
 Insertion::~Insertion() = default;
+
+void Insertion::resolve_conflicts_by(const ast::Insert& insert) {
+    if (!row_inserter_) {
+        throw Error(SqlState::feature_not_supported, "ON CONFLICT is not supported on ClickHouse table \"{}\"",
+                    table_->name)
+            .with_hint("Its key is not unique. ReplacingMergeTree keeps the latest row of each key.");
+    }
+    row_inserter_->resolve_conflicts_by(insert);
+}
 
 void Insertion::add_rows(InputRows rows) {
     accept(prepare(std::move(rows)));
@@ -172,6 +186,9 @@ void Insertion::add_pieces(const std::function<Piece()>& next_piece) {
 }
 
 Insertion::PreparedRows Insertion::prepare(InputRows input) const {
+    if (row_inserter_ && input.chunk.rows > 0) {
+        return {.incomplete = std::move(input)};
+    }
     Chunk rows = columns_.complete(std::move(input));
     if (rows.rows == 0) {
         return {};
@@ -187,6 +204,10 @@ void Insertion::accept(PreparedRows prepared) {
     if (std::optional<BadValue>& violation = prepared.violation) {
         throw violation->within(fmt::format("row {}", rows_ + violation->row() + 1));
     }
+    if (prepared.incomplete) {
+        prepared.whole = row_inserter_->add(columns_.complete(std::move(*prepared.incomplete)));
+        prepared.rows = prepared.whole.rows;
+    }
     rows_ += prepared.rows;
     if (context_.run) {
         context_.run->written_rows += prepared.rows;
@@ -199,9 +220,12 @@ void Insertion::accept(PreparedRows prepared) {
             writer_.add(std::move(rows));
         }
     }
-    observer_(prepared.whole);
+    for (const auto& observer : observers_) {
+        observer(prepared.whole);
+    }
     if (!views_.empty() && prepared.rows > 0) {
         unfed_rows_ += prepared.rows;
+        prepared.whole.columns.resize(table_->definition.columns.size());
         unfed_.push_back(std::move(prepared.whole));
         if (unfed_rows_ >= view_block_rows || unfed_bytes_ > insert_buffer_bytes() / 4) {
             feed_views();
@@ -242,7 +266,11 @@ std::uint64_t Insertion::finish() {
     for (PartitionRows& rows : bypass_ ? bypass_->finish() : std::vector<PartitionRows>()) {
         writer_.add(std::move(rows));
     }
-    writer_.finish();
+    if (row_inserter_) {
+        row_inserter_->finish();
+    } else {
+        writer_.finish();
+    }
     for (const FedView& view : views_) {
         if (view.insertion) {
             view.insertion->finish();

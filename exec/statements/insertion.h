@@ -12,6 +12,7 @@
 namespace howdah {
 class BufferBypass;
 class InputFormat;
+class RowInserter;
 
 /// One statement's insert into a table, and into all that its materialized views fill. Everything goes into the
 /// statement's transaction, so it is committed together.
@@ -26,7 +27,9 @@ public:
     const Schema& schema() const { return columns_.schema(); }
 
     /// `observer` sees all rows, in order and with all of the table's columns.
-    void observe(std::function<void(const Chunk&)> observer) { observer_ = std::move(observer); }
+    void observe(std::function<void(const Chunk&)> observer) { observers_.push_back(std::move(observer)); }
+    /// Takes the statement's ON CONFLICT.
+    void resolve_conflicts_by(const ast::Insert& insert);
 
     void add_rows(InputRows rows);
     /// Converts the columns, which are matched by position.
@@ -36,7 +39,7 @@ public:
     /// `read` gives the next bytes, and nothing at the end.
     void add_formatted(const InputFormat& format, const std::function<std::optional<std::string_view>()>& read);
 
-    /// Returns the number of rows that were given.
+    /// Returns the number of rows that were given, but for those that ON CONFLICT skipped.
     std::uint64_t finish();
 
 private:
@@ -46,6 +49,8 @@ private:
         std::optional<BadValue> violation;
         Chunk whole;
         std::vector<PartitionRows> partitions;
+        /// In place of the above, for a Postgres-style table, whose sequences must count in the order of the rows.
+        std::optional<InputRows> incomplete;
     };
     /// Work that gives a run of the input's rows, on any thread.
     using Piece = std::function<InputRows()>;
@@ -64,8 +69,9 @@ private:
     RowChecks checks_;
     std::shared_ptr<const TableKeys> keys_;
     TableWriter writer_;
-    std::unique_ptr<BufferBypass> bypass_;  // For a Buffer table.
-    std::function<void(const Chunk&)> observer_ = [](const Chunk& /*rows*/) {};
+    std::unique_ptr<BufferBypass> bypass_;       // For a Buffer table.
+    std::unique_ptr<RowInserter> row_inserter_;  // For a Postgres-style table.
+    std::vector<std::function<void(const Chunk&)>> observers_;
     std::vector<FedView> views_;
     std::vector<Chunk> unfed_;  // The rows that the views have not seen yet.
     std::size_t unfed_rows_ = 0;

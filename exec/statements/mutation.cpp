@@ -1,6 +1,7 @@
 #include "exec/statements/mutation.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "exec/engines/columns.h"
@@ -159,6 +160,16 @@ bool is_empty(const FoundRows& found) {
     return std::ranges::all_of(found, &RowList::empty);
 }
 
+void show_rows(const Mutation& mutation, const Part& part, const FoundRows& found) {
+    for (std::size_t block = 0; mutation.observer && block < found.size(); ++block) {
+        if (!found[block].empty()) {
+            std::vector<ColumnId> all(part.schema().size());
+            std::iota(all.begin(), all.end(), 0);
+            mutation.observer(read_block(part, block, all).take(found[block]).compact());
+        }
+    }
+}
+
 std::uint64_t update_rows(const Mutation& mutation, const Table& table, const StoredParts& parts,
                           StatementContext& context) {
     RowFinder finder(mutation.condition, context);
@@ -167,6 +178,7 @@ std::uint64_t update_rows(const Mutation& mutation, const Table& table, const St
     for (const StoredPartPtr& part : parts) {
         if (const FoundRows found = finder.find(part->view()); !is_empty(found)) {
             results.push_back({part, updater.update(*part->rows, found, context)});
+            show_rows(mutation, *results.back().result, found);
         } else if (!mutation.command.empty()) {
             results.push_back({part, part->rows});
         }
@@ -185,6 +197,7 @@ std::uint64_t delete_rows(const Mutation& mutation, const Table& table, const St
     for (const StoredPartPtr& part : parts) {
         chosen.insert(part->id);
         const FoundRows found = finder.find(part->view());
+        show_rows(mutation, *part->rows, found);
         RowList positions;
         for (std::size_t block = 0; block < found.size(); ++block) {
             for (const std::uint32_t row : found[block]) {

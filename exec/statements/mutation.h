@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,15 @@ struct Mutation {
         ExpressionPointer value;  // Of the column's type.
     };
 
+    using Observer = std::function<void(const Chunk& rows)>;
+
     ExpressionPointer condition;
     /// Each reads the old row. With none, the rows are deleted.
     std::vector<Assignment> assignments;
     /// If it is not empty, `system.mutations` lists it, and every part takes the mutation's number as a suffix.
     std::string command;
+    /// If set, it sees the deleted rows, or the new versions of the updated ones.
+    Observer observer;
 };
 
 /// Throws if the column is not stored, or if it decides where a row lies or which row stays.

@@ -50,6 +50,8 @@ struct StatementContext {
     BoundQuery bind(const ast::Query& select, std::span<const Type> expected = {});
     /// Applies the statement's own SETTINGS, and the user's limits.
     void apply(const ast::Settings& settings);
+    /// For NOWAIT: a lock that is not free fails the statement.
+    void limit_lock_waits() { cancellation_.set_lock_timeout(std::chrono::milliseconds(1)); }
     /// The one row of an expression that reads no column.
     Vector evaluate(const ExpressionPointer& expression);
 

@@ -1,5 +1,6 @@
 #include "exec/statements/statements.h"
 #include "exec/statements/authorize.h"
+#include "exec/statements/writing_tables.h"
 
 namespace howdah {
 
@@ -12,7 +13,7 @@ Effect effect_of(const ast::Statement& statement) {
     if (const auto* copy = statement.as<ast::Copy>()) {
         return copy->direction == ast::Copy::Direction::from_client ? Effect::writes_rows : Effect::reads;
     }
-    if (is_one_of<ast::Insert, ast::Update, ast::Delete, ast::AlterTable>(statement)) {
+    if (is_one_of<ast::Insert, ast::Update, ast::Delete, ast::AlterTable>(statement) || has_writing_tables(statement)) {
         return Effect::writes_rows;
     }
     if (is_one_of<ast::CreateDatabase, ast::CreateTable, ast::CreateView, ast::CreateDictionary, ast::DropDictionary,
@@ -30,6 +31,9 @@ Outcome run_statement(const ast::Statement& statement, StatementContext& context
         throw Error(SqlState::object_not_in_prerequisite_state, "ON CLUSTER needs ZooKeeper")
             .with_hint("Give [zookeeper] hosts in the configuration file.")
             .at(statement.on_cluster->offset);
+    }
+    if (has_writing_tables(statement)) {
+        return run_statement(run_writing_tables(statement, context), context);
     }
     authorize(statement, context);
     const MemoryBudgetScope budget(&context.memory);

@@ -5,6 +5,7 @@
 #include "sql/statement.h"
 
 namespace howdah {
+struct WriteSyntax;
 
 /// What a kind of statement may do, which says where it is allowed.
 enum class Effect : std::uint8_t {
@@ -65,8 +66,16 @@ Outcome run(const ast::KillQuery& kill, StatementContext& context);
 
 // alter.cpp
 Outcome run(const ast::AlterTable& alter, StatementContext& context);
+/// UPDATE of a ClickHouse table or, with no assignments, DELETE.
+Outcome mutate_rows(const ast::TableName& name, std::span<const ast::Assignment> assignments,
+                    const std::optional<ast::Partition>& partition, const WriteSyntax& syntax,
+                    StatementContext& context);
+
+// update.cpp and locks.cpp
 Outcome run(const ast::Update& update, StatementContext& context);
 Outcome run(const ast::Delete& deletion, StatementContext& context);
+Outcome run(const ast::LockTables& lock, StatementContext& context);
+Outcome run(const ast::SetConstraints& set, StatementContext& context);
 
 // postgres/statements.cpp
 Outcome run(const ast::Definition& definition, StatementContext& context);

@@ -1,8 +1,8 @@
 #include "storage/rows/table_rows.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <numeric>
 
 #include "core/ordering.h"
 #include "core/vector_builder.h"
@@ -166,8 +166,24 @@ FoundRowList TableRows::find(std::span<const RowId> ids) const {
     return found;
 }
 
+void TableRows::put_in_order(FoundRowList& rows) const {
+    if (rows.size() < 2) {
+        return;
+    }
+    const Chunk ids{{read_column(rows, layout_->schema.size() - 1, TypeId::uint64)}, rows.size()};
+    FoundRowList ordered;
+    std::optional<RowId> last;
+    for (const std::uint32_t row : sorted_order(ids, std::array{SortKey{0}})) {
+        if (const RowId id = row_ids_of(ids)[row]; std::exchange(last, id) != id) {
+            ordered.push_back(rows[row]);
+        }
+    }
+    rows = std::move(ordered);
+}
+
 Chunk TableRows::read(std::span<const FoundRow> rows, std::span<const std::size_t> columns) const {
-    Chunk chunk{.columns = std::vector<Vector>(layout_->schema.size()), .rows = rows.size()};
+    Chunk chunk{std::vector(layout_->schema.size(), Vector::defaults(TypeId::uint8, rows.size())), rows.size()};
+    chunk.columns.back() = read_column(rows, chunk.columns.size() - 1, TypeId::uint64);
     for (const std::size_t column : columns) {
         chunk.columns[column] = read_column(rows, column, layout_->schema[column].type);
     }
@@ -186,10 +202,12 @@ Chunk TableRows::read(std::span<const FoundRow> rows) const {
 std::vector<std::uint32_t> TableRows::changed_since(const TableRows& earlier, std::span<const RowId> ids) const {
     const std::uint64_t seen = earlier.state_.recent.sequence();
     const std::uint64_t changes = state_.version - earlier.state_.version;
-    if (changes == 0) {
+    const bool has_same_own = own_.sequence() == earlier.own_.sequence();
+    if (changes == 0 && has_same_own) {
         return {};
     }
-    const bool all_are_recent = changes == state_.recent.sequence() - seen && state_.recent.forgotten_through() <= seen;
+    const bool all_are_recent =
+        has_same_own && changes == state_.recent.sequence() - seen && state_.recent.forgotten_through() <= seen;
     std::vector<std::uint32_t> changed = all_are_recent ? std::vector<std::uint32_t>() : differences(earlier, ids);
     for (std::uint32_t i = 0; i < ids.size(); ++i) {
         if (const RecentRows::Version* version = state_.recent.find(ids[i]); version && version->sequence > seen) {
@@ -213,13 +231,18 @@ std::vector<std::uint32_t> TableRows::differences(const TableRows& earlier, std:
     }
     std::vector<std::uint32_t> changed;
     for (std::size_t row = 0; row < before.size(); ++row) {
-        const std::uint32_t new_row = new_row_of[before[row].sought];
+        const std::uint32_t new_row = std::exchange(new_row_of[before[row].sought], UINT32_MAX);
         bool differs = new_row == UINT32_MAX;
         for (std::size_t column = 0; !differs && column < old_rows.columns.size(); ++column) {
             differs = compare_rows(old_rows.columns[column], row, new_rows.columns[column], new_row) != 0;
         }
         if (differs) {
             changed.push_back(before[row].sought);
+        }
+    }
+    for (const FoundRow& row : after) {
+        if (new_row_of[row.sought] != UINT32_MAX) {
+            changed.push_back(row.sought);
         }
     }
     return changed;

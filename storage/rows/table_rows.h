@@ -33,12 +33,15 @@ public:
     /// The rows with these ids, in no order.
     FoundRowList find(std::span<const RowId> ids) const;
 
-    /// These columns of the layout, flat. The others are left without rows.
+    /// Sorts them by id, and leaves each row in once.
+    void put_in_order(FoundRowList& rows) const;
+
+    /// These columns of the layout and the id, flat. The others are placeholders.
     Chunk read(std::span<const FoundRow> rows, std::span<const std::size_t> columns) const;
     /// All columns.
     Chunk read(std::span<const FoundRow> rows) const;
 
-    /// The positions among `ids` of the rows that others have updated or deleted since `earlier`, ascending.
+    /// The positions among `ids` of the rows that were inserted, updated or deleted since `earlier`, ascending.
     std::vector<std::uint32_t> changed_since(const TableRows& earlier, std::span<const RowId> ids) const;
 
     /// Zero if there is none.

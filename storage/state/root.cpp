@@ -157,6 +157,17 @@ void TableState::hide(ObjectId table, const HideRows& hidden, PartEvents& events
     }
 }
 
+void TableState::fold(ObjectId table, const FoldRows& fold, PartEvents& events) {
+    for (const HideRows& mask : fold.masks) {
+        hide(table, mask, events);
+    }
+    if (fold.part.row_count > 0) {
+        const std::uint64_t block = next_block++;
+        add_named(table, fold.part, {fold.part.name.partition_id, block, block}, events);
+    }
+    recent.forget(fold.through);
+}
+
 void TableState::advance(const Advance& advance) {
     position = advance.position;
     if (advance.history) {
@@ -178,6 +189,12 @@ void TableState::apply(const Change& change, PartEvents& events) {
     } else if (const auto* hidden = std::get_if<HideRows>(&change.action)) {
         hide(change.object, *hidden, events);
         ++version;
+    } else if (const auto* write = std::get_if<WriteRows>(&change.action)) {
+        recent.add(write->batch);
+        events.written.push_back(change.object);
+        ++version;
+    } else if (const auto* folding = std::get_if<FoldRows>(&change.action)) {
+        fold(change.object, *folding, events);
     } else if (const auto* token = std::get_if<InsertToken>(&change.action)) {
         tokens.add(*token);
     } else if (const auto* replace = std::get_if<ReplaceParts>(&change.action)) {
@@ -197,6 +214,7 @@ void TableState::apply(const Change& change, PartEvents& events) {
             errands.erase(id);
         }
     }
+    folded = recent.empty() ? nullptr : std::make_shared<FoldedParts>();
 }
 
 TableState Root::table(ObjectId id) const {

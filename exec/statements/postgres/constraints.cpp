@@ -5,11 +5,11 @@
 
 #include "core/postgres_types.h"
 #include "exec/engines/columns.h"
+#include "exec/rows/validation.h"
 #include "exec/statements/postgres/columns.h"
 #include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/stored_expressions.h"
 #include "exec/statements/postgres/table_storage.h"
-#include "exec/statements/postgres/validation.h"
 
 namespace howdah::postgres {
 namespace {

@@ -4,11 +4,11 @@
 #include "catalog/postgres/sql_text.h"
 #include "core/postgres_types.h"
 #include "exec/engines/columns.h"
+#include "exec/rows/validation.h"
 #include "exec/statements/postgres/constraints.h"
 #include "exec/statements/postgres/dependents.h"
 #include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/table_storage.h"
-#include "exec/statements/postgres/validation.h"
 
 namespace howdah::postgres {
 namespace {

@@ -4,12 +4,12 @@
 
 #include "core/postgres_types.h"
 #include "exec/engines/columns.h"
+#include "exec/rows/validation.h"
 #include "exec/statements/postgres/constraints.h"
 #include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/statements.h"
 #include "exec/statements/postgres/stored_expressions.h"
 #include "exec/statements/postgres/table_storage.h"
-#include "exec/statements/postgres/validation.h"
 #include "sql/printer.h"
 
 namespace howdah::postgres {

@@ -1,0 +1,17 @@
+// The tables of WITH that an INSERT, UPDATE or DELETE makes.
+#pragma once
+#include <optional>
+
+#include "exec/statements/statement_context.h"
+#include "sql/statement.h"
+
+namespace howdah {
+
+/// Whether the statement's own WITH has any.
+bool has_writing_tables(const ast::Statement& statement);
+
+/// Runs them in their order, and gives the statement with plain tables in their place. From here on `context` reads
+/// all other tables as they were before, as in PostgreSQL.
+ast::Statement run_writing_tables(ast::Statement statement, StatementContext& context);
+
+}  // namespace howdah
