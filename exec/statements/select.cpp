@@ -5,6 +5,7 @@
 #include "exec/operators/summary.h"
 #include "exec/planner/planner.h"
 #include "exec/planner/totals.h"
+#include "exec/statements/lookup.h"
 #include "exec/statements/statements.h"
 
 namespace howdah {
@@ -57,6 +58,9 @@ static void plan_result(BoundQuery query, Outcome& outcome, QueryContext& contex
 }
 
 Outcome run(const ast::SelectStatement& select, StatementContext& context) {
+    if (std::optional<Outcome> found = look_up(*select.query, context)) {
+        return std::move(*found);
+    }
     BoundQuery query = context.bind(*select.query);
     adapt_to_drivers(*select.query, query, context.query.settings);
     Outcome outcome{.tag = "SELECT", .columns = query.schema(), .origins = origins_of(query, context)};
