@@ -4,32 +4,28 @@
 
 #include "core/parallel.h"
 #include "storage/merge/merger.h"
-#include "storage/merge/sorting.h"
 #include "storage/part/memory_part.h"
 #include "storage/part/part_writer.h"
 #include "storage/state/replicator.h"
+#include "storage/state/shared_inserts.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 
 namespace howdah {
 namespace {
 
-/// A flood makes parts of a row or two, which cost less to sort together than to merge.
 Chunk merged_rows(const TableFormat& format, const StoredParts& sources) {
-    constexpr std::uint64_t few_rows = 64;
-    const auto is_tiny = [](const StoredPartPtr& part) { return part->row_count < few_rows && part->deleted.empty(); };
+    const auto is_tiny = [](const auto& part) { return part->row_count < tiny_part_rows && part->deleted.empty(); };
     if (!format.rule->keeps_all_rows() || !std::ranges::all_of(sources, is_tiny)) {
-        return merge_parts(views_of(sources), format.rule, format.layout);
+        return merge_parts(views_of(sources), format.rule, format.layout).compact();
     }
-    std::vector<Chunk> pieces(sources.size());
-    std::ranges::transform(sources, pieces.begin(), [](const StoredPartPtr& part) {
-        return static_cast<const MemoryPart&>(*part->rows).chunk();
-    });
-    return sort_and_reduce(*format.layout, *format.rule, concatenate(pieces));
+    std::vector<const StoredPart*> parts(sources.size());
+    std::ranges::transform(sources, parts.begin(), &StoredPartPtr::get);
+    return sorted_together(parts, format);
 }
 
 StoredPart merge_in_memory(Store& store, const TableFormat& format, const StoredParts& sources) {
-    Chunk rows = merged_rows(format, sources).compact();
+    Chunk rows = merged_rows(format, sources);
     StoredPart result = make_stored_part(store.new_part_id(), sources.front()->partition(),
                                          std::make_shared<const MemoryPart>(format.layout, std::move(rows)));
     result.name = merged_name(sources);

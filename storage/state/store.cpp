@@ -6,6 +6,7 @@
 #include <set>
 
 #include "storage/state/recovery.h"
+#include "storage/state/shared_inserts.h"
 #include "storage/state/state_encoding.h"
 #include "storage/state/temporary_folders.h"
 
@@ -14,6 +15,13 @@ namespace {
 
 /// The log grows by this much, or by twice a checkpoint's size, between checkpoints.
 constexpr std::int64_t checkpoint_interval_bytes = 16 << 20;
+
+/// Each gets its own copy, since callers add to the errors that they catch.
+void fail_all(const auto& requests, const auto& error) {
+    for (auto* request : requests) {
+        request->failure = std::make_exception_ptr(error);
+    }
+}
 
 /// Applies each request whole or, if it fails, not at all. Failures are rare, so one starts the work again without it,
 /// and the others can change the new root in place.
@@ -25,8 +33,9 @@ Root apply_requests(const auto& requests, const Root& before, PartEvents& events
             for (const ChangePtr& change : request.failure ? std::span<const ChangePtr>() : request.changes) {
                 after.apply(*change, events);
             }
-        } catch (const Error&) {
+        } catch (const Error& error) {
             request.failure = std::current_exception();
+            fail_all(request.passengers, error);
             after = before;
             events = {};
             next = requests.begin();
@@ -35,10 +44,32 @@ Root apply_requests(const auto& requests, const Root& before, PartEvents& events
     return after;
 }
 
-/// Each gets its own copy, since callers add to the errors that they catch.
-void fail_all(const auto& requests, const auto& error) {
-    for (auto* request : requests) {
-        request->failure = std::make_exception_ptr(error);
+/// Has the first of the tiny inserts into each partition add the rows of all, and writes the records of those.
+template <typename Request>
+void share_parts(std::span<Request* const> group, const Root& root) {
+    std::vector<Request*> carriers;
+    for (Request* request : group) {
+        if (!is_tiny_insert(request->changes)) {
+            continue;
+        }
+        const ChangePtr& insert = request->changes[0];
+        const auto carrier = std::ranges::find_if(
+            carriers, [&](const Request* earlier) { return can_share_part(*earlier->changes[0], *insert, root); });
+        if (carrier == carriers.end()) {
+            carriers.push_back(request);
+        } else {
+            (*carrier)->passengers.push_back(request);
+        }
+    }
+    for (Request* carrier : carriers) {
+        if (!carrier->passengers.empty()) {
+            std::vector<ChangePtr> inserts = {carrier->changes[0]};
+            std::ranges::transform(carrier->passengers, std::back_inserter(inserts),
+                                   [](Request* passenger) { return std::exchange(passenger->changes, {})[0]; });
+            carrier->shared = share_part(inserts, root);
+            carrier->changes = {&carrier->shared, 1};
+        }
+        carrier->record = encode_changes(carrier->changes);
     }
 }
 
@@ -46,8 +77,11 @@ void fail_all(const auto& requests, const auto& error) {
 
 struct Store::Request {
     std::span<const ChangePtr> changes;
-    std::string record;
+    std::string record;  // A tiny insert's is left to the leader.
     std::exception_ptr failure;
+    /// Of the first of the tiny inserts that share a part: the requests of the others, and the change that adds it.
+    std::vector<Request*> passengers;
+    ChangePtr shared;
 };
 
 /// Commits that share a sync. The first to come leads, and the others sleep until one call wakes them all.
@@ -135,7 +169,7 @@ void Store::commit(std::span<const ChangePtr> changes, TemporaryFolders& folders
 }
 
 void Store::submit(std::span<const ChangePtr> changes) {
-    Request request{.changes = changes, .record = encode_changes(changes)};
+    Request request{.changes = changes, .record = is_tiny_insert(changes) ? "" : encode_changes(changes)};
     std::unique_lock lock(queue_mutex_);
     if (!next_group_) {
         next_group_ = std::make_shared<Group>();
@@ -178,6 +212,7 @@ void Store::commit_group(std::span<Request* const> group) {
     std::shared_ptr<Root> after;
     PartEvents events;
     try {
+        share_parts(group, *before);
         after = std::make_shared<Root>(apply_requests(group, *before, events));
         std::string frame;
         for (const Request* request : group) {
