@@ -20,11 +20,29 @@ struct SketchSize {
     unsigned precision = 0;
 };
 
+/// Hashes are only appended, and repeats are dropped now and then. So the one hash table in use stays in the cache,
+/// where a table for each group would not.
 struct Sketch {
-    CountedVector<std::uint64_t> slots;  // Open addressing. 0 is empty.
+    CountedVector<std::uint64_t> hashes;
     CountedVector<std::uint8_t> registers;
-    std::uint32_t filled_slots = 0;
+    std::uint32_t next_tidying = 8;  // The number of hashes at which that is due.
 };
+
+/// Keeps the first of equal hashes, none of which is 0.
+void drop_repeats(CountedVector<std::uint64_t>& hashes) {
+    CountedVector<std::uint64_t> slots(std::bit_ceil(hashes.size() * (hashes.size() < 8192 ? 4 : 2)), 0);
+    const std::size_t mask = slots.size() - 1;
+    std::size_t kept = 0;
+    for (const std::uint64_t hash : hashes) {
+        std::size_t slot = hash & mask;
+        while (std::min(slots[slot], slots[slot] ^ hash) != 0) {  // One branch for "neither empty nor this hash".
+            slot = (slot + 1) & mask;
+        }
+        hashes[kept] = hash;
+        kept += std::exchange(slots[slot], hash) == 0 ? 1 : 0;
+    }
+    hashes.resize(kept);
+}
 
 /// SplitMix64's finaliser, which is one to one, but never 0.
 std::uint64_t spread(std::uint64_t bits) {
@@ -71,7 +89,7 @@ public:
             return;
         }
         groups.for_each_run([&](std::uint32_t group, std::size_t begin, std::size_t end) {
-            insert_run(states_[group], std::span(hashes_).subspan(begin, end - begin));
+            insert_all(states_[group], std::span(hashes_).subspan(begin, end - begin));
         });
     }
 
@@ -79,9 +97,9 @@ public:
         Vector counts = Vector::allocate(count_type(), groups.size());
         std::ranges::transform(
             groups, counts.mutable_values<std::uint64_t>(), [&](std::uint32_t group) -> std::uint64_t {
-                const Sketch& sketch = states_[group];
+                const Sketch sketch = tidied(states_[group]);
                 if (sketch.registers.empty()) {
-                    return sketch.filled_slots;
+                    return sketch.hashes.size();
                 }
                 return static_cast<std::uint64_t>(
                     std::clamp(std::round(estimate(sketch.registers)), size_.max_exact + 1.0, 0x1p62));
@@ -97,8 +115,8 @@ private:
     void prefetch(const Sketch& sketch, std::uint64_t hash) const {
         if (!sketch.registers.empty()) {
             __builtin_prefetch(&sketch.registers[register_of(hash)]);
-        } else if (!sketch.slots.empty()) {
-            __builtin_prefetch(&sketch.slots[hash & (sketch.slots.size() - 1)]);
+        } else {
+            __builtin_prefetch(sketch.hashes.data() + sketch.hashes.size());
         }
     }
 
@@ -107,39 +125,31 @@ private:
             raise(sketch.registers[register_of(hash)], hash);
             return;
         }
-        if (2 * sketch.filled_slots >= sketch.slots.size()) [[unlikely]] {
-            grow(sketch);
-        }
-        std::uint64_t& slot = slot_of(sketch.slots, hash);
-        sketch.filled_slots += slot == 0 ? 1 : 0;
-        slot = hash;
-        if (sketch.filled_slots > size_.max_exact) [[unlikely]] {
-            use_registers(sketch);
+        sketch.hashes.push_back(hash);
+        if (sketch.hashes.size() >= sketch.next_tidying) [[unlikely]] {
+            tidy(sketch);
         }
     }
 
-    /// Takes as many hashes at a time as are sure to fit, so that the inner loops check nothing.
-    void insert_run(Sketch& sketch, std::span<const std::uint64_t> hashes) const {
-        constexpr std::size_t prefetch_distance = 16;
-        while (!hashes.empty() && sketch.registers.empty()) {
-            if (2 * sketch.filled_slots >= sketch.slots.size()) {
-                grow(sketch);
+    void insert_all(Sketch& sketch, std::span<const std::uint64_t> hashes) const {
+        if (!sketch.registers.empty()) {
+            for (std::uint8_t* registers = sketch.registers.data(); const std::uint64_t hash : hashes) {
+                raise(registers[register_of(hash)], hash);
             }
-            const std::span slots(sketch.slots);
-            const std::size_t count = std::min(hashes.size(), slots.size() * 5 / 8 - sketch.filled_slots);
-            std::uint32_t filled = sketch.filled_slots;
-            for (std::size_t i = 0; i < count; ++i) {
-                __builtin_prefetch(&slots[hashes[std::min(i + prefetch_distance, count - 1)] & (slots.size() - 1)]);
-                filled += std::exchange(slot_of(slots, hashes[i]), hashes[i]) == 0 ? 1 : 0;
-            }
-            sketch.filled_slots = filled;
-            if (filled > size_.max_exact) {
-                use_registers(sketch);
-            }
-            hashes = hashes.subspan(count);
+            return;
         }
-        for (std::uint8_t* registers = sketch.registers.data(); const std::uint64_t hash : hashes) {
-            raise(registers[register_of(hash)], hash);
+        const std::size_t held = sketch.hashes.size();
+        if (held + hashes.size() > sketch.hashes.capacity()) {
+            CountedVector<std::uint64_t> larger;
+            larger.reserve(2 * held + hashes.size());
+            larger.resize(held);
+            std::ranges::copy(sketch.hashes, larger.begin());
+            sketch.hashes = std::move(larger);
+        }
+        sketch.hashes.resize(held + hashes.size());
+        std::ranges::copy(hashes, sketch.hashes.data() + held);
+        if (sketch.hashes.size() >= sketch.next_tidying) {
+            tidy(sketch);
         }
     }
 
@@ -147,42 +157,24 @@ private:
         rank = std::max<std::uint8_t>(rank, std::countr_zero(hash) + 1);
     }
 
-    static std::uint64_t& slot_of(std::span<std::uint64_t> slots, std::uint64_t hash) {
-        std::size_t slot = hash & (slots.size() - 1);
-        while (slots[slot] != hash && slots[slot] != 0) {
-            slot = (slot + 1) & (slots.size() - 1);
-        }
-        return slots[slot];
-    }
-
-    [[gnu::noinline]] static void grow(Sketch& sketch) {
-        // Tables of middling size grow faster, since moving their hashes costs more than their room.
-        const std::size_t size = sketch.slots.size();
-        CountedVector<std::uint64_t> old = std::move(sketch.slots);
-        sketch.slots.resize(std::max<std::size_t>((size >= 128 && size <= 8192 ? 4 : 2) * size, 8));
-        std::ranges::fill(sketch.slots, 0);
-        std::size_t count = 0;
-        for (const std::uint64_t hash : old) {
-            old[count] = hash;
-            count += hash != 0 ? 1 : 0;
-        }
-        for (const std::uint64_t hash : std::span(old).first(count)) {
-            slot_of(sketch.slots, hash) = hash;
+    [[gnu::noinline]] void tidy(Sketch& sketch) const {
+        drop_repeats(sketch.hashes);
+        const std::size_t distinct = sketch.hashes.size();
+        sketch.next_tidying = std::min<std::size_t>(8 * distinct, distinct + size_.max_exact) + 32;
+        if (distinct > size_.max_exact) {
+            use_registers(sketch);
         }
     }
 
-    [[gnu::noinline]] void use_registers(Sketch& sketch) const {
+    Sketch tidied(Sketch sketch) const {
+        tidy(sketch);
+        return sketch;
+    }
+
+    void use_registers(Sketch& sketch) const {
         if (sketch.registers.empty()) {
             sketch.registers.assign(std::size_t{1} << size_.precision, 0);
-            insert_all(sketch, std::exchange(sketch.slots, CountedVector<std::uint64_t>()));
-        }
-    }
-
-    void insert_all(Sketch& sketch, std::span<const std::uint64_t> slots) const {
-        for (const std::uint64_t hash : slots) {
-            if (hash != 0) {
-                insert(sketch, hash);
-            }
+            insert_all(sketch, std::exchange(sketch.hashes, CountedVector<std::uint64_t>()));
         }
     }
 
@@ -195,23 +187,16 @@ private:
     void merge_one(Sketch& sketch, const Sketch& other) const override {
         if (!other.registers.empty()) {
             merge_registers(sketch, other.registers.data());
-        } else if (sketch.slots.empty() && sketch.registers.empty()) {
-            sketch = other;
         } else {
-            // Hashes in the order of a larger table's slots would pile up in a smaller one.
-            while (sketch.registers.empty() && sketch.slots.size() < other.slots.size()) {
-                grow(sketch);
-            }
-            insert_all(sketch, other.slots);
+            insert_all(sketch, other.hashes);
         }
     }
 
-    void write(const Sketch& sketch, ByteWriter& out) const override {
+    void write(const Sketch& state, ByteWriter& out) const override {
+        Sketch sketch = tidied(state);
         out.write_fixed<std::uint8_t>(sketch.registers.empty() ? 0 : 1);
-        CountedVector<std::uint64_t> hashes = sketch.slots;
-        std::erase(hashes, 0);
-        std::ranges::sort(hashes);
-        write_records(hashes, out);
+        std::ranges::sort(sketch.hashes);
+        write_records(sketch.hashes, out);
         write_records(sketch.registers, out);
     }
 
