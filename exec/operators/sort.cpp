@@ -10,14 +10,15 @@
 namespace howdah {
 namespace {
 
-RowSequence sorted_rows(std::vector<Chunk> chunks, std::span<const SortKey> keys, std::size_t offset, std::size_t end) {
+RowSequence sorted_rows(std::vector<Chunk> chunks, std::span<const SortKey> keys, SortWindow window,
+                        std::size_t threads) {
     if (chunks.empty()) {
         return {};
     }
     Chunk whole = concatenate(chunks);
     chunks.clear();
-    CountedVector<std::uint32_t> order = sorted_order(whole, keys, end);
-    order.erase(order.begin(), order.begin() + std::min(offset, order.size()));
+    CountedVector<std::uint32_t> order = sorted_order(whole, keys, window, threads);
+    order.erase(order.begin(), order.begin() + std::min(window.first, order.size()));
     return rows_of(std::move(whole), std::move(order));
 }
 
@@ -37,7 +38,7 @@ public:
         }
         rows_ += chunk.rows;
         chunks_.push_back(std::move(chunk));
-        if (rows_ / 2 >= wanted_) {
+        if (rows_ / 2 >= wanted_ && (wanted_ <= chunk_rows || rows_ / 4 >= wanted_)) {
             keep_best();
         }
     }
@@ -47,7 +48,7 @@ public:
 private:
     void keep_best() {
         const Chunk whole = concatenate(chunks_);
-        Chunk best = whole.take(sorted_order(whole, keys_, wanted_)).compact();
+        Chunk best = whole.take(sorted_order(whole, keys_, {wanted_ - 1, wanted_}, 1)).compact();
         bound_.tighten(best.columns[keys_[0].column], wanted_ - 1);
         chunks_.clear();
         chunks_.push_back(std::move(best));
@@ -66,7 +67,7 @@ private:
 OperatorPointer make_sort(OperatorPointer input, SortSpec spec, const QueryContext& context) {
     return make_sequence("Sort by " + spec.description, std::move(input),
                          [keys = std::move(spec.keys), &context](Operator* rows) {
-                             return sorted_rows(collect(*rows, context), keys, 0, SIZE_MAX);
+                             return sorted_rows(collect(*rows, context), keys, {}, context.threads());
                          });
 }
 
@@ -81,7 +82,7 @@ OperatorPointer make_top(OperatorPointer input, SortSpec spec, std::uint64_t off
         for (Candidates& lane : lanes) {
             lane.move_to(chunks);
         }
-        return sorted_rows(std::move(chunks), keys, offset, wanted);
+        return sorted_rows(std::move(chunks), keys, {offset, wanted}, context.threads());
     };
     return make_sequence(fmt::format("Top {} by {}", wanted, spec.description), std::move(input), std::move(compute));
 }

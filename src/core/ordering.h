@@ -26,6 +26,17 @@ int compare_rows(const Chunk& left, std::size_t left_row, const Chunk& right, st
 CountedVector<std::uint32_t> sorted_order(const Chunk& chunk, std::span<const SortKey> keys,
                                           std::size_t limit = std::numeric_limits<std::size_t>::max());
 
+/// The places in a sorted order that are wanted.
+struct SortWindow {
+    std::size_t first = 0;
+    std::size_t end = std::numeric_limits<std::size_t>::max();
+};
+
+/// As `sorted_order` up to `window.end`, on several threads. The rows before `window.first` are the right ones, and
+/// those of equal keys keep their order, but they are not sorted.
+CountedVector<std::uint32_t> sorted_order(const Chunk& chunk, std::span<const SortKey> keys, SortWindow window,
+                                          std::size_t threads);
+
 /// For each i, clears `equal[i]` unless `left[left_rows[i]]` equals `right[right_rows[i]]`, as `compare_rows` has it.
 void keep_equal(const Vector& left, Selection left_rows, const Vector& right, Selection right_rows,
                 std::uint8_t* equal);

@@ -47,7 +47,7 @@ public:
             throw Error(SqlState::program_limit_exceeded, "a window cannot take more than {} rows", max_rows);
         }
         if (!keys_.empty() && rows_.rows > 0) {
-            order_ = sorted_order(rows_, keys_);
+            order_ = sorted_order(rows_, keys_, {}, context_.threads());
         }
         while (bounds_.back() < rows_.rows) {
             bounds_.push_back(end_of_partition(std::min(bounds_.back() + min_morsel_rows, rows_.rows) - 1));
