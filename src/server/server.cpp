@@ -13,6 +13,7 @@
 #include "exec/query_log.h"
 #include "exec/session.h"
 #include "http/service.h"
+#include "mysql/service.h"
 #include "pgwire/service.h"
 #include "server/listener.h"
 #include "server/process.h"
@@ -99,6 +100,7 @@ void run_server(const std::function<Configuration()>& read_configuration) {
     Engine engine(std::filesystem::absolute(configuration.data).lexically_normal());
     cluster::Services cluster(engine, configuration.cluster, {configuration.listen, postgres_port.number()},
                               tls.has_value());
+    mysql::Service mysql_copies(engine.catalog());
     const Gate gate(engine, !postgres_port.is_loopback(), tls ? &*tls : nullptr);
     if (gate.is_public() && !tls) {
         spdlog::warn("other machines can connect, and there is no TLS: data and HTTP passwords travel unencrypted");
