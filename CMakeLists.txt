@@ -59,7 +59,7 @@ howdah_library(catalog howdah_storage howdah_sql)
 howdah_library(exec howdah_catalog howdah_formats re2 pcre2-8 farmhash murmurhash psl simdjson z crypto)
 howdah_library(pgwire howdah_exec)
 howdah_library(src/http howdah_exec)
-howdah_library(src/cluster howdah_pgwire lz4)
+howdah_library(src/cluster howdah_pgwire lz4 zookeeper_mt crypto)
 howdah_library(src/mysql howdah_exec mariadb z)
 howdah_library(src/server howdah_mysql howdah_cluster howdah_pgwire howdah_http)
 

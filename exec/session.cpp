@@ -25,7 +25,8 @@ namespace howdah {
 
 struct ParsedStatement {
     ast::Statement syntax;
-    /// The text that it was parsed from. It is kept only for INSERT ... FORMAT, whose data lies in it.
+    /// The text that it was parsed from. It is kept only for INSERT ... FORMAT, whose data lies in it, and for ON
+    /// CLUSTER.
     std::string sql;
     /// What pg_stat_activity shows of it.
     std::string shown;
@@ -435,7 +436,7 @@ std::vector<StatementPointer> Session::parse(std::string_view sql) const {
                                 &state_->transaction.settings().others};
     std::vector<StatementPointer> statements;
     for (ast::Statement& syntax : parse_statements(sql, options)) {
-        std::string text(formatted_data(syntax) != nullptr ? sql : "");
+        std::string text(formatted_data(syntax) != nullptr || syntax.on_cluster ? sql : "");
         std::string shown = shown_text(syntax, sql);
         statements.push_back(
             std::make_shared<ParsedStatement>(ParsedStatement{std::move(syntax), std::move(text), std::move(shown)}));

@@ -105,8 +105,9 @@ SystemTable tables_table() {
              }},
             {"engine_full", TypeId::string, "The engine with its arguments, keys and settings.",
              [](const Row& row) {
-                 return Value::string(row.storage().engine ? to_sql(row.storage()).substr(std::strlen("ENGINE = "))
-                                                           : "");
+                 return Value::string(row.storage().engine
+                                          ? to_sql(row.definition().written_storage()).substr(std::strlen("ENGINE = "))
+                                          : "");
              }},
             {"as_select", TypeId::string, "A view's query.",
              [](const Row& row) { return Value::string(row.definition().view_query); }},

@@ -1,4 +1,5 @@
 #pragma once
+#include "cluster/coordination.h"
 #include "cluster/node.h"
 
 namespace howdah::cluster {
@@ -15,6 +16,7 @@ public:
 
 private:
     Node node_;
+    Coordination coordination_{node_};
 };
 
 }  // namespace howdah::cluster

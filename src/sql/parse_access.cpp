@@ -63,9 +63,10 @@ RoleOptions role_options(TokenCursor& in) {
     while (!in.at_statement_end()) {
         if (in.accept_any({"IN ROLE", "IN GROUP", "DEFAULT ROLE"})) {
             options.member_of = in.comma_list(role_name);
-        } else if (!accept_password(in, options) && !accept_attribute(in, options) && !accept_settings(in, options)) {
+        } else if (!accept_password(in, options) && !accept_attribute(in, options) && !accept_settings(in, options) &&
+                   !in.accept_cluster()) {
             in.refuse({"IDENTIFIED WITH", "VALID UNTIL", "CONNECTION LIMIT", "NOINHERIT", "REPLICATION", "BYPASSRLS",
-                       "HOST", "IN DATABASE", "DEFAULT DATABASE", "ON CLUSTER"},
+                       "HOST", "IN DATABASE", "DEFAULT DATABASE"},
                       "a user or role with");
             throw in.unexpected("PASSWORD, LOGIN, SUPERUSER or SETTINGS");
         }
@@ -93,6 +94,7 @@ CreateRole create_role(TokenCursor& in, bool or_replace) {
     create.or_replace = or_replace || in.accept("OR REPLACE");
     create.if_not_exists = in.accept("IF NOT EXISTS");
     create.name = role_name(in);
+    in.accept_cluster();
     create.options = without_quoting(in, role_options);
     return create;
 }
@@ -100,6 +102,7 @@ CreateRole create_role(TokenCursor& in, bool or_replace) {
 AlterRole alter_role(TokenCursor& in) {
     AlterRole alter{.if_exists = in.accept("IF EXISTS")};
     alter.name = role_name(in);
+    in.accept_cluster();
     if (in.accept("RENAME TO")) {
         alter.new_name = role_name(in);
     }
@@ -153,12 +156,14 @@ Names grantees(TokenCursor& in, bool revoke) {
     in.expect(revoke ? "FROM" : "TO");
     Names names = in.comma_list(role_name);
     in.refuse({"WITH GRANT OPTION", "WITH ADMIN OPTION", "WITH REPLACE OPTION", "GRANTED BY"});
+    in.accept_cluster();
     in.accept_any({"CASCADE", "RESTRICT"});  // No grant depends on another.
     return names;
 }
 
 StatementNode grant_statement(TokenCursor& in, bool revoke) {
-    in.refuse({"GRANT OPTION FOR", "ADMIN OPTION FOR", "ON CLUSTER"});
+    in.accept_cluster();
+    in.refuse({"GRANT OPTION FOR", "ADMIN OPTION FOR"});
     Names granted = in.comma_list(privilege_or_role);
     if (!in.accept("ON")) {
         return GrantRole{revoke, std::move(granted), grantees(in, revoke)};
@@ -186,7 +191,9 @@ std::optional<StatementNode> access_statement(TokenCursor& in) {
     }
     if (in.accept_any({"DROP USER", "DROP ROLE"})) {
         const bool if_exists = in.accept("IF EXISTS");
-        return DropRole{in.comma_list(role_name), if_exists};
+        DropRole drop{in.comma_list(role_name), if_exists};
+        in.accept_cluster();
+        return drop;
     }
     if (const bool revoke = in.accept("REVOKE"); revoke || in.accept("GRANT")) {
         return grant_statement(in, revoke);

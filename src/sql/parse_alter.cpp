@@ -203,7 +203,7 @@ System system_statement(TokenCursor& in) {
     if (const bool restores = in.accept("RESTORE REPLICA");
         restores || in.accept_any({"SYNC REPLICA", "RESTART REPLICA"})) {
         system.action = restores ? System::Action::restore_replica : System::Action::sync_replica;
-        in.refuse({"ON CLUSTER"});
+        in.accept_cluster();
         system.table = target_table(in);
         in.accept_any({"STRICT", "LIGHTWEIGHT", "PULL"});
         return system;
@@ -223,7 +223,7 @@ System system_statement(TokenCursor& in) {
         throw in.unsupported(
             fmt::format("SYSTEM {} {}", in.current().text, next.kind == TokenKind::word ? next.text : "..."));
     }
-    in.refuse({"ON CLUSTER"});
+    in.accept_cluster();
     if (in.at_name()) {
         system.table = target_table(in);
     }

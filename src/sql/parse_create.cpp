@@ -144,7 +144,7 @@ void skip_uuid(TokenCursor& in) {
     if (in.accept("UUID")) {
         in.expect_string();
     }
-    in.refuse({"ON CLUSTER"});
+    in.accept_cluster();
 }
 
 /// The clauses may come in any order.
@@ -386,13 +386,13 @@ std::vector<TtlRule> ttl_rules(TokenCursor& in) {
 
 TableName target_table(TokenCursor& in) {
     TableName name = table_name(in);
-    in.refuse({"ON CLUSTER"});
+    in.accept_cluster();
     return name;
 }
 
 Name target_database(TokenCursor& in) {
     Name name = in.expect_name("a database name");
-    in.refuse({"ON CLUSTER"});
+    in.accept_cluster();
     return name;
 }
 

@@ -101,7 +101,7 @@ CreateDictionary create_dictionary(TokenCursor& in, bool or_replace) {
 CreateFunction create_function(TokenCursor& in, bool or_replace) {
     CreateFunction create{.or_replace = or_replace, .if_not_exists = in.accept("IF NOT EXISTS")};
     create.name = in.expect_name("a function's name");
-    in.refuse({"ON CLUSTER"});
+    in.accept_cluster();
     if (!in.accept("AS")) {
         throw in.unsupported("a function in PostgreSQL's form")
             .with_hint("Write CREATE FUNCTION name AS (x, y) -> expression.");
@@ -170,12 +170,16 @@ std::optional<StatementNode> dictionary_statement(TokenCursor& in) {
     }
     if (in.accept("DROP FUNCTION")) {
         const bool if_exists = in.accept("IF EXISTS");
-        return DropFunction{in.expect_name("a function's name"), if_exists};
+        DropFunction drop{in.expect_name("a function's name"), if_exists};
+        in.accept_cluster();
+        return drop;
     }
     if (in.accept("SYSTEM RELOAD DICTIONARIES")) {
+        in.accept_cluster();
         return ReloadDictionaries{};
     }
     if (in.accept("SYSTEM RELOAD DICTIONARY")) {
+        in.accept_cluster();
         return ReloadDictionaries{in.at(TokenKind::string) ? parse_table_name(in.expect_string()) : target_table(in)};
     }
     if (in.accept("KILL QUERY")) {

@@ -57,6 +57,7 @@ ast::Statement grammar::statement(TokenCursor& in) {
     if (!in.at_statement_end()) {
         throw in.unexpected("the end of the statement");
     }
+    result.on_cluster = in.take_cluster();
     result.parameter_count = in.take_parameter_count();
     result.length = in.previous_end() - offset;
     return result;

@@ -8,6 +8,7 @@
 #include <map>
 #include <thread>
 
+#include "tests/runner/test_cluster.h"
 #include "tests/runner/text.h"
 #include "tests/runner/verdict.h"
 
@@ -17,10 +18,11 @@ namespace {
 constexpr std::chrono::seconds eventual_patience{30};
 constexpr std::chrono::milliseconds retry_interval{100};
 
-Record for_turn(Record record, int turn) {
-    boost::replace_all(record.sql, "${I}", std::to_string(turn));
+Record with_value(Record record, const std::string& variable, int value) {
+    boost::replace_all(record.sql, variable, std::to_string(value));
+    boost::replace_all(record.argument, variable, std::to_string(value));
     for (std::string& line : record.expected) {
-        boost::replace_all(line, "${I}", std::to_string(turn));
+        boost::replace_all(line, variable, std::to_string(value));
     }
     return record;
 }
@@ -28,7 +30,7 @@ Record for_turn(Record record, int turn) {
 void check_record(const Record& record, SqlClient& client) {
     const auto deadline = std::chrono::steady_clock::now() + eventual_patience;
     for (int turn = 0; turn < record.repeats; ++turn) {
-        const Record filled = for_turn(record, turn);
+        const Record filled = with_value(record, "${I}", turn);
         while (const auto difference = find_difference(filled, client.run(filled.sql))) {
             if (!record.is_eventual || std::chrono::steady_clock::now() >= deadline) {
                 throw std::runtime_error(*difference);
@@ -45,19 +47,25 @@ bool sends_sql(const Record& record) {
 
 class Script {
 public:
+    explicit Script(bool needs_cluster) { needs_cluster ? void(cluster_.emplace()) : void(single_.emplace()); }
+
     void run(const Record& record) {
         if (sends_sql(record)) {
-            send(record);
+            send(with_ports(record));
         } else if (record.kind == "connection") {
             current_ = record.argument;
         } else if (record.kind == "wait") {
             wait();
         } else if (record.kind == "restart" || record.kind == "crash") {
-            stop(record.kind == "crash" ? SIGKILL : SIGINT);
-            server_.start();
+            stop(node_, record.kind == "crash" ? SIGKILL : SIGINT);
+            server(node_).start();
+        } else if (record.kind == "node") {
+            node_ = std::stoul(record.argument);
+        } else if (record.kind == "stop" || record.kind == "start" || record.kind == "wipe") {
+            control(record.kind, record.argument);
         } else if (record.kind == "sleep") {
             std::this_thread::sleep_for(std::chrono::duration<double>(std::stod(record.argument)));
-        } else if (record.kind != "reference") {
+        } else if (record.kind != "reference" && record.kind != "cluster") {
             throw std::runtime_error("unknown record");
         }
     }
@@ -65,20 +73,49 @@ public:
     /// The clean stop lets the sanitizers report leaks.
     void finish() {
         wait();
-        stop(SIGINT);
+        for (std::size_t node = 1; node <= (cluster_ ? TestCluster::size : 1); ++node) {
+            if (server(node).is_running()) {
+                stop(node, SIGINT);
+            }
+        }
     }
 
 private:
+    TestServer& server(std::size_t node) { return cluster_ ? cluster_->node(node) : single_.value(); }
+
+    Record with_ports(Record record) {
+        for (std::size_t node = 1; cluster_ && node <= TestCluster::size; ++node) {
+            record = with_value(std::move(record), fmt::format("${{PORT{}}}", node), server(node).port());
+        }
+        return record;
+    }
+
+    void control(const std::string& action, const std::string& subject) {
+        if (subject != "zookeeper") {
+            const std::size_t node = std::stoul(subject);
+            if (action == "wipe") {
+                std::filesystem::remove_all(server(node).data_folder());
+            } else {
+                action == "stop" ? stop(node, SIGINT) : server(node).start();
+            }
+        } else if (TestZooKeeper& zookeeper = cluster_.value().zookeeper(); action == "start") {
+            zookeeper.start();
+            cluster_->await_zookeeper();
+        } else {
+            action == "stop" ? zookeeper.kill() : zookeeper.lose_data();
+        }
+    }
+
     void send(const Record& record) {
         if (record.is_background) {
-            background_.push_back(std::async(std::launch::async, [record, client = connect_by_postgres(server_)] {
+            background_.push_back(std::async(std::launch::async, [record, client = connect_by_postgres(server(node_))] {
                 check_record(record, *client);
             }));
             return;
         }
-        auto& client = clients_[current_];
+        auto& client = clients_[node_][current_];
         if (!client) {
-            client = current_ == "http" ? connect_by_http(server_) : connect_by_postgres(server_);
+            client = current_ == "http" ? connect_by_http(server(node_)) : connect_by_postgres(server(node_));
         }
         check_record(record, *client);
     }
@@ -89,16 +126,18 @@ private:
         }
     }
 
-    void stop(int signal) {
-        if (const int status = server_.stop(signal); status != 0 && signal != SIGKILL) {
+    void stop(std::size_t node, int signal) {
+        if (const int status = server(node).stop(signal); status != 0 && signal != SIGKILL) {
             throw std::runtime_error(fmt::format("the server stopped with status {}", status));
         }
-        clients_.clear();
+        clients_.erase(node);
     }
 
     std::vector<std::future<void>> background_;  // Destroyed after the server, whose end unblocks them.
-    TestServer server_;
-    std::map<std::string, std::unique_ptr<SqlClient>> clients_;
+    std::optional<TestServer> single_;
+    std::optional<TestCluster> cluster_;
+    std::map<std::size_t, std::map<std::string, std::unique_ptr<SqlClient>>> clients_;  // By node and name.
+    std::size_t node_ = 1;
     std::string current_ = "main";
 };
 
@@ -109,7 +148,7 @@ void run_script(const std::filesystem::path& file) {
     if (std::ranges::none_of(records, sends_sql)) {
         throw std::runtime_error("the file has no SQL");
     }
-    Script script;
+    Script script(std::ranges::count(records, "cluster", &Record::kind) > 0);
     for (const Record& record : records) {
         try {
             script.run(record);

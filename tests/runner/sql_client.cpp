@@ -103,6 +103,10 @@ std::unique_ptr<SqlClient> connect_by_postgres(const TestServer& server) {
     return std::make_unique<PostgresClient>(server.connection_string());
 }
 
+std::unique_ptr<SqlClient> connect_by_postgres(const std::string& connection_string) {
+    return std::make_unique<PostgresClient>(connection_string);
+}
+
 std::unique_ptr<SqlClient> connect_by_http(const TestServer& server) {
     return std::make_unique<HttpClient>(server.http_port());
 }

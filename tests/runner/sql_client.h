@@ -27,6 +27,7 @@ public:
 };
 
 std::unique_ptr<SqlClient> connect_by_postgres(const TestServer& server);
+std::unique_ptr<SqlClient> connect_by_postgres(const std::string& connection_string);
 std::unique_ptr<SqlClient> connect_by_http(const TestServer& server);
 
 }  // namespace howdah::testing

@@ -32,7 +32,8 @@ std::string ScratchFolder::write(std::string_view name, std::string_view content
     return path_ / name;
 }
 
-TestServer::TestServer(std::vector<std::string> options) : options_(std::move(options)) {
+TestServer::TestServer(std::vector<std::string> options, int fixed_port)
+    : options_(std::move(options)), fixed_port_(fixed_port) {
     start();
 }
 
@@ -44,8 +45,8 @@ int TestServer::stop(int signal) {
 }
 
 void TestServer::start() {
-    std::vector<std::string> command = {server_program(), "serve",    "--data",
-                                        data_folder(),    "--port=0", "--http-port=0"};
+    std::vector<std::string> command = {
+        server_program(), "serve", "--data", data_folder(), fmt::format("--port={}", fixed_port_), "--http-port=0"};
     command.insert(command.end(), options_.begin(), options_.end());
     process_.emplace(command, Process::Capture::output);
     while (const auto line = process_->read_line()) {

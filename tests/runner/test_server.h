@@ -31,13 +31,15 @@ private:
 /// A running server with a fresh data folder, on ports that were free. Its log goes to the test's.
 class TestServer {
 public:
-    explicit TestServer(std::vector<std::string> options = {});
+    /// With a `fixed_port`, that is its Postgres port after every start.
+    explicit TestServer(std::vector<std::string> options = {}, int fixed_port = 0);
 
     /// Returns the exit status.
     int stop(int signal);
     void send_signal(int signal) const { process_->send_signal(signal); }
     /// Starts it again on the same data, and on new ports.
     void start();
+    bool is_running() const { return process_.has_value(); }
 
     std::filesystem::path data_folder() const { return folder_.path() / "data"; }
     int port() const { return port_; }
@@ -47,6 +49,7 @@ public:
 
 private:
     std::vector<std::string> options_;
+    int fixed_port_;
     ScratchFolder folder_;
     std::optional<Process> process_;
     int port_ = 0;

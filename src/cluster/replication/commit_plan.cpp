@@ -1,0 +1,85 @@
+#include "cluster/replication/commit_plan.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace howdah::cluster {
+namespace {
+
+TablePtr as_replica(const ObjectPtr& object) {
+    return object && object->is_replicated() ? std::static_pointer_cast<const Table>(object) : nullptr;
+}
+
+/// Whether the change leaves all that replicas share as it is in `table`.
+bool is_private(const Change& change, const Table& table, const TableState& state) {
+    if (const auto* put = std::get_if<PutObject>(&change.action)) {
+        return !differ_in_definition(table, static_cast<const Table&>(*put->object));
+    }
+    if (const auto* flush = std::get_if<ReplaceParts>(&change.action); flush != nullptr && flush->sources.size() == 1) {
+        const StoredPartPtr* source = state.parts.find(flush->sources.front());
+        return source != nullptr && (*source)->name == flush->result.name;
+    }
+    return std::holds_alternative<DropObject>(change.action);
+}
+
+bool only_adds_or_drops(const ChangePtr& change) {
+    return std::holds_alternative<AddPart>(change->action) || std::holds_alternative<InsertToken>(change->action) ||
+           std::holds_alternative<DropParts>(change->action);
+}
+
+}  // namespace
+
+MembershipPlan plan_membership(const Root& root, std::span<const ChangePtr> changes) {
+    MembershipPlan plan{.after = root.definitions};
+    std::set<ObjectId> defined;
+    for (const ChangePtr& change : changes) {
+        if (change->is_definition()) {
+            plan.after.apply(*change);
+            defined.insert(change->object);
+        }
+    }
+    plan.has_definitions = !defined.empty();
+    for (const ObjectId id : defined) {
+        const TablePtr before = as_replica(root.definitions.find(id));
+        const TablePtr after = as_replica(plan.after.find(id));
+        if (!before != !after) {
+            (after ? plan.created : plan.dropped).push_back(after ? after : before);
+        }
+    }
+    for (const ChangePtr& change : changes) {
+        const bool is_new = std::ranges::count(plan.created, change->object, &Table::id) > 0;
+        (is_new && !change->is_definition() ? plan.first_rows : plan.first).push_back(change);
+    }
+    return plan;
+}
+
+ShippingPlan plan_shipping(const Root& root, std::span<const ChangePtr> changes) {
+    std::map<ObjectId, Shipment> shipments;
+    for (const ChangePtr& change : changes) {
+        const ObjectPtr object = root.definitions.find(change->object);
+        if (!object || !object->has_durable_rows()) {
+            continue;
+        }
+        Shipment& shipment = shipments[object->id];
+        shipment.table = std::static_pointer_cast<const Table>(object);
+        if (!object->is_replicated() || !is_private(*change, shipment.resulting_table(), root.table(object->id))) {
+            shipment.changes.push_back(change);
+        }
+    }
+    ShippingPlan plan;
+    for (auto& [table, shipment] : shipments) {
+        shipment.name_sources(root.table(table));
+        if (shipment.table->is_replicated()) {
+            if (!shipment.changes.empty()) {
+                plan.replicated.push_back(std::move(shipment));
+            }
+        } else if (!shipment.table->definition.is_postgres &&
+                   std::ranges::all_of(shipment.changes, only_adds_or_drops)) {
+            plan.unreplicated.push_back(std::move(shipment));
+        }
+    }
+    return plan;
+}
+
+}  // namespace howdah::cluster
