@@ -18,6 +18,8 @@ public:
     /// A user who has been dropped may do nothing.
     Rights(const Definitions& definitions, ObjectId user);
 
+    /// Empty for a user who has been dropped.
+    std::string user_name() const { return roles_.empty() ? "" : roles_.front()->name; }
     bool is_superuser() const { return is_superuser_; }
     bool can_create_databases() const;
     /// Whether the user is that role, or has it.

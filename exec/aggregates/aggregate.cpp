@@ -7,6 +7,7 @@
 #include "exec/aggregates/by_key.h"
 #include "exec/aggregates/combinators.h"
 #include "exec/aggregates/row_choices.h"
+#include "exec/recipes.h"
 
 namespace howdah {
 namespace {
@@ -316,7 +317,16 @@ AggregatePointer bind_aggregate(std::string_view name, std::span<const Type> arg
                               .null_for_empty = settings.aggregate_functions_null_for_empty || postgres_meaning,
                               .postgres_meaning = postgres_meaning}));
     bound.result = bound.aggregator->result;
-    return std::make_shared<BoundAggregate>(std::move(bound));
+    AggregatePointer function = std::make_shared<BoundAggregate>(std::move(bound));
+    if (keeps_recipes()) {
+        return with_recipe(function, {std::string(name),
+                                      {arguments.begin(), arguments.end()},
+                                      {constants.begin(), constants.end()},
+                                      distinct,
+                                      settings,
+                                      postgres_meaning});
+    }
+    return function;
 }
 
 AggregatePointer bind_merge_of(const Type& states, bool gives_states) {

@@ -81,13 +81,15 @@ bool needs_date_part(std::string_view field, const Type& source) {
 struct Membership {
     bool negated = false;
     bool matches_nulls = false;
+    bool is_global = false;
 };
 
 std::optional<Membership> membership_named(std::string_view name) {
     constexpr auto names = std::to_array<std::string_view>(
         {"in", "notIn", "nullIn", "notNullIn", "globalIn", "globalNotIn", "globalNullIn", "globalNotNullIn"});
     const auto position = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-    return position < names.size() ? std::optional(Membership{position % 2 == 1, position % 4 >= 2}) : std::nullopt;
+    return position < names.size() ? std::optional(Membership{position % 2 == 1, position % 4 >= 2, position >= 4})
+                                   : std::nullopt;
 }
 
 }  // namespace
@@ -216,7 +218,8 @@ ExpressionPointer ExpressionBinder::bind_special_call(const ast::Call& call) {
     if (const auto membership = membership_named(name)) {
         takes(2);
         const bool matches_nulls = membership->matches_nulls || is_switched_on(settings(), "transform_null_in");
-        ExpressionPointer is_member = bind_in(*call.arguments[0], *call.arguments[1], matches_nulls);
+        ExpressionPointer is_member =
+            bind_in(*call.arguments[0], *call.arguments[1], matches_nulls, membership->is_global);
         return membership->negated ? this->call("not", {is_member}) : is_member;
     }
     if (name == "grouping" || name == "GROUPING") {

@@ -152,7 +152,8 @@ private:
     std::vector<OrderKey> bind_order(const std::vector<ast::OrderItem>& items);
     FrameBound bind_frame_bound(const ast::FrameBound& bound);
 
-    ExpressionPointer bind_in(const ast::Expression& left, const ast::Expression& right, bool matches_nulls = false);
+    ExpressionPointer bind_in(const ast::Expression& left, const ast::Expression& right, bool matches_nulls = false,
+                              bool is_global = false);
     ExpressionPointer bind_quantified(const ast::Call& call);
     std::vector<Expressions> bind_members(const Expressions& values, const ast::Expressions& members);
 

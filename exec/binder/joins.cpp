@@ -8,6 +8,7 @@
 #include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
 #include "exec/binder/query_settings.h"
+#include "exec/binder/remote_tables.h"
 #include "exec/binder/table_clauses.h"
 
 namespace howdah::binder {
@@ -131,6 +132,9 @@ void add_join(Relation& left, const ast::Join& join, const Environment& environm
         return;
     }
     Relation& right = *independent;
+    if (!join.global) {
+        pair_with_first_table(left.columns, right.plan, environment);
+    }
     for (ScopeColumn& column : right.columns) {
         column.table_number += table_number;
     }

@@ -8,6 +8,7 @@
 #include "exec/binder/parameters.h"
 #include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
+#include "exec/binder/remote_tables.h"
 #include "exec/binder/set_functions.h"
 #include "exec/functions/comparison_key.h"
 #include "exec/operators/evaluator.h"
@@ -316,12 +317,15 @@ std::vector<Expressions> ExpressionBinder::bind_members(const Expressions& value
 }
 
 ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const ast::Expression& right,
-                                            bool matches_nulls) {
+                                            bool matches_nulls, bool is_global) {
     const auto* subquery = right.as<ast::Subquery>();
     const auto table = table_named_by(right);
     if (subquery || (table && !find_name(right.as<ast::Identifier>()->parts, nullptr))) {
         CorrelatedQuery query =
             subquery ? bind_subquery(*subquery->query) : CorrelatedQuery{bind_whole_table(*table, environment_)};
+        if (!is_global && query.correlation.values.empty()) {
+            pair_with_first_table(scope_.columns(), query.query.plan, environment_);
+        }
         const Type member = type_to_compare_with(*query.query.results[0]);
         return in_subquery(bind(left, left.as<ast::Parameter>() ? &member : nullptr), std::move(query), matches_nulls,
                            settings());

@@ -7,6 +7,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/members.h"
 #include "exec/binder/query.h"
+#include "exec/binder/remote_tables.h"
 #include "exec/binder/stored_functions.h"
 #include "exec/binder/table_clauses.h"
 #include "sql/parser.h"
@@ -191,6 +192,12 @@ Relation bind_source(const ast::TableReference& table, const Environment& enviro
         return bind_named_table(*name, environment);
     }
     if (const auto* function = std::get_if<ast::TableFunction>(&table.source)) {
+        if (const TableOpener open = find_table_opener(function->name.text)) {
+            Relation relation =
+                scan_table(pointing_at(table.offset, [&] { return open(*function, environment); }), environment);
+            name_table(relation, "", relation.table->name);
+            return relation;
+        }
         if (auto stored =
                 pointing_at(table.offset, [&] { return bind_stored_function(*function, environment, aliases); })) {
             return std::move(*stored);

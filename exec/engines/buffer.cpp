@@ -51,7 +51,8 @@ bool BufferLimits::calls_for_flush(BufferLevel level) const {
 }
 
 bool is_buffer(const Table& table) {
-    return table.format && &engine_of(table) == &buffer_engine;
+    // By name, since background work asks this before other libraries have registered their engines.
+    return table.format && table.definition.storage.engine->text == buffer_engine.name;
 }
 
 TablePtr find_buffer_target(const Table& buffer, const Snapshot& snapshot) {

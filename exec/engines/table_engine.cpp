@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <atomic>
+#include <list>
 
 #include "core/ascii.h"
 #include "core/error.h"
@@ -12,7 +14,7 @@
 
 namespace howdah {
 
-static constexpr std::array engines = {
+static constexpr std::array built_in_engines = {
     &aggregating_merge_tree_engine,           //
     &buffer_engine,                           //
     &coalescing_merge_tree_engine,            //
@@ -31,7 +33,23 @@ static constexpr std::array engines = {
     &versioned_collapsing_merge_tree_engine,  //
 };
 
+/// Background work may look an engine up while another is registered, so the list is replaced and never changed.
+using Engines = std::vector<const TableEngine*>;
+static std::atomic<const Engines*>& all_engines() {
+    static const Engines built_in(built_in_engines.begin(), built_in_engines.end());
+    static std::atomic<const Engines*> current = &built_in;
+    return current;
+}
+
+void register_table_engine(const TableEngine& engine) {
+    static std::list<Engines> versions;
+    versions.push_back(*all_engines());
+    versions.back().push_back(&engine);
+    all_engines() = &versions.back();
+}
+
 const TableEngine& table_engine(const ast::Name& name) {
+    const Engines& engines = *all_engines();
     for (const TableEngine* engine : engines) {
         if (equal_ignoring_case(engine->name, name.text)) {
             return *engine;

@@ -5,7 +5,10 @@
 #include "exec/table_source.h"
 
 namespace howdah {
+class RowSink;
 class Snapshot;
+class Transaction;
+struct StatementContext;
 
 /// What sets one engine apart. Storing, merging and recovering parts is the same for all.
 struct TableEngine {
@@ -18,7 +21,17 @@ struct TableEngine {
     std::vector<TablePtr> (*members)(const Table& table, const Snapshot& snapshot) = nullptr;
     /// Whether UPDATE, DELETE and CLEAR COLUMN work.
     bool is_mutable = true;
+
+    // These two are for an engine whose rows lie on other servers.
+
+    /// Gives the source its `remote`.
+    void (*open_remote)(const Table& table, Transaction& transaction, TableSource& source) = nullptr;
+    /// `is_direct` says that the statement names this table, and the rows do not come through a view or a Buffer.
+    std::unique_ptr<RowSink> (*make_sink)(const Table& table, bool is_direct, StatementContext& context) = nullptr;
 };
+
+/// Adds an engine of another library. Requires: no statement runs yet.
+void register_table_engine(const TableEngine& engine);
 
 /// Throws if there is none of this name.
 const TableEngine& table_engine(const ast::Name& name);

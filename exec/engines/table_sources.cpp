@@ -120,6 +120,8 @@ std::shared_ptr<const TableSource> open_source(Transaction& transaction, const S
         }
         if (const TableEngine& engine = engine_of(*holder); engine.open != nullptr) {
             engine.open(*holder, *source);
+        } else if (engine.open_remote != nullptr) {
+            engine.open_remote(*holder, transaction, *source);
         }
     } else {
         source->view_query = holder->definition.view_query;

@@ -5,6 +5,7 @@
 #include "core/vector_builder.h"
 #include "exec/functions/kernel.h"
 #include "exec/query_context.h"
+#include "exec/recipes.h"
 
 namespace howdah {
 namespace {
@@ -161,7 +162,11 @@ FunctionPointer bind_entry(std::string_view name, std::span<const Argument> argu
     if (!entry.handles_nulls && function.result.is_string() && keeps_low_cardinality(arguments)) {
         function.result = function.result.low_cardinality();
     }
-    return std::make_shared<const BoundFunction>(std::move(function));
+    FunctionPointer bound = std::make_shared<const BoundFunction>(std::move(function));
+    if (keeps_recipes()) {
+        return with_recipe(bound, CallRecipe{std::string(name), {arguments.begin(), arguments.end()}, settings});
+    }
+    return bound;
 }
 
 /// A function that takes no numeric is given a Float64 for each.

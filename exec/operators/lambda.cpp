@@ -2,6 +2,7 @@
 
 #include "exec/functions/arrays/elements.h"
 #include "exec/operators/evaluator.h"
+#include "exec/recipes.h"
 
 namespace howdah {
 namespace {
@@ -100,15 +101,16 @@ FunctionPointer bind_lambda(ExpressionPointer body, std::vector<Type> arguments,
     const bool takes_nulls = std::ranges::any_of(std::span(arguments).first(array_count), &Type::is_nullable);
     const bool can_fail = array_count > 1 || may_throw(*body);
     const bool is_repeatable = is_deterministic(*body);
-    return std::make_shared<const BoundFunction>(
-        BoundFunction{.name = folds ? "arrayFold" : "arrayMap",
-                      .result = takes_nulls ? result.nullable() : result,
-                      .parameters = std::move(arguments),
-                      .kernel = LambdaKernel(std::move(body), array_count, folds),
-                      .handles_nulls = true,
-                      .may_throw = can_fail,
-                      .is_deterministic = is_repeatable,
-                      .takes_dictionaries = true});
+    const auto function =
+        std::make_shared<const BoundFunction>(BoundFunction{.name = folds ? "arrayFold" : "arrayMap",
+                                                            .result = takes_nulls ? result.nullable() : result,
+                                                            .parameters = std::move(arguments),
+                                                            .kernel = LambdaKernel(body, array_count, folds),
+                                                            .handles_nulls = true,
+                                                            .may_throw = can_fail,
+                                                            .is_deterministic = is_repeatable,
+                                                            .takes_dictionaries = true});
+    return keeps_recipes() ? with_recipe(function, LambdaRecipe{std::move(body), array_count, folds}) : function;
 }
 
 }  // namespace

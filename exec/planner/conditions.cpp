@@ -59,7 +59,8 @@ void gather_inner_joins(Plan plan, std::vector<Plan>& tables, Expressions& condi
     }
 }
 
-Plan push(Plan plan, Expressions conditions, Estimator& estimator);
+/// Without an estimator, joins stay as they are.
+Plan push(Plan plan, Expressions conditions, Estimator* estimator);
 
 /// Leaves in `conditions` those that cannot move.
 Plan push_into_inner_joins(Plan plan, Expressions& conditions, Estimator& estimator) {
@@ -71,13 +72,13 @@ Plan push_into_inner_joins(Plan plan, Expressions& conditions, Estimator& estima
         const ColumnSet columns = columns_given(table);
         Expressions own = take_movable(conditions, columns);
         append(own, implied_conditions(conditions, columns));
-        table = push(std::move(table), std::move(own), estimator);
+        table = push(std::move(table), std::move(own), &estimator);
     }
     return join_in_order(std::move(tables), take_movable(conditions, all_columns), estimator);
 }
 
-/// What goes to each input of a join that keeps unmatched rows, or picks among matches.
-std::vector<Expressions> take_for_outer_join(Plan& plan, Expressions& conditions) {
+/// What goes to each input of a join that is not rearranged.
+std::vector<Expressions> take_for_join(Plan& plan, Expressions& conditions) {
     auto& join = std::get<JoinNode>(plan.node);
     std::vector<Expressions> pushed(2);
     if (join.kind == JoinKind::left || join.kind == JoinKind::right) {
@@ -86,6 +87,9 @@ std::vector<Expressions> take_for_outer_join(Plan& plan, Expressions& conditions
         pushed[kept] = take_movable(conditions, columns_given(plan.inputs[kept]));
         pushed[1 - kept] = take_movable(matching, columns_given(plan.inputs[1 - kept]));
         join.condition = conjunction_of(std::move(matching));
+    } else if (is_plain_inner_join(plan)) {
+        pushed = {take_movable(conditions, columns_given(plan.inputs[0])),
+                  take_movable(conditions, columns_given(plan.inputs[1]))};
     }
     return pushed;
 }
@@ -109,7 +113,7 @@ std::vector<Expressions> take_for_union(const UnionNode& node, Expressions& cond
 /// Removes from `conditions` those that can go below the plan's top node, and returns them for each of its inputs.
 std::vector<Expressions> take_for_inputs(Plan& plan, Expressions& conditions) {
     if (std::holds_alternative<JoinNode>(plan.node)) {
-        return take_for_outer_join(plan, conditions);
+        return take_for_join(plan, conditions);
     }
     if (conditions.empty()) {
         return std::vector<Expressions>(plan.inputs.size());
@@ -130,7 +134,7 @@ std::vector<Expressions> take_for_inputs(Plan& plan, Expressions& conditions) {
     return std::vector<Expressions>(plan.inputs.size());
 }
 
-Plan push(Plan plan, Expressions conditions, Estimator& estimator) {
+Plan push(Plan plan, Expressions conditions, Estimator* estimator) {
     if (const auto* filter = std::get_if<FilterNode>(&plan.node)) {
         Expressions all = conjuncts_of(filter->condition);
         append(all, conditions);
@@ -141,15 +145,15 @@ Plan push(Plan plan, Expressions conditions, Estimator& estimator) {
             append(scan->conditions, conjuncts_of(std::exchange(scan->prewhere, nullptr)));
         }
         append(scan->conditions, take_movable(conditions, columns_given(plan)));
-    } else if (is_plain_inner_join(plan)) {
-        plan = push_into_inner_joins(std::move(plan), conditions, estimator);
+    } else if (is_plain_inner_join(plan) && estimator != nullptr) {
+        plan = push_into_inner_joins(std::move(plan), conditions, *estimator);
     } else {
         std::vector<Expressions> pushed = take_for_inputs(plan, conditions);
         for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
             plan.inputs[i] = push(std::move(plan.inputs[i]), std::move(pushed[i]), estimator);
         }
-        if (std::holds_alternative<JoinNode>(plan.node)) {
-            choose_held_side(plan, estimator);
+        if (std::holds_alternative<JoinNode>(plan.node) && estimator != nullptr) {
+            choose_held_side(plan, *estimator);
         }
     }
     return conditions.empty() ? std::move(plan)
@@ -181,7 +185,11 @@ ExpressionPointer conjunction_of(Expressions conditions) {
 
 Plan push_conditions(Plan plan, QueryContext& context) {
     Estimator estimator(context);
-    return push(std::move(plan), {}, estimator);
+    return push(std::move(plan), {}, &estimator);
+}
+
+Plan push_conditions_in_order(Plan plan) {
+    return push(std::move(plan), {}, nullptr);
 }
 
 }  // namespace howdah

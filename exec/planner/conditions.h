@@ -11,5 +11,7 @@ ExpressionPointer conjunction_of(Expressions conditions);
 
 /// Moves each condition as far towards the scans as its meaning allows, and orders the joins that it passes.
 Plan push_conditions(Plan plan, QueryContext& context);
+/// The same, but it leaves the joins as they are written, and reads no table.
+Plan push_conditions_in_order(Plan plan);
 
 }  // namespace howdah

@@ -4,11 +4,15 @@
 #include "exec/planner/aggregate_algebra.h"
 #include "exec/planner/builder.h"
 #include "exec/planner/conditions.h"
+#include "exec/planner/remote_table.h"
 #include "exec/planner/subqueries.h"
 
 namespace howdah {
 
 OperatorPointer plan_query(BoundQuery query, QueryContext& context, bool metered) {
+    if (const auto remote = find_remote_table(query.plan)) {
+        remote->distribute(query, context);
+    }
     SubqueryResolver(context).resolve(query);
     Demand demand;
     for (const ExpressionPointer& result : query.results) {

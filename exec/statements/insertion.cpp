@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "exec/binder/binder.h"
+#include "exec/engines/row_sink.h"
 #include "exec/engines/table_engine.h"
 #include "exec/engines/table_sources.h"
 #include "exec/operators/cursor.h"
@@ -50,6 +51,9 @@ Insertion::Insertion(StatementContext& context, const TablePtr& table, std::vect
     }
     if (context.describe_only()) {
         return;
+    }
+    if (const auto make_sink = engine_of(*table).make_sink) {
+        sink_ = make_sink(*table, upstream_.size() == 1, context);
     }
     if (is_buffer(*table)) {
         if (upstream_.size() == 1) {
@@ -216,6 +220,8 @@ void Insertion::accept(PreparedRows prepared) {
         unfed_bytes_ += rows.bytes;
         if (bypass_) {
             bypass_->add(std::move(rows));
+        } else if (sink_) {
+            sink_->add(rows.rows);
         } else if (&engine_of(*table_) != &null_engine) {
             writer_.add(std::move(rows));
         }
@@ -268,6 +274,8 @@ std::uint64_t Insertion::finish() {
     }
     if (row_inserter_) {
         row_inserter_->finish();
+    } else if (sink_) {
+        sink_->finish();
     } else {
         writer_.finish();
     }

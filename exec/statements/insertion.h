@@ -13,6 +13,7 @@ namespace howdah {
 class BufferBypass;
 class InputFormat;
 class RowInserter;
+class RowSink;
 
 /// One statement's insert into a table, and into all that its materialized views fill. Everything goes into the
 /// statement's transaction, so it is committed together.
@@ -71,6 +72,7 @@ private:
     TableWriter writer_;
     std::unique_ptr<BufferBypass> bypass_;       // For a Buffer table.
     std::unique_ptr<RowInserter> row_inserter_;  // For a Postgres-style table.
+    std::unique_ptr<RowSink> sink_;              // For a table whose rows lie on other servers.
     std::vector<std::function<void(const Chunk&)>> observers_;
     std::vector<FedView> views_;
     std::vector<Chunk> unfed_;  // The rows that the views have not seen yet.

@@ -58,6 +58,10 @@ void Call::finish() {
     dialer_->keep(std::move(connection_));
 }
 
+void Call::drop() {
+    connection_.reset();
+}
+
 Dialer::Dialer(std::string secret, bool needs_tls) : secret_(std::move(secret)), needs_tls_(needs_tls) {}
 Dialer::~Dialer() = default;
 

@@ -41,6 +41,8 @@ public:
 
     /// Keeps the connection for another call. Requires: all that the service sends has been received.
     void finish();
+    /// Closes the connection at once.
+    void drop();
 
 private:
     Dialer* dialer_;

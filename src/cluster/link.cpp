@@ -129,15 +129,21 @@ void Link::read_into(std::span<char> bytes) {
 }
 
 std::size_t Link::patiently(const std::function<std::size_t()>& transfer) {
+    const auto lost = [&] { return Error(SqlState::connection_failure, "the connection to node {} was lost", peer_); };
+    if (std::exchange(is_broken_, true)) {
+        throw lost();
+    }
     for (std::size_t waits = 1;; ++waits) {
         try {
-            return transfer();
+            const std::size_t bytes = transfer();
+            is_broken_ = false;
+            return bytes;
         } catch (const TimedOut&) {
             if (!check_) {
                 throw Error(SqlState::connection_failure, "node {} does not answer", peer_);
             }
         } catch (const Disconnected&) {
-            throw Error(SqlState::connection_failure, "the connection to node {} was lost", peer_);
+            throw lost();
         }
         check_(waits);
     }

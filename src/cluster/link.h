@@ -32,7 +32,8 @@ struct Frame {
 
 /// One end of a connection between nodes. For one thread at a time.
 ///
-/// If the peer goes away, calls throw connection_failure, which names it.
+/// If the peer goes away, calls throw connection_failure, which names it. So do all calls after one that
+/// was cut short in any way.
 class Link {
 public:
     Link(Socket& socket, std::string peer) : socket_(socket), peer_(std::move(peer)) {}
@@ -63,6 +64,7 @@ private:
     Socket& socket_;
     std::string peer_;
     std::function<void(std::size_t)> check_;
+    bool is_broken_ = false;
 };
 
 }  // namespace howdah::cluster

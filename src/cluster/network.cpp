@@ -59,7 +59,7 @@ std::unique_ptr<Socket> connect_to(const Address& address, const std::function<v
     throw Error(SqlState::connection_failure, "cannot connect to node {}: {}", address.text(), reason);
 }
 
-bool leads_to(const Address& address, const Address& listening) {
+std::optional<bool> leads_to(const Address& address, const Address& listening) {
     if (address.port != listening.port) {
         return false;
     }
@@ -74,7 +74,7 @@ bool leads_to(const Address& address, const Address& listening) {
             return true;
         }
     }
-    return false;
+    return candidates ? std::optional(false) : std::nullopt;
 }
 
 }  // namespace howdah::cluster

@@ -2,6 +2,7 @@
 #pragma once
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "cluster/configuration.h"
 #include "core/socket.h"
@@ -16,6 +17,7 @@ inline constexpr std::chrono::milliseconds wait_step{100};
 std::unique_ptr<Socket> connect_to(const Address& address, const std::function<void(std::size_t waits)>& check);
 
 /// Whether a connection to `address` would reach a server on this machine that listens on `listening`.
-bool leads_to(const Address& address, const Address& listening);
+/// Nothing if its host is unknown.
+std::optional<bool> leads_to(const Address& address, const Address& listening);
 
 }  // namespace howdah::cluster

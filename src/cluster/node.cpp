@@ -34,6 +34,7 @@ void Node::replace_clusters(const Configuration& changed) {
     auto next = std::make_shared<Configuration>(*configuration_);
     next->clusters = changed.clusters;
     configuration_ = std::move(next);
+    is_self_.clear();
 }
 
 ClusterPointer Node::cluster(std::string_view name) const {
@@ -53,7 +54,15 @@ std::string Node::expand_macros(std::string_view text, Macros extra) const {
 }
 
 bool Node::is_self(const Address& address) const {
-    return leads_to(address, listening_);
+    if (const std::lock_guard lock(mutex_); is_self_.contains(address.text())) {
+        return is_self_[address.text()];
+    }
+    const std::optional<bool> answer = leads_to(address, listening_);
+    if (answer) {
+        const std::lock_guard lock(mutex_);
+        is_self_[address.text()] = *answer;
+    }
+    return answer.value_or(false);
 }
 
 Address Node::address() const {

@@ -67,6 +67,7 @@ private:
     std::map<std::string, Service, std::less<>> services_;
     mutable std::mutex mutex_;
     std::shared_ptr<const Configuration> configuration_;  // Guarded by mutex_.
+    mutable std::map<std::string, bool> is_self_;         // Spares each statement the name server. Guarded by mutex_.
 };
 
 }  // namespace howdah::cluster

@@ -1,5 +1,6 @@
 #pragma once
 #include "cluster/coordination.h"
+#include "cluster/distributed/engine.h"
 #include "cluster/node.h"
 
 namespace howdah::cluster {
@@ -17,6 +18,7 @@ public:
 private:
     Node node_;
     Coordination coordination_{node_};
+    DistributedTables distributed_{node_};
 };
 
 }  // namespace howdah::cluster

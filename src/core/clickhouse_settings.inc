@@ -1392,7 +1392,7 @@ query	tuning	optimize_rewrite_regexp_functions	1
 query	tuning	optimize_rewrite_sum_if_to_count_if	1
 table	tuning	optimize_row_order	0
 query	tuning	optimize_skip_merged_partitions	0
-query	meaning	optimize_skip_unused_shards	0
+query	honoured	optimize_skip_unused_shards	0
 query	tuning	optimize_skip_unused_shards_limit	1000
 query	tuning	optimize_skip_unused_shards_nesting	0
 query	tuning	optimize_skip_unused_shards_rewrite_in	1

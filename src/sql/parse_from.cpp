@@ -37,7 +37,7 @@ bool accept_kind(TokenCursor& in, Join& join) {
 /// The words up to and with JOIN. The strictness may stand before or after the kind.
 bool accept_join_words(TokenCursor& in, Join& join) {
     in.refuse({"NATURAL", "PASTE JOIN"});
-    in.accept("GLOBAL");  // It matters only between servers.
+    join.global = in.accept("GLOBAL");
     const bool strictness_first = accept_strictness(in, join);
     const bool has_kind = accept_kind(in, join);
     if (has_kind) {

@@ -88,6 +88,7 @@ std::string table_sql(const TableReference& table) {
 
 std::string join_sql(const Join& join) {
     Clauses clauses;
+    clauses.add(join.global ? "GLOBAL" : "");
     clauses.add(word_for(join.strictness, {"", "ALL", "ANY", "SEMI", "ANTI", "ASOF"}));
     clauses.add(word_for(join.kind, {"INNER", "LEFT", "RIGHT", "FULL", "CROSS"}));
     clauses.add("JOIN", table_sql(join.table));

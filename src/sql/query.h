@@ -53,6 +53,7 @@ struct Join {
     ExpressionPtr on;     ///< Every join but a cross join has either this
     Names using_columns;  ///< or these.
     bool natural = false;
+    bool global = false;  ///< It matters only after a table that lies on several servers.
     std::size_t offset = 0;
 };
 

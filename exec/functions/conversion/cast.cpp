@@ -9,6 +9,7 @@
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/postgres_cast.h"
 #include "exec/functions/row_kernel.h"
+#include "exec/recipes.h"
 
 namespace howdah {
 namespace {
@@ -324,7 +325,8 @@ FunctionPointer bind_cast(const Type& from, const Type& to, CastMode mode, const
     }
     function.name = "CAST";
     function.parameters = {from};
-    return std::make_shared<const BoundFunction>(std::move(function));
+    const FunctionPointer bound = std::make_shared<const BoundFunction>(std::move(function));
+    return keeps_recipes() ? with_recipe(bound, CastRecipe{from, to, mode, settings}) : bound;
 }
 
 }  // namespace howdah

@@ -1,0 +1,17 @@
+#pragma once
+#include "core/chunk.h"
+
+namespace howdah {
+
+/// Takes the rows of one insert into a table that keeps none itself.
+class RowSink {
+public:
+    virtual ~RowSink() = default;
+
+    /// `rows` have all of the table's columns.
+    virtual void add(const Chunk& rows) = 0;
+    /// After this the rows belong to the statement's transaction.
+    virtual void finish() = 0;
+};
+
+}  // namespace howdah
