@@ -61,7 +61,7 @@ howdah_library(pgwire howdah_exec)
 howdah_library(src/http howdah_exec)
 howdah_library(src/cluster howdah_pgwire lz4 zookeeper_mt crypto)
 howdah_library(src/mysql howdah_exec mariadb z)
-howdah_library(src/server howdah_mysql howdah_cluster howdah_pgwire howdah_http)
+howdah_library(src/server howdah_mysql howdah_cluster howdah_pgwire howdah_http pq)
 
 add_executable(howdah src/server/main.cpp)
 target_link_libraries(howdah PRIVATE howdah_server $<$<NOT:$<BOOL:${HOWDAH_SANITIZE}>>:jemalloc>)

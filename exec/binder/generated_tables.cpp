@@ -7,8 +7,7 @@
 #include "exec/binder/binder.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
-#include "exec/format_options.h"
-#include "formats/formats.h"
+#include "exec/binder/file_functions.h"
 #include "sql/parser.h"
 
 namespace howdah::binder {
@@ -133,41 +132,11 @@ Relation bind_values(const ast::Expressions& arguments, ExpressionBinder& binder
     return rows_as_table(structure ? *structure : common_structure(rows), rows, environment);
 }
 
-/// `format(Name, [structure, ]data)`.
-Relation bind_format(const ast::Expressions& arguments, ExpressionBinder& binder, const Environment& environment) {
-    if (arguments.size() < 2 || arguments.size() > 3) {
-        throw Error(SqlState::undefined_function,
-                    "table function format takes a format, perhaps a structure, and data");
-    }
-    const auto text_of = [&](const ast::ExpressionPtr& argument) {
-        if (const auto* word = argument->as<ast::Identifier>(); word && argument != arguments.back()) {
-            return word->parts.back().text;
-        }
-        const ExpressionPointer value = binder.bind(*argument);
-        const ExpressionPointer known = evaluate_constant(value, "format", environment.context());
-        return constant_string(known ? *known : *value, "an argument of format");
-    };
-    const std::string name = text_of(arguments[0]);
-    const std::string data = text_of(arguments.back());
-    const FormatOptions options = format_options_for(environment.settings);
-    const Schema columns =
-        arguments.size() == 3 ? bind_structure(text_of(arguments[1])) : infer_schema(name, data, options);
-    const auto format = open_input_format(name, columns, options);
-    const auto splitter = format->make_splitter();
-    splitter->append(data);
-    splitter->finish();
-    std::vector<Chunk> chunks;
-    while (const std::optional<Segment> segment = splitter->next()) {
-        chunks.emplace_back(format->parse(*segment)).columns.resize(columns.size());
-    }
-    return chunks.empty() ? rows_as_table(columns, {}, environment)
-                          : relation_of_rows(columns, concatenate(chunks), environment.binding);
-}
-
 }  // namespace
 
 TableGenerator find_table_generator(std::string_view name) {
     static constexpr auto generators = std::to_array<std::pair<std::string_view, TableGenerator>>({
+        {"file", bind_file},
         {"format", bind_format},
         {"generateseries", bind_series},
         {"null", bind_null},

@@ -83,7 +83,7 @@ Relation bind_table_function(const ast::TableFunction& function, const std::stri
     }
     const std::string name = ast::lower_case(function.name.text);
     for (const char* unbuilt :
-         {"file", "url", "s3", "remote", "cluster", "merge", "mysql", "postgresql", "generaterandom", "input"}) {
+         {"url", "s3", "remote", "cluster", "merge", "mysql", "postgresql", "generaterandom", "input"}) {
         if (name == unbuilt) {
             throw Error(SqlState::feature_not_supported, "table function {} is not supported", function.name.text);
         }

@@ -4,11 +4,13 @@
 #include "exec/format_options.h"
 #include "exec/rows/row_table.h"
 #include "exec/statements/deduplication.h"
+#include "exec/statements/insert_into_file.h"
 #include "exec/statements/insert_source.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/returning.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/values.h"
+#include "formats/bad_rows.h"
 #include "formats/formats.h"
 
 namespace howdah {
@@ -57,16 +59,16 @@ static void insert_from(const ast::QueryPtr& select, const InsertTarget& target,
 
 static void insert_from(const ast::FormattedData& data, const InsertTarget& target, StatementContext& context) {
     Insertion& insertion = target.insertion;
-    const auto format =
-        open_input_format(data.format.text, insertion.schema(), format_options_for(context.query.settings));
+    const FormatOptions options = format_options_for(context.query.settings);
+    const auto format = open_input_format(data.format.text, insertion.schema(), options);
     if (context.describe_only()) {
         return;
     }
-    if (std::optional<std::string_view> text = inline_data(data, context.sql)) {
-        insertion.add_formatted(*format, [&] { return std::exchange(text, std::nullopt); });
-    } else {
-        context.client->begin_input(insertion.schema().size());
-        insertion.add_formatted(*format, [&] { return context.client->read_input(); });
+    BadRows bad_rows(options);
+    insertion.add_formatted(SkippingInput(*format, bad_rows),
+                            format->recode(stream_of_data(data, insertion.schema().size(), context)));
+    if (const std::optional<Error> report = bad_rows.report()) {
+        context.client->notice(*report);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "exec/statements/statements.h"
 #include "exec/statements/authorize.h"
+#include "exec/statements/insert_into_file.h"
 #include "exec/statements/writing_tables.h"
 
 namespace howdah {
@@ -10,6 +11,9 @@ static bool is_one_of(const ast::Statement& statement) {
 }
 
 Effect effect_of(const ast::Statement& statement) {
+    if (const auto* insert = statement.as<ast::Insert>(); insert != nullptr && insert->function) {
+        return Effect::irrevocable;
+    }
     if (const auto* copy = statement.as<ast::Copy>()) {
         return copy->direction == ast::Copy::Direction::from_client ? Effect::writes_rows : Effect::reads;
     }
@@ -27,6 +31,9 @@ Effect effect_of(const ast::Statement& statement) {
 }
 
 Outcome run_statement(const ast::Statement& statement, StatementContext& context) {
+    if (const auto* insert = statement.as<ast::Insert>(); insert != nullptr && insert->function) {
+        return insert_into_file(*insert, *insert->function, context);
+    }
     if (statement.on_cluster) {  // With ZooKeeper, the Coordinator has taken it.
         throw Error(SqlState::object_not_in_prerequisite_state, "ON CLUSTER needs ZooKeeper")
             .with_hint("Give [zookeeper] hosts in the configuration file.")

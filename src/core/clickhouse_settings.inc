@@ -1,5 +1,6 @@
 // ClickHouse's settings, sorted by name: scope, kind, name and default. A `tuning` setting cannot change a result.
 // An `honoured` one is read from `Settings::others`. A `meaning` one without a field is accepted only at its default.
+// Howdah's own are among them: input_format_date_order, input_format_decimal_separator and input_format_encoding.
 R"tsv(
 table	tuning	adaptive_write_buffer_initial_size	16384
 query	meaning	add_http_cors_header	0
@@ -583,7 +584,7 @@ query	meaning	enforce_strict_identifier_format	0
 query	meaning	engine_file_allow_create_multiple_files	0
 query	meaning	engine_file_empty_if_not_exists	0
 query	meaning	engine_file_skip_empty_files	0
-query	meaning	engine_file_truncate_on_insert	0
+query	honoured	engine_file_truncate_on_insert	0
 query	meaning	engine_url_skip_empty_files	0
 query	meaning	errors_output_format	CSV
 table	tuning	escape_index_filenames	1
@@ -785,7 +786,7 @@ table	tuning	index_granularity	8192
 table	tuning	index_granularity_bytes	10485760
 table	tuning	initialization_retry_period	60
 query	meaning	inject_random_order_for_select_without_order_by	0
-query	meaning	input_format_allow_errors_num	0
+query	honoured	input_format_allow_errors_num	0
 query	meaning	input_format_allow_errors_ratio	0
 query	tuning	input_format_allow_seeks	1
 query	meaning	input_format_arrow_allow_missing_columns	1
@@ -807,11 +808,11 @@ query	meaning	input_format_csv_allow_variable_number_of_columns	0
 query	meaning	input_format_csv_allow_whitespace_or_tab_as_delimiter	0
 query	meaning	input_format_csv_arrays_as_nested_csv	0
 query	meaning	input_format_csv_deserialize_separate_columns_into_tuple	1
-query	meaning	input_format_csv_detect_header	1
+query	honoured	input_format_csv_detect_header	1
 query	meaning	input_format_csv_empty_as_default	1
 query	meaning	input_format_csv_enum_as_number	0
 query	meaning	input_format_csv_missing_nullable_as_empty_string	0
-query	meaning	input_format_csv_skip_first_lines	0
+query	honoured	input_format_csv_skip_first_lines	0
 query	meaning	input_format_csv_skip_trailing_empty_lines	0
 query	meaning	input_format_csv_trim_whitespaces	1
 query	meaning	input_format_csv_try_infer_numbers_from_strings	0
@@ -821,7 +822,10 @@ query	meaning	input_format_csv_use_default_on_bad_values	0
 query	meaning	input_format_custom_allow_variable_number_of_columns	0
 query	meaning	input_format_custom_detect_header	1
 query	meaning	input_format_custom_skip_trailing_empty_lines	0
+query	honoured	input_format_date_order	
+query	honoured	input_format_decimal_separator	
 query	meaning	input_format_defaults_for_omitted_fields	1
+query	honoured	input_format_encoding	
 query	meaning	input_format_force_null_for_omitted_fields	0
 query	meaning	input_format_geojson_unsupported_geometry_handling	throw
 query	meaning	input_format_hive_text_allow_variable_number_of_columns	1
@@ -897,18 +901,18 @@ query	meaning	input_format_protobuf_oneof_presence	0
 query	meaning	input_format_protobuf_skip_fields_with_unsupported_types_in_schema_inference	0
 query	meaning	input_format_record_errors_file_path	
 query	honoured	input_format_skip_unknown_fields	1
-query	meaning	input_format_try_infer_dates	1
-query	meaning	input_format_try_infer_datetimes	1
+query	honoured	input_format_try_infer_dates	1
+query	honoured	input_format_try_infer_datetimes	1
 query	meaning	input_format_try_infer_datetimes_only_datetime64	0
 query	meaning	input_format_try_infer_exponent_floats	0
-query	meaning	input_format_try_infer_integers	1
+query	honoured	input_format_try_infer_integers	1
 query	meaning	input_format_try_infer_variants	0
 query	meaning	input_format_tsv_allow_variable_number_of_columns	0
 query	meaning	input_format_tsv_crlf_end_of_line	0
-query	meaning	input_format_tsv_detect_header	1
+query	honoured	input_format_tsv_detect_header	1
 query	meaning	input_format_tsv_empty_as_default	0
 query	meaning	input_format_tsv_enum_as_number	0
-query	meaning	input_format_tsv_skip_first_lines	0
+query	honoured	input_format_tsv_skip_first_lines	0
 query	meaning	input_format_tsv_skip_trailing_empty_lines	0
 query	meaning	input_format_tsv_use_best_effort_in_schema_inference	1
 query	meaning	input_format_values_accurate_types_of_literals	1
@@ -1474,7 +1478,7 @@ query	tuning	output_format_parquet_batch_size	1024
 query	tuning	output_format_parquet_bloom_filter_bits_per_value	10.5
 query	tuning	output_format_parquet_bloom_filter_flush_threshold_bytes	134217728
 query	tuning	output_format_parquet_compliant_nested_types	1
-query	meaning	output_format_parquet_compression_method	zstd
+query	honoured	output_format_parquet_compression_method	zstd
 query	tuning	output_format_parquet_data_page_size	1048576
 query	meaning	output_format_parquet_date_as_uint16	0
 query	meaning	output_format_parquet_datetime_as_uint32	0

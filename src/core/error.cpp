@@ -132,6 +132,7 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::query_canceled: return "57014";
         case SqlState::admin_shutdown: return "57P01";
         case SqlState::io_error: return "58030";
+        case SqlState::undefined_file: return "58P01";
         case SqlState::config_file_error: return "F0000";
         case SqlState::raise_exception: return "P0001";
         case SqlState::internal_error: return "XX000";

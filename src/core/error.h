@@ -115,6 +115,7 @@ enum class SqlState {
     invalid_foreign_key,
     sequence_generator_limit_exceeded,
     untranslatable_character,
+    undefined_file,
 };
 
 /// The five characters that clients see, such as "42703".

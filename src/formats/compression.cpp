@@ -285,6 +285,10 @@ StreamCodec detect_compression(std::string_view first_bytes) {
                                                          : StreamCodec::none;
 }
 
+ByteSource stream_of(std::string_view bytes) {
+    return [piece = std::optional(bytes)]() mutable { return std::exchange(piece, std::nullopt); };
+}
+
 ByteSource decompressing(StreamCodec compression, ByteSource source) {
     std::shared_ptr<Decompressor> decompressor;
     switch (compression) {

@@ -21,6 +21,9 @@ StreamCodec detect_compression(std::string_view first_bytes);
 /// Gives the next bytes of a stream, valid until the next call, and nothing at its end.
 using ByteSource = std::function<std::optional<std::string_view>()>;
 
+/// A stream of one piece, which outlives it.
+ByteSource stream_of(std::string_view bytes);
+
 /// The bytes that `source` holds compressed, a bounded piece at a time. Streams may follow one another.
 /// The result throws if they are damaged or cut short.
 ByteSource decompressing(StreamCodec compression, ByteSource source);

@@ -2,7 +2,9 @@
 #include <array>
 
 #include "core/escaping.h"
+#include "formats/byte_search.h"
 #include "formats/delimited.h"
+#include "formats/row_joiner.h"
 
 namespace howdah {
 namespace {
@@ -21,6 +23,8 @@ public:
         return syntax_.is_csv ? "text/csv; charset=UTF-8" : "text/tab-separated-values; charset=UTF-8";
     }
 
+    bool is_stateless() const override { return true; }
+
     void begin(FormattedRows& out) override {
         if (syntax_.header != Header::none) {
             write_line(out, [&](std::size_t i) { append_text(out.bytes, columns_[i].name); });
@@ -31,21 +35,15 @@ public:
     }
 
     void write(const Chunk& chunk, FormattedRows& out) override {
-        std::vector<TextColumn> columns;
+        std::vector<Cells> columns;
         for (const Vector& column : chunk.columns) {
-            add_texts(column, columns);
+            add_cells(column, columns);
         }
-        for (std::size_t row = 0; row < chunk.rows; ++row) {
-            write_line(out, [&](std::size_t i) {
-                if (columns[i].texts.is_null(row)) {
-                    out.bytes += syntax_.null_text;
-                } else if (columns[i].is_verbatim) {
-                    out.bytes += columns[i].texts.string_at(row);
-                } else {
-                    append_text(out.bytes, columns[i].texts.string_at(row));
-                }
-            });
+        std::vector<std::string> labels(columns.size(), std::string(1, syntax_.delimiter));
+        if (!labels.empty()) {
+            labels[0].clear();
         }
+        join_rows(columns, chunk.rows, labels, "\n", syntax_.null_text, out);
     }
 
     void write_totals(const Chunk& totals, FormattedRows& out) override {
@@ -55,24 +53,32 @@ public:
     void write_extremes(const Chunk& extremes, FormattedRows& out) override { write_totals(extremes, out); }
 
 private:
-    struct TextColumn {
-        Vector texts;
-        bool is_verbatim;
-    };
-
-    void add_texts(const Vector& values, std::vector<TextColumn>& columns) const {
+    void add_cells(const Vector& values, std::vector<Cells>& columns) const {
         const Type& type = columns_[columns.size()].type;
         if (is_spread(values.type(), syntax_)) {
             const Vector tuples = values.flatten();
-            std::ranges::for_each(tuples.fields(), [&](const Vector& field) { add_texts(field, columns); });
+            std::ranges::for_each(tuples.fields(), [&](const Vector& field) { add_cells(field, columns); });
         } else if (syntax_.is_postgres()) {
-            columns.push_back({to_text(values.with_type(values.type().marked(type.mark())), syntax_.text), false});
+            columns.push_back(escaped(to_text(values.with_type(values.type().marked(type.mark())), syntax_.text)));
         } else {
             // ClickHouse writes a FixedString with its padding, and does not escape a nested value a second time.
             const bool is_verbatim =
                 type.is_number() || type.id() == TypeId::interval || (type.is_nested() && !syntax_.is_csv);
-            columns.push_back({type.is_string() ? values : to_text(values, syntax_.text), is_verbatim});
+            const Vector texts = type.is_string() ? values : to_text(values, syntax_.text);
+            columns.push_back(is_verbatim ? Cells{texts.flatten()} : escaped(texts));
         }
+    }
+
+    Cells escaped(const Vector& texts) const {
+        const unsigned char quote = syntax_.is_csv ? syntax_.quote : '\'';
+        const unsigned char escape = syntax_.is_csv ? syntax_.escape : '\\';
+        const unsigned char delimiter = syntax_.is_clickhouse_csv() ? quote : syntax_.delimiter;
+        const auto may_be_special = [&](std::string_view text) {
+            return has_byte(text, [&](Bytes32 b) { return b < ' ' || b == quote || b == escape || b == delimiter; }) ||
+                   (syntax_.is_postgres() && (text == syntax_.null_text || text == "\\."));
+        };
+        return cells_of(texts, syntax_.is_clickhouse_csv() ? syntax_.quote : '\0', may_be_special,
+                        [&](std::string& out, std::size_t row) { append_text(out, texts.string_at(row)); });
     }
 
     template <typename WriteField>

@@ -69,15 +69,40 @@ DelimitedSyntax DelimitedSyntax::copy_csv(const FormatOptions& options) {
 }
 
 DelimitedSyntax DelimitedSyntax::tab_separated(const FormatOptions& options, Header header) {
-    return with_options({.null_text = options.setting("format_tsv_null_representation"), .header = header}, options);
+    return with_options({.null_text = options.setting("format_tsv_null_representation"),
+                         .header = header,
+                         .origin = options.origin,
+                         .detects_header = options.is_on("input_format_tsv_detect_header"),
+                         .skipped_lines = options.count("input_format_tsv_skip_first_lines")},
+                        options);
 }
 
 DelimitedSyntax DelimitedSyntax::csv(const FormatOptions& options, Header header) {
     return with_options({.is_csv = true,
                          .delimiter = single_character(options.setting("format_csv_delimiter"), "delimiter", ','),
                          .null_text = options.setting("format_csv_null_representation"),
-                         .header = header},
+                         .header = header,
+                         .origin = options.origin,
+                         .guesses_delimiter = !options.is_given("format_csv_delimiter"),
+                         .detects_header = options.is_on("input_format_csv_detect_header"),
+                         .skipped_lines = options.count("input_format_csv_skip_first_lines")},
                         options);
+}
+
+DelimitedSyntax DelimitedSyntax::raw(const FormatOptions& options, Header header) {
+    DelimitedSyntax syntax = tab_separated(options, header);
+    syntax.is_raw = true;
+    return syntax;
+}
+
+DelimitedSyntax DelimitedSyntax::whole_lines(const FormatOptions& options) {
+    return {.text = {.zone = options.zone}, .is_raw = true, .delimiter = '\n', .null_text = "\n"};
+}
+
+DelimitedSyntax DelimitedSyntax::in(const Segment& segment) const {
+    DelimitedSyntax syntax = *this;
+    syntax.delimiter = segment.delimiter != 0 ? segment.delimiter : delimiter;
+    return syntax;
 }
 
 Schema columns_in_lines(const Schema& schema, const DelimitedSyntax& syntax) {

@@ -7,6 +7,7 @@
 #include "core/ascii.h"
 #include "core/escaping.h"
 #include "core/set_bits.h"
+#include "formats/byte_search.h"
 #include "formats/plain_integers.h"
 #include "formats/separator_scanner.h"
 
@@ -70,7 +71,7 @@ public:
             read_postgres_csv(trimmed);
         } else if (syntax_.is_postgres()) {
             read_postgres_text(trimmed);
-        } else if (is_nested_) {
+        } else if (is_nested_ || syntax_.is_raw) {
             return trimmed;  // In TabSeparated, its escapes belong to the strings inside it.
         } else {
             append_without_backslashes(value_, trimmed);
@@ -247,7 +248,6 @@ std::size_t FieldIndex::find_separators(const Schema& columns, CountedVector<std
 }
 
 void FieldIndex::add_row(std::size_t fields, const Schema& columns) {
-    width_ = width_ == 0 ? fields : width_;
     if (fields != width_) [[unlikely]] {
         refuse_row(fields, columns);
     }
@@ -255,15 +255,21 @@ void FieldIndex::add_row(std::size_t fields, const Schema& columns) {
 }
 
 void FieldIndex::refuse_row(std::size_t fields, const Schema& columns) const {
+    const std::string_view rest = text_.substr(starts_[rows_ * width_]);
     const std::string fact = fields < width_ ? fmt::format("missing data for column \"{}\"", columns[fields].name)
                                              : "extra data after last expected column";
     throw Error(SqlState::bad_copy_file_format, "line {}: {}", line_of(rows_), fact)
-        .with_detail("The line has {} fields, and {} were expected.", fields, width_);
+        .with_detail("The line has {} fields, and {} were expected: {}", fields, width_,
+                     quote_for_message(trim_spaces(rest.substr(0, rest.find('\n')))));
 }
 
 std::string_view FieldIndex::raw_field(std::size_t row, std::size_t column) const {
     const std::uint32_t* start = &starts_[row * width_ + column];
     return {text_.data() + start[0], start[1] - start[0] - 1};
+}
+
+bool FieldIndex::is_quoted(std::size_t row, std::size_t column) const {
+    return syntax_.is_csv && trim_spaces(raw_field(row, column)).starts_with(syntax_.quote);
 }
 
 Vector FieldIndex::texts(std::size_t column, const Type& type) const {
@@ -303,7 +309,7 @@ std::optional<Vector> FieldIndex::plain_integers(std::size_t column, const Type&
 }
 
 std::uint64_t FieldIndex::line_of(std::size_t row) const {
-    return segment_.first_line + std::ranges::count(text_.substr(0, starts_[row * width_]), '\n');
+    return segment_.first_line + count_line_feeds(text_.substr(0, starts_[row * width_]));
 }
 
 }  // namespace howdah

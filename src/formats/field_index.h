@@ -14,14 +14,15 @@ namespace howdah {
 /// Where each field of a segment lies, so that it can be read a column at a time.
 class FieldIndex {
 public:
-    /// Throws unless each row has a field for each of `columns`. With no columns, the segment is taken as one row.
+    /// Throws unless each row has a field for each of `columns`.
     FieldIndex(const Segment& segment, const DelimitedSyntax& syntax, const Schema& columns);
 
     std::size_t rows() const { return rows_; }
-    std::size_t width() const { return width_; }
 
     /// The fields of a column of `type` as Nullable(String), without the format's quotes and escapes. Throws BadValue.
     Vector texts(std::size_t column, const Type& type) const;
+
+    bool is_quoted(std::size_t row, std::size_t column) const;
 
     /// A column's values, if `read_plain_integers` can give them. Requires: the segment is from a line splitter.
     std::optional<Vector> plain_integers(std::size_t column, const Type& type) const;

@@ -2,13 +2,14 @@
 
 #include "core/ascii.h"
 #include "core/escaping.h"
+#include "formats/byte_search.h"
 
 namespace howdah {
 namespace {
 
 using Text = std::string_view;
 
-std::string null_text(Escaping escaping, const FormatOptions& options) {
+std::string null_text_of(Escaping escaping, const FormatOptions& options) {
     switch (escaping) {
         case Escaping::literal: return "NULL";
         case Escaping::json: return "null";
@@ -33,10 +34,6 @@ void append_markdown(std::string& out, Text text) {
     }
 }
 
-bool is_plain_in_json(char byte) {
-    return static_cast<unsigned char>(byte) >= ' ' && byte != '"' && byte != '\\' && byte != '/';
-}
-
 /// JSON is always UTF-8, so each run of other bytes becomes U+FFFD.
 std::string as_valid_utf8(Text text) {
     std::string valid;
@@ -53,7 +50,7 @@ std::string as_valid_utf8(Text text) {
 }  // namespace
 
 FieldWriter::FieldWriter(const Vector& values, Escaping escaping, const FormatOptions& options, std::size_t depth)
-    : values_(values), null_text_(null_text(escaping, options)), escaping_(escaping), depth_(depth) {
+    : values_(values), null_text_(null_text_of(escaping, options)), escaping_(escaping), depth_(depth) {
     const Type& type = values.type();
     if (type.is_string()) {
         texts_ = values;
@@ -125,6 +122,22 @@ void FieldWriter::append(std::string& out, std::size_t row) const {
     }
 }
 
+Cells FieldWriter::cells() const {
+    const auto write = [this](std::string& out, std::size_t row) { append(out, row); };
+    if (shape_ == Shape::verbatim) {
+        return {texts_.flatten()};
+    }
+    if (shape_ == Shape::json_float) {
+        return cells_of(texts_, 0, [](Text text) { return !is_ascii_digit(text.back()); }, write);
+    }
+    if (shape_ == Shape::text && (escaping_ == Escaping::json || escaping_ == Escaping::json_string)) {
+        const auto is_special = [](Bytes32 b) { return b < ' ' || b > '~' || b == '"' || b == '\\' || b == '/'; };
+        return cells_of(texts_, '"', [&](Text text) { return has_byte(text, is_special); }, write);
+    }
+    const Vector blanks = Vector::defaults(TypeId::string, values_.size());
+    return cells_of(blanks, 0, [](Text /*text*/) { return true; }, write);
+}
+
 void FieldWriter::append_text(std::string& out, Text text) const {
     switch (escaping_) {
         case Escaping::raw: out += text; break;
@@ -146,18 +159,25 @@ void FieldWriter::append_text(std::string& out, Text text) const {
 }
 
 void FieldWriter::append_json_text(std::string& out, Text text) const {
-    out += '"';
-    for (const char* special = nullptr; (special = std::ranges::find_if_not(text, is_plain_in_json)) != text.end();
-         text = {special + 1, text.end()}) {
-        out.append(text.begin(), special);
-        const std::size_t known = Text("\"\\/\b\f\n\r\t").find(*special);
-        if (known == Text::npos) {
-            out += fmt::format("\\u{:04X}", static_cast<int>(*special));
+    constexpr Text longest_escape = "\\u001F";
+    const std::size_t start = out.size();
+    out.resize(start + longest_escape.size() * text.size() + 2);
+    char* next = &out[start];
+    *next++ = '"';
+    for (const char byte : text) {
+        if (static_cast<unsigned char>(byte) >= ' ') [[likely]] {
+            *next = '\\';
+            next += byte == '"' || byte == '\\' || (byte == '/' && escapes_slashes_) ? 1 : 0;
+            *next++ = byte;
+        } else if (const std::size_t known = Text("\b\f\n\r\t").find(byte); known != Text::npos) {
+            *next++ = '\\';
+            *next++ = "bfnrt"[known];
         } else {
-            out.append(*special != '/' || escapes_slashes_ ? "\\" : "") += "\"\\/bfnrt"[known];
+            next = std::ranges::copy(fmt::format("\\u{:04X}", static_cast<int>(byte)), next).out;
         }
     }
-    out.append(text) += '"';
+    *next++ = '"';
+    out.resize(next - out.data());
 }
 
 void FieldWriter::append_line_break(std::string& out, std::size_t depth) const {

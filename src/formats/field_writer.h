@@ -5,6 +5,7 @@
 
 #include "core/vector.h"
 #include "formats/format_options.h"
+#include "formats/row_joiner.h"
 
 namespace howdah {
 
@@ -26,6 +27,9 @@ public:
     FieldWriter(const Vector& values, Escaping escaping, const FormatOptions& options, std::size_t depth = 0);
 
     void append(std::string& out, std::size_t row) const;
+    /// All rows at once, which is quicker.
+    Cells cells() const;
+    const std::string& null_text() const { return null_text_; }
 
 private:
     enum class Shape : std::uint8_t { verbatim, text, json_float, json_array, json_map, json_tuple };

@@ -9,6 +9,7 @@
 #include "formats/binary/row_binary.h"
 #include "formats/delimited.h"
 #include "formats/inference.h"
+#include "formats/parquet/parquet.h"
 #include "formats/postgres/copy_binary.h"
 #include "formats/record_input.h"
 #include "formats/row_syntax.h"
@@ -27,7 +28,7 @@ struct Format {
     std::string_view name;
     Opener<OutputFormat> open_output;
     Opener<InputFormat> open_input;  // Empty if it is for output only.
-    std::function<Schema(std::string_view data, const FormatOptions&)> infer;
+    std::function<void(ByteSource, Inference&)> infer;
 };
 
 /// Drops every row: for timing a query without its transfer.
@@ -42,8 +43,12 @@ Format delimited(std::string_view name, DelimitedSyntax (*syntax)(const FormatOp
                  Arguments... arguments) {
     return {name,
             [=](auto& schema, auto& options) { return open_delimited_output(schema, syntax(options, arguments...)); },
-            [=](auto& schema, auto& options) { return open_delimited_input(schema, syntax(options, arguments...)); },
-            [=](auto data, auto& options) { return infer_delimited_schema(data, syntax(options, arguments...)); }};
+            [=](auto& schema, auto& options) {
+                return open_delimited_input(schema, syntax(options, arguments...), options);
+            },
+            [=](ByteSource stream, Inference& inference) {
+                inference.add_delimited(std::move(stream), syntax(inference.options(), arguments...));
+            }};
 }
 
 using MakeLayout = std::function<RowSyntax(const Schema&, const FormatOptions&)>;
@@ -59,7 +64,7 @@ Format laid_out(std::string_view name, const MakeLayout& make, Header header = H
 Format records(std::string_view name, const MakeLayout& make, RecordSyntax syntax) {
     Format format = laid_out(name, make, syntax.header);
     format.open_input = [=](auto& schema, auto& options) { return open_record_input(schema, options, syntax); };
-    format.infer = [=](auto data, auto& /*options*/) { return infer_record_schema(data, syntax); };
+    format.infer = [=](ByteSource stream, Inference& inference) { inference.add_records(std::move(stream), syntax); };
     return format;
 }
 
@@ -67,10 +72,39 @@ MakeLayout json(decltype(json_lines_layout) make, JsonRow row, Escaping escaping
     return [=](auto& schema, auto& options) { return make(schema, options, row, escaping); };
 }
 
+Format raw(std::string_view name, Header header = Header::none) {
+    Format format = delimited(name, DelimitedSyntax::raw, header);
+    format.open_output = laid_out(name, raw_layout, header).open_output;
+    return format;
+}
+
+Format whole_lines(std::string_view name) {
+    Format format = delimited(name, DelimitedSyntax::whole_lines);
+    format.open_output = laid_out(name, raw_layout).open_output;
+    format.infer = [](auto /*stream*/, Inference& inference) { inference.add_declared({{"line", TypeId::string}}); };
+    return format;
+}
+
+/// For a format that names its types near its start.
+decltype(Format::infer) from_start(Schema (*schema_of)(std::string_view, const FormatOptions&)) {
+    return [=](const ByteSource& stream, Inference& inference) {
+        constexpr std::size_t most_bytes = 256 << 20;
+        std::string start;
+        for (auto bytes = stream(); bytes && start.size() < most_bytes; bytes = stream()) {
+            start += *bytes;
+        }
+        inference.add_declared(schema_of(start, inference.options()));
+    };
+}
+
+void infer_parquet(const ByteSource& stream, Inference& inference) {
+    inference.add_declared(ParquetFile(UserFile::spool(stream)).columns());
+}
+
 Format row_binary(std::string_view name, RowBinaryForm form) {
     return {name, [=](auto& schema, auto& options) { return open_row_binary_output(schema, options, form); },
             [=](auto& schema, auto& options) { return open_row_binary_input(schema, options, form); },
-            form == RowBinaryForm::names_and_types ? row_binary_schema : nullptr};
+            form == RowBinaryForm::names_and_types ? from_start(row_binary_schema) : nullptr};
 }
 
 const std::vector<Format>& all_formats() {
@@ -101,30 +135,31 @@ const std::vector<Format>& all_formats() {
                  Header::names),
         laid_out("JSONCompactStringsEachRowWithNamesAndTypes",
                  json(json_lines_layout, JsonRow::array, Escaping::json_string), Header::names_and_types),
-        laid_out("JSON", json(json_document_layout, JsonRow::object)),
+        records("JSON", json(json_document_layout, JsonRow::object), {.opener = '{', .is_document = true}),
         laid_out("JSONStrings", json(json_document_layout, JsonRow::object, Escaping::json_string)),
-        laid_out("JSONCompact", json(json_document_layout, JsonRow::array)),
+        records("JSONCompact", json(json_document_layout, JsonRow::array), {.opener = '[', .is_document = true}),
         laid_out("JSONCompactStrings", json(json_document_layout, JsonRow::array, Escaping::json_string)),
         records("Values", values_layout, {'('}),
-        laid_out("TabSeparatedRaw", raw_layout),
-        laid_out("TabSeparatedRawWithNames", raw_layout, Header::names),
-        laid_out("TabSeparatedRawWithNamesAndTypes", raw_layout, Header::names_and_types),
-        laid_out("TSVRaw", raw_layout),
-        laid_out("TSVRawWithNames", raw_layout, Header::names),
-        laid_out("TSVRawWithNamesAndTypes", raw_layout, Header::names_and_types),
-        laid_out("Raw", raw_layout),
-        laid_out("RawWithNames", raw_layout, Header::names),
-        laid_out("RawWithNamesAndTypes", raw_layout, Header::names_and_types),
+        raw("TabSeparatedRaw"),
+        raw("TabSeparatedRawWithNames", Header::names),
+        raw("TabSeparatedRawWithNamesAndTypes", Header::names_and_types),
+        raw("TSVRaw"),
+        raw("TSVRawWithNames", Header::names),
+        raw("TSVRawWithNamesAndTypes", Header::names_and_types),
+        raw("Raw"),
+        raw("RawWithNames", Header::names),
+        raw("RawWithNamesAndTypes", Header::names_and_types),
         laid_out("CustomSeparated", custom_layout),
         laid_out("CustomSeparatedWithNames", custom_layout, Header::names),
         laid_out("CustomSeparatedWithNamesAndTypes", custom_layout, Header::names_and_types),
-        laid_out("LineAsString", raw_layout),
+        whole_lines("LineAsString"),
         laid_out("RawBLOB", blob_layout),
         laid_out("TSKV", tskv_layout),
         laid_out("Markdown", markdown_layout),
         laid_out("MD", markdown_layout),
         laid_out("SQLInsert", sql_insert_layout),
-        {"Native", open_native_output, open_native_input, native_schema},
+        {"Native", open_native_output, open_native_input, from_start(native_schema)},
+        {"Parquet", open_parquet_output, open_parquet_input, infer_parquet},
         row_binary("RowBinary", RowBinaryForm::plain),
         row_binary("RowBinaryWithNames", RowBinaryForm::names),
         row_binary("RowBinaryWithNamesAndTypes", RowBinaryForm::names_and_types),
@@ -168,15 +203,23 @@ std::unique_ptr<InputFormat> open_input_format(std::string_view name, const Sche
     return format.open_input(schema, options);
 }
 
-Schema infer_schema(std::string_view name, std::string_view data, const FormatOptions& options) {
+void infer_from(std::string_view name, ByteSource stream, Inference& inference) {
     const Format& format = format_named(name);
-    Schema schema = format.infer ? format.infer(data, options) : Schema();
-    if (schema.empty()) {
-        throw Error(SqlState::feature_not_supported, "the columns cannot be inferred from this data in format \"{}\"",
-                    name)
+    if (!format.infer) {
+        throw Error(SqlState::feature_not_supported, "the columns cannot be inferred in format \"{}\"", format.name)
             .with_hint("Give a structure, such as 'a UInt8, b String'.");
     }
-    return schema;
+    format.infer(std::move(stream), inference);
+}
+
+std::string_view format_for_extension(std::string_view extension) {
+    for (const std::string_view name :
+         {"CSV", "TSV", "JSON", "JSONL", "NDJSON", "JSONLines", "Parquet", "Native", "Values", "MD"}) {
+        if (equal_ignoring_case(name, extension)) {
+            return name;
+        }
+    }
+    return {};
 }
 
 }  // namespace howdah

@@ -8,6 +8,7 @@
 #include "formats/output_format.h"
 
 namespace howdah {
+class Inference;
 
 /// The names of the formats of PostgreSQL's COPY. Every other format has ClickHouse's name.
 inline constexpr std::string_view copy_text_format = "PostgreSQLText";
@@ -20,7 +21,10 @@ std::unique_ptr<OutputFormat> open_output_format(std::string_view name, const Sc
 std::unique_ptr<InputFormat> open_input_format(std::string_view name, const Schema& schema,
                                                const FormatOptions& options);
 
-/// The columns of `data`, guessed from its values. Throws if the format or the data allows no guess.
-Schema infer_schema(std::string_view name, std::string_view data, const FormatOptions& options);
+/// Shows `inference` the data of one stream. Throws if the format allows no guess.
+void infer_from(std::string_view name, ByteSource stream, Inference& inference);
+
+/// The format that a file's extension stands for, such as `csv`, in any case. Empty if there is none.
+std::string_view format_for_extension(std::string_view extension);
 
 }  // namespace howdah

@@ -21,8 +21,10 @@ struct Segment {
     std::size_t size = 0;
     /// The number of its first line in the whole input, counted from 1.
     std::uint64_t first_line = 1;
-    /// The input's first line, if the format has the columns' names there.
+    /// The rows that name the columns, and perhaps their types, if the input has such.
     std::string header;
+    /// How many lines were skipped before those.
+    std::uint64_t title_lines = 0;
     /// The delimiter that the splitter has found in use, or 0 for the format's own.
     char delimiter = 0;
     /// The rows themselves, in a format that cannot be cut without decoding it.

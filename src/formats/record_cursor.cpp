@@ -70,10 +70,8 @@ void unescape_sql(std::string& out, Text text) {
 RecordCursor::RecordCursor(const Segment& segment, RecordSyntax syntax)
     : segment_(segment), syntax_(syntax), next_(segment.bytes.as<const char>()), end_(next_ + segment.size) {}
 
-void RecordCursor::expect(char byte) {
-    if (!take(byte)) {
-        fail(fmt::format("expected \"{}\"", byte));
-    }
+void RecordCursor::fail_for_want_of(char byte) const {
+    fail(fmt::format("expected \"{}\"", byte));
 }
 
 bool RecordCursor::find_row() {
@@ -82,14 +80,13 @@ bool RecordCursor::find_row() {
     return next_ != end_;
 }
 
-bool RecordCursor::take_null() {
-    const bool is_null = ascii_lower(peek()) == 'n' && end_ - next_ > 4 && equal_ignoring_case({next_, 4}, "null") &&
-                         ends_word(next_[4]);
+bool RecordCursor::take_word_null() {
+    const bool is_null = end_ - next_ > 4 && equal_ignoring_case({next_, 4}, "null") && ends_word(next_[4]);
     next_ += is_null ? 4 : 0;
     return is_null;
 }
 
-Text RecordCursor::read_text() {
+Text RecordCursor::read_any_text() {
     const char first = peek();
     const char* begin = next_;
     if (first == syntax_.quote()) {
@@ -107,9 +104,9 @@ Text RecordCursor::read_text() {
 }
 
 bool RecordCursor::skip_string() {
-    const char quote = *next_++;
+    const unsigned char quote = *next_++;
     for (bool has_escape = false;; has_escape = true) {
-        next_ = std::find_if(next_, end_, [quote](char byte) { return byte == quote || byte == '\\'; });
+        next_ = find_byte(next_, end_, [quote](Bytes32 bytes) { return bytes == quote || bytes == '\\'; });
         if (next_ == end_ || (*next_ == '\\' && next_ + 1 == end_)) {
             fail("a string is not closed");
         }
@@ -155,14 +152,45 @@ void RecordCursor::keep_texts_alive(Vector& strings) const {
 }
 
 std::uint64_t RecordCursor::line_of(const char* place) const {
-    return segment_.first_line + std::count(segment_.bytes.as<const char>(), place, '\n');
+    return segment_.first_line + count_line_feeds({segment_.bytes.as<const char>(), place});
 }
 
 void RecordCursor::fail(Text problem) const {
+    const Text rest(next_, end_);
     Error error(SqlState::bad_copy_file_format, "line {}: {} before {}", line_of(next_), problem,
-                quote_for_message(Text(next_, end_).substr(0, 20)));
-    throw is_json() ? std::move(error)
-                    : error.with_hint("FORMAT Values takes only literals. For expressions, write INSERT ... VALUES.");
+                rest.empty() ? "the end" : quote_for_message(rest.substr(0, 20)));
+    if (!is_json()) {
+        error.with_hint("FORMAT Values takes only literals. For expressions, write INSERT ... VALUES.");
+    } else if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#') || rest.starts_with("```")) {
+        error.with_hint("JSON has no comments or code fences: remove the line.");
+    } else if (rest.starts_with('}') || rest.starts_with(']')) {
+        error.with_hint("JSON allows no comma after the last item.");
+    }
+    throw Error(error);
+}
+
+std::size_t FieldKeys::add(Text name) {
+    if (const auto known = numbers_.find(std::string(name)); known != numbers_.end()) {
+        return known->second;
+    }
+    if (keys_.size() == most) {
+        return most;
+    }
+    Key& key = keys_.emplace_back(Key{std::string(name)});
+    const std::string written = fmt::format("\"{}\":", name);
+    if (written.size() < key.written.size() && name.find_first_of("\"\\") == Text::npos) {
+        key.written_size = written.copy(key.written.data(), written.size());
+    }
+    return numbers_[key.name] = keys_.size() - 1;
+}
+
+std::size_t FieldKeys::read_any(RecordCursor& cursor, std::size_t previous) {
+    const Text name = cursor.read_text();
+    cursor.expect(':');
+    const std::size_t likely = previous < keys_.size() ? keys_[previous].successor : first_;
+    const std::size_t key = likely < keys_.size() && keys_[likely].name == name ? likely : add(name);
+    (previous < keys_.size() ? keys_[previous].successor : first_) = key;
+    return key;
 }
 
 }  // namespace howdah

@@ -2,7 +2,9 @@
 #include "formats/record_input.h"
 
 #include "core/escaping.h"
+#include "formats/field_values.h"
 #include "formats/record_cursor.h"
+#include "formats/text_encoding.h"
 
 namespace howdah {
 namespace {
@@ -11,6 +13,7 @@ using Text = std::string_view;
 
 struct ReadOptions {
     const TimeZone* zone;
+    Spelling spelling;
     bool skips_unknown_fields;
     bool allows_any_count;
 };
@@ -19,127 +22,145 @@ struct ReadOptions {
 class ValueReader {
 public:
     ValueReader(Type type, const ReadOptions& options) : type_(std::move(type)), options_(options) {
+        for (const std::string& name : type_.field_names()) {
+            keys_.add(name);
+        }
         for (const Type& item : type_.physical() == Physical::array ? std::span(&type_.element(), 1) : type_.fields()) {
             children_.emplace_back(item, options);
         }
     }
 
-    std::size_t size() const { return is_absent_.size(); }
+    std::size_t size() const { return size_; }
     std::vector<ValueReader>& children() { return children_; }
+    /// Makes it pass over its values, and give a constant.
+    void ignore() { is_ignored_ = true; }
 
-    void read(RecordCursor& cursor) {
+    [[gnu::always_inline]] void read(RecordCursor& cursor) {
         if (cursor.take_null()) {
             add_absent(false);
-            return;
+        } else if (is_ignored_) {
+            cursor.read_text();
+            ++size_;
+        } else if (is_nested_) {
+            read_nested(cursor);
+        } else {
+            texts_.push_back(as_number_if_wanted(cursor.read_text()));
+            ++size_;
         }
-        switch (type_.id()) {
-            case TypeId::array: cursor.read_list('[', [&](std::size_t /*index*/) { children_[0].read(cursor); }); break;
-            case TypeId::map:
-                cursor.read_list('{', [&](std::size_t /*index*/) { children_[0].read_pair(cursor); });
-                break;
-            case TypeId::tuple:
-                read_fields(cursor, !cursor.is_json() ? '(' : cursor.peek() == '{' ? '{' : '[', {});
-                return;
-            default: texts_.push_back(as_number_if_wanted(cursor.read_text()));
-        }
-        end_value(false);
     }
 
     /// Reads a tuple. Items in order go to the fields that `places` lists, if it lists any.
     void read_fields(RecordCursor& cursor, char opener, std::span<const std::size_t> places) {
         const std::size_t expected = places.empty() ? children_.size() : places.size();
         std::size_t count = 0;
+        std::size_t known = 0;
+        std::size_t key = FieldKeys::none;
         cursor.read_list(opener, [&](std::size_t index) {
-            read_field(cursor, opener == '{'           ? read_key(cursor, index)
-                               : index < places.size() ? places[index]
-                               : places.empty()        ? index
-                                                       : SIZE_MAX);
+            if (opener == '{') {
+                key = read_key(cursor, key);
+                index = key;
+            } else if (!places.empty()) {
+                index = index < places.size() ? places[index] : SIZE_MAX;
+            }
             ++count;
+            if (index >= children_.size()) {
+                cursor.read_text();
+            } else if (children_[index].size() > size()) {
+                cursor.fail("a field is given twice");
+            } else {
+                children_[index].read(cursor);
+                ++known;
+            }
         });
         if (opener != '{' && count != expected && !options_.allows_any_count) {
             cursor.fail(fmt::format("expected {} values but found {}", expected, count));
         }
-        end_value(false);
+        known == children_.size() ? void(++size_) : end_value();
     }
 
     /// The index of a tuple's field, or one past the last.
-    std::size_t find_field(const RecordCursor& cursor, Text name) const {
+    std::size_t find_field(Text name) const {
         const std::size_t index = std::ranges::find(type_.field_names(), name) - type_.field_names().begin();
         if (index == type_.field_names().size() && (!options_.skips_unknown_fields || index == 0)) {
-            cursor.fail(fmt::format("the field {} is unknown", quote_for_message(name)));
+            throw Error(SqlState::bad_copy_file_format, "line 1: the field {} is unknown", quote_for_message(name));
         }
         return index;
     }
 
     /// 1 for each value that was left out, or is a NULL that the type cannot hold.
     Vector wants_default() const {
-        CountedVector<std::uint8_t> flags(type_.is_nullable() ? is_omitted_ : is_absent_);
-        return Vector::from_buffer(TypeId::uint8, size(), Buffer::adopt(std::move(flags)));
+        return Vector::from_buffer(TypeId::uint8, size(), flags_for(type_.is_nullable() ? omitted_ : absent_));
     }
 
     /// Throws BadValue with the row of this reader.
     Vector finish(const RecordCursor& cursor) {
-        const std::size_t rows = size();
-        const bool has_absent = std::ranges::find(is_absent_, 1) != is_absent_.end();
-        const Buffer absent = has_absent ? Buffer::adopt(CountedVector<std::uint8_t>(is_absent_)) : Buffer();
-        const Vector values = type_.is_nested() ? finish_nested(cursor) : finish_scalars(cursor, absent);
+        if (is_ignored_) {
+            return Vector::defaults(type_, size());
+        }
+        const Buffer absent = absent_.empty() ? Buffer() : flags_for(absent_);
+        const Vector values = is_nested_ ? finish_nested(cursor) : finish_scalars(cursor, absent);
         if (type_.is_nullable()) {
             return values.with_nulls(absent).with_type(type_);
         }
-        if (!has_absent || type_.is_nested()) {
-            return values.without_nulls().with_type(type_);
-        }
-        CountedVector<std::uint32_t> sources(rows);
-        for (std::size_t row = 0; row < rows; ++row) {
-            sources[row] = is_absent_[row] != 0 ? rows : row;
-        }
-        return concatenate(type_, std::array{values.without_nulls(), Vector::defaults(type_, 1)}).take(sources);
+        return (is_nested_ ? values : nulls_to_defaults(values, type_)).with_type(type_);
     }
 
 private:
     Text as_number_if_wanted(Text text) const {
         static const std::array<char, padding_bytes + 2> digits = {'0', '1'};
-        const bool is_truth =
-            !text.empty() && text.back() == 'e' && type_.is_number() && (text == "true" || text == "false");
+        const bool is_truth = is_number_ && !text.empty() && text.back() == 'e' && (text == "true" || text == "false");
         return is_truth ? Text(&digits[text == "true" ? 1 : 0], 1) : text;
     }
 
-    /// Keys mostly come in the order of the fields.
-    std::size_t read_key(RecordCursor& cursor, std::size_t likely) const {
-        const Text key = cursor.read_text();
-        cursor.expect(':');
-        const std::span<const std::string> names = type_.field_names();
-        return likely < names.size() && names[likely] == key ? likely : find_field(cursor, key);
+    void read_nested(RecordCursor& cursor) {
+        if (type_.id() == TypeId::tuple) {
+            read_fields(cursor, !cursor.is_json() ? '(' : cursor.peek() == '{' ? '{' : '[', {});
+            return;
+        }
+        if (type_.id() == TypeId::array) {
+            cursor.read_list('[', [&](std::size_t /*index*/) { children_[0].read(cursor); });
+        } else {
+            cursor.read_list('{', [&](std::size_t /*index*/) { children_[0].read_pair(cursor); });
+        }
+        end_value();
     }
 
-    void read_field(RecordCursor& cursor, std::size_t index) {
-        if (index >= children_.size()) {
-            cursor.read_text();
-        } else if (children_[index].size() > size()) {
-            cursor.fail("a field is given twice");
-        } else {
-            children_[index].read(cursor);
+    std::size_t read_key(RecordCursor& cursor, std::size_t previous) {
+        const std::size_t key = keys_.read(cursor, previous);
+        if (key >= field_count_ && (!options_.skips_unknown_fields || field_count_ == 0)) [[unlikely]] {
+            cursor.fail(fmt::format("the field {} is unknown", quote_for_message(keys_.name(key))));
         }
+        return key;
     }
 
     void read_pair(RecordCursor& cursor) {
         children_[0].read(cursor);
         cursor.expect(':');
         children_[1].read(cursor);
-        end_value(false);
+        end_value();
     }
 
     void add_absent(bool is_omitted) {
-        if (!type_.is_nested()) {
+        if (!is_nested_) {
             texts_.emplace_back();
         }
-        end_value(true);
-        is_omitted_.back() = is_omitted ? 1 : 0;
+        absent_.push_back(size_);
+        if (is_omitted) {
+            omitted_.push_back(size_);
+        }
+        end_value();
     }
 
-    void end_value(bool is_absent) {
-        is_absent_.push_back(is_absent ? 1 : 0);
-        is_omitted_.push_back(0);
+    Buffer flags_for(const CountedVector<std::uint32_t>& rows) const {
+        CountedVector<std::uint8_t> flags(size(), 0);
+        for (const std::uint32_t row : rows) {
+            flags[row] = 1;
+        }
+        return Buffer::adopt(std::move(flags));
+    }
+
+    void end_value() {
+        ++size_;
         if (children_.empty()) {
             return;
         }
@@ -158,7 +179,8 @@ private:
     Vector finish_scalars(const RecordCursor& cursor, const Buffer& absent) {
         Vector texts = Vector::from_buffer(TypeId::string, size(), Buffer::adopt(std::move(texts_)));
         cursor.keep_texts_alive(texts);
-        return from_text(absent ? texts.with_nulls(absent) : texts, type_.bare(), {.zone = options_.zone});
+        return from_spelled_text(absent ? texts.with_nulls(absent) : texts, type_.bare(), options_.zone,
+                                 options_.spelling);
     }
 
     Vector finish_nested(const RecordCursor& cursor) {
@@ -177,19 +199,28 @@ private:
 
     Type type_;
     const ReadOptions& options_;
+    bool is_nested_ = type_.is_nested();
+    bool is_number_ = type_.is_number();
+    std::size_t field_count_ = type_.field_names().size();
+    bool is_ignored_ = false;
     std::vector<ValueReader> children_;  // Elements, pairs or fields.
+    FieldKeys keys_;                     // The fields' names first, and then unknown ones.
+    std::size_t size_ = 0;
     CountedVector<Text> texts_;
     CountedVector<Slice> slices_;
-    CountedVector<std::uint8_t> is_absent_;  // Omitted or NULL.
-    CountedVector<std::uint8_t> is_omitted_;
+    CountedVector<std::uint32_t> absent_;  // The rows that are omitted or NULL.
+    CountedVector<std::uint32_t> omitted_;
 };
 
 class RecordInput final : public InputFormat {
 public:
     RecordInput(const Schema& schema, const FormatOptions& options, RecordSyntax syntax)
         : syntax_(syntax),
+          format_options_(options),
           options_{
-              options.zone, options.is_on("input_format_skip_unknown_fields"),
+              options.zone,
+              {.day_order = Spelling::of(options).day_order},
+              options.is_on("input_format_skip_unknown_fields"),
               syntax.opener == '[' && options.is_on("input_format_json_compact_allow_variable_number_of_columns")} {
         std::vector<Type> types;
         std::vector<std::string> names;
@@ -202,9 +233,24 @@ public:
 
     std::unique_ptr<Splitter> make_splitter() const override { return make_record_splitter(syntax_); }
 
+    ByteSource recode(ByteSource stream) const override {
+        return as_plain_text(std::move(stream), format_options_.setting("input_format_encoding"));
+    }
+
+    std::vector<std::size_t> row_starts(const Segment& segment) const override {
+        return record_starts(segment.text(), syntax_);
+    }
+
     Chunk parse(const Segment& segment) const override {
         ValueReader rows(row_type_, options_);
-        const std::vector<std::size_t> places = places_in(segment.header, rows);
+        for (std::size_t i = 0; i < rows.children().size(); ++i) {
+            if (!format_options_.wants(i)) {
+                rows.children()[i].ignore();
+            }
+        }
+        std::vector<std::size_t> places;
+        std::ranges::transform(read_record_header(segment.header, syntax_).names, std::back_inserter(places),
+                               [&](const std::string& name) { return rows.find_field(name); });
         RecordCursor cursor(segment, syntax_);
         CountedVector<const char*> row_starts;
         while (cursor.find_row()) {
@@ -225,24 +271,34 @@ public:
     }
 
 private:
-    std::vector<std::size_t> places_in(const std::string& header, const ValueReader& rows) const {
-        std::vector<std::size_t> places;
-        if (!header.empty()) {
-            const Segment segment = {.bytes = Buffer({}, header.data()), .size = header.size()};
-            RecordCursor cursor(segment, syntax_);
-            cursor.read_list(syntax_.opener, [&](std::size_t /*index*/) {
-                places.push_back(rows.find_field(cursor, cursor.read_text()));
-            });
-        }
-        return places;
-    }
-
     RecordSyntax syntax_;
+    FormatOptions format_options_;
     ReadOptions options_;
     Type row_type_;
 };
 
 }  // namespace
+
+RecordHeader read_record_header(Text header, RecordSyntax syntax) {
+    const Segment segment = {.bytes = Buffer(header.size()), .size = header.size()};
+    header.copy(segment.bytes.as<char>(), header.size());
+    RecordCursor cursor(segment, syntax);
+    RecordHeader result;
+    const auto read_member = [&](std::size_t /*index*/) {
+        std::vector<std::string>& list = cursor.read_text() == "name" ? result.names : result.types;
+        cursor.expect(':');
+        list.emplace_back(cursor.read_text());
+    };
+    for (std::vector<std::string>* list : {&result.names, &result.types}) {
+        cursor.take(',');
+        if (cursor.peek() == '[') {
+            cursor.read_list('[', [&](std::size_t /*index*/) {
+                syntax.is_document ? cursor.read_list('{', read_member) : void(list->emplace_back(cursor.read_text()));
+            });
+        }
+    }
+    return result;
+}
 
 std::unique_ptr<InputFormat> open_record_input(const Schema& schema, const FormatOptions& options,
                                                RecordSyntax syntax) {

@@ -1,106 +1,158 @@
-#include "formats/record_input.h"
+#include "formats/buffering_splitter.h"
+#include "formats/byte_search.h"
+#include "formats/record_cursor.h"
 
 namespace howdah {
 namespace {
 
-constexpr std::size_t segment_bytes = 1 << 20;
-constexpr std::size_t longest_row = 1 << 30;
+using Text = std::string_view;
 
-class RecordSplitter final : public Splitter {
+/// Follows the brackets of a text that starts between rows.
+class RowEnds {
 public:
-    explicit RecordSplitter(RecordSyntax syntax) : syntax_(syntax), header_rows_left_(static_cast<int>(syntax.header)) {
-        for (const char byte : syntax.is_json() ? std::string_view("\"\\[]{}") : "'\\()") {
-            is_special_[byte] = true;
-        }
-    }
+    RowEnds(Text text, RecordSyntax syntax) : text_(text), syntax_(syntax), next_(text.begin()) {}
 
-    void append(std::string_view bytes) override {
-        for (std::size_t begin = 0; begin < bytes.size(); begin += segment_bytes / 4) {
-            const std::string_view piece = bytes.substr(begin, segment_bytes / 4);
-            pending_.resize(pending_.size() + piece.size());
-            piece.copy(&*(pending_.end() - piece.size()), piece.size());
-            scan();
-            if (rows_end_ > 0 && pending_.size() >= segment_bytes) {
-                add_segment(take(rows_end_));
-            } else if (pending_.size() > longest_row) {
-                throw Error(SqlState::program_limit_exceeded, "line {}: the row is longer than 1 GiB", line_)
-                    .with_hint("Look for a quote or a bracket that is not closed.");
+    /// Where the next row ends. Nothing if no whole row is left, or at the end of a document's data.
+    std::optional<std::size_t> next() {
+        std::size_t depth = 0;
+        while (const std::optional<char> bracket = next_bracket()) {
+            if (*bracket == '{' || *bracket == '[' || *bracket == '(') {
+                depth +=
+                    depth > 0 || *bracket == syntax_.opener ? 1 : 0;  // An array around all objects does not count.
+            } else if (depth == 1) {
+                return next_ - text_.begin();
+            } else if (depth > 1) {
+                --depth;
+            } else if (syntax_.is_document) {
+                is_data_over_ = true;
+                break;
             }
         }
+        return std::nullopt;
     }
 
-    /// What is left after the last whole row may be malformed, and the parser will say how.
-    void finish() override {
-        if (!pending_.empty()) {
-            add_segment(take(pending_.size()));
-        }
-    }
+    bool is_data_over() const { return is_data_over_; }
 
 private:
-    void scan() {
-        while (scanned_ < pending_.size()) {
-            scanned_ = std::find_if(pending_.begin() + scanned_, pending_.end(),
-                                    [this](unsigned char byte) { return is_special_[byte]; }) -
-                       pending_.begin();
-            if (scanned_ < pending_.size()) {
-                meet(pending_[scanned_++]);
+    std::optional<char> next_bracket() {
+        const unsigned char quote = syntax_.quote();
+        for (bool is_in_string = false; next_ < text_.end();) {
+            const char* found =
+                is_in_string ? find_byte(next_, text_.end(), [&](Bytes32 b) { return b == quote || b == '\\'; })
+                : syntax_.is_json()
+                    ? find_byte(next_, text_.end(),
+                                [](Bytes32 b) { return b == '"' || b == '{' || b == '}' || b == '[' || b == ']'; })
+                    : find_byte(next_, text_.end(), [](Bytes32 b) { return b == '\'' || b == '(' || b == ')'; });
+            if (found == text_.end()) {
+                break;
+            }
+            next_ = found + (*found == '\\' ? 2 : 1);
+            if (*found == syntax_.quote()) {
+                is_in_string = !is_in_string;
+            } else if (!is_in_string) {
+                return *found;
             }
         }
+        return std::nullopt;
     }
 
-    void meet(char byte) {
-        if (byte == syntax_.quote()) {
-            is_in_string_ = !is_in_string_;
-        } else if (is_in_string_ || byte == '\\') {
-            scanned_ += byte == '\\' ? 1 : 0;
-        } else if (byte == '{' || byte == '[' || byte == '(') {
-            depth_ += depth_ > 0 || byte == syntax_.opener ? 1 : 0;  // An array around all objects does not count.
-        } else if (depth_ > 0) {
-            --depth_;
-            if (depth_ == 0) {
-                end_row();
+    Text text_;
+    RecordSyntax syntax_;
+    const char* next_;
+    bool is_data_over_ = false;
+};
+
+/// Whether a line of JSON starts a row, which needs no scan: inside a row, a comma would follow the closing bracket.
+bool follows_a_row(Text text, std::size_t line, RecordSyntax syntax) {
+    const Text before = trim_spaces(text.substr(0, line));
+    return syntax.is_json() && line < text.size() && text[line] == syntax.opener &&
+           before.ends_with(syntax.opener == '{' ? '}' : ']');
+}
+
+class RecordSplitter final : public BufferingSplitter {
+public:
+    explicit RecordSplitter(RecordSyntax syntax)
+        : syntax_(syntax), header_rows_left_(static_cast<int>(syntax.header)) {}
+
+private:
+    void cut_whole_rows() override {
+        if (!std::exchange(has_begun_, true) && syntax_.is_document) {
+            syntax_.is_document = open_document();
+        }
+        for (; header_rows_left_ > 0; --header_rows_left_) {
+            const std::optional<std::size_t> end = RowEnds(pending(), syntax_).next();
+            if (!end) {
+                return;
             }
+            model().header += pending().substr(0, *end);
+            drop(*end);
+        }
+        if (const std::size_t line = pending().rfind('\n') + 1; follows_a_row(pending(), line, syntax_)) {
+            give(line);
+            return;
+        }
+        RowEnds ends(pending(), syntax_);
+        std::size_t last = 0;
+        while (const std::optional<std::size_t> end = ends.next()) {
+            last = *end;
+        }
+        give(last);
+        if (ends.is_data_over()) {
+            stop();
         }
     }
 
-    void end_row() {
-        rows_end_ = scanned_;
-        if (header_rows_left_ > 0) {
-            --header_rows_left_;
-            const Segment row = take(rows_end_);
-            header_ = header_.empty() ? std::string(row.bytes.as<char>(), row.size) : header_;
+    /// Drops all before the first row of `{"meta": [...], "data": [`. False if the text does not start so.
+    bool open_document() {
+        const Segment start = {.bytes = Buffer({}, pending().data()), .size = pending().size()};
+        RecordCursor cursor(start, syntax_);
+        if (!cursor.take('{') || cursor.peek() != '"') {
+            return false;
         }
-    }
-
-    Segment take(std::size_t size) {
-        CountedVector<char> rest(pending_.begin() + size, pending_.end());
-        rest.reserve(rest.empty() ? 0 : segment_bytes + segment_bytes / 4);
-        const std::uint64_t first_line =
-            std::exchange(line_, line_ + std::count(pending_.begin(), pending_.begin() + size, '\n'));
-        scanned_ -= size;
-        rows_end_ = 0;
-        return {.bytes = Buffer::adopt(std::exchange(pending_, std::move(rest))),
-                .size = size,
-                .first_line = first_line,
-                .header = header_};
+        Text key = cursor.read_text();
+        Text meta;
+        if (key == "meta" && cursor.take(':') && cursor.peek() == '[') {
+            meta = cursor.read_text();
+            key = cursor.take(',') ? cursor.read_text() : "";
+        }
+        if (key != "data" || !cursor.take(':') || !cursor.take('[') ||
+            (cursor.peek() != syntax_.opener && cursor.peek() != ']')) {
+            return false;
+        }
+        model().header = meta;
+        drop(cursor.position() - pending().begin());
+        return true;
     }
 
     RecordSyntax syntax_;
-    std::array<bool, 256> is_special_ = {};
-    CountedVector<char> pending_;
-    std::size_t scanned_ = 0;  // One past the end, if that is a backslash.
-    std::size_t rows_end_ = 0;
-    std::size_t depth_ = 0;
-    bool is_in_string_ = false;
     int header_rows_left_;
-    std::string header_;
-    std::uint64_t line_ = 1;
+    bool has_begun_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Splitter> make_record_splitter(RecordSyntax syntax) {
     return std::make_unique<RecordSplitter>(syntax);
+}
+
+std::vector<std::size_t> record_starts(Text text, RecordSyntax syntax) {
+    std::vector<std::size_t> starts = {0};
+    // Where each row has a line, a row whose brackets do not close spoils only that line.
+    const Text first_line = trim_spaces(trim_spaces(text).substr(0, trim_spaces(text).find('\n')));
+    if (syntax.is_json() && first_line.size() > 2 && first_line.size() < trim_spaces(text).size()) {
+        for (std::size_t line = text.find('\n') + 1; line > 0 && line < text.size(); line = text.find('\n', line) + 1) {
+            if (!is_ascii_space(text[line]) && text[line] != '}' && text[line] != ']') {
+                starts.push_back(line);
+            }
+        }
+    }
+    if (starts.size() == 1) {
+        RowEnds ends(text, syntax);
+        while (const std::optional<std::size_t> end = ends.next()) {
+            starts.push_back(*end);
+        }
+    }
+    return starts;
 }
 
 }  // namespace howdah

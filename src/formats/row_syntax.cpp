@@ -17,6 +17,10 @@ public:
 
     std::string_view content_type() const override { return layout_.content_type; }
 
+    bool is_stateless() const override {
+        return layout_.between_rows.empty() && unfinished_.empty() && !layout_.is_json_document && !schema_.empty();
+    }
+
     void begin(FormattedRows& out) override {
         put(layout_.before_rows, out);
         if (layout_.header != Header::none) {
@@ -29,6 +33,12 @@ public:
 
     void write(const Chunk& chunk, FormattedRows& out) override {
         const std::vector<FieldWriter> fields = writers_of(chunk, layout_.depth);
+        if (is_stateless()) {
+            std::vector<Cells> cells(fields.size());
+            std::ranges::transform(fields, cells.begin(), &FieldWriter::cells);
+            join_rows(cells, chunk.rows, layout_.labels, layout_.row_end, fields[0].null_text(), out);
+            return;
+        }
         out.bytes += std::exchange(unfinished_, {});
         for (std::size_t row = 0; row < chunk.rows; ++row) {
             if (rows_written_++ > 0 && !layout_.between_rows.empty()) {

@@ -1,27 +1,18 @@
 #include "formats/separator_scanner.h"
 
-#include <hwy/highway.h>
-
 #include <algorithm>
 #include <bit>
 #include <span>
 #include <utility>
 
+#include "formats/byte_search.h"
+
 namespace howdah {
 namespace {
 
-namespace simd = hwy::HWY_NAMESPACE;
-
-std::uint64_t bytes_equal_to(const char* block, char wanted) {
-    const simd::CappedTag<std::uint8_t, SeparatorScanner::block_bytes> bytes;
-    std::uint64_t marks = 0;
-    for (std::size_t i = 0; i < SeparatorScanner::block_bytes; i += simd::Lanes(bytes)) {
-        const auto loaded = simd::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(block + i));
-        std::uint64_t bits = 0;
-        simd::StoreMaskBits(bytes, simd::Eq(loaded, simd::Set(bytes, wanted)), reinterpret_cast<std::uint8_t*>(&bits));
-        marks |= bits << i;
-    }
-    return marks;
+std::uint64_t bytes_equal_to(const char* block, unsigned char wanted) {
+    const auto is_wanted = [&](Bytes32 bytes) { return bytes == wanted; };
+    return mark_32_bytes(block, is_wanted) | std::uint64_t{mark_32_bytes(block + sizeof(Bytes32), is_wanted)} << 32;
 }
 
 /// Sets each bit that has an odd number of set bits at or below it.
@@ -45,14 +36,13 @@ bool SeparatorScanner::next_batch() {
         return false;
     }
     blocks_ = std::min(batch_blocks, (text_.size() - offset_ + block_bytes - 1) / block_bytes);
-    syntax_.is_csv ? shield_quoted() : shield_escaped();
+    if (!syntax_.is_raw) {
+        syntax_.is_csv ? shield_quoted() : shield_escaped();
+    }
     const Marks line_feeds = find('\n');
-    std::size_t count = 0;
     for (std::size_t block = 0; block < blocks_; ++block) {
-        count += std::popcount(line_feeds[block]);
         row_ends_[block] = line_feeds[block] & ~shielded_[block];
     }
-    line_feeds_ += count;
     return true;
 }
 

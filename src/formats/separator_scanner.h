@@ -36,8 +36,6 @@ public:
     const Marks& row_ends() const { return row_ends_; }
     /// Requires: it is called once for each batch, or never.
     FieldMarks find_fields();
-    /// In the batches so far, protected or not.
-    std::size_t line_feeds() const { return line_feeds_; }
 
 private:
     Marks find(char wanted) const;
@@ -48,7 +46,6 @@ private:
 
     std::string_view text_;
     const DelimitedSyntax& syntax_;
-    std::size_t line_feeds_ = 0;
 
     std::size_t offset_ = 0;
     std::size_t blocks_ = 0;

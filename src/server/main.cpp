@@ -1,8 +1,9 @@
 #include <CLI/CLI.hpp>
-#include <cstdio>
 #include <cstdlib>
 
 #include "core/error.h"
+#include "server/commands/command_line.h"
+#include "server/commands/terminal.h"
 #include "server/server.h"
 
 namespace howdah {
@@ -49,21 +50,16 @@ int run(int argument_count, char** arguments) {
     program.footer(R"(Examples:
   howdah serve                            Start a server, with a console at http://127.0.0.1:8123/
   psql -h 127.0.0.1 -p 5433 -U default    Connect to it
+  howdah import sales.csv                 Load a file into a new table
+  howdah local                            Query files with no server
   howdah serve --help                     Show a command's options)");
     program.require_subcommand(1);
-    ServeOptions options(*program.add_subcommand("serve", "Run the server until SIGINT or SIGTERM"));
+    CLI::App& serve = *program.add_subcommand("serve", "Run the server until SIGINT or SIGTERM");
+    ServeOptions options(serve);
+    serve.callback([&] { run_server([&] { return options.configuration(); }); });
+    add_file_commands(program);
     CLI11_PARSE(program, argument_count, arguments);
-    run_server([&] { return options.configuration(); });
     return EXIT_SUCCESS;
-}
-
-void print_failure(const Error& error) {
-    std::fprintf(stderr, "howdah: %s\n", error.what());
-    for (const std::string& sentence : {error.detail(), error.hint()}) {
-        if (!sentence.empty()) {
-            std::fprintf(stderr, "%s\n", sentence.c_str());
-        }
-    }
 }
 
 }  // namespace
@@ -73,7 +69,7 @@ int main(int argument_count, char** arguments) {
     try {
         return howdah::run(argument_count, arguments);
     } catch (...) {
-        howdah::print_failure(howdah::current_error());
+        howdah::print_message(howdah::current_error());
         return EXIT_FAILURE;
     }
 }

@@ -85,8 +85,11 @@ std::optional<OnConflict> conflict_clause(TokenCursor& in) {
 Insert insert_statement(TokenCursor& in, WriteClauses clauses) {
     in.expect("INTO");
     in.accept("TABLE");
-    in.refuse({"FUNCTION"}, "INSERT INTO");
+    const bool is_function = !in.peek().is("(") && !in.peek().is("VALUES") && in.accept("FUNCTION");
     Insert insert{.table = table_name(in), .clauses = std::move(clauses)};
+    if (is_function) {
+        insert.function = TableFunction{insert.table.table, argument_list(in)};
+    }
     insert.clauses.alias = in.at("AS") ? alias(in) : std::nullopt;
     if (in.accept("( * EXCEPT")) {
         insert.except = in.at("(") ? column_list(in) : Names{dotted_column(in)};

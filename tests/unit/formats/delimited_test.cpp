@@ -18,7 +18,7 @@ std::vector<Chunk> load(std::string_view name, const Schema& schema, const Forma
     splitter->finish();
     std::vector<Chunk> chunks;
     while (const std::optional<Segment> segment = splitter->next()) {
-        chunks.push_back(format->parse(*segment));
+        chunks.emplace_back(format->parse(*segment)).columns.resize(schema.size());
     }
     return chunks;
 }
