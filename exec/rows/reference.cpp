@@ -27,7 +27,7 @@ std::optional<Reference> Reference::open(ObjectId child, std::uint32_t number, T
 }
 
 KeyMatches Reference::lock_children(const Chunk& keys, RowLockMode mode) const {
-    const RowIndex& index = child_->index_on(key_->columns);
+    const RowIndex& index = *child_->find_index_on(key_->columns);
     Chunk converted = keys;
     for (std::size_t i = 0; i < converted.columns.size(); ++i) {
         converted.columns[i] = as_key_of(keys.columns[i], index.elements()[i]->type);

@@ -125,6 +125,25 @@ std::optional<FoundRowList> RowSource::look_up(const Expressions& conditions,
     return std::nullopt;
 }
 
+std::optional<FoundRowList> RowSource::find_equal(std::size_t column, const Vector& value) const {
+    const RowIndex* index = table_->find_index_on({&column, 1});
+    std::optional<FoundRowList> found =
+        index != nullptr ? rows_.find(index->stored(), index->hash_keys({{value}, 1}), most_looked_up) : std::nullopt;
+    if (!found || found->empty()) {
+        return found;
+    }
+    rows_.put_in_order(*found);
+    const Vector keys = read_column(*found, column, table_->definition().columns[column].type);
+    std::size_t kept = 0;
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+        if (compare_rows(keys, row, value, 0) == 0) {
+            (*found)[kept++] = (*found)[row];
+        }
+    }
+    found->resize(kept);
+    return found;
+}
+
 std::optional<std::vector<PartView>> parts_by_key(const ScanNode& scan, const ColumnSet* wanted) {
     const RowSource* source = scan.prewhere ? nullptr : scan.table->rows.get();
     const std::optional<FoundRowList> found =

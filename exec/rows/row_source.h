@@ -19,6 +19,9 @@ public:
     /// Finds rows through an index, if `conditions` give each of its elements one value or a few, and few rows have
     /// those. The caller still applies the conditions, whose column ids `columns` explain.
     std::optional<FoundRowList> look_up(const Expressions& conditions, std::span<const ScanColumn> columns) const;
+    /// The rows with just this value in a column, if it has an index and they are few.
+    /// Requires: the value has the column's type, which needs no comparison key.
+    std::optional<FoundRowList> find_equal(std::size_t column, const Vector& value) const;
 
 private:
     RowTablePtr table_;

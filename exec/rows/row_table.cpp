@@ -77,7 +77,7 @@ const RowIndex* RowTable::index_of_key(std::uint32_t number) const {
     return found == indexes_.end() ? nullptr : &*found;
 }
 
-const RowIndex* RowTable::find_index_on(const std::vector<std::size_t>& columns) const {
+const RowIndex* RowTable::find_index_on(std::span<const std::size_t> columns) const {
     const auto found = std::ranges::find_if(indexes_, [&](const RowIndex& index) {
         const auto is_column = [](const IndexKey& element, std::size_t column) {
             return !element.expression && element.column == column;
@@ -86,12 +86,6 @@ const RowIndex* RowTable::find_index_on(const std::vector<std::size_t>& columns)
         return !key.predicate && key.nulls_are_distinct && std::ranges::equal(key.keys, columns, is_column);
     });
     return found == indexes_.end() ? nullptr : &*found;
-}
-
-const RowIndex& RowTable::index_on(const std::vector<std::size_t>& columns) const {
-    const RowIndex* index = find_index_on(columns);
-    HOWDAH_ASSERT(index != nullptr);
-    return *index;
 }
 
 Chunk RowTable::accept(Chunk rows, Transaction& transaction) const {

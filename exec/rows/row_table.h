@@ -28,7 +28,8 @@ public:
     const std::deque<RowIndex>& indexes() const { return indexes_; }
     /// Null if no key has this number.
     const RowIndex* index_of_key(std::uint32_t number) const;
-    const RowIndex& index_on(const std::vector<std::size_t>& columns) const;
+    /// One that has all rows, by just these columns; or null.
+    const RowIndex* find_index_on(std::span<const std::size_t> columns) const;
 
     /// Gives rows of the `input_definition` the table's own types, and computes their generated columns.
     /// Throws not_null_violation or check_violation. An id after the columns is kept.
@@ -45,7 +46,6 @@ private:
         Evaluator value;
     };
 
-    const RowIndex* find_index_on(const std::vector<std::size_t>& columns) const;
     void require_value(Chunk& rows, std::size_t column, Transaction& transaction) const;
     void run_checks(const Chunk& rows, Transaction& transaction) const;
     std::string failing_row(const Chunk& rows, std::size_t row) const;

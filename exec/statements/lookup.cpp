@@ -5,6 +5,7 @@
 
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
+#include "exec/rows/row_source.h"
 #include "storage/state/key_search.h"
 
 namespace howdah {
@@ -136,9 +137,8 @@ struct Lookup {
 
 std::optional<Lookup> lookup_of(const ast::Select& select, const ast::TableReference& from, const Snapshot& snapshot,
                                 const QueryContext& context) {
-    const ast::Call* equality = ast::as_call(*select.where, "equals");
     const std::optional<Int128> limit = select.limit.count ? integer_of(*select.limit.count, context) : INT64_MAX;
-    if (equality == nullptr || !equality->is_operator || !select.where->alias.empty() || !limit || *limit < 1) {
+    if (ast::as_call(*select.where, "equals") == nullptr || !limit || *limit < 1) {
         return std::nullopt;
     }
     TablePtr table = snapshot.find_table(std::get<ast::TableName>(from.source), context.database);
@@ -147,21 +147,37 @@ std::optional<Lookup> lookup_of(const ast::Select& select, const ast::TableRefer
         return std::nullopt;
     }
     const Columns columns{table->definition, from.alias ? from.alias->text : table->name};
-    const std::optional<std::size_t> column = columns.find(*equality->arguments[0]);
-    const ast::Expression& value = *equality->arguments[1];
-    std::optional<Vector> key =
-        column && value.alias.empty() ? key_of(value, table->definition.columns[*column].type, context) : std::nullopt;
+    std::optional<KeyCondition> condition = key_condition_of(*select.where, columns.table, columns.qualifier, context);
     std::vector<std::size_t> results = columns.find_all(select.columns);
-    if (!column || !key || results.empty()) {
+    if (!condition || results.empty()) {
         return std::nullopt;
     }
-    return Lookup{std::move(table), std::move(results), *column, std::move(*key), *limit};
+    return Lookup{std::move(table), std::move(results), condition->column, std::move(condition->key), *limit};
+}
+
+/// The matching rows of a Postgres-style table. Nothing if no index finds them.
+std::optional<std::vector<Chunk>> search_index(const Lookup& lookup, const Snapshot& snapshot,
+                                               StatementContext& context) {
+    const RowSource source(lookup.table, snapshot, context.transaction.files());
+    const std::optional<FoundRowList> found = source.find_equal(lookup.key_column, lookup.key);
+    if (!found) {
+        return std::nullopt;
+    }
+    context.query.rows_read += found->size();
+    std::vector<Chunk> pieces(found->empty() ? 0 : 1, {.rows = found->size()});
+    for (Chunk& rows : pieces) {
+        rows.columns.reserve(lookup.results.size());
+        for (const std::size_t column : lookup.results) {
+            rows.columns.push_back(read_column(*found, column, lookup.table->definition.columns[column].type));
+        }
+    }
+    return pieces;
 }
 
 /// The matching rows, in pieces. Nothing if the table is not sorted by the key, or has too many rows to search.
 std::optional<std::vector<Chunk>> search_parts(const Lookup& lookup, const Snapshot& snapshot, QueryContext& context) {
     const std::vector<std::size_t>& primary_key = lookup.table->format->layout->primary_key;
-    if (lookup.table->definition.is_postgres || primary_key.empty() || primary_key[0] != lookup.key_column) {
+    if (primary_key.empty() || primary_key[0] != lookup.key_column) {
         return std::nullopt;
     }
     std::vector<Chunk> pieces;
@@ -197,6 +213,19 @@ Outcome outcome_of(const Lookup& lookup, std::vector<Chunk> pieces) {
 
 }  // namespace
 
+std::optional<KeyCondition> key_condition_of(const ast::Expression& condition, const TableDefinition& table,
+                                             std::string_view qualifier, const QueryContext& context) {
+    const ast::Call* equality = ast::as_call(condition, "equals");
+    if (equality == nullptr || !equality->is_operator || !condition.alias.empty()) {
+        return std::nullopt;
+    }
+    const std::optional<std::size_t> column = Columns{table, qualifier}.find(*equality->arguments[0]);
+    const ast::Expression& value = *equality->arguments[1];
+    std::optional<Vector> key =
+        column && value.alias.empty() ? key_of(value, table.columns[*column].type, context) : std::nullopt;
+    return column && key ? std::optional(KeyCondition{*column, std::move(*key)}) : std::nullopt;
+}
+
 std::optional<Outcome> look_up(const ast::Query& query, StatementContext& context) {
     const ast::Select* select = context.describe_only() ? nullptr : plain_select(query);
     if (select == nullptr || !select->from || !has_plain_settings(context.query.settings)) {
@@ -208,7 +237,9 @@ std::optional<Outcome> look_up(const ast::Query& query, StatementContext& contex
         return std::nullopt;
     }
     context.transaction.require(Privilege::select, *lookup->table);
-    std::optional<std::vector<Chunk>> pieces = search_parts(*lookup, snapshot, context.query);
+    std::optional<std::vector<Chunk>> pieces = has_row_ids(*lookup->table)
+                                                   ? search_index(*lookup, snapshot, context)
+                                                   : search_parts(*lookup, snapshot, context.query);
     return pieces ? std::optional(outcome_of(*lookup, std::move(*pieces))) : std::nullopt;
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/ordering.h"
 #include "exec/engines/columns.h"
 #include "exec/engines/table_sources.h"
+#include "exec/planner/conditions.h"
 
 namespace howdah {
 
@@ -27,6 +29,9 @@ RowUpdate::RowUpdate(const TablePtr& table, std::span<const ast::Assignment> ass
         syntax.values.push_back(value);
         syntax.types.push_back(input.columns[column].type);
     }
+    if (find_by_key(syntax)) {
+        syntax.where = nullptr;
+    }
     bound_ = bind_write(source_, syntax, context_);
     for (const std::size_t column : defaulted) {
         assigned_.push_back(column);
@@ -34,12 +39,47 @@ RowUpdate::RowUpdate(const TablePtr& table, std::span<const ast::Assignment> ass
     }
 }
 
+bool RowUpdate::find_by_key(const WriteSyntax& syntax) {
+    if (!syntax.where || syntax.others != nullptr || syntax.has_excluded || context_.describe_only) {
+        return false;
+    }
+    const std::string& qualifier = syntax.clauses.alias ? syntax.clauses.alias->text : source_->name;
+    std::optional<KeyCondition> key =
+        key_condition_of(*syntax.where, source().table()->definition(), qualifier, context_);
+    std::optional<FoundRowList> found = key ? source().find_equal(key->column, key->key) : std::nullopt;
+    if (found) {
+        key_ = std::move(key);
+        keyed_rows_ = std::move(*found);
+    }
+    return key_.has_value();
+}
+
+std::optional<Chunk> RowUpdate::look_up() const {
+    if (key_) {
+        return source().rows().read(keyed_rows_);
+    }
+    const auto* scan = std::get_if<ScanNode>(&bound_.plan.node);
+    const std::optional<FoundRowList> found = scan != nullptr && !has_subquery(bound_.condition)
+                                                  ? source().look_up(conjuncts_of(bound_.condition), scan->columns)
+                                                  : std::nullopt;
+    return found ? std::optional(filter(source().rows().read(*found))) : std::nullopt;
+}
+
 RowLockMode RowUpdate::lock_mode() const {
     return assigned_.empty() ? RowLockMode::update : lock_for_update_of(*source().table(), assigned_);
 }
 
 Chunk RowUpdate::filter(const Chunk& rows) const {
-    return bound_.evaluation.filter(bound_.condition, rows, context_);
+    if (!key_) {
+        return bound_.evaluation.filter(bound_.condition, rows, context_);
+    }
+    RowPositions kept;
+    for (std::uint32_t row = 0; row < rows.rows; ++row) {
+        if (compare_rows(rows.columns[key_->column], row, key_->key, 0) == 0) {
+            kept.push_back(row);
+        }
+    }
+    return rows.take(kept);
 }
 
 Chunk RowUpdate::apply(Chunk rows, RowWriter& writer) const {

@@ -5,7 +5,7 @@
 
 #include "exec/binder/writes.h"
 #include "exec/rows/row_writer.h"
-#include "exec/statements/statement_context.h"
+#include "exec/statements/lookup.h"
 
 namespace howdah {
 
@@ -20,16 +20,23 @@ public:
     const BoundWrite& bound() const { return bound_; }
     RowLockMode lock_mode() const;
 
+    /// The rows that meet the condition, if an index finds them, which spares making a plan.
+    std::optional<Chunk> look_up() const;
     /// Those of `rows`, which have the columns of `bound().evaluation`, that meet the condition.
     Chunk filter(const Chunk& rows) const;
     /// Updates them, and gives them with their new values. Requires: they are locked.
     Chunk apply(Chunk rows, RowWriter& writer) const;
 
 private:
+    bool find_by_key(const WriteSyntax& syntax);
+
     QueryContext& context_;
     std::shared_ptr<const TableSource> source_;
     std::vector<std::size_t> assigned_;  // For each of `bound_.values`.
     BoundWrite bound_;
+    /// In place of the bound condition, where that would be only this; and the rows that meet it.
+    std::optional<KeyCondition> key_;
+    FoundRowList keyed_rows_;
 };
 
 /// Throws generated_always if the column takes no value but DEFAULT.

@@ -1,7 +1,6 @@
 // UPDATE and DELETE. On a Postgres-style table they find their rows, lock them, and write them by id.
 #include <algorithm>
 
-#include "exec/planner/conditions.h"
 #include "exec/planner/planner.h"
 #include "exec/statements/returning.h"
 #include "exec/statements/row_update.h"
@@ -23,17 +22,13 @@ Chunk first_of_each_row(const RowTable& table, const Chunk& rows) {
 }
 
 Chunk find_rows(const RowUpdate& update, QueryContext& context) {
-    const BoundWrite& bound = update.bound();
-    const auto* scan = std::get_if<ScanNode>(&bound.plan.node);
-    if (scan != nullptr && !has_subquery(bound.condition)) {
-        // Rows that an index finds are not worth a plan.
-        if (const auto found = update.source().look_up(conjuncts_of(bound.condition), scan->columns)) {
-            return found->empty() ? Chunk() : update.filter(update.source().rows().read(*found));
-        }
+    if (std::optional<Chunk> found = update.look_up()) {
+        return std::move(*found);
     }
+    const BoundWrite& bound = update.bound();
     Plan plan = bound.condition ? plan_of(FilterNode{bound.condition}, bound.plan) : bound.plan;
     Chunk rows = run_query({.plan = std::move(plan), .results = bound.evaluation.columns}, context);
-    return scan != nullptr ? rows : first_of_each_row(*update.source().table(), rows);
+    return bound.plan.inputs.empty() ? rows : first_of_each_row(*update.source().table(), rows);
 }
 
 /// With no assignments, it deletes.

@@ -219,7 +219,8 @@ void Store::commit_group(std::span<Request* const> group) {
             frame += request->failure ? std::string_view() : request->record;
         }
         if (!frame.empty()) {
-            log_->append(frame, events.added.empty() ? Log::Purpose::frees_space : Log::Purpose::takes_space);
+            log_->append(frame, events.added.empty() && events.written.empty() ? Log::Purpose::frees_space
+                                                                               : Log::Purpose::takes_space);
             has_appended_ = true;
             bytes_until_checkpoint_ -= std::ssize(frame);
         }
