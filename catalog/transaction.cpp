@@ -236,6 +236,20 @@ void Transaction::acquire_table(ObjectId table, LockMode mode) {
     locks_.back().on_replicas = std::move(on_replicas);
 }
 
+bool Transaction::lock_key(const LockKey& key, LockMode mode, bool waits) {
+    if (waits) {
+        acquire(key, mode);
+        return true;
+    }
+    HeldLock wanted{key, mode};
+    locks_.reserve(std::bit_ceil(locks_.size() + 1));
+    const bool is_granted = catalog_.locks().try_acquire(this, key, mode);
+    if (is_granted) {
+        locks_.push_back(std::move(wanted));
+    }
+    return is_granted;
+}
+
 void Transaction::acquire(const LockKey& key, LockMode mode) {
     HeldLock wanted{key, mode};
     if (std::ranges::find(locks_, wanted) == locks_.end()) {

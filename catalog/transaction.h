@@ -118,6 +118,8 @@ public:
 
     // Locks. Beyond `insert`, they cancel the table's merges and flush its in-memory parts.
 
+    /// A lock that guards nothing in the catalog. False if it is taken and this call does not wait.
+    bool lock_key(const LockKey& key, LockMode mode, bool waits);
     /// Finds a table and locks it. Throws if there is none, or if it is a system table.
     TablePtr lock_table(const ast::TableName& name, std::string_view current_database, LockMode mode);
     /// The same, but null if there is none.

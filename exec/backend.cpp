@@ -25,6 +25,11 @@ Backend::~Backend() {
     all_.backends_.erase(activity_.process_id);
 }
 
+std::optional<Activity::Time> Backend::transaction_start() const {
+    const std::lock_guard lock(mutex_);
+    return activity_.transaction_started;
+}
+
 Activity Backend::activity() const {
     const std::lock_guard lock(mutex_);
     return activity_;
@@ -92,6 +97,12 @@ void Backend::report_idle(std::string_view state, bool is_in_transaction, std::s
     activity_.state = state;
     activity_.database = database;
     activity_.application = std::move(application);
+}
+
+std::int32_t Backends::process_id_of(LockManager::Holder holder) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find(backends_, holder, [](const auto& entry) { return entry.second->advisory_locks_.holder(); });
+    return found == backends_.end() ? 0 : found->second->process_id();
 }
 
 std::vector<Activity> Backends::list() const {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "exec/query_log.h"
+#include "exec/advisory_locks.h"
 
 namespace howdah {
 class Backends;
@@ -58,6 +59,8 @@ public:
     std::int32_t process_id() const { return activity_.process_id; }
     Backends& all() const { return all_; }
     Activity activity() const;
+    std::optional<Activity::Time> transaction_start() const;
+    AdvisoryLocks& advisory_locks() { return advisory_locks_; }
     /// Null if there is none.
     QueryRunPtr running_query() const;
 
@@ -76,6 +79,7 @@ private:
 
     Backends& all_;
     Cancellation& cancellation_;
+    AdvisoryLocks advisory_locks_;
     mutable std::mutex mutex_;
     Activity activity_;                 // Guarded by mutex_, but for its process_id and user, which never change.
     std::function<void()> disconnect_;  // Guarded by mutex_.
@@ -88,6 +92,8 @@ public:
 
     Activity::Time started() const { return started_; }
     std::vector<Activity> list() const;
+    /// Of the session that holds advisory locks under this name; 0 if it has ended.
+    std::int32_t process_id_of(LockManager::Holder holder) const;
     /// Whether the signal could be given. Throws unless `sender` is of the same user or of a superuser.
     bool signal(const Backend& sender, std::int64_t process_id, Signal signal);
     /// Whether another session was running a query of this id, which `sender` may stop.

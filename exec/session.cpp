@@ -164,6 +164,7 @@ struct Engine::State {
 
 Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<State>(folder, files)) {
     state_->catalog.system_tables().add(make_activity_table(state_->backends));
+    state_->catalog.system_tables().add(make_locks_table(state_->backends));
     state_->catalog.system_tables().add(system_functions_table());
     state_->catalog.system_tables().add(make_dictionaries_table());
     state_->catalog.system_tables().add(make_metrics_table(state_->backends));
@@ -387,6 +388,7 @@ struct Session::State {
         using Target = ast::Discard::Target;
         if (discard.target == Target::all) {
             transaction.discard_state();
+            context.query.backend->advisory_locks().release_all();
             run_own(ast::Reset(), context);
             run_own(ast::Deallocate(), context);
         }

@@ -37,6 +37,8 @@ howdah_server_test(wire wire_test)
 foreach(name console clickhouse_client)
     howdah_server_test(web/${name} node --test ${CMAKE_CURRENT_SOURCE_DIR}/web/${name}.test.js)
 endforeach()
+howdah_server_test(differential ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py
+                   ${CMAKE_CURRENT_SOURCE_DIR}/differential/values.sql)
 howdah_server_test(quick_start sql_runner ${PROJECT_SOURCE_DIR}/README.md)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} sql/*.test)
 foreach(script ${scripts})

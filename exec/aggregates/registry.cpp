@@ -73,6 +73,9 @@ Error UnboundCall::wrong_argument(std::string_view wanted) const {
 
 double UnboundCall::number_constant(std::size_t index) const {
     const Vector& constant = constants[index];
+    if (constant.type().id() == TypeId::numeric && !constant.is_null(0)) {
+        return from_text(to_text(constant, {}), TypeId::float64, {}).value_at(0).as_real();
+    }
     if (!constant.type().is_number() || constant.is_null(0)) {
         throw Error(SqlState::invalid_parameter_value,
                     "the parameter of aggregate function {} must be a number, not {}", name, constant.type().name());

@@ -5,6 +5,7 @@
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/postgres_calls.h"
+#include "exec/aggregates/own_order.h"
 
 namespace howdah::binder {
 
@@ -135,9 +136,6 @@ ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
                         "aggregate and window function calls cannot be nested in an aggregate");
         }
     }
-    if (!order.empty()) {
-        made_->order_aggregates_by(std::move(order));
-    }
 
     AggregatePointer function =
         bind_aggregate(function_name(call), types_of(arguments), values_of(constants, call.name), call.distinct,
@@ -146,6 +144,16 @@ ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
     std::string spelling =
         fmt::format("{}{}({}{})", function->name, constants.empty() ? "" : "(" + describe(constants) + ")",
                     call.distinct ? "DISTINCT " : "", describe(arguments));
+    if (!order.empty() && !made_->order_aggregates_by(order)) {
+        std::vector<SortKey> keys;
+        for (const OrderKey& key : order) {
+            keys.push_back({arguments.size(), key.descending, key.nulls_first});
+            arguments.push_back(key.value);
+            spelling += fmt::format(" {}{}", key.descending ? "DESC" : "ASC", key.nulls_first ? " NULLS FIRST" : "");
+        }
+        arguments = {make_call("tuple", arguments, settings())};
+        function = in_own_order(*function, arguments[0]->type, std::move(keys));
+    }
     return made_->aggregate(std::move(function), std::move(arguments), std::move(spelling));
 }
 

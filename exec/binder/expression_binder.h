@@ -155,6 +155,8 @@ private:
     ExpressionPointer bind_in(const ast::Expression& left, const ast::Expression& right, bool matches_nulls = false,
                               bool is_global = false);
     ExpressionPointer bind_quantified(const ast::Call& call);
+    /// ANY or ALL over an array that differs from row to row.
+    ExpressionPointer compare_with_elements(const ast::Call& call, const ExpressionPointer& array);
     std::vector<Expressions> bind_members(const Expressions& values, const ast::Expressions& members);
 
     const Environment& environment_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/hash.h"
+#include "exec/rows/row_source.h"
 
 namespace howdah::binder {
 
@@ -24,7 +25,7 @@ std::size_t shallow_hash(const Expression& expression, int levels = 3) {
 
 Grouping::Grouping(const Expressions& keys, MadeColumns& made, Binding& binding,
                    const std::function<bool(const Type&)>& can_be_null)
-    : made_(made), binding_(binding) {
+    : made_(made), binding_(binding), has_sets_(can_be_null && can_be_null(TypeId::uint8)) {
     for (const ExpressionPointer& key : keys) {
         if (!key->is_constant() && !find_key(*key)) {
             add_key(key, can_be_null && can_be_null(key->type));
@@ -61,6 +62,15 @@ ExpressionPointer Grouping::find_key(const Expression& expression) const {
     return column->type == expression.type ? column : make_call("assumeNotNull", {column}, {});
 }
 
+bool Grouping::has_primary_key_of(const Expression& column) const {
+    const auto [table, position] = binding_.origin_of(column);
+    const TableKey* primary_key = table && table->rows ? table->rows->table()->constraints().primary_key() : nullptr;
+    const ColumnId first = column.column - position;
+    return primary_key != nullptr && std::ranges::all_of(primary_key->keys, [&](const IndexKey& part) {
+        return std::ranges::any_of(keys_, [&](const Computed& key) { return key.value->is_column() && key.value->column == first + part.column; });
+    });
+}
+
 ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {
     return rewrite(expression, [&](const ExpressionPointer& part) -> ExpressionPointer {
         if (part->is_constant()) {
@@ -75,6 +85,10 @@ ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {
             }
         } else if (!made_.is_aggregate(part->column) && !binding_.is_given(part->column) &&
                    !lifted_.contains(part->column)) {
+            if (!has_sets_ && has_primary_key_of(*part)) {
+                add_key(part, false);
+                return key_columns_.back();
+            }
             throw Error(SqlState::grouping_error,
                         "column \"{}\" must appear in the GROUP BY clause or be used in an aggregate function",
                         part->name);

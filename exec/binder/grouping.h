@@ -19,7 +19,8 @@ public:
     const Expressions& key_columns() const { return key_columns_; }
     std::optional<std::size_t> position_of(const Expression& key) const;
 
-    /// `expression` over the keys and aggregates. Throws grouping_error if it reads any other column.
+    /// `expression` over the keys and aggregates. Throws grouping_error if it reads any other column,
+    /// but for those of a table whose primary key is among the keys. They become keys too.
     ExpressionPointer lift(const ExpressionPointer& expression);
 
     /// Whether the keys alone determine `expression`.
@@ -29,9 +30,11 @@ private:
     void add_key(const ExpressionPointer& key, bool is_nullable);
     /// The key's column, or null if `expression` is no key.
     ExpressionPointer find_key(const Expression& expression) const;
+    bool has_primary_key_of(const Expression& column) const;
 
     MadeColumns& made_;
     Binding& binding_;
+    bool has_sets_;
     std::vector<Computed> keys_;
     Expressions key_columns_;
     /// Positions of keys, by a hash that equal expressions share.

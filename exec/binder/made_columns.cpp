@@ -74,12 +74,11 @@ void MadeColumns::forget_windows() {
     std::erase_if(made_, [](const auto& entry) { return entry.second.kind == Kind::window; });
 }
 
-void MadeColumns::order_aggregates_by(std::vector<OrderKey> order) {
-    if (!aggregate_order_.empty() && !std::ranges::equal(order, aggregate_order_, same_key)) {
-        throw Error(SqlState::feature_not_supported,
-                    "aggregates with different ORDER BY in one SELECT are not supported");
+bool MadeColumns::order_aggregates_by(const std::vector<OrderKey>& order) {
+    if (aggregate_order_.empty()) {
+        aggregate_order_ = order;
     }
-    aggregate_order_ = std::move(order);
+    return std::ranges::equal(order, aggregate_order_, same_key);
 }
 
 ExpressionPointer MadeColumns::element_of(ExpressionPointer array, Kind kind) {

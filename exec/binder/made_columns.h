@@ -31,8 +31,8 @@ public:
 
     /// Equal calls give the same column. `spelling` tells apart what the function and arguments do not.
     ExpressionPointer aggregate(AggregatePointer function, Expressions arguments, std::string spelling);
-    /// Has the rows reach the aggregates in this order. Throws if another was asked for.
-    void order_aggregates_by(std::vector<OrderKey> order);
+    /// Has the rows reach the aggregates in this order. False if another was asked for.
+    bool order_aggregates_by(const std::vector<OrderKey>& order);
     /// Equal arrays give the same column.
     ExpressionPointer element_of(ExpressionPointer array, Kind kind = Kind::element);
     /// Requires: `node` has one call, whose id this sets.

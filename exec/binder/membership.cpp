@@ -151,10 +151,32 @@ ExpressionPointer unknown_if(const ExpressionPointer& has_null, const Expression
     return make_call("or", {is_member, make_call("and", {has_null, unknown}, settings)}, settings);
 }
 
+bool may_be_unknown(const Expressions& values, const std::vector<Expressions>& members) {
+    const auto has_nullable = [](const Expressions& row) { return std::ranges::any_of(types_of(row), &Type::is_nullable); };
+    return has_nullable(values) || std::ranges::any_of(members, has_nullable);
+}
+
+/// `(a = m1 AND b = m2) OR ...`, which is NULL where only a NULL keeps it from being true.
+ExpressionPointer in_rows(const Expressions& values, const std::vector<Expressions>& members, const Environment& environment) {
+    Expressions alternatives(members.size());
+    std::ranges::transform(members, alternatives.begin(), [&](const Expressions& member) {
+        check_width(values.size(), member.size());
+        Expressions equalities(values.size());
+        std::ranges::transform(values, member, equalities.begin(), [&](const auto& value, const auto& field) {
+            return make_user_call("equals", {environment.binding.repeat(value), field}, environment);
+        });
+        return connect("and", std::move(equalities), environment.settings);
+    });
+    return connect("or", std::move(alternatives), environment.settings);
+}
+
 /// Whether `values` are among `members`, with NULL members as PostgreSQL has them or else ignored.
 ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> members, bool postgres_nulls,
                           const Environment& environment) {
     const Settings& settings = environment.settings;
+    if (postgres_nulls && values.size() > 1 && !members.empty() && may_be_unknown(values, members)) {
+        return in_rows(values, members, environment);
+    }
     Expressions nulls;
     for (const Expressions& member : members) {
         if (postgres_nulls && values.size() == 1 && member[0]->type.is_nullable()) {
@@ -367,6 +389,21 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
     return in_list(values, std::move(members), means_postgres(settings()), environment_);
 }
 
+ExpressionPointer ExpressionBinder::compare_with_elements(const ast::Call& call, const ExpressionPointer& array) {
+    const bool all = call.name == "allOf";
+    const ast::Name element{"_element", true, call.arguments[1]->offset};
+    ast::ExpressionPtr test = ast::make_operator(call.arguments[2]->as<ast::Literal>()->text, {call.arguments[0], ast::make_identifier(element)}, element.offset);
+    // ALL holds unless it fails for any.
+    test = all ? ast::make_operator("not", {test}, element.offset) : test;
+    const ExpressionPointer tests = apply_lambda({{element}, test}, {empty_if_null(array, settings())}, nullptr);
+    const auto any_is = [&](const Value& outcome) {
+        return make_call("has", {environment_.binding.repeat(tests), make_constant(predicate_type().nullable(outcome.is_null()), outcome)}, settings());
+    };
+    const ExpressionPointer has_null = make_call("or", {make_call("isNull", {environment_.binding.repeat(array)}, settings()), any_is(Value())}, settings());
+    const ExpressionPointer any = unknown_if(has_null, any_is(Value::integer(1)), settings());
+    return all ? make_call("not", {any}, settings()) : any;
+}
+
 ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
     const bool all = call.name == "allOf";
     const std::string& function = call.arguments[2]->as<ast::Literal>()->text;
@@ -399,12 +436,12 @@ ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
     if (is_null_constant(array) || (array->is_column() && is_unknown_parameter(array->column))) {
         return make_constant(predicate_type().nullable(), Value());
     }
-    if (!array->is_constant() && is_membership) {
+    const bool can_be_unknown = value->type.is_nullable() || array->type.element().is_nullable();
+    if (!array->is_constant() && is_membership && !has_comparison_key(value->type) && !(can_be_unknown && means_postgres(settings()))) {
         return conclude(in_array(value, array, environment_));
     }
     if (!array->is_constant() && !array->is_call("array")) {
-        throw Error(SqlState::feature_not_supported,
-                    "ANY or ALL over an array that is not constant is supported only as = ANY and <> ALL");
+        return compare_with_elements(call, array);
     }
     const Expressions elements =
         array->is_constant() ? members_within(array, value->type, settings()) : array->arguments;

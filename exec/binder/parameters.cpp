@@ -249,7 +249,7 @@ Type type_for_argument(std::string_view function, const Expressions& arguments, 
         return is_arithmetic && peer->type.is_decimal() ? Type(TypeId::float64) : type_like(*peer);
     }
     if (peer && peer->type.id() == TypeId::array &&
-        is_among(chosen, {"hasall", "hasany", "pg_concat_operator", "array_cat"})) {
+        is_among(function, {"hasall", "hasany", "pg_concat_operator", "array_cat"})) {
         return Type::array(without_modifier(peer->type.element().bare()).nullable());
     }
     if (peer && is_arithmetic && peer->type.id() == TypeId::interval) {

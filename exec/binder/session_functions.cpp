@@ -9,6 +9,7 @@
 #include "exec/binder/backend_functions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/sequence_functions.h"
+#include "exec/binder/parameters.h"
 
 namespace howdah::binder {
 
@@ -132,12 +133,14 @@ ExpressionPointer bind_session_function(const ast::Call& call, const Expressions
 
 ExpressionPointer bind_bare_function(const ast::Name& name, const Environment& environment) {
     const std::string word = name.quoted ? "" : ast::lower_case(name.text);
-    if (word == "current_date" || word == "current_timestamp") {
+    if (!means_postgres(environment.settings) && (word == "current_date" || word == "current_timestamp")) {
         return make_call(word == "current_date" ? "today" : "now", {}, environment.settings);
     }
-    if (word == "localtimestamp") {
-        return make_cast(make_call("now", {}, environment.settings), Type::timestamp(), CastMode::convert,
-                         environment.settings);
+    for (const auto& [clock, type] : {std::pair{"current_timestamp", Oid::timestamptz}, {"localtimestamp", Oid::timestamp},
+                                      {"current_date", Oid::date}, {"localtime", Oid::time}, {"current_time", Oid::time}}) {
+        if (word == clock) {
+            return make_cast(make_user_call("transaction_timestamp", {}, environment), type_of_oid(type), CastMode::convert, environment.settings);
+        }
     }
     if (word == "current_user" || word == "session_user" || word == "current_role" || word == "user") {
         return current_user({}, environment);

@@ -30,7 +30,7 @@ Type column_type(const std::vector<BoundQuery>& terms, std::size_t column, const
     const bool has_text =
         std::ranges::any_of(terms, [&](const BoundQuery& term) { return is_untyped_text(*term.results[column]); });
     if (!type || (has_text && (type->id() == TypeId::nothing || travels_as(*type) == Oid::varchar ||
-                               (travels_as(*type) == Oid::text && !type->declared_name())))) {
+                               travels_as(*type) == Oid::text))) {
         return Type(TypeId::string).nullable(type && type->is_nullable());
     }
     return has_text ? without_modifier(type->bare()).nullable(type->is_nullable()) : *type;

@@ -22,6 +22,7 @@ public:
     const Settings& settings() const { return settings_; }
     /// Throws in a stored expression, such as a key, which has no statement.
     const QueryContext& context() const;
+    bool has_context() const { return context_ != nullptr; }
     std::size_t size() const { return arguments_.size(); }
     std::span<const Argument> arguments() const { return arguments_; }
     const Argument& argument(std::size_t index) const;

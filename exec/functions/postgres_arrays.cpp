@@ -3,11 +3,16 @@
 #include "exec/functions/array_writer.h"
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
+#include "core/big_decimal.h"
+#include "exec/functions/postgres_numeric.h"
+#include "exec/functions/comparison_key.h"
 
 namespace howdah {
 namespace {
 
 using List = Value::List;
+
+constexpr std::size_t max_series_length = 10'000'000;
 
 int lower_bound(const CallSite& call) {
     call.require(call.type(0).id() == TypeId::array);
@@ -107,24 +112,37 @@ BoundFunction on_elements(const CallSite& call, std::array<bool, 2> are_arrays,
     });
 }
 
+/// `function`, but NULL where its first argument and the one at `other` both are.
+BoundFunction null_without_array(const CallSite& call, BoundFunction function, std::size_t other = 0) {
+    if (call.type(0).is_nullable() && call.type(other).is_nullable()) {
+        function.result = function.result.nullable();
+        function.kernel = [compute = function.kernel, other](Arguments arguments, std::size_t rows) {
+            const Vector nulls = map_pairs<bool, std::uint8_t>(null_flags(arguments[0]), null_flags(arguments[other]), std::bit_and());
+            return compute(arguments, rows).with_nulls(nulls.buffer());
+        };
+    }
+    return function;
+}
+
 Type array_type(const Type& element) {
     return Type::array(element);
 }
 
 BindFunction joining(bool left_is_array, bool right_is_array) {
     return [=](const CallSite& call) {
-        return on_elements(call, {left_is_array, right_is_array}, array_type, [](List left, const List& right) {
+        const BoundFunction join = on_elements(call, {left_is_array, right_is_array}, array_type, [](List left, const List& right) {
             left.insert(left.end(), right.begin(), right.end());
             return Value::list(std::move(left));
         });
+        return left_is_array && right_is_array ? null_without_array(call, join, 1) : join;
     };
 }
 
 BoundFunction bind_remove(const CallSite& call) {
-    return on_elements(call, {true, false}, array_type, [](List elements, const List& unwanted) {
+    return null_without_array(call, on_elements(call, {true, false}, array_type, [](List elements, const List& unwanted) {
         std::erase(elements, unwanted[0]);
         return Value::list(std::move(elements));
-    });
+    }));
 }
 
 BoundFunction bind_position(const CallSite& call) {
@@ -136,6 +154,81 @@ BoundFunction bind_position(const CallSite& call) {
     });
 }
 
+BoundFunction bind_positions(const CallSite& call) {
+    const auto result = [](const Type& /*element*/) { return Type::array(TypeId::int32); };
+    return on_elements(call, {true, false}, result, [](const List& elements, const List& wanted) {
+        List positions;
+        for (std::size_t i = 0; i < elements.size(); ++i) {
+            positions.insert(positions.end(), elements[i] == wanted[0] ? 1 : 0, Value::integer(i + 1));
+        }
+        return Value::list(std::move(positions));
+    });
+}
+
+BoundFunction bind_replace(const CallSite& call) {
+    call.require(call.size() == 3 && call.type(0).id() == TypeId::array);
+    const Type element = call.common_type_of(std::array{call.type(0).element(), call.type(1), call.type(2)});
+    const Type array = Type::array(element).nullable(call.type(0).is_nullable());
+    return value_kernel(array, {array, element, element}, [](const List& row) {
+        List elements;
+        append_elements(elements, row[0], true);
+        std::ranges::replace(elements, row[1], row[2]);
+        return row[0].is_null() ? Value() : Value::list(std::move(elements));
+    });
+}
+
+/// `@>` if it `needs_all`, and else `&&`. NULL matches nothing.
+BindFunction seeking_elements(bool needs_all) {
+    return [needs_all](const CallSite& call) {
+        const auto result = [](const Type& /*element*/) { return predicate_type(); };
+        BoundFunction function = on_elements(call, {true, true}, result, [needs_all](const List& held, const List& wanted) {
+            const auto is_held = [&](const Value& one) { return !one.is_null() && std::ranges::find(held, one) != held.end(); };
+            return Value::integer((needs_all ? std::ranges::all_of(wanted, is_held) : std::ranges::any_of(wanted, is_held)) ? 1 : 0);
+        });
+        function.kernel = [seek = function.kernel](Arguments arrays, std::size_t rows) {
+            return seek(std::array{equality_key(arrays[0]), equality_key(arrays[1])}, rows);
+        };
+        return function;
+    };
+}
+
+BoundFunction bind_array_to_string(const CallSite& call) {
+    call.require_count(2, 3);
+    call.require(call.type(0).id() == TypeId::array);
+    std::vector<Type> parameters(call.size(), TypeId::string);
+    parameters[0] = Type::array(Type(TypeId::string).nullable());
+    return value_kernel(TypeId::string, parameters, [](const List& row) {
+        std::string joined;
+        std::string_view separator;
+        for (const Value& element : row[0].as_list()) {
+            if (!element.is_null() || row.size() > 2) {
+                joined += std::exchange(separator, row[1].as_string());
+                joined += (element.is_null() ? row[2] : element).as_string();
+            }
+        }
+        return Value::string(std::move(joined));
+    });
+}
+
+BoundFunction bind_numeric_series(const CallSite& call) {
+    return value_kernel(Type::array(TypeId::numeric), std::vector<Type>(call.size(), TypeId::numeric), [](const List& row) {
+        const BigDecimal last = BigDecimal::unpack(row[1].as_string());
+        const BigDecimal step = row.size() > 2 ? BigDecimal::unpack(row[2].as_string()) : BigDecimal::of(1);
+        BigDecimal next = BigDecimal::unpack(row[0].as_string());
+        if (step.sign() == 0 || !(next + last + step).is_finite()) {
+            throw Error(SqlState::invalid_parameter_value, "a series needs finite bounds and a step other than zero");
+        }
+        if (((last - next) / step - BigDecimal::of(max_series_length)).sign() > 0) {
+            throw Error(SqlState::program_limit_exceeded, "a series of numerics has at most {} elements", max_series_length);
+        }
+        List numbers;
+        for (; (next - last).sign() != step.sign(); next = next + step) {
+            numbers.push_back(Value::string(next.pack()));
+        }
+        return Value::list(std::move(numbers));
+    });
+}
+
 /// Steps by calling `plus`, so that months keep PostgreSQL's meaning.
 BoundFunction bind_time_series(const CallSite& call) {
     call.require_count(3);
@@ -144,13 +237,12 @@ BoundFunction bind_time_series(const CallSite& call) {
     const Type span = TypeId::postgres_interval;
     const InnerCall plus("plus", {{time}, {span}}, call.settings());
     return value_kernel(Type::array(time), {time, time, span}, [=](const List& row) {
-        constexpr std::size_t max_times = 10'000'000;
         const Int128 length = row[2].as_integer() >> 64;
         if (length == 0) {
             throw Error(SqlState::invalid_parameter_value, "step size cannot equal zero");
         }
-        if ((row[1].as_integer() - row[0].as_integer()) / length > static_cast<Int128>(max_times)) {
-            throw Error(SqlState::program_limit_exceeded, "a series of times has at most {} elements", max_times);
+        if ((row[1].as_integer() - row[0].as_integer()) / length > static_cast<Int128>(max_series_length)) {
+            throw Error(SqlState::program_limit_exceeded, "a series of times has at most {} elements", max_series_length);
         }
         const Vector step = Vector::constant(span, row[2], 1);
         List times;
@@ -171,15 +263,15 @@ BoundFunction bind_series(const CallSite& call) {
     if (is_date_or_time(call.type(0)) || is_date_or_time(call.type(1))) {
         return bind_time_series(call);
     }
-    Type element = call.common_type_of(call.types()).bare();
-    call.require(element.is_integer() || element.id() == TypeId::decimal);
-    if (element.is_integer()) {
-        element = Type::integer(true, width_of(element) * (element.is_signed() ? 1 : 2) <= 4 ? 4 : 8);
+    if (has_numeric(call) || std::ranges::any_of(call.types(), &Type::is_decimal)) {
+        return bind_numeric_series(call);
     }
-    const Int128 one = power_of_ten(element.scale());
-    const auto series = [one, physical = element.physical()](Arguments arguments, std::size_t rows) {
+    const Type common = call.common_type_of(call.types());
+    call.require(common.is_integer());
+    const Type element = Type::integer(true, width_of(common) * (common.is_signed() ? 1 : 2) <= 4 ? 4 : 8);
+    const auto series = [physical = element.physical()](Arguments arguments, std::size_t rows) {
         const Vector steps =
-            arguments.size() > 2 ? arguments[2] : Vector::constant(arguments[0].type(), Value::integer(one), rows);
+            arguments.size() > 2 ? arguments[2] : Vector::constant(arguments[0].type(), Value::integer(1), rows);
         const Vector ends = map_pairs<Int128, Int128>(
             arguments[1], steps, [](Int128 last, Int128 step) { return last + (step > 0 ? 1 : -1); });
         return integer_ranges(std::array{arguments[0], ends, steps}, rows, physical);
@@ -269,6 +361,33 @@ void register_postgres_array_functions(FunctionRegistry& registry) {
                   .example = {"array_position([5, 6], 6)", "2"},
                   .bind = bind_position,
                   .handles_nulls = true});
+    registry.add({.name = "array_positions",
+                  .takes = "array, value",
+                  .summary = "The subscripts of all such elements.",
+                  .example = {"array_positions([5, 6, 5], 5)", "[1,3]"},
+                  .bind = bind_positions,
+                  .handles_nulls = true});
+    registry.add({.name = "array_replace",
+                  .takes = "array, value, replacement",
+                  .summary = "Replaces the elements that equal the value.",
+                  .example = {"array_replace([5, 6], 5, 7)", "[7,6]"},
+                  .bind = bind_replace,
+                  .handles_nulls = true});
+    registry.add_postgres_meaning("hasAll", {.name = "pg_array_contains",
+                                             .takes = "array, array",
+                                             .summary = "`a @> b`, in which NULL matches nothing.",
+                                             .example = {"pg_array_contains([1, NULL], [NULL])", "0"},
+                                             .bind = seeking_elements(true)});
+    registry.add_postgres_meaning("hasAny", {.name = "pg_array_overlap",
+                                             .takes = "array, array",
+                                             .summary = "`a && b`, in which NULL matches nothing.",
+                                             .example = {"pg_array_overlap([1, 2], [2, 3])", "1"},
+                                             .bind = seeking_elements(false)});
+    registry.add_postgres_meaning("array_to_string", {.name = "pg_array_to_string",
+                                                      .takes = "array, separator[, text for NULL]",
+                                                      .summary = "Joins the elements' texts.",
+                                                      .example = {"pg_array_to_string([1, NULL], ',', '*')", "1,*"},
+                                                      .bind = bind_array_to_string});
     registry.add({.name = "string_to_array",
                   .takes = "string, separator",
                   .summary = "Splits at each separator.",

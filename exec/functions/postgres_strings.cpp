@@ -160,12 +160,6 @@ BoundFunction bind_concat(const CallSite& call) {
 
 BoundFunction bind_concat_operator(const CallSite& call) {
     const std::vector<Type> types = call.types();
-    const auto is_array = [](const Type& type) { return type.id() == TypeId::array; };
-    if (std::ranges::any_of(types, is_array)) {
-        return call.bind_as(std::ranges::all_of(types, is_array) ? "array_cat"
-                            : is_array(types[0])                 ? "array_append"
-                                                                 : "array_prepend");
-    }
     BoundFunction function = call.bind_as("concat");
     if (std::ranges::count(types, TypeId::bytea, &Type::id) > 0 && std::ranges::all_of(types, &Type::is_string)) {
         function.result = Type(TypeId::bytea).nullable(function.result.is_nullable());
@@ -264,9 +258,19 @@ void register_postgres_string_functions(FunctionRegistry& registry) {
                                    .handles_nulls = true});
     registry.add({.name = "pg_concat_operator",
                   .takes = "value, value",
-                  .summary = "The operator of two bars: joins strings, arrays, or an array and an element.",
-                  .example = {"pg_concat_operator([1], 2)", "[1,2]"},
+                  .summary = "The operator of two bars: joins texts, or byteas.",
+                  .example = {"pg_concat_operator('a', 2)", "a2"},
                   .bind = bind_concat_operator});
+    registry.add_postgres_meaning("lengthUTF8", {.name = "pg_char_length",
+                                                 .takes = "string",
+                                                 .summary = "Counts characters, as an integer.",
+                                                 .example = {"pg_char_length('café')", "4"},
+                                                 .bind = in_characters("length")});
+    registry.add_postgres_meaning("strpos", {.name = "pg_strpos",
+                                             .takes = "string, needle",
+                                             .summary = "As pg_position.",
+                                             .example = {"pg_strpos('été', 't')", "2"},
+                                             .bind = in_characters("position")});
     registry.add({.name = "octet_length",
                   .takes = "string",
                   .summary = "Counts bytes, in both dialects.",

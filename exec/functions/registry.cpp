@@ -97,12 +97,14 @@ FunctionRegistry make_registry() {
     register_postgres_date_functions(registry);
     register_postgres_interval_functions(registry);
     register_to_char_functions(registry);
-    registry.begin_category("PostgreSQL's arrays");
+    registry.begin_category("PostgreSQL's arrays and rows");
     register_postgres_array_functions(registry);
+    register_postgres_row_functions(registry);
     registry.begin_category("PostgreSQL's catalog and session");
     register_catalog_functions(registry);
     register_privilege_functions(registry);
     register_session_functions(registry);
+    register_advisory_lock_functions(registry);
     return registry;
 }
 

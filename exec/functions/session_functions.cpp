@@ -64,10 +64,6 @@ Value server_start(const Backend& backend) {
     return instant(backend.all().started());
 }
 
-Value transaction_start(const Backend& backend) {
-    return instant(backend.activity().transaction_started.value_or(std::chrono::system_clock::now()));
-}
-
 BoundFunction bind_set_config(const CallSite& call) {
     call.require(call.size() == 3 && call.type(0).is_string() && call.type(1).is_string() &&
                  call.context().change_setting);
@@ -133,11 +129,6 @@ void register_session_functions(FunctionRegistry& registry) {
                   .summary = "Waits once for each block of rows, and gives 0.",
                   .example = {"sleep(0)", "0"},
                   .bind = sleeping(TypeId::uint8, false)});
-    registry.add({.name = "pg_advisory_unlock_all",
-                  .takes = "",
-                  .summary = "Does nothing, since no session can hold an advisory lock.",
-                  .example = {"length(pg_advisory_unlock_all())", "0"},
-                  .bind = fixed(type_of_oid(Oid::no_value), Value::string(""))});
     registry.add({.name = "pg_is_in_recovery",
                   .takes = "",
                   .summary = "False: a server takes connections only once it has recovered.",
@@ -173,11 +164,6 @@ void register_session_functions(FunctionRegistry& registry) {
                   .summary = "When the server started.",
                   .example = {"toYear(pg_postmaster_start_time()) > 2000", "1"},
                   .bind = fact(Type::date_time64(6), server_start)});
-    registry.add({.name = "transaction_timestamp",
-                  .takes = "",
-                  .summary = "When the transaction's first statement started.",
-                  .example = {"toYear(transaction_timestamp()) > 2000", "1"},
-                  .bind = fact(Type::date_time64(6), transaction_start)});
     registry.add({.name = "pg_client_encoding",
                   .aliases = {"getdatabaseencoding"},
                   .takes = "",

@@ -8,6 +8,7 @@
 namespace howdah {
 namespace {
 
+constexpr std::uint32_t declared_array_bit = 1U << 29;  // Sets the array of a declared type apart from that type.
 constexpr std::int32_t modifier_header = 4;  // PostgreSQL adds it to every length and precision.
 
 constexpr auto types = std::to_array<PostgresType>({
@@ -62,6 +63,9 @@ const PostgresType* find_by(Key PostgresType::* field, Key key) {
 }
 
 Oid array_of(const Type& element) {
+    if (const DeclaredName* declared = element.declared_name()) {
+        return Oid{static_cast<std::uint32_t>(declared->oid) | declared_array_bit};
+    }
     const PostgresType* type = find_postgres_type(travels_as(element));
     const bool is_document = element.is_nested() && !element.has_flavour();
     return is_document ? Oid::json : (type->array == Oid::unspecified ? find_postgres_type(Oid::text) : type)->array;
@@ -90,6 +94,9 @@ const PostgresType* find_postgres_type(std::string_view name) {
 }
 
 std::optional<Oid> element_of(Oid oid) {
+    if (const auto number = static_cast<std::uint32_t>(oid); (number & declared_array_bit) != 0) {
+        return Oid{number & ~declared_array_bit};
+    }
     const PostgresType* type = find_by(&PostgresType::array, oid);
     return type != nullptr ? std::optional(type->oid) : std::nullopt;
 }
@@ -113,6 +120,9 @@ Type type_of_oid(Oid oid) {
 }
 
 Oid travels_as(const Type& type) {
+    if (const DeclaredName* declared = type.declared_name()) {
+        return declared->oid;
+    }
     if (type.has_flavour()) {
         return type.flavour();
     }

@@ -69,6 +69,7 @@ inline constexpr auto infix_operators = std::to_array<InfixOperator>({
     {"NOT LIKE", "notLike", Precedence::comparison},
     {"ILIKE", "ilike", Precedence::comparison},
     {"NOT ILIKE", "notILike", Precedence::comparison},
+    {"OVERLAPS", "overlaps", Precedence::comparison},
     {"REGEXP", "match", Precedence::comparison},
     {"IN", "in", Precedence::comparison},
     {"NOT IN", "notIn", Precedence::comparison},

@@ -172,7 +172,7 @@ ExpressionPtr named(TokenCursor& in) {
     }
     const std::size_t offset = in.offset();
     if (in.peek().is(".") && in.after(in.after(in.peek())).is("(")) {
-        in.accept_any({"PG_CATALOG .", "INFORMATION_SCHEMA ."});
+        in.accept_any({"PG_CATALOG .", "INFORMATION_SCHEMA .", "PUBLIC ."});
     }
     Names parts = {in.expect_name("an expression")};
     if (in.at("(")) {
@@ -228,11 +228,12 @@ ExpressionPtr element_selector(TokenCursor& in) {
     return make_literal(LiteralKind::string, in.expect_name("an element's name or number").text, offset);
 }
 
-/// `[i]` or `[i:j]`, after the bracket.
+/// `[i]` or `[i:j]`, in which either end may be left out, after the bracket.
 ExpressionPtr subscript(TokenCursor& in, ExpressionPtr array, std::size_t offset) {
-    Expressions operands = {std::move(array), aliased_expression(in)};
+    const auto far_end = [&](std::int32_t subscript) { return make_literal(LiteralKind::integer, std::to_string(subscript), offset); };
+    Expressions operands = {std::move(array), in.at(":") ? far_end(0) : aliased_expression(in)};
     if (in.accept(":")) {
-        operands.push_back(expression(in));
+        operands.push_back(in.at("]") ? far_end(INT32_MAX) : expression(in));
     }
     in.expect("]");
     return operands.size() == 2 ? make_operator("arrayElement", std::move(operands), offset)
@@ -281,6 +282,9 @@ ExpressionPtr prefixed(TokenCursor& in) {
         const bool negative = in.advance().is("-");
         ExpressionPtr operand = operation(in, Precedence::sign);
         return negative ? make_operator("negate", {std::move(operand)}, offset) : operand;
+    }
+    if (in.accept("~")) {
+        return make_call("bitNot", {operation(in, Precedence::sum)}, offset);
     }
     return postfixed(in, primary(in));
 }

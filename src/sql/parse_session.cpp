@@ -29,6 +29,19 @@ std::optional<Name> setting_name_or_all(TokenCursor& in) {
     return in.accept("ALL") ? std::nullopt : std::optional(setting_name(in));
 }
 
+/// A name, or an offset, which it gives in POSIX's form. An interval or a number counts east, and POSIX west.
+std::string time_zone_value(TokenCursor& in) {
+    const bool counts_east = in.accept("INTERVAL") || !(in.at(TokenKind::string) || in.at_name());
+    std::string zone = setting_value(in);
+    in.accept("HOUR TO MINUTE");
+    const bool is_negative = zone.starts_with('-');
+    const bool has_sign = is_negative || zone.starts_with('+');
+    if (!has_sign && !counts_east) {
+        return zone;
+    }
+    return fmt::format("UTC{}{}", is_negative == counts_east ? '+' : '-', zone.substr(has_sign ? 1 : 0));
+}
+
 /// Whether a comma leads to another value, as in `search_path = a, b`, and not to another setting.
 bool at_further_value(const TokenCursor& in) {
     const Token third = in.after(in.peek());
@@ -118,9 +131,8 @@ Set set_statement(TokenCursor& in) {
                                        {"SESSION AUTHORIZATION", "session_authorization"}}) {
         if (!in.peek().is("=") && !in.peek().is("TO") && in.accept(phrase)) {
             const bool reset = in.accept_any({"DEFAULT", "LOCAL"});
-            in.accept("INTERVAL");
-            set.assignments = {{{name, false, offset}, reset ? std::nullopt : std::optional(setting_value(in))}};
-            in.accept("HOUR TO MINUTE");
+            const auto read_value = std::string_view(name) == "TimeZone" ? time_zone_value : setting_value;
+            set.assignments = {{{name, false, offset}, reset ? std::nullopt : std::optional(read_value(in))}};
             return set;
         }
     }

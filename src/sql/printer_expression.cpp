@@ -10,6 +10,7 @@
 #include "sql/operators.h"
 #include "sql/printer.h"
 #include "sql/printer_lists.h"
+#include "core/postgres_types.h"
 
 namespace howdah {
 
@@ -324,8 +325,31 @@ std::string column_name(const Expression& expression) {
     return literal && literal->kind == LiteralKind::real ? real_name(literal->text) : to_sql(expression);
 }
 
+constexpr std::string_view unnamed = "?column?";
+
+static bool is_case(const Expression& expression) {
+    const auto* call = expression.as<Call>();
+    return call && (call->name == "multiIf" || call->name == "caseWithExpression") && !call->arguments.empty();
+}
+
+/// Whether a column or a function names it, which no cast or CASE around it overrides.
+static bool has_own_name(const Expression& expression) {
+    if (const auto* cast = expression.as<Cast>()) {
+        return has_own_name(*cast->operand);
+    }
+    return is_case(expression) ? has_own_name(*expression.as<Call>()->arguments.back()) : postgres_column_name(expression) != unnamed;
+}
+
+/// As in pg_type. An array goes by the name of its elements.
+static std::string internal_name(const TypeName& type) {
+    if (const auto* element = type.name == "Array" && type.arguments.size() == 1 ? std::get_if<TypeName>(&type.arguments[0].value) : nullptr) {
+        return internal_name(*element);
+    }
+    const PostgresType* known = find_postgres_type(lower_case(type.name));
+    return known != nullptr ? std::string(known->name) : lower_case(type.name);
+}
+
 std::string postgres_column_name(const Expression& expression) {
-    constexpr std::string_view unnamed = "?column?";
     if (!expression.alias.empty()) {
         return expression.alias_quoted ? expression.alias : lower_case(expression.alias);
     }
@@ -334,8 +358,7 @@ std::string postgres_column_name(const Expression& expression) {
         return name.quoted ? name.text : lower_case(name.text);
     }
     if (const auto* cast = expression.as<Cast>()) {
-        const std::string inner = postgres_column_name(*cast->operand);
-        return inner == unnamed ? lower_case(cast->type->name) : inner;
+        return has_own_name(*cast->operand) ? postgres_column_name(*cast->operand) : internal_name(*cast->type);
     }
     if (const auto* subquery = expression.as<Subquery>()) {
         const auto* select = std::get_if<Select>(&subquery->query->terms[0].body);
@@ -345,12 +368,17 @@ std::string postgres_column_name(const Expression& expression) {
     if (!call) {
         return std::string(unnamed);
     }
-    for (const auto& [function, name] : {std::pair{"multiIf", "case"},
-                                         {"caseWithExpression", "case"},
-                                         {"array", "array"},
+    if (is_case(expression)) {
+        return has_own_name(expression) ? postgres_column_name(*call->arguments.back()) : "case";
+    }
+    if (call->name.starts_with("toInterval")) {
+        return "interval";
+    }
+    for (const auto& [function, name] : {std::pair{"array", "array"},
                                          {"arrayOfQuery", "array"},
                                          {"tuple", "row"},
                                          {"extract", "extract"},
+{"overlaps", "overlaps"},
                                          {"trimBoth", "btrim"},
                                          {"trimLeft", "ltrim"},
                                          {"trimRight", "rtrim"}}) {
@@ -358,7 +386,7 @@ std::string postgres_column_name(const Expression& expression) {
             return name;
         }
     }
-    if (call->is_operator && call->name == "arrayElement") {
+    if ((call->is_operator && call->name == "arrayElement") || (call->name == "pg_array_slice" && !call->arguments.empty())) {
         return postgres_column_name(*call->arguments[0]);
     }
     if (call->is_operator && call->name == "tupleElement") {

@@ -34,6 +34,13 @@ public:
     /// Any address that stands for one transaction.
     using Holder = const void*;
 
+    struct Request {
+        Holder holder = nullptr;
+        LockMode mode = LockMode::insert;
+        bool granted = false;
+        bool operator==(const Request&) const = default;
+    };
+
     /// Waits for the lock. Throws query_canceled, lock_not_available past the lock timeout, or deadlock_detected if
     /// waiting would never end.
     void acquire(Holder holder, const LockKey& key, LockMode mode, const Cancellation& cancellation);
@@ -47,13 +54,10 @@ public:
     /// Throws as `acquire` does, if such a wait is part of a deadlock or has lasted too long.
     void check_wait(Holder waiter, std::chrono::steady_clock::time_point start, const Cancellation& cancellation);
 
+    /// The requests for names below `object`, each with its name. One that is granted several times is listed once.
+    std::vector<std::pair<std::string, Request>> requests_below(ObjectId object);
+
 private:
-    struct Request {
-        Holder holder = nullptr;
-        LockMode mode = LockMode::insert;
-        bool granted = false;
-        bool operator==(const Request&) const = default;
-    };
     enum class Among : std::uint8_t { granted, granted_and_queued };
 
     std::vector<Holder> blockers_of(Holder waiter, Among among) const;

@@ -213,6 +213,9 @@ Aggregator bind_sum(UnboundCall& call) {
     if (call.postgres_meaning && type.id() == TypeId::int64) {
         return fold_aggregator<Sum<std::int64_t, Int128>>(Type::decimal(max_decimal_digits, 0));
     }
+    if (call.postgres_meaning && type.id() == TypeId::float32) {
+        return changing_values(fold_aggregator<Sum<float, double>>(TypeId::float64), type, std::identity());
+    }
     if (type.is_float()) {
         return type.physical() == Physical::f32 ? fold_aggregator<Sum<float, double>>(TypeId::float64)
                                                 : fold_aggregator<Sum<double, double>>(TypeId::float64);

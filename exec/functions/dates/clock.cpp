@@ -5,6 +5,8 @@
 #include "exec/functions/dates/families.h"
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
+#include "exec/backend.h"
+#include "exec/query_context.h"
 
 namespace howdah {
 namespace {
@@ -27,28 +29,45 @@ BoundFunction bind_recent_day(const CallSite& call) {
     return always(TypeId::date, Value::integer(call.zone(0).to_local(current_ticks(0)) / seconds_per_day - DaysAgo));
 }
 
+/// A name, or as in POSIX the hours west of Greenwich: `+03` is three hours behind UTC.
+const TimeZone& written_zone(const CallSite& call) {
+    const std::string name = call.constant_string(0);
+    return name.starts_with('+') || name.starts_with('-') ? TimeZone::named("UTC" + name) : call.zone(0);
+}
+
 /// `AT TIME ZONE`: an instant becomes what the zone's clocks show, and the other way round.
 BoundFunction bind_at_time_zone(const CallSite& call) {
     const Type& given = call.type(1);
     call.require(is_date_or_time(given));
-    const Type in_zone = Type::date_time64(6, &call.zone(0));
-    const Type from = given.is_timestamp() ? given : in_zone;
+    const Type in_zone = Type::date_time64(6, &written_zone(call));
+    const Type from = given.is_timestamp() ? Type::timestamp() : in_zone;
     const FunctionPointer cast =
         bind_cast(from, given.is_timestamp() ? in_zone : Type::timestamp(), CastMode::convert, call.settings());
     const auto convert = [cast, from](const Vector& /*zone*/, const Vector& times) {
         return call_function(*cast, std::array{times.with_type(from)}, times.size());
     };
     return {.result = given.is_timestamp() ? Type::date_time64(6) : Type::timestamp(),
-            .parameters = {call.type(0), given.is_timestamp() ? given : Type::date_time64(6)},
+            .parameters = {call.type(0), given.is_timestamp() ? from : Type::date_time64(6)},
             .kernel = on_pair(convert),
             .is_monotonic = cast->is_monotonic};
 }
 
-/// It may be given the digits to keep after the point.
-BoundFunction bind_postgres_now(const CallSite& call) {
+/// The call may say how many digits to keep after the point.
+BoundFunction always_instant(const CallSite& call, std::int64_t microseconds) {
     call.require_count(0, 1);
     const unsigned scale = call.size() > 0 ? std::min(size_argument(call, 0), 6U) : 6;
-    return always(Type::date_time64(6), Value::integer(current_ticks(scale) * power_of_ten(6 - scale)));
+    return always(Type::date_time64(6), Value::integer(microseconds - microseconds % power_of_ten(6 - scale)));
+}
+
+BoundFunction bind_statement_start(const CallSite& call) {
+    return always_instant(call, current_ticks(6));
+}
+
+BoundFunction bind_postgres_now(const CallSite& call) {
+    const Backend* session = call.has_context() ? call.context().backend : nullptr;
+    const std::optional<Activity::Time> start = session != nullptr ? session->transaction_start() : std::nullopt;
+    return start ? always_instant(call, duration_cast<std::chrono::microseconds>(start->time_since_epoch()).count())
+                 : bind_statement_start(call);
 }
 
 BoundFunction bind_clock_timestamp(const CallSite& call) {
@@ -130,12 +149,16 @@ void register_clock_functions(FunctionRegistry& registry) {
                   .summary = "The time at which the statement began.",
                   .example = {"now() > '2024-01-01'", "1"},
                   .bind = bind_now});
-    registry.add_postgres_meaning("now", {.name = "statement_timestamp",
-                                          .summary = "As now, to the microsecond.",
-                                          .example = {"toTypeName(statement_timestamp())", "DateTime64(6)"},
+    registry.add_postgres_meaning("now", {.name = "transaction_timestamp",
+                                          .summary = "The time at which the transaction began, to the microsecond.",
+                                          .example = {"toTypeName(transaction_timestamp())", "DateTime64(6)"},
                                           .bind = bind_postgres_now});
+    registry.add({.name = "statement_timestamp",
+                  .summary = "As now, to the microsecond.",
+                  .example = {"toTypeName(statement_timestamp())", "DateTime64(6)"},
+                  .bind = bind_statement_start});
     registry.add({.name = "localtimestamp",
-                  .summary = "What the session's clocks showed when the statement began.",
+                  .summary = "What the session's clocks showed when the transaction began.",
                   .example = {"localtimestamp() > '2024-01-01'", "1"},
                   .bind = bind_local_timestamp});
     registry.add({.name = "clock_timestamp",

@@ -155,7 +155,8 @@ std::string read_as_text(FieldReader& fields, Oid oid) {
         case Oid::jsonb: fields.read_bytes(sizeof(jsonb_version)); break;
         default: break;
     }
-    switch (type_of_oid(oid).id()) {
+    constexpr Oid first_declared{16'384};  // Each declared type is an enum, which travels as its label.
+    switch (oid >= first_declared ? TypeId::string : type_of_oid(oid).id()) {
         case TypeId::uint32: return fmt::to_string(fields.read<std::uint32_t>());
         case TypeId::string: return std::string(fields.read_rest());
         default:
