@@ -7,9 +7,9 @@
 
 #include "catalog/catalog.h"
 #include "catalog/transaction.h"
+#include "core/error.h"
 #include "core/postgres_types.h"
 #include "exec/backend.h"
-#include "core/error.h"
 
 namespace howdah {
 namespace {
@@ -42,7 +42,8 @@ std::vector<LockRow> lock_rows(const Backends& backends, LockManager& manager) {
 
 }  // namespace
 
-bool AdvisoryLocks::acquire(const AdvisoryKey& key, AdvisoryRequest request, Transaction& transaction, const Cancellation& cancellation) {
+bool AdvisoryLocks::acquire(const AdvisoryKey& key, AdvisoryRequest request, Transaction& transaction,
+                            const Cancellation& cancellation) {
     const std::scoped_lock lock(mutex_);
     const LockMode mode = lock_mode(request.is_shared);
     holder_ = &transaction;
@@ -51,7 +52,8 @@ bool AdvisoryLocks::acquire(const AdvisoryKey& key, AdvisoryRequest request, Tra
         return transaction.lock_key(lock_key(key), mode, request.waits);
     }
     if (held_.size() >= max_session_locks) {
-        throw Error(SqlState::program_limit_exceeded, "a session can hold at most {} advisory locks", max_session_locks);
+        throw Error(SqlState::program_limit_exceeded, "a session can hold at most {} advisory locks",
+                    max_session_locks);
     }
     std::pair wanted(lock_key(key), mode);
     held_.reserve(std::bit_ceil(held_.size() + 1));  // So that noting the lock cannot fail once it is granted.
@@ -84,7 +86,8 @@ void AdvisoryLocks::release_all() {
 
 SystemTable make_locks_table(const Backends& backends) {
     using Row = const LockRow&;
-    const auto column = [](const char* name, Oid type, std::function<Value(Row)> value = [](Row) { return Value(); }) {
+    const auto column = [](
+                            const char* name, Oid type, std::function<Value(Row)> value = [](Row) { return Value(); }) {
         return SystemColumn<LockRow>{name, type_of_oid(type).nullable(), "", std::move(value)};
     };
     SystemTable table = make_system_table<LockRow>(
@@ -103,7 +106,8 @@ SystemTable make_locks_table(const Backends& backends) {
             column("objsubid", Oid::int2, [](Row row) { return Value::integer(row.key.parts); }),
             column("virtualtransaction", Oid::text),
             column("pid", Oid::int4, [](Row row) { return Value::integer(row.process_id); }),
-            column("mode", Oid::text, [](Row row) { return Value::string(row.mode == lock_mode(true) ? "ShareLock" : "ExclusiveLock"); }),
+            column("mode", Oid::text,
+                   [](Row row) { return Value::string(row.mode == lock_mode(true) ? "ShareLock" : "ExclusiveLock"); }),
             column("granted", Oid::boolean, [](Row row) { return Value::integer(row.granted ? 1 : 0); }),
             column("fastpath", Oid::boolean, [](Row) { return Value::integer(0); }),
             column("waitstart", Oid::timestamptz),

@@ -38,7 +38,8 @@ public:
     ~AdvisoryLocks() { release_all(); }
 
     /// False if it is taken and the request does not wait. Requires: `transaction` has one address for the session.
-    bool acquire(const AdvisoryKey& key, AdvisoryRequest request, Transaction& transaction, const Cancellation& cancellation);
+    bool acquire(const AdvisoryKey& key, AdvisoryRequest request, Transaction& transaction,
+                 const Cancellation& cancellation);
     /// Undoes one `acquire` that outlasts its transaction. False if there was none.
     bool release(const AdvisoryKey& key, bool is_shared);
     void release_all();
@@ -49,7 +50,7 @@ public:
 private:
     std::mutex mutex_;
     std::atomic<LockManager::Holder> holder_ = nullptr;
-    LockManager* manager_ = nullptr;                   // Guarded by mutex_.
+    LockManager* manager_ = nullptr;                  // Guarded by mutex_.
     std::vector<std::pair<LockKey, LockMode>> held_;  // Guarded by mutex_.
 };
 

@@ -101,7 +101,8 @@ void Backend::report_idle(std::string_view state, bool is_in_transaction, std::s
 
 std::int32_t Backends::process_id_of(LockManager::Holder holder) const {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(backends_, holder, [](const auto& entry) { return entry.second->advisory_locks_.holder(); });
+    const auto found =
+        std::ranges::find(backends_, holder, [](const auto& entry) { return entry.second->advisory_locks_.holder(); });
     return found == backends_.end() ? 0 : found->second->process_id();
 }
 

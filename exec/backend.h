@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "exec/query_log.h"
 #include "exec/advisory_locks.h"
+#include "exec/query_log.h"
 
 namespace howdah {
 class Backends;

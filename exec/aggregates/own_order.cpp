@@ -30,11 +30,12 @@ AggregatePointer in_own_order(const BoundAggregate& function, const Type& row, s
         std::iota(groups.begin(), groups.end(), 0);
         return states->results(groups);
     };
-    return std::make_shared<const BoundAggregate>(BoundAggregate{
-        .name = function.name + "InOrder",
-        .result = function.result,
-        .parameters = {row},
-        .aggregator = std::make_shared<const Aggregator>(changing_results(building_block("groupArray", {row}), function.result, aggregate))});
+    return std::make_shared<const BoundAggregate>(
+        BoundAggregate{.name = function.name + "InOrder",
+                       .result = function.result,
+                       .parameters = {row},
+                       .aggregator = std::make_shared<const Aggregator>(
+                           changing_results(building_block("groupArray", {row}), function.result, aggregate))});
 }
 
 }  // namespace howdah

@@ -1,11 +1,11 @@
 // ExpressionBinder's calls of aggregates and of window functions.
 #include <algorithm>
 
+#include "exec/aggregates/own_order.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/postgres_calls.h"
-#include "exec/aggregates/own_order.h"
 
 namespace howdah::binder {
 

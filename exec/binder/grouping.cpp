@@ -67,8 +67,10 @@ bool Grouping::has_primary_key_of(const Expression& column) const {
     const TableKey* primary_key = table && table->rows ? table->rows->table()->constraints().primary_key() : nullptr;
     const ColumnId first = column.column - position;
     return primary_key != nullptr && std::ranges::all_of(primary_key->keys, [&](const IndexKey& part) {
-        return std::ranges::any_of(keys_, [&](const Computed& key) { return key.value->is_column() && key.value->column == first + part.column; });
-    });
+               return std::ranges::any_of(keys_, [&](const Computed& key) {
+                   return key.value->is_column() && key.value->column == first + part.column;
+               });
+           });
 }
 
 ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {

@@ -152,12 +152,15 @@ ExpressionPointer unknown_if(const ExpressionPointer& has_null, const Expression
 }
 
 bool may_be_unknown(const Expressions& values, const std::vector<Expressions>& members) {
-    const auto has_nullable = [](const Expressions& row) { return std::ranges::any_of(types_of(row), &Type::is_nullable); };
+    const auto has_nullable = [](const Expressions& row) {
+        return std::ranges::any_of(types_of(row), &Type::is_nullable);
+    };
     return has_nullable(values) || std::ranges::any_of(members, has_nullable);
 }
 
 /// `(a = m1 AND b = m2) OR ...`, which is NULL where only a NULL keeps it from being true.
-ExpressionPointer in_rows(const Expressions& values, const std::vector<Expressions>& members, const Environment& environment) {
+ExpressionPointer in_rows(const Expressions& values, const std::vector<Expressions>& members,
+                          const Environment& environment) {
     Expressions alternatives(members.size());
     std::ranges::transform(members, alternatives.begin(), [&](const Expressions& member) {
         check_width(values.size(), member.size());
@@ -392,14 +395,19 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
 ExpressionPointer ExpressionBinder::compare_with_elements(const ast::Call& call, const ExpressionPointer& array) {
     const bool all = call.name == "allOf";
     const ast::Name element{"_element", true, call.arguments[1]->offset};
-    ast::ExpressionPtr test = ast::make_operator(call.arguments[2]->as<ast::Literal>()->text, {call.arguments[0], ast::make_identifier(element)}, element.offset);
+    ast::ExpressionPtr test = ast::make_operator(call.arguments[2]->as<ast::Literal>()->text,
+                                                 {call.arguments[0], ast::make_identifier(element)}, element.offset);
     // ALL holds unless it fails for any.
     test = all ? ast::make_operator("not", {test}, element.offset) : test;
     const ExpressionPointer tests = apply_lambda({{element}, test}, {empty_if_null(array, settings())}, nullptr);
     const auto any_is = [&](const Value& outcome) {
-        return make_call("has", {environment_.binding.repeat(tests), make_constant(predicate_type().nullable(outcome.is_null()), outcome)}, settings());
+        return make_call(
+            "has",
+            {environment_.binding.repeat(tests), make_constant(predicate_type().nullable(outcome.is_null()), outcome)},
+            settings());
     };
-    const ExpressionPointer has_null = make_call("or", {make_call("isNull", {environment_.binding.repeat(array)}, settings()), any_is(Value())}, settings());
+    const ExpressionPointer has_null = make_call(
+        "or", {make_call("isNull", {environment_.binding.repeat(array)}, settings()), any_is(Value())}, settings());
     const ExpressionPointer any = unknown_if(has_null, any_is(Value::integer(1)), settings());
     return all ? make_call("not", {any}, settings()) : any;
 }
@@ -437,7 +445,8 @@ ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
         return make_constant(predicate_type().nullable(), Value());
     }
     const bool can_be_unknown = value->type.is_nullable() || array->type.element().is_nullable();
-    if (!array->is_constant() && is_membership && !has_comparison_key(value->type) && !(can_be_unknown && means_postgres(settings()))) {
+    if (!array->is_constant() && is_membership && !has_comparison_key(value->type) &&
+        !(can_be_unknown && means_postgres(settings()))) {
         return conclude(in_array(value, array, environment_));
     }
     if (!array->is_constant() && !array->is_call("array")) {

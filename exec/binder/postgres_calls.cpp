@@ -106,7 +106,9 @@ std::string_view function_for(std::string_view name, const Expressions& argument
             return overload.function;
         }
     }
-    const auto is_array = [&](std::size_t side) { return arguments[side] && arguments[side]->type.id() == TypeId::array; };
+    const auto is_array = [&](std::size_t side) {
+        return arguments[side] && arguments[side]->type.id() == TypeId::array;
+    };
     if (name == "pg_concat_operator" && arguments.size() == 2 && (is_array(0) || is_array(1))) {
         const bool joins_arrays = !arguments[0] || !arguments[1] || is_array(0) == is_array(1) ||
                                   arguments[is_array(0) ? 1 : 0]->type.id() == TypeId::nothing;
@@ -134,9 +136,13 @@ void add_implicit_casts(std::string_view name, Expressions& arguments, const Set
         return;
     }
     for (ExpressionPointer& argument : arguments) {
-        if (is_untyped_text(*argument) && arguments.size() == 2 && is_among(lower_name, {"hasall", "hasany", "array_cat"})) {
+        if (is_untyped_text(*argument) && arguments.size() == 2 &&
+            is_among(lower_name, {"hasall", "hasany", "array_cat"})) {
             const Type& other = arguments[argument == arguments[0] ? 1 : 0]->type;
-            argument = other.id() == TypeId::array ? cast_keeping_nulls(argument, Type::array(without_modifier(other.element().bare()).nullable()), settings) : argument;
+            argument = other.id() == TypeId::array
+                           ? cast_keeping_nulls(
+                                 argument, Type::array(without_modifier(other.element().bare()).nullable()), settings)
+                           : argument;
         } else if (argument->type.flavour() == Oid::bpchar && !keeps_padding(lower_name)) {
             argument = cast_keeping_nulls(argument, TypeId::string, settings);
         }

@@ -8,8 +8,8 @@
 #include "core/pretty_type_name.h"
 #include "exec/binder/backend_functions.h"
 #include "exec/binder/expression_binder.h"
-#include "exec/binder/sequence_functions.h"
 #include "exec/binder/parameters.h"
+#include "exec/binder/sequence_functions.h"
 
 namespace howdah::binder {
 
@@ -136,10 +136,14 @@ ExpressionPointer bind_bare_function(const ast::Name& name, const Environment& e
     if (!means_postgres(environment.settings) && (word == "current_date" || word == "current_timestamp")) {
         return make_call(word == "current_date" ? "today" : "now", {}, environment.settings);
     }
-    for (const auto& [clock, type] : {std::pair{"current_timestamp", Oid::timestamptz}, {"localtimestamp", Oid::timestamp},
-                                      {"current_date", Oid::date}, {"localtime", Oid::time}, {"current_time", Oid::time}}) {
+    for (const auto& [clock, type] : {std::pair{"current_timestamp", Oid::timestamptz},
+                                      {"localtimestamp", Oid::timestamp},
+                                      {"current_date", Oid::date},
+                                      {"localtime", Oid::time},
+                                      {"current_time", Oid::time}}) {
         if (word == clock) {
-            return make_cast(make_user_call("transaction_timestamp", {}, environment), type_of_oid(type), CastMode::convert, environment.settings);
+            return make_cast(make_user_call("transaction_timestamp", {}, environment), type_of_oid(type),
+                             CastMode::convert, environment.settings);
         }
     }
     if (word == "current_user" || word == "session_user" || word == "current_role" || word == "user") {

@@ -18,13 +18,15 @@ const QueryContext& session_of(const CallSite& call) {
 }
 
 /// Calls `act` with each row's key, which is one bigint or two integers.
-BoundFunction on_keys(const CallSite& call, bool gives_outcome, std::function<bool(const AdvisoryKey&, const QueryContext&)> act) {
+BoundFunction on_keys(const CallSite& call, bool gives_outcome,
+                      std::function<bool(const AdvisoryKey&, const QueryContext&)> act) {
     call.require_count(1, 2);
     call.require(std::ranges::all_of(call.types(), &Type::is_integer));
     const QueryContext& context = session_of(call);
     const ObjectId database = context.transaction->snapshot().database({.text = context.database, .quoted = true})->id;
     BoundFunction function = value_kernel(
-        gives_outcome ? TypeId::boolean : type_of_oid(Oid::no_value), {}, [=, &context, act = std::move(act)](const Value::List& row) {
+        gives_outcome ? TypeId::boolean : type_of_oid(Oid::no_value), {},
+        [=, &context, act = std::move(act)](const Value::List& row) {
             const auto high = static_cast<std::uint32_t>(row[0].as_integer() >> (row.size() == 1 ? 32 : 0));
             const auto low = static_cast<std::uint32_t>(row.back().as_integer());
             const bool is_done = act({database, high, low, static_cast<std::uint32_t>(row.size())}, context);
@@ -52,22 +54,25 @@ BindFunction unlocking(bool is_shared) {
 
 BoundFunction bind_unlock_all(const CallSite& call) {
     call.require_count(0);
-    BoundFunction function = value_kernel(type_of_oid(Oid::no_value), {}, [&context = session_of(call)](const Value::List&) {
-        context.backend->advisory_locks().release_all();
-        return Value::string("");
-    });
+    BoundFunction function =
+        value_kernel(type_of_oid(Oid::no_value), {}, [&context = session_of(call)](const Value::List&) {
+            context.backend->advisory_locks().release_all();
+            return Value::string("");
+        });
     function.is_deterministic = false;
     return function;
 }
 
 void add_lock_function(FunctionRegistry& registry, AdvisoryRequest request) {
-    const std::string name = fmt::format("pg_{}advisory_{}lock{}", request.waits ? "" : "try_",
-                                         request.ends_with_transaction ? "xact_" : "", request.is_shared ? "_shared" : "");
+    const std::string name =
+        fmt::format("pg_{}advisory_{}lock{}", request.waits ? "" : "try_", request.ends_with_transaction ? "xact_" : "",
+                    request.is_shared ? "_shared" : "");
     registry.add({.name = name,
                   .takes = "bigint, or two integers",
-                  .summary = fmt::format("{} {} lock, which lasts until {}.", request.waits ? "Waits for" : "Says whether it got",
-                                         request.is_shared ? "a shared" : "an exclusive",
-                                         request.ends_with_transaction ? "the transaction ends" : "it is released or the session ends"),
+                  .summary = fmt::format(
+                      "{} {} lock, which lasts until {}.", request.waits ? "Waits for" : "Says whether it got",
+                      request.is_shared ? "a shared" : "an exclusive",
+                      request.ends_with_transaction ? "the transaction ends" : "it is released or the session ends"),
                   .example = {name + "(NULL)", "NULL"},
                   .bind = locking(request)});
 }

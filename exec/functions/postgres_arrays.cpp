@@ -1,11 +1,11 @@
 // PostgreSQL's array functions. Arrays have one dimension, and subscripts start at 1, or at 0 for the catalog's
 // vectors.
+#include "core/big_decimal.h"
 #include "exec/functions/array_writer.h"
+#include "exec/functions/comparison_key.h"
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "core/big_decimal.h"
 #include "exec/functions/postgres_numeric.h"
-#include "exec/functions/comparison_key.h"
 
 namespace howdah {
 namespace {
@@ -117,7 +117,8 @@ BoundFunction null_without_array(const CallSite& call, BoundFunction function, s
     if (call.type(0).is_nullable() && call.type(other).is_nullable()) {
         function.result = function.result.nullable();
         function.kernel = [compute = function.kernel, other](Arguments arguments, std::size_t rows) {
-            const Vector nulls = map_pairs<bool, std::uint8_t>(null_flags(arguments[0]), null_flags(arguments[other]), std::bit_and());
+            const Vector nulls =
+                map_pairs<bool, std::uint8_t>(null_flags(arguments[0]), null_flags(arguments[other]), std::bit_and());
             return compute(arguments, rows).with_nulls(nulls.buffer());
         };
     }
@@ -130,19 +131,21 @@ Type array_type(const Type& element) {
 
 BindFunction joining(bool left_is_array, bool right_is_array) {
     return [=](const CallSite& call) {
-        const BoundFunction join = on_elements(call, {left_is_array, right_is_array}, array_type, [](List left, const List& right) {
-            left.insert(left.end(), right.begin(), right.end());
-            return Value::list(std::move(left));
-        });
+        const BoundFunction join =
+            on_elements(call, {left_is_array, right_is_array}, array_type, [](List left, const List& right) {
+                left.insert(left.end(), right.begin(), right.end());
+                return Value::list(std::move(left));
+            });
         return left_is_array && right_is_array ? null_without_array(call, join, 1) : join;
     };
 }
 
 BoundFunction bind_remove(const CallSite& call) {
-    return null_without_array(call, on_elements(call, {true, false}, array_type, [](List elements, const List& unwanted) {
-        std::erase(elements, unwanted[0]);
-        return Value::list(std::move(elements));
-    }));
+    return null_without_array(call,
+                              on_elements(call, {true, false}, array_type, [](List elements, const List& unwanted) {
+                                  std::erase(elements, unwanted[0]);
+                                  return Value::list(std::move(elements));
+                              }));
 }
 
 BoundFunction bind_position(const CallSite& call) {
@@ -181,10 +184,14 @@ BoundFunction bind_replace(const CallSite& call) {
 BindFunction seeking_elements(bool needs_all) {
     return [needs_all](const CallSite& call) {
         const auto result = [](const Type& /*element*/) { return predicate_type(); };
-        BoundFunction function = on_elements(call, {true, true}, result, [needs_all](const List& held, const List& wanted) {
-            const auto is_held = [&](const Value& one) { return !one.is_null() && std::ranges::find(held, one) != held.end(); };
-            return Value::integer((needs_all ? std::ranges::all_of(wanted, is_held) : std::ranges::any_of(wanted, is_held)) ? 1 : 0);
-        });
+        BoundFunction function =
+            on_elements(call, {true, true}, result, [needs_all](const List& held, const List& wanted) {
+                const auto is_held = [&](const Value& one) {
+                    return !one.is_null() && std::ranges::find(held, one) != held.end();
+                };
+                return Value::integer(
+                    (needs_all ? std::ranges::all_of(wanted, is_held) : std::ranges::any_of(wanted, is_held)) ? 1 : 0);
+            });
         function.kernel = [seek = function.kernel](Arguments arrays, std::size_t rows) {
             return seek(std::array{equality_key(arrays[0]), equality_key(arrays[1])}, rows);
         };
@@ -211,22 +218,25 @@ BoundFunction bind_array_to_string(const CallSite& call) {
 }
 
 BoundFunction bind_numeric_series(const CallSite& call) {
-    return value_kernel(Type::array(TypeId::numeric), std::vector<Type>(call.size(), TypeId::numeric), [](const List& row) {
-        const BigDecimal last = BigDecimal::unpack(row[1].as_string());
-        const BigDecimal step = row.size() > 2 ? BigDecimal::unpack(row[2].as_string()) : BigDecimal::of(1);
-        BigDecimal next = BigDecimal::unpack(row[0].as_string());
-        if (step.sign() == 0 || !(next + last + step).is_finite()) {
-            throw Error(SqlState::invalid_parameter_value, "a series needs finite bounds and a step other than zero");
-        }
-        if (((last - next) / step - BigDecimal::of(max_series_length)).sign() > 0) {
-            throw Error(SqlState::program_limit_exceeded, "a series of numerics has at most {} elements", max_series_length);
-        }
-        List numbers;
-        for (; (next - last).sign() != step.sign(); next = next + step) {
-            numbers.push_back(Value::string(next.pack()));
-        }
-        return Value::list(std::move(numbers));
-    });
+    return value_kernel(
+        Type::array(TypeId::numeric), std::vector<Type>(call.size(), TypeId::numeric), [](const List& row) {
+            const BigDecimal last = BigDecimal::unpack(row[1].as_string());
+            const BigDecimal step = row.size() > 2 ? BigDecimal::unpack(row[2].as_string()) : BigDecimal::of(1);
+            BigDecimal next = BigDecimal::unpack(row[0].as_string());
+            if (step.sign() == 0 || !(next + last + step).is_finite()) {
+                throw Error(SqlState::invalid_parameter_value,
+                            "a series needs finite bounds and a step other than zero");
+            }
+            if (((last - next) / step - BigDecimal::of(max_series_length)).sign() > 0) {
+                throw Error(SqlState::program_limit_exceeded, "a series of numerics has at most {} elements",
+                            max_series_length);
+            }
+            List numbers;
+            for (; (next - last).sign() != step.sign(); next = next + step) {
+                numbers.push_back(Value::string(next.pack()));
+            }
+            return Value::list(std::move(numbers));
+        });
 }
 
 /// Steps by calling `plus`, so that months keep PostgreSQL's meaning.
@@ -242,7 +252,8 @@ BoundFunction bind_time_series(const CallSite& call) {
             throw Error(SqlState::invalid_parameter_value, "step size cannot equal zero");
         }
         if ((row[1].as_integer() - row[0].as_integer()) / length > static_cast<Int128>(max_series_length)) {
-            throw Error(SqlState::program_limit_exceeded, "a series of times has at most {} elements", max_series_length);
+            throw Error(SqlState::program_limit_exceeded, "a series of times has at most {} elements",
+                        max_series_length);
         }
         const Vector step = Vector::constant(span, row[2], 1);
         List times;

@@ -41,7 +41,9 @@ BoundFunction bind_overlaps(const CallSite& call) {
         if (count_nulls(row[0].as_list()) + count_nulls(row[1].as_list()) > 0) {
             return Value();
         }
-        const auto ends = [](const Value& pair) { return std::ranges::minmax({pair.as_list()[0].as_integer(), pair.as_list()[1].as_integer()}); };
+        const auto ends = [](const Value& pair) {
+            return std::ranges::minmax({pair.as_list()[0].as_integer(), pair.as_list()[1].as_integer()});
+        };
         const auto [one, other] = std::pair(ends(row[0]), ends(row[1]));
         return Value::integer(one.min == other.min || (one.min < other.max && other.min < one.max) ? 1 : 0);
     });

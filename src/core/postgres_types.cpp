@@ -9,7 +9,7 @@ namespace howdah {
 namespace {
 
 constexpr std::uint32_t declared_array_bit = 1U << 29;  // Sets the array of a declared type apart from that type.
-constexpr std::int32_t modifier_header = 4;  // PostgreSQL adds it to every length and precision.
+constexpr std::int32_t modifier_header = 4;             // PostgreSQL adds it to every length and precision.
 
 constexpr auto types = std::to_array<PostgresType>({
     {Oid::boolean, Oid{1000}, "bool", "boolean", 1, 'B', TypeId::boolean},

@@ -230,7 +230,9 @@ ExpressionPtr element_selector(TokenCursor& in) {
 
 /// `[i]` or `[i:j]`, in which either end may be left out, after the bracket.
 ExpressionPtr subscript(TokenCursor& in, ExpressionPtr array, std::size_t offset) {
-    const auto far_end = [&](std::int32_t subscript) { return make_literal(LiteralKind::integer, std::to_string(subscript), offset); };
+    const auto far_end = [&](std::int32_t subscript) {
+        return make_literal(LiteralKind::integer, std::to_string(subscript), offset);
+    };
     Expressions operands = {std::move(array), in.at(":") ? far_end(0) : aliased_expression(in)};
     if (in.accept(":")) {
         operands.push_back(in.at("]") ? far_end(INT32_MAX) : expression(in));

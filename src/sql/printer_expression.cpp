@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/postgres_types.h"
 #include "sql/extract.h"
 #include "sql/lexer.h"
 #include "sql/operators.h"
 #include "sql/printer.h"
 #include "sql/printer_lists.h"
-#include "core/postgres_types.h"
 
 namespace howdah {
 
@@ -337,12 +337,15 @@ static bool has_own_name(const Expression& expression) {
     if (const auto* cast = expression.as<Cast>()) {
         return has_own_name(*cast->operand);
     }
-    return is_case(expression) ? has_own_name(*expression.as<Call>()->arguments.back()) : postgres_column_name(expression) != unnamed;
+    return is_case(expression) ? has_own_name(*expression.as<Call>()->arguments.back())
+                               : postgres_column_name(expression) != unnamed;
 }
 
 /// As in pg_type. An array goes by the name of its elements.
 static std::string internal_name(const TypeName& type) {
-    if (const auto* element = type.name == "Array" && type.arguments.size() == 1 ? std::get_if<TypeName>(&type.arguments[0].value) : nullptr) {
+    if (const auto* element = type.name == "Array" && type.arguments.size() == 1
+                                  ? std::get_if<TypeName>(&type.arguments[0].value)
+                                  : nullptr) {
         return internal_name(*element);
     }
     const PostgresType* known = find_postgres_type(lower_case(type.name));
@@ -378,7 +381,7 @@ std::string postgres_column_name(const Expression& expression) {
                                          {"arrayOfQuery", "array"},
                                          {"tuple", "row"},
                                          {"extract", "extract"},
-{"overlaps", "overlaps"},
+                                         {"overlaps", "overlaps"},
                                          {"trimBoth", "btrim"},
                                          {"trimLeft", "ltrim"},
                                          {"trimRight", "rtrim"}}) {
@@ -386,7 +389,8 @@ std::string postgres_column_name(const Expression& expression) {
             return name;
         }
     }
-    if ((call->is_operator && call->name == "arrayElement") || (call->name == "pg_array_slice" && !call->arguments.empty())) {
+    if ((call->is_operator && call->name == "arrayElement") ||
+        (call->name == "pg_array_slice" && !call->arguments.empty())) {
         return postgres_column_name(*call->arguments[0]);
     }
     if (call->is_operator && call->name == "tupleElement") {

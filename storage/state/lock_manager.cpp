@@ -90,7 +90,8 @@ void LockManager::require_prospect(Holder waiter, std::chrono::steady_clock::tim
 std::vector<std::pair<std::string, LockManager::Request>> LockManager::requests_below(ObjectId object) {
     const std::lock_guard lock(mutex_);
     std::vector<std::pair<std::string, Request>> found;
-    for (auto entry = requests_.lower_bound({object}); entry != requests_.end() && entry->first.object == object; ++entry) {
+    for (auto entry = requests_.lower_bound({object}); entry != requests_.end() && entry->first.object == object;
+         ++entry) {
         const std::vector<Request>& queue = entry->second;
         for (auto request = queue.begin(); request != queue.end(); ++request) {
             if (std::find(queue.begin(), request, *request) == request) {

@@ -1,11 +1,11 @@
 // The current time, and zones.
 #include <chrono>
 
+#include "exec/backend.h"
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/dates/families.h"
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
-#include "exec/backend.h"
 #include "exec/query_context.h"
 
 namespace howdah {

@@ -199,7 +199,8 @@ Vector encode_values(const Vector& values, ValueFormat format, const TimeZone& z
         (oid == Oid::jsonb || oid == Oid::numeric || oid == Oid::inet || oid == Oid::cidr)) {
         return encode_texts(encode_text(values, zone), oid);
     }
-    if (format == ValueFormat::text || oid == Oid::text || oid == Oid::json || physical == Physical::string || values.type().is_enum()) {
+    if (format == ValueFormat::text || oid == Oid::text || oid == Oid::json || physical == Physical::string ||
+        values.type().is_enum()) {
         return encode_text(values, zone);
     }
     if (physical == Physical::array) {
