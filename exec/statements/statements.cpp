@@ -26,6 +26,9 @@ Effect effect_of(const ast::Statement& statement) {
                   ast::GrantRole, ast::Grant, ast::Definition>(statement)) {
         return Effect::defines;
     }
+    if (const auto* backup = statement.as<ast::Backup>()) {
+        return backup->is_restore ? Effect::defines : Effect::irrevocable;
+    }
     return is_one_of<ast::Optimize, ast::ReloadDictionaries, ast::System>(statement) ? Effect::irrevocable
                                                                                      : Effect::reads;
 }
@@ -44,7 +47,7 @@ Outcome run_statement(const ast::Statement& statement, StatementContext& context
     }
     authorize(statement, context);
     const MemoryBudgetScope budget(&context.memory);
-    if (context.describe_only() && effect_of(statement) >= Effect::defines) {
+    if (context.describe_only() && effect_of(statement) >= Effect::defines && !is_one_of<ast::Backup>(statement)) {
         if (const auto* create = statement.as<ast::CreateTable>(); create != nullptr && create->as_query) {
             context.bind(*create->as_query);
         }

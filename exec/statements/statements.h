@@ -80,6 +80,9 @@ Outcome run(const ast::SetConstraints& set, StatementContext& context);
 // postgres/statements.cpp
 Outcome run(const ast::Definition& definition, StatementContext& context);
 
+// ../backup/backup.cpp
+Outcome run(const ast::Backup& statement, StatementContext& context);
+
 // upkeep.cpp
 Outcome run(const ast::Optimize& optimize, StatementContext& context);
 Outcome run(const ast::CheckTable& check, StatementContext& context);

@@ -6,6 +6,7 @@
 #include "http/metrics.h"
 #include "http/request.h"
 #include "http/statement.h"
+#include "http/upload.h"
 
 namespace howdah::http {
 
@@ -44,7 +45,7 @@ void Service::answer(Socket& socket, Response& response) {
         write_console_file(*file, exchange);
     } else if (is_ping) {
         exchange.write("Ok.\n");
-    } else if (path == "/" || path == "/metrics") {
+    } else if (path == "/" || path == "/import" || path == "/metrics") {
         answer_as_user(socket, path, response);
     } else {
         exchange.fail(Status::not_found, "There is nothing here. Send statements to /, and health checks to /ping.\n");
@@ -68,6 +69,8 @@ void Service::answer_as_user(Socket& socket, std::string_view path, Response& re
     const Socket::InterruptHandler interrupt_handler(socket, [&] { session.cancel(); });
     if (path == "/metrics") {
         write_metrics(session, response);
+    } else if (path == "/import") {
+        import_upload(session, request, response);
     } else {
         run_statement(session, request, response);
     }

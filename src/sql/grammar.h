@@ -126,6 +126,9 @@ bool accept_schema_change(TokenCursor& in, ast::AlterCommand& command);
 // parse_postgres.cpp
 std::optional<StatementNode> postgres_definition(TokenCursor& in);
 
+// parse_backup.cpp
+std::optional<StatementNode> backup_statement(TokenCursor& in);
+
 // parse_cursor.cpp
 std::optional<StatementNode> cursor_statement(TokenCursor& in);
 

@@ -12,15 +12,15 @@ grammar::StatementNode statement_node(TokenCursor& in) {
     if ((grammar::at_query(in) || in.at("TABLE")) && !grammar::at_write(in)) {
         return ast::SelectStatement{grammar::query(in)};
     }
-    for (const auto family : {grammar::write_statement, grammar::locking_statement, grammar::postgres_definition,
-                              grammar::dictionary_statement, grammar::access_statement, grammar::cursor_statement,
-                              grammar::session_statement, grammar::create_statement, grammar::alter_statement}) {
+    for (const auto family :
+         {grammar::write_statement, grammar::locking_statement, grammar::postgres_definition,
+          grammar::dictionary_statement, grammar::access_statement, grammar::cursor_statement,
+          grammar::session_statement, grammar::create_statement, grammar::alter_statement, grammar::backup_statement}) {
         if (auto node = family(in)) {
             return std::move(*node);
         }
     }
-    in.refuse({"LISTEN", "NOTIFY", "CLUSTER", "SECURITY LABEL", "REASSIGN OWNED", "MERGE", "CALL", "KILL", "BACKUP",
-               "RESTORE"});
+    in.refuse({"LISTEN", "NOTIFY", "CLUSTER", "SECURITY LABEL", "REASSIGN OWNED", "MERGE", "CALL", "KILL"});
     throw in.unexpected("a statement, such as SELECT, INSERT or CREATE");
 }
 

@@ -23,6 +23,8 @@ struct HttpClient : Connected {
 TEST_CASE_FIXTURE(HttpClient, "binary formats have ClickHouse's bytes") {
     CHECK(run("SELECT toDecimal32(1, 2), toUUID('00000000-0000-0001-0000-000000000002'), toIPv6('::3'), NULL, ['a'] "
               "FORMAT RowBinary") == "d\0\0\0\1\0\0\0\0\0\0\0\2\0\0\0\0\0\0\0"s + std::string(15, '\0') + "\3\1\1\1a");
+    CHECK(run("SELECT nullIf(toUInt8(number + 7), 7) AS n FROM numbers(1) FORMAT Native") ==
+          "\1\1\1n\17Nullable(UInt8)\1\0"s);
     CHECK(run("SELECT 7 AS n FORMAT RowBinaryWithNamesAndTypes") == "\1\1n\5UInt8\7");
     CHECK(run("SELECT [toLowCardinality('x')] AS n FORMAT Native") ==
           "\1\1\1n\35Array(LowCardinality(String))\1\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0\0\6\0\0\0\0\0\0"
@@ -54,7 +56,10 @@ TEST_CASE_FIXTURE(HttpClient, "every type survives each binary format, over many
 }
 
 TEST_CASE_FIXTURE(HttpClient, "PostgreSQL's types survive binary formats") {
-    run("CREATE TABLE source (v varchar(5), t timestamp, c time, i interval, b bytea, n numeric, j json)");
+    REQUIRE(
+        driver.run("CREATE TABLE source (v varchar(5), t timestamp, c time, i interval, b bytea, n numeric, j json)")
+            .state()
+            .empty());
     run("INSERT INTO source VALUES ('a', '2024-02-29 01:02:03.5', '01:02:03', '1 day', 'xy', 1.50, '{}'), "
         "(NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
     const std::string rows = run("SELECT * FROM source");
@@ -97,6 +102,18 @@ TEST_CASE_FIXTURE(HttpClient, "metrics count statements and rows, and need the p
     }
     run("ALTER USER default PASSWORD 'secret'");
     CHECK(http_request(server.http_port(), "GET /metrics").status == 401);
+}
+
+TEST_CASE_FIXTURE(HttpClient, "an uploaded file becomes a table, but not by GET or under a path") {
+    const auto upload = [&](const std::string& request) {
+        return http_request(server.http_port(), request, "a,b\n1,x\n");
+    };
+    CHECK(upload("GET /import?file=t.csv").status == 403);
+    CHECK(upload("POST /import?file=../t.csv").status == 400);
+    CHECK(upload("POST /import?file=t.csv").body == "{\"table\":\"t\",\"rows\":1,\"notices\":[]}\n");
+    CHECK(upload("POST /import?file=t.csv").body.find("42P07") != std::string::npos);
+    CHECK(upload("POST /import?file=more.csv&table=t").status == 200);
+    CHECK(run("SELECT sum(a) FROM t") == "2\n");
 }
 
 TEST_CASE_FIXTURE(HttpClient, "only a browser gets the console at /, and only from the server's own host") {

@@ -14,6 +14,18 @@ constexpr std::uint64_t revision_with_custom_serialization = 54'454;
 /// That the block is no overflow of a grouping, and belongs to no bucket.
 constexpr std::string_view block_info("\x01\x00\x02\xff\xff\xff\xff\x00", 8);
 
+/// What lies under a NULL travels too, and may be a value that a view is meant to hide.
+Vector with_defaults_under_nulls(const Vector& values) {
+    if (values.nulls() == nullptr) {
+        return values;
+    }
+    CountedVector<std::uint32_t> rows(values.size());
+    for (std::uint32_t row = 0; row < rows.size(); ++row) {
+        rows[row] = values.is_null(row) ? rows.size() : row;
+    }
+    return concatenate(values.type(), std::array{values, Vector::defaults(values.type(), 1)}).take(rows);
+}
+
 class ColumnWriter {
 public:
     ColumnWriter(ByteWriter& out, const TimeZone& zone) : out_(out), zone_(zone) {}
@@ -22,7 +34,7 @@ public:
         if (column.size() == 0) {
             return;
         }
-        const Vector values = wire_values(column, zone_);
+        const Vector values = with_defaults_under_nulls(wire_values(column, zone_));
         if (type.is_low_cardinality()) {
             write_coded(values, type);
             return;
@@ -47,7 +59,7 @@ private:
             return;
         }
         for (std::size_t row = 0; row < values.size(); ++row) {
-            out_.write_string(values.is_null(row) ? "" : values.string_at(row));
+            out_.write_string(values.string_at(row));
         }
     }
 
