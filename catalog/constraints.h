@@ -79,6 +79,11 @@ struct Constraints {
     std::vector<ForeignKey> foreign_keys;
 };
 
+/// The literal that names the sequence of `nextval` or `currval`, without the casts around it. Null for anything else.
+const ast::Literal* sequence_argument(const ast::Expression& expression);
+/// The sequences that a stored expression, which may be null, draws from. It names them by their OIDs.
+std::vector<ObjectId> sequences_used(const ast::ExpressionPtr& stored);
+
 struct SequenceDefinition {
     /// Names the counter in `Sequences`. RESTART gives a sequence a new one, which is how that can be rolled back.
     ObjectId counter = no_object;

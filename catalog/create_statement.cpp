@@ -1,6 +1,7 @@
 #include "catalog/create_statement.h"
 
 #include "catalog/dictionary.h"
+#include "catalog/postgres/sql_text.h"
 #include "sql/parser.h"
 
 namespace howdah {
@@ -32,6 +33,11 @@ std::vector<ast::ColumnDeclaration> declarations(const TableDefinition& definiti
 
 std::string create_statement(const Snapshot& snapshot, const Table& table, SqlLayout layout) {
     const TableDefinition& definition = table.definition;
+    if (definition.is_postgres) {
+        const DatabasePtr schema = snapshot.database_of(table);
+        const ObjectPtr database = snapshot.find_object(schema->database_id());
+        return postgres::SqlText(snapshot, database ? database->name : "default").create_statement(table);
+    }
     if (is_dictionary(definition)) {
         return create_dictionary_statement(full_name(snapshot, table), definition);
     }

@@ -39,6 +39,7 @@ foreach(name console clickhouse_client)
 endforeach()
 howdah_server_test(differential ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py
                    ${CMAKE_CURRENT_SOURCE_DIR}/differential/values.sql)
+howdah_server_test(dump ${CMAKE_CURRENT_SOURCE_DIR}/dump/check)
 howdah_server_test(quick_start sql_runner ${PROJECT_SOURCE_DIR}/README.md)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} sql/*.test)
 foreach(script ${scripts})

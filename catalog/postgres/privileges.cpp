@@ -21,7 +21,7 @@ struct Holder {
 /// The owner, and then the roles with grants. Those that the reader lacks are shown only if the reader owns the table.
 std::vector<Holder> holders_of(const Scene& scene, const Relation& relation) {
     std::vector<Holder> holders = {{relation.owner, table_privileges}};
-    if (relation.schema != public_schema) {
+    if (relation.table->system != nullptr || relation.table->is_temporary) {
         return holders;
     }
     const Rights rights = scene.transaction.rights();
@@ -40,7 +40,8 @@ void table_privileges_view(const Scene& scene, Rows& rows) {
     for (const Relation& relation : scene.relations()) {
         for (const auto& [role, privileges] : holders_of(scene, relation)) {
             for (const auto& [privilege, letter] : shown_privileges) {
-                if ((privileges & bits_of(privilege)) != 0 && relation.schema == public_schema) {
+                if ((privileges & bits_of(privilege)) != 0 && relation.table->system == nullptr &&
+                    relation.kind() != "S") {
                     rows.add({{"grantor", relation.owner->name},
                               {"grantee", role->id == public_role ? "PUBLIC" : role->name},
                               {"table_catalog", scene.viewer.database},
@@ -63,6 +64,13 @@ Value access_list(const Scene& scene, const Relation& relation) {
         std::string item = (role->id == public_role ? "" : role->name) + "=";
         for (const auto& [privilege, letter] : shown_privileges) {
             item.append((privileges & bits_of(privilege)) != 0 ? 1 : 0, letter);
+        }
+        if (relation.kind() == "S") {  // USAGE of a sequence is kept as INSERT.
+            const std::string letters = item.substr(item.rfind('='));
+            item.resize(item.rfind('=') + 1);
+            for (const auto& [kept, shown] : {std::pair{'r', 'r'}, {'w', 'w'}, {'a', 'U'}}) {
+                item.append(std::ranges::count(letters, kept), shown);
+            }
         }
         items.push_back(Value::string(item + "/" + relation.owner->name));
     }

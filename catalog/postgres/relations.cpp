@@ -10,6 +10,8 @@
 namespace howdah::postgres {
 namespace {
 
+constexpr std::size_t oids_per_table = 4096;
+
 constexpr std::string_view declarations =
 #include "catalog/postgres/relations.inc"
     ;
@@ -79,15 +81,64 @@ std::string_view Relation::kind() const {
     switch (table->definition.kind) {
         case TableKind::view: return "v";
         case TableKind::materialized_view: return "m";
+        case TableKind::sequence: return "S";
         case TableKind::system: return table->system->is_view ? "v" : "r";
         default: return "r";
     }
 }
 
-std::vector<std::pair<ObjectId, std::string_view>> Scene::schemas() const {
-    std::vector<std::pair<ObjectId, std::string_view>> all = {{public_schema, "public"}};
-    for (const DatabasePtr& schema : transaction.catalog().system_tables().schemas()) {
-        all.emplace_back(schema->id, schema->name);
+ObjectId member_oid(const Table& table, std::size_t position) {
+    return derived_oid | (table.id * oids_per_table + position) % derived_oid;
+}
+
+ObjectId constraint_oid(const Table& table, const TableMember& constraint) {
+    return member_oid(table, oids_per_table - constraint.number);
+}
+
+ObjectId index_oid(const Table& table, const TableMember& key) {
+    return member_oid(table, oids_per_table - max_table_members - key.number);
+}
+
+Oid array_oid(const EnumType& type) {
+    return travels_as(Type::array(type.type()));
+}
+
+std::string yes_or_no(bool value) {
+    return value ? "YES" : "NO";
+}
+
+Namespace Scene::schema(const DatabasePtr& holder) const {
+    const bool is_public =
+        holder->id >= first_user_object && !holder->is_schema() && holder != snapshot.temporary_database();
+    return {is_public ? public_schema : holder->id, is_public ? std::string_view("public") : holder->name, holder};
+}
+
+std::vector<Namespace> Scene::schemas() const {
+    std::vector<DatabasePtr> holders = transaction.catalog().system_tables().schemas();
+    if (const DatabasePtr database = snapshot.find_database({viewer.database, true});
+        database && database->id >= first_user_object) {
+        std::ranges::copy(snapshot.schemas(*database), std::back_inserter(holders));
+        holders.insert(holders.begin(), database->has_public_schema ? 1 : 0, database);
+    }
+    holders.insert(holders.end(), snapshot.temporary_database() ? 1 : 0, snapshot.temporary_database());
+    std::vector<Namespace> all(holders.size());
+    std::ranges::transform(holders, all.begin(), [&](const DatabasePtr& holder) { return schema(holder); });
+    return all;
+}
+
+std::vector<ObjectId> Scene::searched_schemas() const {
+    std::vector<ObjectId> searched = {snapshot.temporary_database() ? snapshot.temporary_database()->id : no_object};
+    for (const DatabasePtr& holder : snapshot.searched_schemas(viewer.database)) {
+        searched.push_back(schema(holder).oid);
+    }
+    searched.push_back(pg_catalog_schema);
+    return searched;
+}
+
+std::vector<EnumTypePtr> Scene::types() const {
+    std::vector<EnumTypePtr> all;
+    for (const Namespace& each : schemas()) {
+        std::ranges::copy(snapshot.types(*each.holder), std::back_inserter(all));
     }
     return all;
 }
@@ -97,17 +148,19 @@ RolePtr Scene::owner(ObjectId role) const {
     return found ? found : snapshot.find_role(default_user);
 }
 
-std::vector<Relation> Scene::relations() const {
+Relation Scene::relation(const TablePtr& table) const {
+    const Namespace place = schema(snapshot.database_of(*table));
+    return {place.oid, place.name, table, owner(table->definition.owner)};
+}
+
+std::vector<Relation> Scene::relations(std::string_view kind) const {
     std::vector<Relation> all;
-    for (const auto& [id, name] : schemas()) {
-        const DatabasePtr database =
-            snapshot.find_database({id == public_schema ? viewer.database : std::string(name), true});
-        if (!database || (id == public_schema && database->id == system_schema)) {
-            continue;
-        }
-        for (const TablePtr& table : snapshot.tables(*database)) {
-            if (transaction.rights().can_see(*database, *table)) {
-                all.push_back({id, name, table, owner(table->definition.owner)});
+    for (const auto& [id, name, holder] : schemas()) {
+        for (const TablePtr& table : snapshot.tables(*holder)) {
+            Relation found{id, name, table, owner(table->definition.owner)};
+            if ((kind.empty() || found.kind() == kind) && transaction.rights().can_see(*holder, *table) &&
+                (!table->is_temporary || table->definition.is_postgres)) {
+                all.push_back(std::move(found));
             }
         }
     }
@@ -116,8 +169,8 @@ std::vector<Relation> Scene::relations() const {
 
 void add_relations(SystemTables& tables) {
     std::map<std::string_view, Filler> fillers;
-    for (const auto family :
-         {server_fillers, table_fillers, type_fillers, information_schema_fillers, privilege_fillers}) {
+    for (const auto family : {server_fillers, table_fillers, type_fillers, information_schema_fillers,
+                              privilege_fillers, constraint_fillers, index_fillers, object_fillers}) {
         for (const Filler filler : family()) {
             fillers.emplace(filler.relation, filler);
         }

@@ -1,6 +1,7 @@
 // How the relations of pg_catalog and information_schema are made: relations.inc gives each its columns, and a
 // Filler its rows. One without a filler is empty, since Howdah has no such objects.
 #pragma once
+#include <array>
 #include <concepts>
 #include <initializer_list>
 #include <map>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/postgres/sql_text.h"
 #include "catalog/snapshot.h"
 #include "catalog/system_table.h"
 #include "core/postgres_types.h"
@@ -19,6 +21,25 @@ namespace howdah::postgres {
 inline constexpr ObjectId public_schema = 2200;
 inline constexpr ObjectId default_collation = 100;
 inline constexpr ObjectId default_tablespace = 1663;
+
+/// OIDs that are derived and not stored have this bit.
+inline constexpr ObjectId derived_oid = 1 << 30;
+
+/// The OID of a view's rule, for 0, or else of the default of a column, counted from 1.
+ObjectId member_oid(const Table& table, std::size_t position);
+ObjectId constraint_oid(const Table& table, const TableMember& constraint);
+ObjectId index_oid(const Table& table, const TableMember& key);
+/// The OID of the array type of an enum.
+Oid array_oid(const EnumType& type);
+
+struct IndexMethod {
+    std::string_view name;
+    ObjectId oid;
+};
+/// No result depends on the method of an index, so each of PostgreSQL's own is taken.
+inline constexpr auto index_methods = std::to_array<IndexMethod>(
+    {{"btree", 403}, {"hash", 405}, {"gist", 783}, {"gin", 2742}, {"brin", 3580}, {"spgist", 4000}});
+ObjectId index_method_oid(std::string_view method);
 
 /// One value of a row, by its column's name.
 struct Cell {
@@ -54,19 +75,53 @@ struct Relation {
     TablePtr table;
     RolePtr owner;
 
-    /// `r` for a table, `v` for a view and `m` for a materialized view.
+    /// `r` for a table, `v` for a view, `m` for a materialized view and `S` for a sequence.
     std::string_view kind() const;
 };
 
-/// What one session sees: its current database as the schema `public`, beside the built-in schemas.
+struct Namespace {
+    ObjectId oid;
+    std::string_view name;
+    DatabasePtr holder;
+};
+
+struct Index {
+    Relation relation;
+    const TableKey* key;
+    ObjectId oid;
+};
+
+struct Constraint {
+    Relation relation;
+    ObjectId oid = no_object;
+    std::string name;
+    std::string comment;
+    char type = 'c';  // As `contype`.
+    std::vector<std::size_t> columns;
+    std::string definition;
+    std::string condition;  // Of a check.
+    const TableKey* key = nullptr;
+    const ForeignKey* foreign_key = nullptr;
+    bool is_validated = true;
+};
+
+/// What one session sees: its current database as the schema `public`, beside its other schemas and the built-in ones.
 struct Scene {
     Transaction& transaction;
     const Viewer& viewer;
     Snapshot snapshot;
 
-    /// Those on which the session's user has any privilege.
-    std::vector<Relation> relations() const;
-    std::vector<std::pair<ObjectId, std::string_view>> schemas() const;
+    /// Those on which the session's user has any privilege; all of them, or those of one `kind`.
+    std::vector<Relation> relations(std::string_view kind = {}) const;
+    Relation relation(const TablePtr& table) const;
+    std::vector<Index> indexes() const;
+    std::vector<Constraint> constraints(bool pretty = false) const;
+    std::vector<Namespace> schemas() const;
+    Namespace schema(const DatabasePtr& holder) const;
+    /// The schemas in which a bare name is looked for, in that order.
+    std::vector<ObjectId> searched_schemas() const;
+    std::vector<EnumTypePtr> types() const;
+    SqlText text(bool pretty = false) const { return {snapshot, viewer.database, pretty}; }
     /// `default` stands in for an owner who has been dropped, and owns what is built in.
     RolePtr owner(ObjectId role) const;
 };
@@ -81,6 +136,11 @@ std::vector<Filler> table_fillers();
 std::vector<Filler> type_fillers();
 std::vector<Filler> information_schema_fillers();
 std::vector<Filler> privilege_fillers();
+std::vector<Filler> constraint_fillers();
+std::vector<Filler> index_fillers();
+std::vector<Filler> object_fillers();
+
+std::string yes_or_no(bool value);
 
 /// `relacl`: NULL while nobody but the owner has a privilege.
 Value access_list(const Scene& scene, const Relation& relation);

@@ -32,8 +32,8 @@ void pg_database(const Scene& scene, Rows& rows) {
 }
 
 void pg_namespace(const Scene& scene, Rows& rows) {
-    for (const auto& [id, name] : scene.schemas()) {
-        rows.add({{"oid", id}, {"nspname", name}, {"nspowner", default_user}});
+    for (const auto& [id, name, holder] : scene.schemas()) {
+        rows.add({{"oid", id}, {"nspname", name}, {"nspowner", scene.owner(holder->owner)->id}});
     }
 }
 
@@ -64,9 +64,9 @@ std::vector<RolePtr> listed_roles(const Scene& scene) {
     return roles;
 }
 
-Value settings_of(const Role& role) {
+Value settings_of(const ast::Settings& stored) {
     Value::List settings;
-    for (const ast::Setting& setting : role.definition.settings) {
+    for (const ast::Setting& setting : stored) {
         settings.push_back(Value::string(setting.name.text + "=" + setting.value.value_or("DEFAULT")));
     }
     return settings.empty() ? Value() : Value::list(std::move(settings));
@@ -86,7 +86,7 @@ void pg_roles(const Scene& scene, Rows& rows) {
                   {"rolconnlimit", -1},
                   {"rolpassword", hidden_password},
                   {"rolbypassrls", false},
-                  {"rolconfig", settings_of(*role)}});
+                  {"rolconfig", settings_of(role->definition.settings)}});
     }
 }
 
@@ -162,8 +162,13 @@ void pg_timezone_names(const Scene& /*scene*/, Rows& rows) {
 }
 
 void pg_db_role_setting(const Scene& scene, Rows& rows) {
+    for (const DatabasePtr& database : scene.snapshot.databases()) {
+        if (const Value settings = settings_of(database->session_settings); !settings.is_null()) {
+            rows.add({{"setdatabase", database->id}, {"setconfig", settings}});
+        }
+    }
     for (const RolePtr& role : listed_roles(scene)) {
-        if (const Value settings = settings_of(*role); !settings.is_null()) {
+        if (const Value settings = settings_of(role->definition.settings); !settings.is_null()) {
             rows.add({{"setrole", role->id}, {"setconfig", settings}});
         }
     }

@@ -69,16 +69,27 @@ const std::shared_ptr<const TypeFunctions>& type_functions() {
     return functions;
 }
 
-void add_type(Rows& rows, Oid oid, char category, Oid element, Oid array) {
+/// What sets an enum, or its array, apart from a type that is built in.
+struct Declaration {
+    std::string name;
+    ObjectId schema = pg_catalog_schema;
+    ObjectId owner = default_user;
+};
+
+void add_type(Rows& rows, Oid oid, char category, Oid element, Oid array, const Declaration& declared = {}) {
     const TypeStorage storage = storage_of(oid);
-    const auto function = [&](const char* suffix) { return type_functions()->oid_of(function_prefix(oid) + suffix); };
+    const auto function = [&](const char* suffix) {
+        return type_functions()->oid_of(function_prefix(category == 'E' ? Oid::text : oid) + suffix);
+    };
     rows.add({{"oid", oid},
-              {"typname", type_name(oid)},
-              {"typnamespace", pg_catalog_schema},
-              {"typowner", default_user},
+              {"typname", declared.name.empty() ? type_name(oid) : declared.name},
+              {"typnamespace", declared.schema},
+              {"typowner", declared.owner},
               {"typlen", type_size(oid)},
               {"typbyval", storage.by_value},
-              {"typtype", category == 'P' || category == 'X' ? "p" : "b"},
+              {"typtype", category == 'P' || category == 'X' ? "p"
+                          : category == 'E'                  ? "e"
+                                                             : "b"},
               {"typcategory", std::string(1, category)},
               {"typispreferred", is_any_of(oid, {Oid::boolean, Oid::text, Oid::oid, Oid::float8, Oid::inet,
                                                  Oid::timestamptz, Oid::interval})},
@@ -96,7 +107,27 @@ void add_type(Rows& rows, Oid oid, char category, Oid element, Oid array) {
               {"typcollation", storage.collation}});
 }
 
-void pg_type(const Scene& /*scene*/, Rows& rows) {
+void pg_enum(const Scene& scene, Rows& rows) {
+    constexpr ObjectId oids_per_type = 4096;
+    for (const EnumTypePtr& type : scene.types()) {
+        for (std::size_t index = 0; index < type->labels.size(); ++index) {
+            rows.add({{"oid", derived_oid | (type->id * oids_per_type + index) % derived_oid},
+                      {"enumtypid", type->id},
+                      {"enumsortorder", Value::real(static_cast<double>(index + 1))},
+                      {"enumlabel", type->labels[index]}});
+        }
+    }
+}
+
+void pg_type(const Scene& scene, Rows& rows) {
+    for (const Namespace& schema : scene.schemas()) {
+        for (const EnumTypePtr& type : scene.snapshot.types(*schema.holder)) {
+            const ObjectId owner = scene.owner(type->owner)->id;
+            add_type(rows, Oid{type->id}, 'E', Oid::unspecified, array_oid(*type), {type->name, schema.oid, owner});
+            add_type(rows, array_oid(*type), 'A', Oid{type->id}, Oid::unspecified,
+                     {"_" + type->name, schema.oid, owner});
+        }
+    }
     for (const PostgresType& type : postgres_types()) {
         const bool is_vector = type.stored_as == TypeId::array;
         add_type(rows, type.oid, type.category,
@@ -153,6 +184,9 @@ TypeStorage storage_of(Oid oid) {
         const TypeStorage of_element = storage_of(*element);
         return {false, of_element.alignment == "d" ? "d" : "i", "x", of_element.collation};
     }
+    if (find_postgres_type(oid) == nullptr) {
+        return {true, "i", "p", no_object};  // An enum.
+    }
     const std::int16_t size = type_size(oid);
     TypeStorage storage{.by_value = size >= 1 && size <= 8, .alignment = "i", .strategy = size == -1 ? "x" : "p"};
     if (size == 1 || is_any_of(oid, {Oid::name, Oid::uuid, Oid::unknown})) {
@@ -173,7 +207,7 @@ std::string type_name(Oid oid) {
 }
 
 std::vector<Filler> type_fillers() {
-    return {{"pg_language", pg_language}, {"pg_proc", pg_proc}, {"pg_type", pg_type}};
+    return {{"pg_enum", pg_enum}, {"pg_language", pg_language}, {"pg_proc", pg_proc}, {"pg_type", pg_type}};
 }
 
 }  // namespace howdah::postgres

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
+#include "exec/binder/declared_types.h"
 #include "exec/binder/literals.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
@@ -239,7 +240,8 @@ Error ExpressionBinder::unknown_name(const ast::Names& parts) const {
 }
 
 ExpressionPointer ExpressionBinder::bind_cast(const ast::Expression& operand, const ast::TypeName& type) {
-    const Type written = bind_cast_type(type, settings());
+    const std::optional<Type> declared = find_declared_type(type, environment_.context());
+    const Type written = declared ? *declared : bind_cast_type(type, settings());
     const Type target = with_object_names(written, environment_.context());
     // The client sends the name of a `regclass`, which only the server can read.
     const Type expected = target.object_names() ? TypeId::string : written;

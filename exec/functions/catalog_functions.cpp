@@ -1,6 +1,7 @@
 // PostgreSQL's functions about its catalog. Each reads pg_catalog once, when it is bound.
 #include <map>
 
+#include "catalog/postgres/relations.h"
 #include "exec/functions/characters.h"
 #include "exec/functions/kernel.h"
 #include "exec/functions/postgres_names.h"
@@ -51,12 +52,72 @@ BindFunction same_for_all(Text table, const Type& type, const Value& value) {
     return looking_up(table, {"oid"}, type, [value](const List& /*row*/) { return value; });
 }
 
-BindFunction visibility(Text table, Text schema_column) {
-    return looking_up(table, {"oid", schema_column}, TypeId::boolean, [](const List& row) {
-        constexpr Int128 pg_catalog_schema = 11;
-        constexpr Int128 public_schema = 2200;
-        return Value::integer(row[1].as_integer() == pg_catalog_schema || row[1].as_integer() == public_schema ? 1 : 0);
+BindFunction visibility(Text table, Text name_column, Text schema_column) {
+    return [=](const CallSite& call) {
+        call.require_count(1);
+        return value_kernel(
+            Type(TypeId::boolean).nullable(), {object_parameter(call)},
+            [visible = visible_objects(call.context(), table, name_column, schema_column)](const List& row) {
+                const auto found = visible.find(row[0].as_integer());
+                return found == visible.end() ? Value() : Value::integer(found->second ? 1 : 0);
+            });
+    };
+}
+
+/// The texts of each object, of which an integer as the second argument chooses one. A Bool asks for them `pretty`.
+using Texts = std::map<Int128, std::vector<std::string>>;
+
+BindFunction definition(void (*list)(const postgres::Scene& scene, bool pretty, Texts& all)) {
+    return [list](const CallSite& call) {
+        call.require_count(1, 3);
+        const Argument& last = call.arguments().back();
+        const bool pretty =
+            last.type.id() == TypeId::boolean && last.constant && last.constant->value_at(0) == Value::integer(1);
+        Texts all;
+        with_scene(call.context(), [&](const postgres::Scene& scene) { list(scene, pretty, all); });
+        return value_kernel(nullable_text(), {object_parameter(call)}, [all = std::move(all)](const List& row) {
+            const auto found = all.find(row[0].as_integer());
+            const auto choice = static_cast<std::size_t>(row.size() == 3 ? row[1].as_integer() : 0);
+            return found == all.end() ? Value()
+                                      : Value::string(choice < found->second.size() ? found->second[choice] : "");
+        });
+    };
+}
+
+void list_constraints(const postgres::Scene& scene, bool pretty, Texts& all) {
+    for (const postgres::Constraint& constraint : scene.constraints(pretty)) {
+        all[constraint.oid] = {constraint.definition};
+    }
+}
+
+void list_indexes(const postgres::Scene& scene, bool pretty, Texts& all) {
+    for (const auto& [relation, key, oid] : scene.indexes()) {
+        all[oid] = scene.text(pretty).index_columns(*key, *relation.table);
+        all[oid].insert(all[oid].begin(), scene.text(pretty).index(*key, *relation.table));
+    }
+}
+
+BoundFunction bind_serial_sequence(const CallSite& call) {
+    call.require_count(2);
+    std::map<std::pair<Int128, std::string>, std::string> sequences;
+    with_scene(call.context(), [&](const postgres::Scene& scene) {
+        for (const postgres::Relation& relation : scene.relations("r")) {
+            for (const ColumnDefinition& column : relation.table->definition.columns) {
+                if (const ObjectPtr sequence = scene.snapshot.find_object(column.owned_sequence)) {
+                    sequences[{relation.table->id, column.name}] = scene.text().qualified_name(*sequence);
+                }
+            }
+        }
     });
+    return value_kernel(nullable_text(), {object_parameter(call), TypeId::string}, [=](const List& row) {
+        const auto found = sequences.find({row[0].as_integer(), row[1].as_string()});
+        return found == sequences.end() ? Value() : Value::string(found->second);
+    });
+}
+
+BoundFunction bind_partition_ancestors(const CallSite& call) {
+    call.require_count(1);
+    return always(Type::array(object_id_type(Oid::regclass, call.context())), Value::list({}));
 }
 
 /// For kinds of object that Howdah does not have, so that no number names one.
@@ -74,6 +135,9 @@ BindFunction description(bool of_column) {
         for (const List& row : catalog_rows(call.context(), "pg_description", {"objoid", "objsubid", "description"})) {
             comments[{row[0].as_integer(), row[1].as_integer()}] = row[2];
         }
+        for (const List& row : catalog_rows(call.context(), "pg_shdescription", {"objoid", "description"})) {
+            comments[{row[0].as_integer(), 0}] = row[1];
+        }
         return value_kernel(nullable_text(), {object_parameter(call)}, [=](const List& row) {
             const auto found = comments.find({row[0].as_integer(), of_column ? row[1].as_integer() : 0});
             return found == comments.end() ? Value() : found->second;
@@ -84,7 +148,10 @@ BindFunction description(bool of_column) {
 BoundFunction bind_format_type(const CallSite& call) {
     const auto is_integer_or_null = [](const Type& type) { return type.is_integer() || type.id() == TypeId::nothing; };
     call.require(call.size() == 2 && std::ranges::all_of(call.types(), is_integer_or_null));
-    return value_kernel(nullable_text(), {}, [](const List& row) {
+    return value_kernel(nullable_text(), {}, [regtype = object_id_type(Oid::regtype, call.context())](const List& row) {
+        if (!row[0].is_null() && row[0].as_integer() >= first_user_object) {
+            return Value::string(regtype.object_names()->name_of(row[0].as_integer()).value_or("???"));
+        }
         const auto modifier = static_cast<std::int32_t>(row[1].is_null() ? -1 : row[1].as_integer());
         return row[0].is_null() ? Value() : Value::string(format_type(static_cast<Oid>(row[0].as_integer()), modifier));
     });
@@ -215,7 +282,7 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .takes = "constraint oid[, pretty]",
                   .summary = "The text of a constraint.",
                   .example = {"pg_get_constraintdef(0)", "NULL"},
-                  .bind = column_of("pg_constraint", "oid", "conbin")});
+                  .bind = definition(list_constraints)});
     registry.add({.name = "pg_get_userbyid",
                   .takes = "role oid",
                   .summary = "The name of a user or role.",
@@ -235,17 +302,31 @@ void register_catalog_functions(FunctionRegistry& registry) {
                       return Value::string(format_type(static_cast<Oid>(row[1].as_integer())));
                   })});
     registry.add({.name = "pg_get_indexdef",
-                  .aliases = {"pg_get_triggerdef", "pg_get_partkeydef", "pg_get_statisticsobjdef_columns",
-                              "pg_get_serial_sequence", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef",
-                              "pg_get_function_sqlbody", "pg_get_functiondef"},
-                  .takes = "object[, ...]",
-                  .summary = "NULL: the catalog lists no indexes, triggers, partitioned tables, statistics objects, "
-                             "sequences or function bodies.",
+                  .takes = "index oid[, column, pretty]",
+                  .summary = "The CREATE INDEX of an index, or one of its columns.",
                   .example = {"pg_get_indexdef(0)", "NULL"},
-                  .bind = no_such_object(TypeId::string)});
+                  .bind = definition(list_indexes)});
+    registry.add({.name = "pg_get_serial_sequence",
+                  .takes = "table, column",
+                  .summary = "The name of the sequence that a column owns.",
+                  .example = {"pg_get_serial_sequence('pg_class', 'oid')", "NULL"},
+                  .bind = bind_serial_sequence});
+    registry.add({.name = "pg_partition_ancestors",
+                  .takes = "table",
+                  .summary = "No rows, since no table is a partition of another.",
+                  .example = {"ARRAY(SELECT pg_partition_ancestors(1259))", "[]"},
+                  .bind = bind_partition_ancestors});
+    registry.add(
+        {.name = "pg_get_triggerdef",
+         .aliases = {"pg_get_partkeydef", "pg_get_statisticsobjdef_columns", "pg_get_partition_constraintdef",
+                     "pg_get_statisticsobjdef", "pg_get_function_sqlbody", "pg_get_functiondef"},
+         .takes = "object[, ...]",
+         .summary = "NULL: the catalog lists no triggers, partitioned tables, statistics objects or function bodies.",
+         .example = {"pg_get_triggerdef(0)", "NULL"},
+         .bind = no_such_object(TypeId::string)});
     registry.add({.name = "pg_stat_get_numscans",
                   .takes = "index oid",
-                  .summary = "NULL: the catalog lists no indexes.",
+                  .summary = "NULL: the scans of an index are not counted.",
                   .example = {"pg_stat_get_numscans(0)", "NULL"},
                   .bind = no_such_object(TypeId::int64)});
     registry.add({.name = "obj_description",
@@ -263,22 +344,22 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .takes = "table oid",
                   .summary = "Whether its name needs no schema.",
                   .example = {"pg_table_is_visible(to_regclass('pg_class'))", "true"},
-                  .bind = visibility("pg_class", "relnamespace")});
+                  .bind = visibility("pg_class", "relname", "relnamespace")});
     registry.add({.name = "pg_type_is_visible",
                   .takes = "type oid",
                   .summary = "Whether its name needs no schema.",
                   .example = {"pg_type_is_visible(23)", "true"},
-                  .bind = visibility("pg_type", "typnamespace")});
+                  .bind = visibility("pg_type", "typname", "typnamespace")});
     registry.add({.name = "pg_function_is_visible",
                   .takes = "function oid",
                   .summary = "Whether its name needs no schema.",
                   .example = {"pg_function_is_visible(0)", "NULL"},
-                  .bind = visibility("pg_proc", "pronamespace")});
+                  .bind = visibility("pg_proc", "proname", "pronamespace")});
     registry.add({.name = "pg_collation_is_visible",
                   .takes = "collation oid",
                   .summary = "Whether its name needs no schema.",
                   .example = {"pg_collation_is_visible(100)", "true"},
-                  .bind = visibility("pg_collation", "collnamespace")});
+                  .bind = visibility("pg_collation", "collname", "collnamespace")});
     registry.add({.name = "pg_operator_is_visible",
                   .aliases = {"pg_opclass_is_visible", "pg_opfamily_is_visible", "pg_conversion_is_visible",
                               "pg_statistics_obj_is_visible", "pg_ts_config_is_visible", "pg_ts_dict_is_visible",

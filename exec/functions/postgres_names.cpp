@@ -2,10 +2,11 @@
 
 #include <map>
 
+#include "catalog/postgres/relations.h"
+#include "catalog/transaction.h"
 #include "core/error.h"
 #include "exec/functions/characters.h"
 #include "exec/query_context.h"
-#include "sql/lexer.h"
 #include "storage/part/column_reader.h"
 
 namespace howdah {
@@ -53,7 +54,9 @@ public:
     ListedNames(const Kind& kind, const QueryContext& context) : kind_(kind), is_described_(context.describe_only) {
         std::map<Int128, std::string> schemas;
         std::vector<Text> columns = {"oid", kind.name_column};
+        std::map<Int128, bool> visible;
         if (!kind.schema_column.empty()) {
+            visible = visible_objects(context, kind.table, kind.name_column, kind.schema_column);
             columns.push_back(kind.schema_column);
             for (const Value::List& row : catalog_rows(context, "pg_namespace", {"oid", "nspname"})) {
                 schemas[row[0].as_integer()] = row[1].as_string();
@@ -61,7 +64,7 @@ public:
         }
         for (const Value::List& row : catalog_rows(context, kind.table, columns)) {
             objects_[row[0].as_integer()] = {row.size() > 2 ? schemas[row[2].as_integer()] : "public",
-                                             row[1].as_string()};
+                                             row[1].as_string(), row.size() == 2 || visible[row[0].as_integer()]};
         }
     }
 
@@ -71,7 +74,7 @@ public:
             return std::nullopt;
         }
         const Object& object = found->second;
-        return (object.is_visible() ? "" : quote_postgres_name(object.schema) + ".") + quote_postgres_name(object.name);
+        return (object.is_visible ? "" : quote_postgres_name(object.schema) + ".") + quote_postgres_name(object.name);
     }
 
     /// As elsewhere, a name without quotes may differ by case.
@@ -80,7 +83,7 @@ public:
         const bool is_quoted = text.ends_with('"');
         std::optional<std::uint32_t> in_another_case;
         for (const auto& [oid, object] : objects_) {
-            if (parts.size() > 1 ? object.schema == parts[parts.size() - 2] : object.is_visible()) {
+            if (parts.size() > 1 ? object.schema == parts[parts.size() - 2] : object.is_visible) {
                 if (object.name == parts.back()) {
                     return oid;
                 }
@@ -97,8 +100,7 @@ private:
     struct Object {
         std::string schema;
         std::string name;
-
-        bool is_visible() const { return schema == "public" || schema == "pg_catalog"; }
+        bool is_visible = true;
     };
 
     Kind kind_;
@@ -108,24 +110,60 @@ private:
 
 class TypeNames : public ObjectNames {
 public:
+    explicit TypeNames(const QueryContext& context) : is_described_(context.describe_only) {
+        with_scene(context, [&](const postgres::Scene& scene) {
+            for (const EnumTypePtr& type : scene.types()) {
+                enums_[type->id] = {scene.text().name(*type), scene.text().qualified_name(*type)};
+                enums_[static_cast<ObjectId>(postgres::array_oid(*type))] = {enums_[type->id][0] + "[]",
+                                                                             enums_[type->id][1] + "[]"};
+            }
+        });
+    }
+
     std::optional<std::string> name_of(std::uint32_t oid) const override {
+        if (const auto declared = enums_.find(oid); declared != enums_.end()) {
+            return declared->second[0];
+        }
         const auto type = static_cast<Oid>(oid);
         return find_postgres_type(type) != nullptr || element_of(type) ? std::optional(format_type(type))
                                                                        : std::nullopt;
     }
 
     std::uint32_t oid_of(Text text) const override {
-        const std::string lower = ascii_lower(text);
+        std::string lower = ascii_lower(text);
+        if (lower != "\"char\"") {
+            std::erase(lower, '"');
+        }
         Text name = lower;
         take(name, "pg_catalog.");
         const bool is_array = take(name, "_") || name.ends_with("[]");
         name = name.substr(0, name.find_first_of("(["));
         const PostgresType* type = find_postgres_type(name == "int" ? "int4" : name == "decimal" ? "numeric" : name);
-        if (type == nullptr) {
+        return type == nullptr ? enum_oid(text) : static_cast<std::uint32_t>(is_array ? type->array : type->oid);
+    }
+
+private:
+    std::uint32_t enum_oid(Text text) const {
+        const Text brackets = text.ends_with("[]") ? "[]" : "";
+        std::string wanted;
+        for (const std::string& part : parse_postgres_name(text.substr(0, text.size() - brackets.size()))) {
+            wanted += (wanted.empty() ? "" : ".") + quote_postgres_name(part);
+        }
+        wanted += brackets;
+        for (const auto& [oid, names] : enums_) {
+            if (std::ranges::count(names, wanted) > 0) {
+                return oid;
+            }
+        }
+        if (!is_described_) {
             throw Error(SqlState::undefined_object, "type \"{}\" does not exist", text);
         }
-        return static_cast<std::uint32_t>(is_array ? type->array : type->oid);
+        return 0;
     }
+
+    bool is_described_;
+    /// The name of each as the statement would write it, and with its schema.
+    std::map<std::uint32_t, std::array<std::string, 2>> enums_;
 };
 
 ListedNames::Kind listed_kind(Oid flavour) {
@@ -138,20 +176,6 @@ ListedNames::Kind listed_kind(Oid flavour) {
 }
 
 }  // namespace
-
-std::string quote_postgres_name(std::string_view name) {
-    constexpr std::array reserved_by_postgres = {"check", "column", "default", "desc", "end", "table", "to", "user"};
-    const bool is_plain =
-        !name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") == Text::npos && name[0] > '9';
-    if (is_plain && !is_clause_word(name) && std::ranges::count(reserved_by_postgres, name) == 0) {
-        return std::string(name);
-    }
-    std::string quoted = "\"";
-    for (const char byte : name) {
-        quoted.append(byte == '"' ? 2 : 1, byte);
-    }
-    return quoted + '"';
-}
 
 std::vector<std::string> parse_postgres_name(std::string_view text) {
     std::vector<std::string> parts;
@@ -169,9 +193,36 @@ std::vector<std::string> parse_postgres_name(std::string_view text) {
 
 Type object_id_type(Oid flavour, const QueryContext& context) {
     if (flavour == Oid::regtype) {
-        return Type::object_id(flavour, std::make_shared<TypeNames>());
+        return Type::object_id(flavour, std::make_shared<TypeNames>(context));
     }
     return Type::object_id(flavour, std::make_shared<ListedNames>(listed_kind(flavour), context));
+}
+
+void with_scene(const QueryContext& context, const std::function<void(const postgres::Scene&)>& look) {
+    if (!context.describe_only && context.transaction != nullptr) {
+        const Viewer viewer{context.database, &context.settings};
+        look({*context.transaction, viewer, context.transaction->snapshot()});
+    }
+}
+
+std::map<Int128, bool> visible_objects(const QueryContext& context, std::string_view table,
+                                       std::string_view name_column, std::string_view schema_column) {
+    std::vector<ObjectId> searched;
+    with_scene(context, [&](const postgres::Scene& scene) { searched = scene.searched_schemas(); });
+    const std::vector<Value::List> rows = catalog_rows(context, table, {"oid", name_column, schema_column});
+    std::map<std::string, ObjectId> schema_of_name;
+    for (const ObjectId schema : searched) {
+        for (const Value::List& row : rows) {
+            if (row[2].as_integer() == schema) {
+                schema_of_name.emplace(row[1].as_string(), schema);
+            }
+        }
+    }
+    std::map<Int128, bool> visible;
+    for (const Value::List& row : rows) {
+        visible[row[0].as_integer()] = schema_of_name[row[1].as_string()] == row[2].as_integer();
+    }
+    return visible;
 }
 
 std::vector<Value::List> catalog_rows(const QueryContext& context, std::string_view table,

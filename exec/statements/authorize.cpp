@@ -162,7 +162,7 @@ public:
         for (const ast::GrantTarget& target : statement.targets) {
             if (target.kind == Kind::everything) {
                 rights_.require_superuser("change privileges on all databases");
-            } else if (target.kind == Kind::table) {
+            } else if (target.kind == Kind::table || target.kind == Kind::sequence) {
                 const TablePtr table = snapshot_.table(target.table, current_);
                 need_ownership(rights_.owns(*snapshot_.database_of(*table), *table), table->name);
             } else {

@@ -27,6 +27,8 @@ Privileges applicable_to(TargetKind kind) {
         case TargetKind::schema: return bits_of(create, usage);
         case TargetKind::schema_tables:
         case TargetKind::table: return table_privileges;
+        case TargetKind::sequence:
+        case TargetKind::schema_sequences: return bits_of(select, update, usage);
         case TargetKind::everything:
         case TargetKind::database_tables: break;
     }
@@ -59,18 +61,21 @@ std::vector<Scope> scopes_of(const ast::GrantTarget& target, const Snapshot& sna
     if (target.kind == TargetKind::everything) {
         return {Scope()};
     }
-    const TablePtr table = target.kind == TargetKind::table ? snapshot.table(target.table, current) : nullptr;
+    const bool is_one = target.kind == TargetKind::table || target.kind == TargetKind::sequence;
+    const TablePtr table = is_one ? snapshot.table(target.table, current) : nullptr;
     const DatabasePtr database = table ? snapshot.database_of(*table) : snapshot.database_of(target.table, current);
     if (!snapshot.find_object(database->id)) {
         throw Error(SqlState::invalid_grant_operation, "the privileges on \"{}\" cannot be changed", database->name)
             .with_detail("Everybody may read the built-in tables, and only their session may use temporary ones.");
     }
-    if (target.kind != TargetKind::schema_tables) {
+    if (target.kind != TargetKind::schema_tables && target.kind != TargetKind::schema_sequences) {
         return {{database->id, table ? table->id : no_object}};
     }
     std::vector<Scope> scopes;
     for (const TablePtr& each : snapshot.tables(*database)) {
-        scopes.push_back({database->id, each->id});
+        if (each->definition.sequence.has_value() == (target.kind == TargetKind::schema_sequences)) {
+            scopes.push_back({database->id, each->id});
+        }
     }
     return scopes;
 }
@@ -95,6 +100,9 @@ Outcome run(const ast::Grant& grant, StatementContext& context) {
             Privileges privileges = 0;
             for (const ast::Name& name : grant.privileges) {
                 privileges |= privileges_named(name, applicable_to(target.kind));
+            }
+            if (target.kind >= TargetKind::sequence && (privileges & bits_of(usage)) != 0) {
+                privileges ^= bits_of(usage, insert);  // A table's privileges have no USAGE.
             }
             for (const Scope& scope : scopes_of(target, snapshot, context.query.database)) {
                 set_privileges(snapshot, role.definition, scope, privileges, !grant.revoke);

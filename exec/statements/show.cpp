@@ -45,10 +45,12 @@ Outcome run(const ast::ShowDatabases& show, StatementContext& context) {
 
 Outcome run(const ast::ShowTables& show, StatementContext& context) {
     const Snapshot snapshot = context.transaction.snapshot();
-    const DatabasePtr database = snapshot.database(show.database.value_or(ast::Name{context.query.database, true}));
+    const DatabasePtr database = show.database ? snapshot.database_of({show.database}, context.query.database)
+                                               : snapshot.database({context.query.database, true});
     std::vector<TablePtr> tables = snapshot.tables(*database);
-    std::erase_if(tables,
-                  [&](const TablePtr& table) { return !context.transaction.rights().can_see(*database, *table); });
+    std::erase_if(tables, [&](const TablePtr& table) {
+        return table->definition.sequence || !context.transaction.rights().can_see(*database, *table);
+    });
     return list_names(tables, show.like, context);
 }
 

@@ -44,12 +44,14 @@ struct DropRole {
 
 struct GrantTarget {
     enum class Kind : std::uint8_t {
-        everything,       ///< `*.*`
-        database_tables,  ///< `database.*`, or `*` for the current one: then `table.database` is absent
-        database,         ///< `DATABASE name`: in `table.database`
-        schema,           ///< `SCHEMA name`: in `table.database`
-        schema_tables,    ///< `ALL TABLES IN SCHEMA name`: in `table.database`
-        table,            ///< `[TABLE] name`
+        everything,        ///< `*.*`
+        database_tables,   ///< `database.*`, or `*` for the current one: then `table.database` is absent
+        database,          ///< `DATABASE name`: in `table.database`
+        schema,            ///< `SCHEMA name`: in `table.database`
+        schema_tables,     ///< `ALL TABLES IN SCHEMA name`: in `table.database`
+        table,             ///< `[TABLE] name`
+        sequence,          ///< `SEQUENCE name`
+        schema_sequences,  ///< `ALL SEQUENCES IN SCHEMA name`: in `table.database`
     };
     Kind kind = Kind::table;
     TableName table;

@@ -142,12 +142,16 @@ GrantTarget table_target(TokenCursor& in) {
 std::vector<GrantTarget> grant_targets(TokenCursor& in) {
     for (const auto& [phrase, kind] : {std::pair{"DATABASE", Kind::database},
                                        {"SCHEMA", Kind::schema},
-                                       {"ALL TABLES IN SCHEMA", Kind::schema_tables}}) {
+                                       {"ALL TABLES IN SCHEMA", Kind::schema_tables},
+                                       {"ALL SEQUENCES IN SCHEMA", Kind::schema_sequences}}) {
         if (in.accept(phrase)) {
             return in.comma_list([kind](TokenCursor& item) { return GrantTarget{kind, {item.expect_name("a name")}}; });
         }
     }
-    in.refuse({"ALL", "SEQUENCE", "FUNCTION"}, "a privilege ON");
+    if (in.accept("SEQUENCE")) {
+        return in.comma_list([](TokenCursor& item) { return GrantTarget{Kind::sequence, table_name(item)}; });
+    }
+    in.refuse({"ALL", "FUNCTION"}, "a privilege ON");
     in.accept("TABLE");
     return in.comma_list(table_target);
 }

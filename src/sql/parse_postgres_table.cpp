@@ -120,6 +120,37 @@ bool accept_column_value(TokenCursor& in, Column& column) {
     return true;
 }
 
+/// A dump shows the engine and the keys of a ClickHouse table as options, which must not be lost unnoticed.
+void require_hint(const Name& option) {
+    constexpr std::array prefixes = {"fillfactor",
+                                     "autovacuum_",
+                                     "toast",
+                                     "parallel",
+                                     "vacuum_",
+                                     "log_autovacuum",
+                                     "deduplicate_items",
+                                     "fastupdate",
+                                     "gin_",
+                                     "pages_per_range",
+                                     "autosummarize",
+                                     "buffering",
+                                     "n_distinct",
+                                     "analyze",
+                                     "verbose",
+                                     "full",
+                                     "freeze",
+                                     "skip_locked",
+                                     "truncate",
+                                     "index_cleanup",
+                                     "concurrently"};
+    const std::string name = ast::lower_case(option.text);
+    if (std::ranges::none_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); })) {
+        throw Error(SqlState::feature_not_supported, "option \"{}\" is not supported", option.text)
+            .with_hint("pg_dump cannot carry a ClickHouse table. BACKUP and RESTORE do.")
+            .at(option.offset);
+    }
+}
+
 Like like_clause(TokenCursor& in) {
     constexpr std::array options = {
         std::pair{"COMMENTS", &Like::comments}, std::pair{"CONSTRAINTS", &Like::constraints},
@@ -278,8 +309,7 @@ void skip_storage_hints(TokenCursor& in) {
 void skip_option_list(TokenCursor& in) {
     in.expect("(");
     do {
-        in.refuse({"SECURITY_BARRIER", "SECURITY_INVOKER", "CHECK_OPTION"}, "the option");
-        dotted_column(in);
+        require_hint(dotted_column(in));
         if (in.accept("=") || (!in.at(",") && !in.at(")"))) {
             setting_value(in);
         }

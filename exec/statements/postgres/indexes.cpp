@@ -1,7 +1,7 @@
 // CREATE INDEX, and the keys that indexes and constraints share.
 #include <algorithm>
-#include <array>
 
+#include "catalog/postgres/relations.h"
 #include "core/postgres_types.h"
 #include "exec/engines/columns.h"
 #include "exec/rows/validation.h"
@@ -53,10 +53,8 @@ IndexKey declared_element(const ddl::IndexElement& element, const TableDefinitio
     return key;
 }
 
-/// No result depends on the method of an index that is not unique, so each of PostgreSQL's own is taken.
 void require_method(const ddl::CreateIndex& create) {
-    constexpr std::array methods = {"btree", "hash", "gin", "gist", "spgist", "brin"};
-    if (std::ranges::count(methods, create.method) == 0) {
+    if (std::ranges::count(index_methods, create.method, &IndexMethod::name) == 0) {
         throw Error(SqlState::undefined_object, "access method \"{}\" does not exist", create.method);
     }
     if (create.unique && create.method != "btree") {

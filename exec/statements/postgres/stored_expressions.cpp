@@ -14,20 +14,6 @@ ast::ExpressionPtr rewritten(const ast::ExpressionPtr& expression, std::function
     return ast::rewrite(expression, {.expression = std::move(change)});
 }
 
-/// The literal that names the sequence of `nextval` or `currval`, without the casts around it. Null for anything else.
-const ast::Literal* sequence_argument(const ast::Expression& expression) {
-    const auto* call = expression.as<ast::Call>();
-    const std::string name = call != nullptr ? ast::lower_case(call->name) : "";
-    if ((name != "nextval" && name != "currval") || call->arguments.size() != 1) {
-        return nullptr;
-    }
-    const ast::Expression* argument = call->arguments[0].get();
-    while (const auto* cast = argument->as<ast::Cast>()) {
-        argument = cast->operand.get();
-    }
-    return argument->as<ast::Literal>();
-}
-
 TablePtr named_sequence(const ast::Literal& name, StatementContext& context) {
     TablePtr sequence = name.kind == ast::LiteralKind::string
                             ? context.table(parse_table_name(name.text))
@@ -88,16 +74,6 @@ std::vector<std::string> columns_read(const ast::ExpressionPtr& stored) {
         }
     });
     return names;
-}
-
-std::vector<ObjectId> sequences_used(const ast::ExpressionPtr& stored) {
-    std::vector<ObjectId> sequences;
-    rewritten(stored, [&](const ast::Expression& part) {
-        if (const ast::Literal* oid = sequence_argument(part)) {
-            sequences.push_back(std::stoul(oid->text));
-        }
-    });
-    return sequences;
 }
 
 void rename_column_in(TableDefinition& table, const std::string& from, const std::string& to) {

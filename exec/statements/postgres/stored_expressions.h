@@ -14,9 +14,8 @@ ast::ExpressionPtr stored_form(const ast::ExpressionPtr& written, const TableDef
 /// All of them. Some are null.
 std::vector<ast::ExpressionPtr*> stored_expressions(TableDefinition& table);
 
-/// The names of the columns that it reads, each once. These two take null for an expression that uses nothing.
+/// The names of the columns that it reads, each once. Null reads none.
 std::vector<std::string> columns_read(const ast::ExpressionPtr& stored);
-std::vector<ObjectId> sequences_used(const ast::ExpressionPtr& stored);
 
 void rename_column_in(TableDefinition& table, const std::string& from, const std::string& to);
 void rename_type_in(TableDefinition& table, const std::string& from, const std::string& to);
