@@ -13,6 +13,7 @@
 #include "core/socket.h"
 #include "exec/gate.h"
 #include "http/form.h"
+#include "http/framing.h"
 
 namespace howdah::http {
 namespace {
@@ -65,23 +66,19 @@ void apply_parameter(Request& request, std::string name, std::string value) {
         {"client_protocol_version", &Request::protocol_version},
         {"file", &Request::file},
         {"table", &Request::table}};
-    const bool is_on = parse_switch(value).value_or(true);
+    static const std::map<std::string_view, bool Request::*> switches = {
+        {"session_check", &Request::session_check},     {"close_session", &Request::closes_session},
+        {"wait_end_of_query", &Request::waits_for_end}, {"http_wait_end_of_query", &Request::waits_for_end},
+        {"compress", &Request::wants_frames},           {"decompress", &Request::sends_frames}};
     if (const auto text = texts.find(name); text != texts.end()) {
         request.*text->second = std::move(value);
+    } else if (const auto flag = switches.find(name); flag != switches.end()) {
+        request.*flag->second = parse_switch(value).value_or(true);
     } else if (name == "session_timeout") {
         request.session_timeout = read_session_timeout(value);
-    } else if (name == "session_check") {
-        request.session_check = is_on;
-    } else if (name == "close_session") {
-        request.closes_session = is_on;
-    } else if (name == "wait_end_of_query" || name == "http_wait_end_of_query") {
-        request.waits_for_end = is_on;
-    } else if (name == "compress" || name == "decompress" || name == "role") {
-        if (is_on) {
-            throw Error(SqlState::feature_not_supported, "the parameter \"{}\" is not supported", name)
-                .with_hint("{}", name == "role" ? "A user has the rights of all their roles."
-                                                : "Use Accept-Encoding and Content-Encoding.");
-        }
+    } else if (name == "role") {
+        throw Error(SqlState::feature_not_supported, "the parameter \"role\" is not supported")
+            .with_hint("A user has the rights of all their roles.");
     } else if (!name.empty() && std::ranges::count(inert_parameters, name) == 0) {
         request.settings.emplace_back(std::move(name), std::move(value));
     }
@@ -133,7 +130,7 @@ void read_form_parameters(Exchange& exchange, Request& request) {
         return;
     }
     std::string body;
-    for (const ByteSource read = decoded_body(exchange); const auto piece = read();) {
+    for (const ByteSource read = decoded_body(exchange, request); const auto piece = read();) {
         if (body.append(*piece).size() > max_form_bytes) {
             throw Error(SqlState::program_limit_exceeded, "a form may have up to {} bytes", max_form_bytes);
         }
@@ -146,14 +143,15 @@ void read_form_parameters(Exchange& exchange, Request& request) {
     }
 }
 
-ByteSource decoded_body(Exchange& exchange) {
+ByteSource decoded_body(Exchange& exchange, const Request& request) {
     const std::string_view encoding = exchange.header("Content-Encoding").value_or("identity");
     const std::optional<StreamCodec> codec = find_compression(encoding);
     if (!codec) {
         throw Error(SqlState::feature_not_supported, "Content-Encoding \"{}\" is not supported", encoding)
             .with_hint("Use gzip, deflate, zstd or lz4.");
     }
-    return decompressing(*codec, [&exchange] { return exchange.read_body(); });
+    const ByteSource body = decompressing(*codec, [&exchange] { return exchange.read_body(); });
+    return request.sends_frames ? unframing(body) : body;
 }
 
 void refuse_foreign_pages(const Exchange& exchange, const Socket& socket, const Gate& gate) {

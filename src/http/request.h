@@ -28,6 +28,9 @@ struct Request {
     bool session_check = false;
     bool closes_session = false;
     bool waits_for_end = false;
+    /// Whether the response, and the body, are in the frames of framing.h.
+    bool wants_frames = false;
+    bool sends_frames = false;
     /// The revision of ClickHouse's protocol that Native results follow, or empty.
     std::string protocol_version;
     /// For /import: the name of the file that the body holds, and the table to make of it, which may be empty.
@@ -43,8 +46,8 @@ Request read_request(const Exchange& exchange);
 /// If the body is a form, reads it as more parameters.
 void read_form_parameters(Exchange& exchange, Request& request);
 
-/// What is left of the body, without its Content-Encoding.
-ByteSource decoded_body(Exchange& exchange);
+/// What is left of the body, decompressed.
+ByteSource decoded_body(Exchange& exchange, const Request& request);
 
 /// Removes the text up to the first `separator`, and the separator, from `rest`.
 std::string_view take_until(std::string_view& rest, char separator);

@@ -7,6 +7,7 @@
 
 #include "core/ascii.h"
 #include "http/failure.h"
+#include "http/framing.h"
 #include "http/request.h"
 
 namespace howdah::http {
@@ -33,12 +34,16 @@ std::string random_letters() {
 
 void Response::compress(int level) {
     for (const std::string_view encoding : {"zstd", "lz4", "gzip", "deflate"}) {
-        if (accepts(exchange_.header("Accept-Encoding").value_or(""), encoding)) {
+        if (!compressor_ && accepts(exchange_.header("Accept-Encoding").value_or(""), encoding)) {
             compressor_ = Compressor::make(find_compression(encoding).value_or(StreamCodec::none), level);
             exchange_.set_header("Content-Encoding", encoding);
             return;
         }
     }
+}
+
+void Response::compress_in_frames() {
+    compressor_ = make_frame_compressor();
 }
 
 void Response::write(std::string_view bytes) {

@@ -17,8 +17,9 @@ public:
     Exchange& exchange() const { return exchange_; }
 
     /// Compresses the body by the best method that the request's Accept-Encoding names, if any.
-    /// Requires: nothing has been written.
+    /// Requires, as does the next: nothing has been written. The first of them to be called has its way.
     void compress(int level);
+    void compress_in_frames();
     void write(std::string_view bytes);
     /// Ends a body that is complete.
     void finish();

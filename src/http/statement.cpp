@@ -61,7 +61,7 @@ public:
           request_(request),
           response_(response),
           exchange_(response.exchange()),
-          source_(request.query, decoded_body(exchange_)),
+          source_(request.query, decoded_body(exchange_, request)),
           client_(response, [this] { return source_.read_data(); }) {}
 
     void run() {
@@ -162,6 +162,9 @@ void run_statement(Session& session, const Request& request, Response& response)
     if (request.is_read_only && session.status() != TransactionStatus::idle) {
         // Or a GET could commit its writes.
         throw Error(SqlState::read_only_sql_transaction, "a session in a transaction takes only POST requests");
+    }
+    if (request.wants_frames) {
+        response.compress_in_frames();
     }
     if (request.waits_for_end) {
         response.exchange().hold_back_more();

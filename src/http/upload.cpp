@@ -75,7 +75,7 @@ void import_upload(Session& session, const Request& request, Response& response)
         import.settings.set(name, value);
     }
     const SpooledBody spooled;
-    import.files = {spooled.receive(request.file, decoded_body(response.exchange()))};
+    import.files = {spooled.receive(request.file, decoded_body(response.exchange(), request))};
     try {
         const ImportReport report = import_files(*make_session_target(session), import);
         response.exchange().set_header("Content-Type", "application/json");

@@ -1,6 +1,8 @@
 // What ClickHouse's clients and Prometheus ask of HTTP. tests/web has the clients themselves.
 #include <doctest/doctest.h>
 
+#include <boost/algorithm/hex.hpp>
+
 #include "tests/runner/raw_client.h"
 #include "tests/wire/driver.h"
 
@@ -76,7 +78,21 @@ TEST_CASE_FIXTURE(HttpClient, "an Accept-Encoding that is declined or unknown le
     CHECK(post("SELECT 1", "enable_http_compression=0", "Accept-Encoding: gzip\r\n").body == "1\n");
     CHECK(post("SELECT 1", "", "Accept-Encoding: br, gzip;q=0.5\r\n").body.starts_with("\x1f\x8b"));
     CHECK(post("SELECT 1", "", "Content-Encoding: br\r\n").status == 501);
-    CHECK(post("SELECT 1", "compress=1").status == 501);
+}
+
+TEST_CASE_FIXTURE(HttpClient, "ClickHouse's compressed frames go both ways, and are checked") {
+    run("CREATE TABLE t (n UInt32) ENGINE = Memory");
+    const std::string insert = "decompress=1&query=INSERT+INTO+t+FORMAT+CSV";
+    // ClickHouse made these: plain, LZ4 and ZSTD.
+    const std::string frames = boost::algorithm::unhex(
+        "309cc6f4ac5c75a2cf4998cac37d707802130000000a000000313233343536370a310a"
+        "aff61c1ee2cf9ba8c333652999398736821c000000f40100008f313233343536370a0800ffd5500a3132330a"
+        "03009b134d8c61a9d97c28afefbc65149023000000f401000028b52ffd60f40085000048313233343536370a0a0100e8530b17"s);
+    CHECK(post(frames, insert).status == 200);
+    CHECK(post("x" + frames.substr(1), insert).body.find("checksum") != std::string::npos);
+    CHECK(post(frames.substr(0, frames.size() - 1), insert).body.find("cut short") != std::string::npos);
+    CHECK(post(post("SELECT number FROM numbers(300000)", "compress=1").body, insert).status == 200);
+    CHECK(run("SELECT count() FROM t") == "300128\n");
 }
 
 TEST_CASE_FIXTURE(HttpClient, "a query's id cannot add a header") {

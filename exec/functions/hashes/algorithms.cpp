@@ -83,14 +83,9 @@ Pair mix_32_bytes(const char* bytes, Word low_seed, Word high_seed) {
     return {sum + load(bytes + 24), rotr(high_seed + start + load(bytes + 24), 21) + rotr(sum, 44) + start};
 }
 
-Word city_long(Text bytes) {
-    Word y = load(bytes.end() - 16) ^ primes[1];
-    Pair front = mix_32_bytes(bytes.end() - 64, bytes.size(), y);
-    Pair back = mix_32_bytes(bytes.end() - 32, bytes.size() * primes[1], primes[0]);
-    Word z = (load(bytes.end() - 56) ^ primes[0]) + fold_high_bits(front.high) * primes[1];
-    Word x = rotr(z + load(bytes.begin()), 39) * primes[1];
-    y = rotr(y, 33) * primes[1];
-    for (const char* block = bytes.data(); bytes.end() - block > 64; block += 64) {
+/// What CityHash carries from one block of 64 bytes to the next.
+struct CityState {
+    void absorb(const char* block) {
         x = rotr(x + y + front.low + load(block + 16), 37) * primes[1] ^ back.high;
         y = rotr(y + front.high + load(block + 48), 42) * primes[1] ^ front.low;
         z = rotr(z ^ back.low, 33);
@@ -98,8 +93,77 @@ Word city_long(Text bytes) {
         back = mix_32_bytes(block + 32, z + back.high, y);
         std::swap(x, z);
     }
+
+    Word x = 0;
+    Word y = 0;
+    Word z = 0;
+    Pair front{};
+    Pair back{};
+};
+
+Word city_long(Text bytes) {
+    CityState state;
+    auto& [x, y, z, front, back] = state;
+    y = load(bytes.end() - 16) ^ primes[1];
+    front = mix_32_bytes(bytes.end() - 64, bytes.size(), y);
+    back = mix_32_bytes(bytes.end() - 32, bytes.size() * primes[1], primes[0]);
+    z = (load(bytes.end() - 56) ^ primes[0]) + fold_high_bits(front.high) * primes[1];
+    x = rotr(z + load(bytes.begin()), 39) * primes[1];
+    y = rotr(y, 33) * primes[1];
+    for (const char* block = bytes.data(); bytes.end() - block > 64; block += 64) {
+        state.absorb(block);
+    }
     return city_combine(city_combine(front.low, back.low) + fold_high_bits(y) * primes[1] + z,
                         city_combine(front.high, back.high) + x);
+}
+
+Pair wide_city_short(Text bytes, Pair seed) {
+    Pair other{};
+    if (bytes.size() <= 16) {
+        seed.low = fold_high_bits(seed.low * primes[1]) * primes[1];
+        other.low = seed.high * primes[1] + city_up_to_16(bytes);
+        other.high = fold_high_bits(seed.low + (bytes.size() >= 8 ? load(bytes.begin()) : other.low));
+    } else {
+        other.low = city_combine(load(bytes.end() - 8) + primes[1], seed.low);
+        other.high = city_combine(seed.high + bytes.size(), other.low + load(bytes.end() - 16));
+        seed.low += other.high;
+    }
+    const auto absorb = [](Pair& lane, Word word) {
+        lane.low = (lane.low ^ fold_high_bits(word * primes[1]) * primes[1]) * primes[1];
+        lane.high ^= lane.low;
+    };
+    for (const char* block = bytes.begin(); bytes.end() - block > 16; block += 16) {
+        absorb(seed, load(block));
+        absorb(other, load(block + 8));
+    }
+    const Word first = city_combine(seed.low, other.low);
+    const Word second = city_combine(other.high, seed.high);
+    return {first ^ second, city_combine(second, first)};
+}
+
+/// Requires: at least 128 bytes.
+Pair wide_city_long(Text bytes, Pair seed) {
+    CityState state{seed.low, seed.high, bytes.size() * primes[1]};
+    auto& [x, y, z, front, back] = state;
+    front.low = rotr(y ^ primes[1], 49) * primes[1] + load(bytes.begin());
+    front.high = rotr(front.low, 42) * primes[1] + load(bytes.begin() + 8);
+    back = {rotr(y + z, 35) * primes[1] + x, rotr(x + load(bytes.begin() + 88), 53) * primes[1]};
+    const char* tail = bytes.end() - bytes.size() % 128;
+    for (const char* block = bytes.begin(); block != tail; block += 64) {
+        state.absorb(block);
+    }
+    y += rotr(back.low, 37) * primes[0] + z;
+    x += rotr(front.low + z, 49) * primes[0];
+    for (const char* end = bytes.end(); end > tail; end -= 32) {
+        y = rotr(y - x, 42) * primes[0] + front.high;
+        back.low += load(end - 16);
+        x = rotr(x, 49) * primes[0] + back.low;
+        back.low += front.low;
+        front = mix_32_bytes(end - 32, front.low, front.high);
+    }
+    x = city_combine(x, front.low);
+    y = city_combine(y, back.low);
+    return {city_combine(x + front.high, back.high) + y, city_combine(x + back.high, y + front.high)};
 }
 
 struct SipState {
@@ -148,6 +212,19 @@ struct SipState {
 Word city_combine(Word first, Word second) {
     constexpr Word factor = 0x9DDFEA08EB382D69;
     return fold_high_bits((second ^ fold_high_bits((first ^ second) * factor)) * factor) * factor;
+}
+
+UInt128 city_hash128(Text bytes) {
+    Pair seed{primes[0], primes[1]};
+    if (bytes.size() >= 16) {
+        seed = {load(bytes.begin()) ^ primes[3], load(bytes.begin() + 8)};
+        bytes.remove_prefix(16);
+    } else if (bytes.size() >= 8) {
+        seed = {load(bytes.begin()) ^ bytes.size() * primes[0], load(bytes.end() - 8) ^ primes[1]};
+        bytes = {};
+    }
+    const Pair hash = bytes.size() < 128 ? wide_city_short(bytes, seed) : wide_city_long(bytes, seed);
+    return UInt128{hash.high} << 64 | hash.low;
 }
 
 Word city_hash64(Text bytes) {

@@ -10,6 +10,7 @@ namespace howdah {
 
 /// CityHash 1.0.2, whose results differ from those of later versions.
 std::uint64_t city_hash64(std::string_view bytes);
+UInt128 city_hash128(std::string_view bytes);
 /// CityHash's way of making one hash of two.
 std::uint64_t city_combine(std::uint64_t first, std::uint64_t second);
 
