@@ -82,7 +82,12 @@ const ast::FormattedData* formatted_data(const ast::Statement& statement) {
     return insert != nullptr ? std::get_if<ast::FormattedData>(&insert->source) : nullptr;
 }
 
-Settings with_settings_of(const Login& login, Settings settings) {
+/// The user's come after the database's.
+Settings with_settings_of(Catalog& catalog, std::string_view database, const Login& login, Settings settings) {
+    const Cancellation uncancelled;
+    if (const DatabasePtr found = Transaction(catalog, uncancelled).snapshot().find_database({std::string(database)})) {
+        apply_settings(found->session_settings, settings);
+    }
     apply_settings(login.settings(), settings);
     if (login.user().id != default_user) {
         settings.others["session_authorization"] = login.user().name;
@@ -190,12 +195,12 @@ void Engine::set_coordinator(Coordinator* coordinator) {
 }
 
 struct Session::State {
-    State(Engine::State& its_engine, std::string_view its_user, Settings its_defaults)
+    State(Engine::State& its_engine, std::string_view its_user, std::string_view its_database, Settings its_defaults)
         : engine(its_engine),
           login(engine.catalog, its_user),
           limits(limits_of(login)),
           user(its_user),
-          defaults(with_settings_of(login, std::move(its_defaults))),
+          defaults(with_settings_of(engine.catalog, its_database, login, std::move(its_defaults))),
           transaction(engine.catalog, login, cancellation, defaults) {}
 
     Engine::State& engine;
@@ -383,7 +388,7 @@ struct Session::State {
         return {.tag = close.name ? "CLOSE CURSOR" : "CLOSE CURSOR ALL"};
     }
 
-    /// No plan is cached and there are no sequences, so those leave nothing to discard.
+    /// No plan is cached, so those leave nothing to discard.
     Outcome run_own(const ast::Discard& discard, StatementContext& context) {
         using Target = ast::Discard::Target;
         if (discard.target == Target::all) {
@@ -394,6 +399,9 @@ struct Session::State {
         }
         if (discard.target == Target::all || discard.target == Target::temporary) {
             drop_temporary_tables(context.transaction);
+        }
+        if (discard.target == Target::all || discard.target == Target::sequences) {
+            login.sequence_history().clear();
         }
         constexpr std::array targets = {"ALL", "PLANS", "SEQUENCES", "TEMP"};
         return {.tag = fmt::format("DISCARD {}", targets.at(static_cast<std::size_t>(discard.target)))};
@@ -416,7 +424,7 @@ struct Session::State {
 };
 
 Session::Session(Engine& engine, std::string_view user, std::string_view database, Settings defaults)
-    : state_(std::make_unique<State>(*engine.state_, user, std::move(defaults))) {
+    : state_(std::make_unique<State>(*engine.state_, user, database, std::move(defaults))) {
     Transaction lookup(state_->engine.catalog, state_->cancellation);
     lookup.act_for(state_->login);
     state_->enter_database(lookup, {.text = std::string(database)});

@@ -316,7 +316,7 @@ private:
         const auto renumber = [&](ast::Expression& part) {
             auto* call = std::get_if<ast::Call>(&part.node);
             if (call != nullptr && call->arguments.size() == 1 && call->arguments[0]->as<ast::Literal>() != nullptr) {
-                for (const ObjectId sequence : postgres::sequences_used(std::make_shared<ast::Expression>(part))) {
+                for (const ObjectId sequence : sequences_used(std::make_shared<ast::Expression>(part))) {
                     call->arguments = {
                         ast::make_literal(ast::LiteralKind::integer, std::to_string(id_for(sequence, old)))};
                 }
