@@ -42,6 +42,8 @@ void create_tables(const TestServer& node) {
              "CREATE TABLE event ON CLUSTER two_by_two (batch UInt64, size UInt32, n UInt32, noise UInt64, seen "
              "UInt32) "
              "ENGINE = ReplicatedMergeTree('/event/{shard}', '{replica}') PARTITION BY n % 2 ORDER BY (batch, n)",
+             "CREATE TABLE spread ON CLUSTER two_by_two AS event ENGINE = Distributed(two_by_two, default, event, "
+             "noise)",
              "CREATE MATERIALIZED VIEW shared_count ON CLUSTER two_by_two "
              "ENGINE = ReplicatedSummingMergeTree('/count/{shard}', '{replica}') ORDER BY batch "
              "AS SELECT batch, count() AS rows FROM event GROUP BY batch",
@@ -94,9 +96,9 @@ private:
         const std::uint64_t size = random() % 400 == 0 ? 100'000 : 1 + random() % 20;  // The large ones get folders.
         const bool has_token = random() % 2 == 0;
         const std::string sql = fmt::format(
-            "INSERT INTO event SETTINGS insert_deduplication_token = '{0}' "
+            "INSERT INTO {3} SETTINGS insert_deduplication_token = '{0}' "
             "SELECT {1}, {2}, number, intHash64(number), 0 FROM numbers({2})",
-            has_token ? batch : "", batch, size);
+            has_token ? batch : "", batch, size, random() % 3 == 0 ? "spread" : "event");
         // With a token, an insert of unknown outcome can be repeated.
         if (succeeds(client, sql) || (has_token && succeeds(client, sql))) {
             const std::lock_guard lock(mutex_);
@@ -170,6 +172,18 @@ Counts counts_by_batch(TestCluster& cluster, std::initializer_list<std::size_t> 
     return counts;
 }
 
+/// An insert that a fault has cut short may take a moment to end on its other shard. Gives the rows of each batch.
+Counts await_whole_batches(TestCluster& cluster) {
+    for (const auto deadline = std::chrono::steady_clock::now() + 60s;; std::this_thread::sleep_for(500ms)) {
+        Counts stored = counts_by_batch(cluster, {1}, "SELECT batch, count() FROM spread GROUP BY batch");
+        const bool are_whole = stored == counts_by_batch(cluster, {1}, "SELECT DISTINCT batch, size FROM spread");
+        if (are_whole || std::chrono::steady_clock::now() > deadline) {
+            CHECK(are_whole);
+            return stored;
+        }
+    }
+}
+
 void check_replicas_are_equal(TestCluster& cluster) {
     for (std::size_t number = 1; number <= TestCluster::size; ++number) {
         rows_of(cluster.node(number),
@@ -200,14 +214,8 @@ TEST_CASE("faults lose no acknowledged row, leave no insert in part, and leave r
         cause_fault(cluster, random);
     }
     const std::set<std::string> acknowledged = writers.finish();
+    const Counts stored = await_whole_batches(cluster);
     check_replicas_are_equal(cluster);
-
-    const Counts stored = counts_by_batch(cluster, {1, 3}, "SELECT batch, count() FROM event GROUP BY batch");
-    Counts whole;
-    for (const std::size_t number : {1, 3}) {
-        whole.merge(counts_by_batch(cluster, {number}, "SELECT DISTINCT batch, size FROM event"));
-    }
-    CHECK(stored == whole);
     CHECK(stored == counts_by_batch(cluster, {1, 3}, "SELECT batch, uniqExact(n) FROM event GROUP BY batch"));
     CHECK(stored == counts_by_batch(cluster, {2, 4}, "SELECT batch, rows FROM shared_count"));
     CHECK(stored == counts_by_batch(cluster, {1, 2, 3, 4}, "SELECT batch, rows FROM own_count"));

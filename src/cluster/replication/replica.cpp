@@ -54,6 +54,10 @@ void Replica::stop() {
     stopping_.cancel();
     worker_.stop();
     catalog_.upkeep().lead(table_, false);
+    if (zookeeper_.is_connected()) {
+        attempt("tell ZooKeeper that a replica has stopped",
+                [&] { log(*zookeeper_.session_at_hand()).leave(address_); });
+    }
 }
 
 TablePtr Replica::table() const {
@@ -197,7 +201,7 @@ bool Replica::is_up_to_date(ZooKeeperSession& session) {
 
 bool Replica::is_current() {
     try {
-        const SessionPointer session = zookeeper_.session();
+        const SessionPointer session = zookeeper_.session_at_hand();
         if (!is_up_to_date(*session)) {
             // A live one is behind only by writes that are under way.
             Cancellation patience;
@@ -276,7 +280,7 @@ Replica::Status Replica::status() const {
 Clock::time_point Replica::tend() {
     Status status;
     try {
-        const SessionPointer session = zookeeper_.session();
+        const SessionPointer session = zookeeper_.session_at_hand();
         if (!is_up_to_date(*session)) {
             catch_up(*session, Reach::definition, stopping_);
         }

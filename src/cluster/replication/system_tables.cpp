@@ -54,7 +54,7 @@ std::vector<ReplicaRow> replica_rows(Replicas* replicas, Transaction& transactio
         ReplicaRow& row =
             rows.emplace_back(ReplicaRow{table, replica->replication(), replica->status(), replica->position()});
         try {
-            ask_zookeeper(row, *replicas->zookeeper().session());
+            ask_zookeeper(row, *replicas->zookeeper().session_at_hand());
         } catch (const Error& error) {
             row.status = {.last_error = error.message()};
         }

@@ -165,6 +165,19 @@ void Write::validate(std::span<const ChangePtr> changes) const {
         }
         root.apply(*change, ignored);
     }
+    for (const Target& target : targets_) {
+        if (target.reach != Reach::definition) {
+            continue;
+        }
+        const Table& table = target.shipment.resulting_table();
+        const auto fits = [&](const StoredPartPtr& part) {
+            return part->rows->schema() == table.format->layout->schema;
+        };
+        if (!std::ranges::all_of(root.table(table.id).active_parts(), fits)) {
+            throw Error(SqlState::serialization_failure, "another replica has inserted into \"{}\" meanwhile",
+                        table.name);
+        }
+    }
 }
 
 void Write::save(std::span<const Shipment> unreplicated) {

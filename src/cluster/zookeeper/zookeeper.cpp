@@ -29,9 +29,19 @@ ZooKeeper::~ZooKeeper() {
 }
 
 SessionPointer ZooKeeper::session() {
+    return await_session(reconnection_time);
+}
+
+SessionPointer ZooKeeper::session_at_hand() {
+    return await_session({});
+}
+
+SessionPointer ZooKeeper::await_session(Clock::duration least_patience) {
     std::unique_lock lock(mutex_);
     const auto is_ready = [&] { return session_ && session_->is_connected(); };
-    if (!changed_.wait_until(lock, std::min(expected_by_, Clock::now() + first_connection_time), is_ready)) {
+    const Clock::time_point now = Clock::now();
+    const Clock::time_point expected = expected_by_ == never ? now + reconnection_time : expected_by_;
+    if (!changed_.wait_until(lock, std::max(expected, now + least_patience), is_ready)) {
         throw zookeeper_unreachable().with_detail("Its hosts are {}.", hosts_);
     }
     return session_;

@@ -19,9 +19,11 @@ public:
     explicit ZooKeeper(const Configuration& configuration);
     ~ZooKeeper();
 
-    /// Throws `zookeeper_unreachable`. It waits a moment first if the server has just started, or the last session
-    /// has just ended.
+    /// Waits a moment for one if need be, and then throws `zookeeper_unreachable`.
     SessionPointer session();
+    /// For reads, which must not be slowed while ZooKeeper is down. It waits only if the server has just started, or
+    /// the last session has just ended.
+    SessionPointer session_at_hand();
     bool is_connected() const;
 
     /// `listener` is called, on any thread, for each event of a session. It must be quick. It may be empty.
@@ -30,6 +32,7 @@ public:
     void close();
 
 private:
+    SessionPointer await_session(Clock::duration least_patience);
     void notice_event();
     Clock::time_point renew_session();
 
