@@ -18,7 +18,6 @@ enum class Status : unsigned {
     forbidden = 403,
     not_found = 404,
     method_not_allowed = 405,
-    request_timeout = 408,
     conflict = 409,
     internal_server_error = 500,
     not_implemented = 501,

@@ -43,7 +43,8 @@ Kind kind_of(SqlState state) {
         case undefined_column: return {not_found, 47, "UNKNOWN_IDENTIFIER"};
         case undefined_function: return {not_found, 46, "UNKNOWN_FUNCTION"};
         case undefined_object: return {not_found, 36, "BAD_ARGUMENTS"};
-        case query_canceled: return {request_timeout, 394, "QUERY_WAS_CANCELLED"};
+        // Not 408, at which browsers send the request again.
+        case query_canceled: return {internal_server_error, 394, "QUERY_WAS_CANCELLED"};
         case deadlock_detected:
         case lock_not_available: return {conflict, 473, "DEADLOCK_AVOIDED"};
         case object_in_use: return {conflict, 373, "SESSION_IS_LOCKED"};

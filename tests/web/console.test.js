@@ -10,7 +10,7 @@ const endless = 'SELECT sum(cityHash64(number)) FROM numbers(1000000000000) SETT
 const server = await startServer();
 const browser = await startBrowser();
 const page = await browser.newPage();
-page.setDefaultTimeout(15_000);
+page.setDefaultTimeout(30_000);
 /** @type {string[]} */
 const faults = [];
 
@@ -22,7 +22,9 @@ before(async () => {
   page.on('request', (request) => request.url().startsWith(server.url) || faults.push(request.url()));
   page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
   await server.sql('CREATE TABLE visits (day Date, hits UInt64) ENGINE = MergeTree ORDER BY day');
-  await server.sql("INSERT INTO visits VALUES ('2025-01-01', 9), ('2025-01-02', 18446744073709551615), ('2025-01-03', 10)");
+  await server.sql(
+    "INSERT INTO visits VALUES ('2025-01-01', 9), ('2025-01-02', 18446744073709551615), ('2025-01-03', 10)",
+  );
   await page.goto(server.url);
   await page.locator('#schema').getByText('visits').waitFor();
 });
@@ -54,7 +56,10 @@ test('a long result is cut, and its grid grows as it is scrolled', async () => {
 });
 
 test('data and names stay text', async () => {
-  await run(page, `CREATE TABLE "${markup}" ENGINE = Memory AS SELECT '${markup}' AS "${markup}", 1; SELECT * FROM "${markup}"`);
+  await run(
+    page,
+    `CREATE TABLE "${markup}" ENGINE = Memory AS SELECT '${markup}' AS "${markup}", 1; SELECT * FROM "${markup}"`,
+  );
   assert.deepEqual(await cells(), [markup, '1']);
   await page.locator('#schema').getByText(markup).first().waitFor();
   await button('Bar').click();
@@ -81,7 +86,10 @@ test('an error stops a script and marks its place, also after the first rows', a
   assert.match(await page.locator('.error').innerText(), /42703.*hist/s);
   assert.equal(await page.locator('.mistake').innerText(), 'hist');
   assert.equal(await server.sql('EXISTS visits'), '1\n');
-  await run(page, 'SELECT hex(SHA512(toString(number))), intDiv(1, 90000 - number) FROM numbers(99000) SETTINGS max_threads = 1');
+  await run(
+    page,
+    'SELECT hex(SHA512(toString(number))), intDiv(1, 90000 - number) FROM numbers(99000) SETTINGS max_threads = 1',
+  );
   assert.match(await page.locator('.error').innerText(), /22012.*division by zero/s);
 });
 

@@ -11,7 +11,9 @@ try {
            toLowCardinality(['/', '/docs', '/', '/blog', '/docs', '/'][number % 6 + 1]) AS page,
            toUInt32(cityHash64(number) % 90000) AS visitor, toUInt16(cityHash64(number, 1) % 900) AS milliseconds
     FROM numbers(3000000) WHERE toDayOfWeek(time) < 6 OR number % 7 < 4`);
-  await server.sql('CREATE TABLE pages (page String, title String, tags Array(String)) ENGINE = MergeTree ORDER BY page');
+  await server.sql(
+    'CREATE TABLE pages (page String, title String, tags Array(String)) ENGINE = MergeTree ORDER BY page',
+  );
 
   const page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
   const save = (/** @type {string} */ name) => page.screenshot({ path: join(process.argv[2], `${name}.png`) });
@@ -20,7 +22,10 @@ try {
   await idle(page);
   await save('welcome');
   await page.locator('#schema').getByText('visits').click();
-  await run(page, 'SELECT toDate(time) AS day, page, uniq(visitor) AS visitors\nFROM visits\nGROUP BY day, page\nORDER BY day, page;');
+  await run(
+    page,
+    'SELECT toDate(time) AS day, page, uniq(visitor) AS visitors\nFROM visits\nGROUP BY day, page\nORDER BY day, page;',
+  );
   await page.getByRole('button', { name: 'Line' }).click();
   await page.locator('polyline').first().waitFor();
   await save('console');

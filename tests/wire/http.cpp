@@ -39,6 +39,7 @@ TEST_CASE_FIXTURE(OverHttp, "a failure has a status, a SQLSTATE and a place") {
     CHECK(unknown.body.ends_with("(UNKNOWN_IDENTIFIER) (SQLSTATE 42703)\n"));
     CHECK(post("", "SELECT 1; SELECT 2").status == 400);
     CHECK(post("no_such_setting=1", "SELECT 1").body.find("no_such_setting") != std::string::npos);
+    CHECK(post("max_execution_time=0.01", "SELECT sleep(1)").status == 500);
     CHECK(get("/?query=%zz").status == 400);
     CHECK(get("/elsewhere").status == 404);
     CHECK(send_and_drain(server.http_port(), "nonsense\r\n\r\n").starts_with("HTTP/1.1 400"));

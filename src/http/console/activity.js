@@ -58,7 +58,10 @@ export class ActivityPage {
   /** @param {HTMLElement} page It is kept up to date while it is visible. */
   constructor(page) {
     this.#page = page;
-    page.append(this.#figures, ...listings.map(({ title }, index) => element('section', {}, element('h2', {}, title), this.#frames[index])));
+    page.append(
+      this.#figures,
+      ...listings.map(({ title }, index) => element('section', {}, element('h2', {}, title), this.#frames[index])),
+    );
     setInterval(() => this.refresh(), refreshMilliseconds);
   }
 

@@ -35,7 +35,9 @@ function seriesOf({ columns, rows }) {
   const later = [...columns.keys()].slice(1);
   const measures = later.filter((index) => isNumber(columns[index]));
   const pointsOf = (/** @type {Table['rows']} */ some, /** @type {number} */ index) =>
-    some.map((row) => ({ label: row[0] ?? 'NULL', y: Number(row[index] ?? NaN) })).filter(({ y }) => Number.isFinite(y));
+    some
+      .map((row) => ({ label: row[0] ?? 'NULL', y: Number(row[index] ?? NaN) }))
+      .filter(({ y }) => Number.isFinite(y));
   if (measures.length === 1 && later.length === 2) {
     const groups = Map.groupBy(rows, (row) => row[measures[0] === 1 ? 2 : 1] ?? 'NULL');
     return [...groups].map(([name, some]) => ({ name, points: pointsOf(some, measures[0]) }));
@@ -44,7 +46,10 @@ function seriesOf({ columns, rows }) {
 }
 
 /** @param {number[]} values */
-const extent = (values) => [values.reduce((a, b) => Math.min(a, b), Infinity), values.reduce((a, b) => Math.max(a, b), -Infinity)];
+const extent = (values) => [
+  values.reduce((a, b) => Math.min(a, b), Infinity),
+  values.reduce((a, b) => Math.max(a, b), -Infinity),
+];
 
 /**
  * Maps a range with round ends, which holds `values`, to the pixels `from` to `to`.
@@ -105,10 +110,15 @@ function bottomAxis(column, labels, kind, right) {
   if (kind !== 'Bar' && isNumber(column)) {
     const { place, ticks } = linearScale(labels.map(Number).filter(Number.isFinite), margin.left, right);
     const texts = tickTexts(ticks);
-    return { step, place: (label) => place(Number(label)), ticks: ticks.map((tick, index) => ({ at: place(tick), text: texts[index] })) };
+    return {
+      step,
+      place: (label) => place(Number(label)),
+      ticks: ticks.map((tick, index) => ({ at: place(tick), text: texts[index] })),
+    };
   }
   if (kind !== 'Bar' && isTime(column)) {
-    const timeOf = (/** @type {string} */ label) => Date.parse(label.includes(' ') ? `${label.replace(' ', 'T')}Z` : label);
+    const timeOf = (/** @type {string} */ label) =>
+      Date.parse(label.includes(' ') ? `${label.replace(' ', 'T')}Z` : label);
     const known = labels.filter((label) => Number.isFinite(timeOf(label))).sort();
     const [first, last] = extent(known.map(timeOf));
     const inset = labelWidth / 3;
@@ -131,7 +141,11 @@ function bottomAxis(column, labels, kind, right) {
 function marks(kind, series, index, bottom, side) {
   const { name, points } = series[index];
   const spots = points
-    .map(({ label, y }) => ({ x: bottom.place(label), y: side.place(y), tip: shape('title', {}, `${label}\n${name}: ${y}`) }))
+    .map(({ label, y }) => ({
+      x: bottom.place(label),
+      y: side.place(y),
+      tip: shape('title', {}, `${label}\n${name}: ${y}`),
+    }))
     .filter(({ x }) => Number.isFinite(x))
     .sort((left, right) => left.x - right.x);
   if (kind === 'Bar') {
@@ -139,12 +153,18 @@ function marks(kind, series, index, bottom, side) {
     const shift = (index - series.length / 2) * width;
     const zero = side.place(0);
     return spots.map(({ x, y, tip }) =>
-      shape('rect', { class: 'mark', x: x + shift, y: Math.min(y, zero), width: width * 0.94, height: Math.abs(y - zero), rx: 2 }, tip),
+      shape(
+        'rect',
+        { class: 'mark', x: x + shift, y: Math.min(y, zero), width: width * 0.94, height: Math.abs(y - zero), rx: 2 },
+        tip,
+      ),
     );
   }
   const dot = kind === 'Line' && spots.length > 1 ? { class: 'hidden-mark', r: 5 } : { class: 'mark', r: 3 };
   const dots = spots.map(({ x, y, tip }) => shape('circle', { ...dot, cx: x, cy: y }, tip));
-  return kind === 'Line' ? [shape('polyline', { points: spots.map(({ x, y }) => `${x},${y}`).join(' ') }), ...dots] : dots;
+  return kind === 'Line'
+    ? [shape('polyline', { points: spots.map(({ x, y }) => `${x},${y}`).join(' ') }), ...dots]
+    : dots;
 }
 
 /**
@@ -194,7 +214,11 @@ function drawing(table, kind, series, { width, height }) {
 export function chart(table, kind) {
   const all = seriesOf({ ...table, rows: table.rows.slice(0, maxRows[kind]) });
   const series = all.slice(0, maxSeries);
-  const legend = element('figcaption', {}, ...series.map(({ name }, index) => inColorOf(element('span', {}, name), index)));
+  const legend = element(
+    'figcaption',
+    {},
+    ...series.map(({ name }, index) => inColorOf(element('span', {}, name), index)),
+  );
   if (all.length > maxSeries) {
     legend.append(element('i', { className: 'muted' }, `The first ${maxSeries} of ${all.length} series`));
   }

@@ -8,8 +8,11 @@ import { keywords, quoteName, splitStatements, statementAt } from './statements.
 
 const draftKey = 'howdah.draft';
 const maxCompletions = 50;
-const types = `Array Bool Date Date32 DateTime DateTime64 Decimal Enum8 Enum16 FixedString Float32 Float64 IPv4 IPv6 Int8
-  Int16 Int32 Int64 Int128 LowCardinality Map Nullable String Tuple UInt8 UInt16 UInt32 UInt64 UInt128 UUID`.split(/\s+/);
+const types =
+  `Array Bool Date Date32 DateTime DateTime64 Decimal Enum8 Enum16 FixedString Float32 Float64 IPv4 IPv6 Int8
+  Int16 Int32 Int64 Int128 LowCardinality Map Nullable String Tuple UInt8 UInt16 UInt32 UInt64 UInt128 UUID`.split(
+    /\s+/,
+  );
 
 const wordSet = (/** @type {string[]} */ words) => Object.fromEntries(words.map((word) => [word.toLowerCase(), true]));
 
@@ -131,12 +134,18 @@ export class Editor {
 function candidates(catalog, sql, qualifier) {
   const named = (/** @type {string[]} */ names, /** @type {string} */ kind) => names.map((text) => ({ text, kind }));
   const tablesIn = (/** @type {string} */ name) => catalog.tables.filter(({ database }) => database === name);
-  const tableNames = (/** @type {string} */ database) => named(tablesIn(database).map(({ name }) => quoteName(name)), 'table');
+  const tableNames = (/** @type {string} */ database) =>
+    named(
+      tablesIn(database).map(({ name }) => quoteName(name)),
+      'table',
+    );
   if (qualifier && catalog.databases.includes(qualifier)) {
     return tableNames(qualifier);
   }
   const words = new Set(sql.match(/\w+/g));
-  const mentioned = catalog.tables.filter(({ database, name }) => words.has(name) && (database === catalog.current || words.has(database)));
+  const mentioned = catalog.tables.filter(
+    ({ database, name }) => words.has(name) && (database === catalog.current || words.has(database)),
+  );
   const qualified = mentioned.filter(({ name }) => name === qualifier);
   const sources = [qualified, mentioned].find((tables) => tables.length > 0) ?? tablesIn(catalog.current);
   const typeOf = new Map(sources.flatMap((table) => table.columns.map(({ name, type }) => [name, type])));

@@ -44,14 +44,24 @@ export function plainGrid({ columns, rows }, action) {
     const cells = row.map((value, index) => cell(value, numeric[index]));
     return element('tr', {}, ...cells, element('td', {}, action?.(row) ?? ''));
   });
-  return element('table', {}, element('thead', {}, element('tr', {}, ...heads, element('th'))), element('tbody', {}, ...lines));
+  return element(
+    'table',
+    {},
+    element('thead', {}, element('tr', {}, ...heads, element('th'))),
+    element('tbody', {}, ...lines),
+  );
 }
 
 /** @param {Table} table */
 export function grid(table) {
   const numeric = table.columns.map(isNumber);
   const line = (/** @type {Cell[]} */ row, /** @type {string} */ position) =>
-    element('tr', {}, element('td', { className: 'position' }, position), ...row.map((value, index) => cell(value, numeric[index])));
+    element(
+      'tr',
+      {},
+      element('td', { className: 'position' }, position),
+      ...row.map((value, index) => cell(value, numeric[index])),
+    );
 
   let rows = table.rows;
   const body = element('tbody');
@@ -66,7 +76,12 @@ export function grid(table) {
   }
 
   const heads = table.columns.map(({ name, type }, index) => {
-    const button = element('button', { onclick: () => sortBy(index) }, element('span', {}, name), element('small', {}, type));
+    const button = element(
+      'button',
+      { onclick: () => sortBy(index) },
+      element('span', {}, name),
+      element('small', {}, type),
+    );
     return element('th', { className: numeric[index] ? 'number' : '' }, button);
   });
   function sortBy(/** @type {number} */ index) {

@@ -46,7 +46,10 @@ function showSchema() {
 
 async function refreshSchema() {
   // In a transaction that has failed, the session answers nothing.
-  const current = await select('SELECT currentDatabase()', session).then(({ rows }) => String(rows[0]), () => editor.catalog.current);
+  const current = await select('SELECT currentDatabase()', session).then(
+    ({ rows }) => String(rows[0]),
+    () => editor.catalog.current,
+  );
   editor.catalog = await loadCatalog(current);
   databases.replaceChildren(...editor.catalog.databases.map((name) => new Option(name, name, false, name === current)));
   showSchema();
@@ -88,17 +91,27 @@ async function work(task) {
 }
 
 /**
- * Shows a query's progress until the result is called.
+ * Shows a query's progress, and passes a cancel on to it, until the result is called.
  * @param {string} id
  * @param {number} started
+ * @param {AbortSignal} signal
  */
-function watchProgress(id, started) {
+function watchQuery(id, started, signal) {
   let isWatching = true;
   const look = async () => {
+    // It is repeated, since the first may come before the query has begun.
+    await (signal.aborted && killQuery(id).catch(() => null));
     const sql = `SELECT read_rows, total_rows_approx, written_rows FROM system.processes WHERE query_id = ${quoteString(id)}`;
-    const [read, total, written] = await select(sql).then(({ rows }) => rows[0]?.map(Number) ?? [], () => []);
+    const [read, total, written] = await select(sql).then(
+      ({ rows }) => rows[0]?.map(Number) ?? [],
+      () => [],
+    );
     if (isWatching) {
-      const facts = [since(started), total && `read ${compact(read)} of ${compact(total)} rows`, written && `wrote ${compact(written)}`];
+      const facts = [
+        since(started),
+        total && `read ${compact(read)} of ${compact(total)} rows`,
+        written && `wrote ${compact(written)}`,
+      ];
       showStatus(facts.filter(Boolean).join(' · '), read < total ? read / total : null);
       timer = setTimeout(look, progressMilliseconds);
     }
@@ -125,10 +138,7 @@ async function runStatement(sql, signal) {
   signal.throwIfAborted();
   const id = randomId();
   const started = performance.now();
-  const kill = () => killQuery(id);
-  signal.addEventListener('abort', kill);
-  const answer = await execute(sql, { ...session, query_id: id }).finally(watchProgress(id, started));
-  signal.removeEventListener('abort', kill);
+  const answer = await execute(sql, { ...session, query_id: id }).finally(watchQuery(id, started, signal));
 
   const read = Number(answer.summary.read_rows);
   const written = Number(answer.summary.written_rows);
@@ -200,7 +210,8 @@ function askToSignIn(refusal) {
 
 function connect() {
   byId('user', HTMLButtonElement).textContent = login.user;
-  const welcome = 'Ctrl Enter runs the statement at the cursor, and Ctrl Space completes a name. Drop a file here to make a table of it.';
+  const welcome =
+    'Ctrl Enter runs the statement at the cursor, and Ctrl Space completes a name. Drop a file here to make a table of it.';
   showMessage(note(element('h2', {}, 'Ask a question, or bring a file'), welcome));
   return work(refreshSchema);
 }

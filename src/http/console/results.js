@@ -75,7 +75,8 @@ export function forgetView() {
 
 /** @param {Table} table */
 function save({ columns, rows }) {
-  const field = (/** @type {string | null} */ text) => (text !== null && /^$|[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  const field = (/** @type {string | null} */ text) =>
+    text !== null && /^$|[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   const lines = [columns.map(({ name }) => name), ...rows].map((row) => `${row.map(field).join(',')}\n`);
   const href = URL.createObjectURL(new Blob(lines, { type: 'text/csv' }));
   element('a', { href, download: 'result.csv' }).click();

@@ -28,7 +28,10 @@ export async function loadCatalog(current) {
       name: String(name),
       engine: String(engine),
       rows,
-      columns: (columnsOf.get(`${database}\0${name}`) ?? []).map((row) => ({ name: String(row[2]), type: String(row[3]) })),
+      columns: (columnsOf.get(`${database}\0${name}`) ?? []).map((row) => ({
+        name: String(row[2]),
+        type: String(row[3]),
+      })),
     })),
   };
 }
@@ -65,7 +68,10 @@ function branch({ key, opensByDefault, label, contents }) {
  * @param {string} name
  * @param {string} detail
  */
-const label = (name, detail) => [element('span', { className: 'name', title: name }, name), element('small', { title: detail }, detail)];
+const label = (name, detail) => [
+  element('span', { className: 'name', title: name }, name),
+  element('small', { title: detail }, detail),
+];
 
 /**
  * @param {TableInfo} table
@@ -80,7 +86,11 @@ function tableBranch(table, opensByDefault, actions) {
     label: [...label(table.name, table.rows === null ? table.engine : `${compact(Number(table.rows))} rows`), preview],
     contents: () =>
       table.columns.map(({ name, type }) =>
-        element('button', { className: 'column', onclick: () => actions.insert(quoteName(name)) }, ...label(name, type)),
+        element(
+          'button',
+          { className: 'column', onclick: () => actions.insert(quoteName(name)) },
+          ...label(name, type),
+        ),
       ),
   });
 }

@@ -85,7 +85,7 @@ export const killQuery = (id) => select(`KILL QUERY WHERE query_id = ${quoteStri
 async function readBody(response) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let text = '';
-  for (let lines = 0; reader; ) {
+  for (let lines = 0; reader;) {
     const { value } = await reader.read().catch(() => explainBreak(response));
     if (value === undefined) {
       break;
@@ -94,7 +94,10 @@ async function readBody(response) {
     lines += value.split('\n').length - 1;
     if (lines > maxLines + 2 || text.length > maxCharacters) {
       await reader.cancel();
-      return { text: text.split(`\r\n__exception__\r\n${response.headers.get('X-ClickHouse-Exception-Tag')}`)[0], isCut: true };
+      return {
+        text: text.split(`\r\n__exception__\r\n${response.headers.get('X-ClickHouse-Exception-Tag')}`)[0],
+        isCut: true,
+      };
     }
   }
   return { text, isCut: false };
@@ -136,6 +139,7 @@ function parseTable(text, isCut) {
     : { columns, rows: lines.slice(0, end).map(parseRow), totals: parseRow(lines[end + 1]) };
 }
 
-const bareType = (/** @type {Column} */ { type }) => type.replace(/^(LowCardinality\(|Nullable\(|SimpleAggregateFunction\(\w+, )+/, '');
+const bareType = (/** @type {Column} */ { type }) =>
+  type.replace(/^(LowCardinality\(|Nullable\(|SimpleAggregateFunction\(\w+, )+/, '');
 export const isNumber = (/** @type {Column} */ column) => /^(U?Int\d|Float|Decimal|numeric)/.test(bareType(column));
 export const isTime = (/** @type {Column} */ column) => /^(Date|timestamp)/.test(bareType(column));

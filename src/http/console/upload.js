@@ -19,7 +19,10 @@ export function upload(file, parameters, onProgress, signal) {
     request.setRequestHeader('Authorization', authorization());
     request.setRequestHeader('Content-Type', 'application/octet-stream');
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onload = () => (request.status === 200 ? resolve(JSON.parse(request.responseText)) : reject(new ServerError(request.responseText)));
+    request.onload = () =>
+      request.status === 200
+        ? resolve(JSON.parse(request.responseText))
+        : reject(new ServerError(request.responseText));
     request.onerror = () => reject(new Error(`${file.name} could not be sent`));
     request.onabort = () => reject(signal.reason);
     signal.addEventListener('abort', () => request.abort());
