@@ -424,7 +424,8 @@ ExpressionPtr extend(TokenCursor& in, const ExpressionPtr& left, Precedence loos
 }
 
 bool ends_list_item(const Token& token) {
-    return token.text.empty() || token.text == "," || token.text == ")" || token.text == ";";
+    return token.text.empty() || token.text == "," || token.text == ")" || token.text == ";" || token.is("WHERE") ||
+           token.is("FROM");
 }
 
 }  // namespace

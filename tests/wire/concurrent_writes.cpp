@@ -33,7 +33,7 @@ int run_until_killed(TestServer& server, const Work& work, unsigned seed) {
                 const Reply reply = driver.run(work(random));
                 acknowledged += reply.status() == PGRES_COMMAND_OK ? 1 : 0;
                 CHECK_MESSAGE(reply.state() != "XX000", reply.value());
-                if (!reply.state().empty()) {
+                if (PQtransactionStatus(driver.get()) == PQTRANS_INERROR) {
                     driver.run("ROLLBACK");
                 }
                 if (++tried % 100 == 0) {
