@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "exec/binder/expression_binder.h"
+#include "exec/binder/literals.h"
 #include "exec/binder/query.h"
+#include "sql/printer.h"
 
 namespace howdah {
 
@@ -39,9 +41,29 @@ bool fits_int32(const Expression& value) {
                                : width_of(value.type.physical()) < sizeof(std::int32_t);
 }
 
+/// `SELECT 1`, with which pools check a connection before each use, needs neither names nor clauses bound.
+std::optional<BoundQuery> bind_lone_literal(const ast::Query& query, const Settings& settings) {
+    const ast::Select* select = ast::plain_select(query);
+    if (select == nullptr || select->from || select->where || select->limit.count || select->columns.size() > 1 ||
+        settings.dialect == Dialect::postgres) {
+        return std::nullopt;
+    }
+    const ast::Expression& item = *select->columns[0];
+    const auto* literal = item.as<ast::Literal>();
+    if (literal == nullptr || literal->kind != ast::LiteralKind::integer) {
+        return std::nullopt;
+    }
+    return BoundQuery{.plan = {NumbersNode()},
+                      .results = {binder::bind_literal(*literal, nullptr, false)},
+                      .names = {column_name(item)}};
+}
+
 }  // namespace
 
 BoundQuery bind_query(const ast::Query& query, QueryContext& context, std::span<const Type> expected) {
+    if (auto literal = expected.empty() ? bind_lone_literal(query, context.settings) : std::nullopt) {
+        return std::move(*literal);
+    }
     apply_settings(query.settings, context.settings);
     binder::Binding binding(context);
     BoundQuery bound =

@@ -7,6 +7,7 @@
 #include "exec/statements/insert_into_file.h"
 #include "exec/statements/insert_source.h"
 #include "exec/statements/insertion.h"
+#include "exec/statements/plain_insert.h"
 #include "exec/statements/returning.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/values.h"
@@ -81,6 +82,9 @@ Outcome run(const ast::Insert& insert, StatementContext& context) {
     context.apply(insert.settings);
     const TablePtr table = context.lock_rows(insert.table, LockMode::insert);
     require_plain_table(*table);
+    if (const std::optional<std::uint64_t> rows = insert_plain_values(insert, table, context)) {
+        return {.tag = "INSERT 0 " + std::to_string(*rows)};
+    }
     Returning returning(table, insert.clauses, context);
     const auto fill = [&](Insertion& insertion) {
         if (insert.on_conflict) {

@@ -14,24 +14,6 @@ namespace {
 /// With more rows to search than this, a scan on all threads is the better way.
 constexpr std::size_t most_searched_rows = 16 * granule_rows;
 
-/// The query's one SELECT, if it has a list, a table, a condition and at most a LIMIT besides.
-const ast::Select* plain_select(const ast::Query& query) {
-    const auto* select = std::get_if<ast::Select>(&query.terms[0].body);
-    if (select == nullptr || !select->where || !select->from || query.terms.size() > 1 || !query.settings.empty() ||
-        !query.common_tables.empty() || !query.named_expressions.empty()) {
-        return nullptr;
-    }
-    const ast::TableReference& from = *select->from;
-    const bool reads_table = std::holds_alternative<ast::TableName>(from.source) && from.column_aliases.empty() &&
-                             !from.final && !from.sample && select->joins.empty() && !select->prewhere &&
-                             select->locking.empty();
-    const bool groups = select->distinct || !select->group_by.empty() || select->group_by_all || select->with_totals ||
-                        select->grouping != ast::GroupingKind::plain || select->having || select->qualify;
-    const bool orders = !select->order_by.empty() || !select->windows.empty() || select->interpolate ||
-                        !select->limit_by.empty() || select->limit.skip || select->limit.with_ties;
-    return reads_table && !groups && !orders ? select : nullptr;
-}
-
 /// PostgreSQL's parameters do not change a result, but many of ClickHouse's settings do.
 bool has_plain_settings(const Settings& settings) {
     return settings.max_rows_to_read == 0 &&
@@ -227,8 +209,8 @@ std::optional<KeyCondition> key_condition_of(const ast::Expression& condition, c
 }
 
 std::optional<Outcome> look_up(const ast::Query& query, StatementContext& context) {
-    const ast::Select* select = context.describe_only() ? nullptr : plain_select(query);
-    if (select == nullptr || !select->from || !has_plain_settings(context.query.settings)) {
+    const ast::Select* select = context.describe_only() ? nullptr : ast::plain_select(query);
+    if (select == nullptr || !select->from || !select->where || !has_plain_settings(context.query.settings)) {
         return std::nullopt;
     }
     const Snapshot snapshot = context.transaction.snapshot();

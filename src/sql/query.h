@@ -171,4 +171,7 @@ QueryPtr make_query(Query query);
 /// `SELECT columns FROM table WHERE condition`. `condition` may be null.
 QueryPtr make_select(Expressions columns, TableReference table, ExpressionPtr condition = nullptr);
 
+/// The query's one SELECT, if besides its list it has no more than a named table, WHERE and LIMIT. Or else null.
+const Select* plain_select(const Query& query);
+
 }  // namespace howdah::ast

@@ -206,4 +206,21 @@ QueryPtr make_select(Expressions columns, TableReference table, ExpressionPtr co
     return make_query({.terms = {{.body = std::move(select)}}, .offset = offset});
 }
 
+const Select* plain_select(const Query& query) {
+    const auto* select = std::get_if<Select>(&query.terms[0].body);
+    if (select == nullptr || query.terms.size() > 1 || !query.settings.empty() || !query.common_tables.empty() ||
+        !query.named_expressions.empty()) {
+        return nullptr;
+    }
+    const std::optional<TableReference>& from = select->from;
+    const bool is_plain_table = !from || (std::holds_alternative<TableName>(from->source) &&
+                                          from->column_aliases.empty() && !from->final && !from->sample);
+    const bool reads_more = !select->joins.empty() || select->prewhere || !select->locking.empty();
+    const bool groups = select->distinct || !select->group_by.empty() || select->group_by_all || select->with_totals ||
+                        select->grouping != GroupingKind::plain || select->having || select->qualify;
+    const bool orders = !select->order_by.empty() || !select->windows.empty() || select->interpolate ||
+                        !select->limit_by.empty() || select->limit.skip || select->limit.with_ties;
+    return is_plain_table && !reads_more && !groups && !orders ? select : nullptr;
+}
+
 }  // namespace howdah::ast
