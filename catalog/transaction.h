@@ -115,6 +115,9 @@ public:
 
     /// Durable when it returns. If it throws, the transaction is rolled back. Either way it is over.
     void commit();
+    /// Commits by `Store::commit_later` if all that it has done is one tiny insert, or else returns false. Nothing
+    /// else may be called until `then` is, which finds the transaction empty.
+    bool commit_later(std::function<void(std::exception_ptr failure)> then);
 
     // Locks. Beyond `insert`, they cancel the table's merges and flush its in-memory parts.
 

@@ -11,6 +11,7 @@
 #include "storage/part/memory_part.h"
 #include "storage/part/part_writer.h"
 #include "storage/state/merge_job.h"
+#include "storage/state/shared_inserts.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 #include "storage/state/upkeep.h"
@@ -94,6 +95,17 @@ void Transaction::add_part(const Table& table, const Partition& partition, std::
         catalog_.upkeep().keep_pace(table, cancellation_);
     }
     record_rows(table, AddPart{std::move(part)});
+}
+
+bool Transaction::commit_later(std::function<void(std::exception_ptr failure)> then) {
+    if (!is_tiny_insert(changes_) || !participants_.empty() || touches_replica_ || folders_->count() > 0) {
+        return false;
+    }
+    catalog_.store().commit_later(changes_[0], [this, then = std::move(then)](std::exception_ptr failure) {
+        rollback_to({});
+        then(std::move(failure));
+    });
+    return true;
 }
 
 void Transaction::link_part(const Table& table, const StoredPart& part) {

@@ -507,6 +507,12 @@ void Session::finish_batch() {
     state_->backend.end_query();
     state_->report_idle();
 }
+bool Session::commit_later(std::function<void(std::exception_ptr failure)> then) {
+    return state_->transaction.commit_later(std::move(then));
+}
+bool Session::has_written() const {
+    return state_->transaction.has_written();
+}
 void Session::name_queries(std::string query_id) {
     state_->query_id = std::move(query_id);
 }

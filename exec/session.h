@@ -146,6 +146,12 @@ public:
 
     /// Ends a Query message, a Sync or a request: commits durably, unless inside BEGIN.
     void finish_batch();
+    /// Begins the commit of `finish_batch` without waiting for it, if it is that of a tiny insert; or else returns
+    /// false. Any thread may then call `then`, even before this returns, and the session is that thread's until `then`
+    /// is done. It must end the batch by `finish_batch`, or `fail` if there is a failure, and neither throw nor wait.
+    bool commit_later(std::function<void(std::exception_ptr failure)> then);
+    /// Whether the transaction has changes to commit.
+    bool has_written() const;
     /// The `query_id` of the statements that follow. If it is empty, each gets one of its own.
     void name_queries(std::string query_id);
     /// The statement that has begun and not ended, or null. From any thread.

@@ -181,6 +181,15 @@ void SessionTransaction::finish_batch() {
     }
 }
 
+bool SessionTransaction::commit_later(std::function<void(std::exception_ptr failure)> then) {
+    if (status_ != TransactionStatus::idle || !transaction_) {
+        return false;
+    }
+    on_end_();
+    cursors_.before_commit();
+    return transaction_->commit_later(std::move(then));
+}
+
 void SessionTransaction::fail() {
     if (status_ == TransactionStatus::idle) {
         on_end_();

@@ -42,6 +42,9 @@ public:
     void discard_state();
 
     void finish_batch();
+    bool has_written() const { return transaction_ && transaction_->has_changes(); }
+    /// See `Session::commit_later`.
+    bool commit_later(std::function<void(std::exception_ptr failure)> then);
     void fail();
     void on_end(std::function<void()> callback) { on_end_ = std::move(callback); }
 

@@ -68,7 +68,41 @@ void Connection::run() {
     }
 }
 
+void Connection::set_lent(bool is_lent) {
+    const std::lock_guard lock(lending_mutex_);
+    is_lent_ = is_lent;
+    given_back_.notify_one();
+}
+
+bool Connection::is_lent() {
+    const std::lock_guard lock(lending_mutex_);
+    return is_lent_;
+}
+
+void Connection::await_return() {
+    std::unique_lock lock(lending_mutex_);
+    given_back_.wait(lock, [&] { return !is_lent_; });
+}
+
+Message Connection::read_while_lent() {
+    try {
+        if (socket_.is_encrypted()) {
+            socket_.await_input();
+            await_return();
+        }
+        const Message message = input_.read();
+        await_return();
+        return message;
+    } catch (...) {
+        await_return();
+        throw;
+    }
+}
+
 Message Connection::next_message() {
+    if (is_lent()) {
+        return read_while_lent();
+    }
     const std::chrono::milliseconds patience = session_.settings().idle_in_transaction_session_timeout;
     if (!is_between_batches_ || patience.count() == 0 || session_.status() == TransactionStatus::idle) {
         return input_.read();
@@ -85,8 +119,61 @@ Message Connection::next_message() {
 }
 
 void Connection::handle(Message& message) {
+    const bool succeeded = attempt(message.type, [&] { dispatch(message); });
+    if (!ends_batch(message.type)) {
+        return;
+    }
+    if (!succeeded) {
+        send_ready();
+    } else if (!conclude_batch_later(message.type)) {
+        conclude_batch(message.type, nullptr);
+    }
+}
+
+void Connection::conclude_batch(Request type, const std::exception_ptr& failure) {
+    attempt(type, [&] {
+        if (failure) {
+            std::rethrow_exception(failure);
+        }
+        extended_.finish_batch();
+        if (type == Request::query) {
+            last_tag_.empty() ? output_.send(Reply::empty_query) : send_command_complete(output_, last_tag_);
+        }
+    });
+    send_ready();
+}
+
+// Under a flood of inserts this halves how often threads are put to sleep and woken, which is much of their cost.
+bool Connection::conclude_batch_later(Request type) {
+    constexpr std::size_t short_reply_bytes = 512;
+    if (!session_.has_written() || session_.status() != TransactionStatus::idle || input_.has_more() ||
+        output_.unsent_bytes() > short_reply_bytes || !socket_.has_room_to_write()) {
+        return false;
+    }
+    const auto conclude = [this, type](const std::exception_ptr& failure) {
+        try {
+            conclude_batch(type, failure);
+        } catch (...) {
+            socket_.sever();  // The connection's own thread then finds it broken.
+        }
+        set_lent(false);
+    };
+    set_lent(true);
     try {
-        dispatch(message);
+        if (!session_.commit_later(conclude)) {
+            set_lent(false);
+            return false;
+        }
+    } catch (...) {
+        conclude(std::current_exception());
+    }
+    return true;
+}
+
+bool Connection::attempt(Request type, const std::function<void()>& step) {
+    try {
+        step();
+        return true;
     } catch (const Disconnected&) {
         throw;
     } catch (const FatalError&) {
@@ -99,17 +186,14 @@ void Connection::handle(Message& message) {
         if (socket_.is_dismissed()) {
             throw Disconnected();  // The statement was cancelled to end the connection, which is what the client hears.
         }
-        send_error(output_, error, message.type == Request::query ? simple_sql_ : extended_.sql_in_hand());
+        send_error(output_, error, type == Request::query ? simple_sql_ : extended_.sql_in_hand());
         extended_.close_portals();
         session_.fail();
-        is_skipping_to_sync_ = !ends_batch(message.type);
+        is_skipping_to_sync_ = !ends_batch(type);
         if (is_skipping_to_sync_) {
             output_.flush();  // The client may be waiting after a Flush, which will now be skipped.
         }
-    }
-    if (ends_batch(message.type)) {
-        std::string().swap(simple_sql_);
-        send_ready();
+        return false;
     }
 }
 
@@ -121,7 +205,7 @@ void Connection::dispatch(Message& message) {
         case Request::describe: return extended_.describe(message.body);
         case Request::execute: return extended_.execute(message.body);
         case Request::close: return extended_.close(message.body);
-        case Request::sync: return extended_.finish_batch();
+        case Request::sync: return;
         case Request::flush: return output_.flush();
         case Request::function_call:
             throw Error(SqlState::feature_not_supported, "fast-path function calls are not supported");
@@ -134,17 +218,12 @@ void Connection::run_simple_query(FieldReader& body) {
     body.expect_end();
     extended_.close_unnamed();
 
-    const auto statements = session_.parse(simple_sql_);
-    for (const StatementPointer& statement : statements) {
-        const std::string tag = run_statement(statement);
-        if (&statement == &statements.back()) {
-            extended_.finish_batch();  // The last tag acknowledges the commit, so it must come after.
+    last_tag_.clear();
+    for (const StatementPointer& statement : session_.parse(simple_sql_)) {
+        if (!last_tag_.empty()) {
+            send_command_complete(output_, last_tag_);
         }
-        send_command_complete(output_, tag);
-    }
-    if (statements.empty()) {
-        extended_.finish_batch();
-        output_.send(Reply::empty_query);
+        last_tag_ = run_statement(statement);
     }
 }
 
@@ -170,6 +249,7 @@ void Connection::report_changed_settings() {
 }
 
 void Connection::send_ready() {
+    std::string().swap(simple_sql_);
     report_changed_settings();
     output_.begin(Reply::ready_for_query).add(status_letter(session_.status())).end();
     output_.flush();

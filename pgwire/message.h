@@ -125,6 +125,7 @@ public:
     /// Sends bytes that are no message, at once.
     void send_unframed(std::string_view bytes);
     void flush();
+    std::size_t unsent_bytes() const { return complete_; }
 
 private:
     void complete(std::size_t size);

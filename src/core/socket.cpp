@@ -139,6 +139,17 @@ static void set_timeout(int descriptor, int option, std::chrono::milliseconds ti
     ::setsockopt(descriptor, SOL_SOCKET, option, &limit, sizeof(limit));
 }
 
+bool Socket::has_room_to_write() const {
+    pollfd wanted{.fd = descriptor_, .events = POLLOUT};
+    return ::poll(&wanted, 1, 0) == 1 && wanted.revents == POLLOUT;
+}
+
+void Socket::await_input() const {
+    pollfd wanted{.fd = descriptor_, .events = POLLIN};
+    while (::poll(&wanted, 1, -1) < 0 && errno == EINTR) {
+    }
+}
+
 void Socket::set_read_timeout(std::chrono::milliseconds timeout) {
     set_timeout(descriptor_, SO_RCVTIMEO, timeout);
 }

@@ -77,6 +77,10 @@ public:
     void write(std::string_view bytes);
     /// Writes at least one byte, and returns how many.
     std::size_t write_some(std::string_view bytes);
+    /// Whether a short write is sure not to wait.
+    bool has_room_to_write() const;
+    /// Waits until a read would not. While it does, another thread may write, which TLS does not allow beside a read.
+    void await_input() const;
     /// How long one read may wait before it throws TimedOut. Zero is for ever.
     void set_read_timeout(std::chrono::milliseconds timeout);
     /// The same for one write.

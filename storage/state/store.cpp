@@ -82,11 +82,14 @@ struct Store::Request {
     /// Of the first of the tiny inserts that share a part: the requests of the others, and the change that adds it.
     std::vector<Request*> passengers;
     ChangePtr shared;
+    /// Of `commit_later`.
+    ChangePtr insert;
+    std::function<void(std::exception_ptr)> then;
 };
 
 /// Commits that share a sync. The first to come leads, and the others sleep until one call wakes them all.
 struct Store::Group {
-    std::vector<Request*> requests;
+    std::vector<std::shared_ptr<Request>> requests;
     std::promise<void> turn;  // Kept once the group before it is done with the log.
     std::promise<void> done;
     std::shared_future<void> when_done = done.get_future();
@@ -168,23 +171,30 @@ void Store::commit(std::span<const ChangePtr> changes, TemporaryFolders& folders
     }
 }
 
+void Store::commit_later(ChangePtr insert, std::function<void(std::exception_ptr failure)> then) {
+    auto request = std::make_shared<Request>(Request{.insert = std::move(insert), .then = std::move(then)});
+    request->changes = {&request->insert, 1};
+    enqueue(std::move(request));
+}
+
 void Store::submit(std::span<const ChangePtr> changes) {
-    Request request{.changes = changes, .record = is_tiny_insert(changes) ? "" : encode_changes(changes)};
-    std::unique_lock lock(queue_mutex_);
-    if (!next_group_) {
-        next_group_ = std::make_shared<Group>();
+    const auto request = std::make_shared<Request>(
+        Request{.changes = changes, .record = is_tiny_insert(changes) ? "" : encode_changes(changes)});
+    enqueue(request)->when_done.wait();
+    if (request->failure) {
+        std::rethrow_exception(request->failure);
     }
-    const std::shared_ptr<Group> group = next_group_;
-    group->requests.push_back(&request);
-    if (group->requests.size() > 1) {
-        lock.unlock();
-        group->when_done.wait();
-    } else {
+}
+
+std::shared_ptr<Store::Group> Store::enqueue(std::shared_ptr<Request> request) {
+    std::unique_lock lock(queue_mutex_);
+    std::shared_ptr<Group> group = next_group_ ? next_group_ : std::make_shared<Group>();
+    group->requests.push_back(std::move(request));
+    next_group_ = group;
+    if (group->requests.size() == 1) {
         lead(*group, lock);
     }
-    if (request.failure) {
-        std::rethrow_exception(request.failure);
-    }
+    return group;
 }
 
 void Store::lead(Group& group, std::unique_lock<std::mutex>& queue_lock) {
@@ -195,7 +205,9 @@ void Store::lead(Group& group, std::unique_lock<std::mutex>& queue_lock) {
     }
     next_group_.reset();
     queue_lock.unlock();
-    commit_group(group.requests);
+    std::vector<Request*> requests(group.requests.size());
+    std::ranges::transform(group.requests, requests.begin(), &std::shared_ptr<Request>::get);
+    commit_group(requests);
 
     queue_lock.lock();
     const std::shared_ptr<Group> next = next_group_;
@@ -205,6 +217,11 @@ void Store::lead(Group& group, std::unique_lock<std::mutex>& queue_lock) {
         next->turn.set_value();
     }
     group.done.set_value();
+    for (const Request* request : requests) {
+        if (request->then) {
+            request->then(request->failure);
+        }
+    }
 }
 
 void Store::commit_group(std::span<Request* const> group) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <list>
 #include <memory>
@@ -37,6 +38,11 @@ public:
     /// arrive together share one sync. Requires: new parts on disk are finished, and lie in `folders`.
     void commit(std::span<const ChangePtr> changes, TemporaryFolders& folders);
 
+    /// Commits one change that `is_tiny_insert`, and has whichever thread syncs it call `then`. If that is another
+    /// thread, this one returns at once, and is spared being put to sleep and woken.
+    /// `then` is given the error, or null once the commit is durable and visible. It must neither throw nor wait.
+    void commit_later(ChangePtr insert, std::function<void(std::exception_ptr failure)> then);
+
     /// While there is none, replicated tables are read-only, and `replicator` throws.
     void set_replicator(std::shared_ptr<Replicator> replicator);
     std::shared_ptr<Replicator> replicator() const;
@@ -53,6 +59,8 @@ private:
     struct Group;
 
     void submit(std::span<const ChangePtr> changes);
+    /// Puts the request in the next group, and leads that if it is the first.
+    std::shared_ptr<Group> enqueue(std::shared_ptr<Request> request);
     void lead(Group& group, std::unique_lock<std::mutex>& queue_lock);
     void commit_group(std::span<Request* const> group);
     void settle(const Root& before, const Root& after, const PartEvents& events);
