@@ -2,50 +2,26 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/text.h"
 
 namespace howdah::pgwire {
 namespace {
 
-/// The most decimal places of any number in `text`, such as 3 for `{1.5,2.25E-1}`.
-unsigned decimal_places(std::string_view text) {
-    constexpr std::string_view number_characters = "0123456789.eE+-";
-    std::int64_t most = 0;
-    while (!text.empty()) {
-        const std::string_view number = text.substr(0, text.find_first_not_of(number_characters));
-        const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
-        std::string_view exponent_text = number.substr(mantissa.size());
-        exponent_text.remove_prefix(std::min(exponent_text.find_first_not_of("eE+"), exponent_text.size()));
-        int exponent = 0;
-        std::from_chars(exponent_text.begin(), exponent_text.end(), exponent);
-        const std::size_t point = mantissa.find('.');
-        const std::int64_t written = point == std::string_view::npos ? 0 : mantissa.size() - point - 1;
-        most = std::max(most, written - exponent);
-        text.remove_prefix(std::min(number.size() + 1, text.size()));
-    }
-    return std::min<std::int64_t>(most, max_decimal_digits);
-}
-
-/// Whether no number in `text` is NaN, infinite or very long.
-bool fits_decimal(std::string_view text) {
-    return text.find_first_of("aAiI") == std::string_view::npos &&
-           (text.starts_with('{') || text.size() <= max_decimal_digits);
+/// A Decimal of the number's own scale where one holds it, since that compares with a column as it is stored.
+Type type_of_number(std::string_view text) {
+    const bool is_plain = text.size() <= max_decimal_digits && text.find_first_not_of("-.0123456789") == std::string_view::npos;
+    const std::size_t point = text.find('.');
+    return is_plain ? Type::decimal(max_decimal_digits, point == std::string_view::npos ? 0 : text.size() - point - 1) : TypeId::numeric;
 }
 
 /// A declared numeric has the scale of its value, and a declared array may hold NULLs: neither is known before Bind.
 Type type_of_value(const Parameter& parameter, std::string_view text) {
-    const auto element_oid = element_of(parameter.declared);
-    const Oid scalar_oid = element_oid.value_or(parameter.declared);
-    Type scalar = declared_type(scalar_oid);
-    if (scalar.id() == TypeId::nothing || (!element_oid && scalar_oid != Oid::numeric)) {
-        return parameter.type;
+    if (parameter.declared == Oid::numeric) {
+        return type_of_number(text);
     }
-    if (scalar_oid == Oid::numeric) {
-        scalar = fits_decimal(text) ? Type::decimal(max_decimal_digits, decimal_places(text)) : TypeId::numeric;
-    }
-    return element_oid ? Type::array(scalar.nullable(text.find("NULL") != std::string_view::npos)) : scalar;
+    const Type declared = element_of(parameter.declared) ? declared_type(parameter.declared) : Type();
+    return declared.id() == TypeId::array ? Type::array(declared.element().nullable(text.find("NULL") != std::string_view::npos)) : parameter.type;
 }
 
 /// Integers past int8 travel as numeric, which some drivers write as `5.0`.
@@ -59,9 +35,8 @@ void drop_zero_fraction(std::string& text) {
 
 Type declared_type(Oid oid) {
     const Oid scalar = element_of(oid).value_or(oid);
-    if (scalar == Oid::numeric) {  // A Decimal compares with a column as it is stored.
-        const Type decimal = Type::decimal(max_decimal_digits, 0);
-        return scalar == oid ? decimal : Type::array(decimal);
+    if (oid == Oid::numeric) {
+        return type_of_number("0");
     }
     // JSON is also how tuples and maps travel, so its place decides.
     return scalar == Oid::json ? Type() : type_of_oid(oid);

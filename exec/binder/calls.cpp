@@ -44,6 +44,12 @@ bool takes_expected_type(const ast::Expression& argument) {
                                 [](const auto& child) { return takes_expected_type(*child); }));
 }
 
+/// `($1, $2)`.
+bool is_row_of_parameters(const ast::Expression& argument) {
+    const ast::Call* row = ast::as_call(argument, "tuple");
+    return row != nullptr && std::ranges::any_of(row->arguments, [](const auto& field) { return field->template as<ast::Parameter>(); });
+}
+
 /// Whether `operand`, which was `written`, is a number that became a float, though `peer` has exact digits.
 bool needs_exact_digits(std::string_view function, const ast::Expression& written, const Expression& operand,
                         const Expression& peer) {
@@ -193,6 +199,9 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
             for (const ExpandedItem& item : expand(*argument)) {
                 bound.push_back(bind(item));
             }
+        } else if (bound.size() == 1 && bound[0] && is_row_of_parameters(*argument) && is_comparison(function)) {
+            const Type row = type_to_compare_with(*bound[0]);
+            bound.push_back(bind(*argument, &row));
         } else if (!type && is_untyped_parameter(*argument, environment_.context())) {
             untyped.emplace_back(bound.size(), argument.get());
             bound.emplace_back();

@@ -177,7 +177,10 @@ ExpressionPointer in_rows(const Expressions& values, const std::vector<Expressio
 ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> members, bool postgres_nulls,
                           const Environment& environment) {
     const Settings& settings = environment.settings;
-    if (postgres_nulls && values.size() > 1 && !members.empty() && may_be_unknown(values, members)) {
+    if (postgres_nulls && members.empty()) {
+        return make_constant(predicate_type(), Value::integer(0));
+    }
+    if (postgres_nulls && values.size() > 1 && may_be_unknown(values, members)) {
         return in_rows(values, members, environment);
     }
     Expressions nulls;
@@ -234,6 +237,18 @@ Expressions with_nulls_as_values(const Expressions& row, const Expressions& valu
     return split;
 }
 
+/// As PostgreSQL has it: a NULL member leaves absence unknown, and no rows are known to lack even a NULL.
+ExpressionPointer in_subquery_with_nulls(const ExpressionPointer& value, const CorrelatedQuery& subquery, const Settings& settings) {
+    const bool is_nullable = value->type.is_nullable();
+    ExpressionPointer is_member = make_subquery(Expression::Kind::in_subquery, predicate_type().nullable(is_nullable), subquery, {value});
+    if (subquery.query.results[0]->type.is_nullable()) {
+        CorrelatedQuery nulls = subquery;
+        add_node(nulls.query.plan, FilterNode{make_call("isNull", nulls.query.results, settings)});
+        is_member = unknown_if(make_subquery(Expression::Kind::exists, predicate_type(), std::move(nulls)), is_member, settings);
+    }
+    return is_nullable ? make_call("and", {is_member, make_subquery(Expression::Kind::exists, predicate_type(), subquery)}, settings) : is_member;
+}
+
 ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery subquery, bool matches_nulls,
                               const Settings& settings) {
     BoundQuery& query = subquery.query;
@@ -257,14 +272,10 @@ ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery su
         values = with_nulls_as_values(values, values, settings);
     }
     const Type type = predicate_type().nullable(values.size() == 1 && values[0]->type.is_nullable());
-    if (!means_postgres(settings) || values.size() > 1 || !query.results[0]->type.is_nullable()) {
-        return make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values));
+    if (means_postgres(settings) && values.size() == 1) {
+        return in_subquery_with_nulls(values[0], subquery, settings);
     }
-    CorrelatedQuery nulls = subquery;
-    add_node(nulls.query.plan, FilterNode{make_call("isNull", query.results, settings)});
-    return unknown_if(make_subquery(Expression::Kind::exists, predicate_type(), std::move(nulls)),
-                      make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values)),
-                      settings);
+    return make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values));
 }
 
 /// Makes a subquery give one tuple: its least and greatest values, whether it has a NULL, and whether it has a row.

@@ -15,6 +15,7 @@ import servers
 from statements import Scenario, Statement
 
 STATEMENTS_PER_SEED = 100
+TEXT, VARCHAR, ARRAYS = 25, 1043, (1007, 1009)
 
 
 class Comparison:
@@ -26,8 +27,7 @@ class Comparison:
         """Gives PostgreSQL's answer, and whether Howdah's is the same."""
         ours, theirs = answers = [connection.run(statement.sql, binary) for connection in self.connections]
         for answer in answers:
-            if not statement.is_ordered:
-                answer.rows.sort(key=repr)
+            level(answer, statement, binary)
         both_refuse = all(answer.error and answer.error[:2] in ("22", "23") for answer in answers)
         agree = ours == theirs or (both_refuse and statement.may_fail_in_several_ways)
         self.statements += 1
@@ -56,6 +56,19 @@ class Comparison:
             if line and not line.startswith("--"):
                 self.check(Statement(line, is_ordered="ORDER BY" in line), f"{path.name}:{number}")
         self.connections[0].run("RESET dialect")
+
+
+def level(answer, statement, binary):
+    """Evens out what the two are known to send differently."""
+    if statement.sql.startswith("SELECT") and not statement.sql.startswith("SELECT *"):
+        # A result that is computed from varchar and text may be either.
+        answer.columns = [(name, TEXT if oid == VARCHAR else oid) for name, oid in answer.columns]
+    if binary:
+        # PostgreSQL's flag for NULLs may stay set in an array that has lost them.
+        arrays = [oid in ARRAYS for _, oid in answer.columns]
+        answer.rows = [tuple(cell[:4] + cell[8:] if cell and is_array else cell for cell, is_array in zip(row, arrays)) for row in answer.rows]
+    if not statement.is_ordered:
+        answer.rows.sort(key=repr)
 
 
 def report(place, statement, ours, theirs):

@@ -64,7 +64,7 @@ FORMS = {
         "<jsonb> -> 'a'", "<jsonb> -> 1", "<jsonb> || <jsonb>", "jsonb_build_array(<jsonb>, <text>) - 'a'", "to_jsonb(<text[]>)", "to_jsonb(<timestamptz>)",
         "jsonb_build_object('k', <numeric>, 'a', <boolean>)", "jsonb_set(jsonb_build_object('a', <jsonb>), '{b}', <jsonb>)", "jsonb_strip_nulls(<jsonb>)",
     ],
-    "integer[]": ["<integer[]> || <integer[]>", "array_append(<integer[]>, <integer>)", "ARRAY[<integer>, <integer>]", "array_remove(<integer[]>, <integer>)", "<integer[]>[2:3]"],
+    "integer[]": ["<integer[]> || <integer[]>", "array_append(<integer[]>, <integer>)", "ARRAY[<integer>::integer, <integer>]", "array_remove(<integer[]>, <integer>)", "<integer[]>[2:3]"],
     "text[]": ["string_to_array(<text>, ' ')", "ARRAY[<text>::text]"],
 }
 

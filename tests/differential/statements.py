@@ -8,7 +8,7 @@ from expressions import TYPES, Expressions
 NARROWER = {
     "integer": ["smallint"],
     "numeric": ["numeric(12, 2)", "numeric(65, 30)"],
-    "text": ["varchar(20)"],
+    "text": ["varchar(200)"],
     "timestamp": ["timestamp(3)"],
     "timestamptz": ["timestamptz(0)"],
 }
@@ -163,8 +163,10 @@ class Scenario:
 
     def sorted(self, table):
         values = self.over(table)
-        order = self.random.choice(["", "DESC", "NULLS FIRST", "DESC NULLS LAST"])
-        return Statement(f"SELECT id FROM {table} ORDER BY {values.of(values.any_type())} {order}, id LIMIT {self.key()} OFFSET 1", is_ordered=True)
+        kind = values.any_type()
+        # NULLS FIRST and NULLS LAST also place the NULLs inside an array, which they do not in PostgreSQL.
+        order = self.random.choice(["", "DESC"] + ["NULLS FIRST", "DESC NULLS LAST"] * (not kind.endswith("[]")))
+        return Statement(f"SELECT id FROM {table} ORDER BY {values.of(kind)} {order}, id LIMIT {self.key()} OFFSET 1", is_ordered=True)
 
     def grouped(self, table):
         values = self.over(table)

@@ -40,6 +40,7 @@ SELECT TIMESTAMPTZ '2024-02-29 21:05:09+00' AT TIME ZONE '+03', TIMESTAMP '2024-
 SELECT '9999-12-31'::date, '0001-01-01'::date, '1850-06-01'::date + 1, '9999-12-31 23:59:59'::timestamp, '0001-01-01 00:00:00+00'::timestamptz
 SELECT '9999-12-31'::date::timestamp, '9999-12-31 23:59'::timestamp::date, '1850-06-01'::timestamp + INTERVAL '1 month', '1850-06-01'::date < '1850-06-02'::timestamptz
 SELECT '2024-02-29T21:05:09.123456Z'::timestamptz, '2024-02-29 +09'::date, '2024-02-29 21:05+09'::timestamp
+SELECT t = '2024-01-01 00:00:00.5', '2024-01-01 00:00:00.5'::timestamptz = t FROM (SELECT '2024-01-01 00:00:01'::timestamptz(0) AS t) AS one
 SELECT '2024-02-30'::date
 SELECT pg_typeof(now())::text, pg_typeof(current_date)::text, pg_typeof(localtimestamp)::text, pg_typeof(current_timestamp(3))::text, pg_typeof(localtime)::text, pg_typeof(clock_timestamp())::text, pg_typeof(statement_timestamp())::text
 SELECT date_trunc('week', TIMESTAMP '2024-02-29 21:05'), date_trunc('day', DATE '2024-02-29'), INTERVAL '1 day' / 4, INTERVAL '1' DAY * 1.5, to_date('29.02.2024', 'DD.MM.YYYY')
@@ -82,6 +83,7 @@ SELECT array_agg(x ORDER BY x DESC), array_agg(x ORDER BY x % 2, x), array_agg(D
 SELECT (1, 2) < (1, 3), (1, NULL::int) = (2, 1), (1, NULL::int) = (1, 1), (1, 2) IN ((1, 2), (3, 4)), (1, NULL::int) NOT IN ((1, 2)), (1, NULL::int) IS DISTINCT FROM (1, NULL::int)
 SELECT ROW(NULL::int, NULL::int) IS NULL, ROW(1, NULL::int) IS NOT NULL
 SELECT 2 BETWEEN SYMMETRIC 3 AND 1, 2 NOT BETWEEN SYMMETRIC 3 AND 1, ~5 AS inverse, 5 & 3, 1 << 4, num_nonnulls(1, NULL), num_nulls(1, NULL)
+SELECT x IN (SELECT 1 WHERE false), x NOT IN (SELECT 1 WHERE false), x IN (SELECT NULL::int) FROM (VALUES (1), (NULL)) AS t (x)
 SELECT pg_typeof(gen_random_uuid())::text, pg_typeof(1 + 1.5)::text, pg_typeof(random())::text, pg_typeof(count(*))::text
 
 -- zones
