@@ -122,8 +122,8 @@ std::string constant_string(const Expression& expression, std::string_view what)
 }
 
 ExpressionPointer ExpressionBinder::call(std::string_view function, Expressions arguments) const {
-    // PostgreSQL's vectors count from 0.
-    if (function == "arrayElement" && arguments.size() == 2 && arguments[0]->type.id() == TypeId::array &&
+    // PostgreSQL's vectors count from 0, which only its own function knows.
+    if (function == "arrayElement" && !means_postgres(settings()) && arguments.size() == 2 && arguments[0]->type.id() == TypeId::array &&
         arguments[0]->type.has_flavour()) {
         arguments[1] = call("plus", {arguments[1], make_constant(TypeId::int32, Value::integer(1))});
     }

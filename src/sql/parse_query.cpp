@@ -1,6 +1,7 @@
 // SELECT and its clauses, WITH and the set operators.
 #include "sql/grammar.h"
 #include "sql/parse_lambda.h"
+#include "core/ascii.h"
 
 namespace howdah::grammar {
 
@@ -22,6 +23,12 @@ void top_clause(TokenCursor& in, Limit& limit) {
     }
 }
 
+/// Whether `EXISTS (` stands before the SELECT, whose columns then do not matter.
+bool follows_exists(const TokenCursor& in, const Select& select) {
+    const std::string_view before = trim_spaces(in.sql().substr(0, select.offset));
+    return before.ends_with('(') && lower_case(trim_spaces(before.substr(0, before.size() - 1))).ends_with("exists");
+}
+
 void select_list(TokenCursor& in, Select& select) {
     const std::size_t offset = in.offset();
     if (in.accept("DISTINCT ON")) {
@@ -31,6 +38,10 @@ void select_list(TokenCursor& in, Select& select) {
         select.distinct = true;
     } else if (in.at("ALL") && !in.peek().is(",") && !in.peek().is("FROM")) {
         in.advance();
+    }
+    if (in.at("FROM") && follows_exists(in, select)) {
+        select.columns = {make_literal(LiteralKind::integer, "1", offset)};
+        return;
     }
     top_clause(in, select.limit);
     do {

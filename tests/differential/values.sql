@@ -106,6 +106,7 @@ INSERT INTO kinds (id, j) VALUES (4, '{')
 SELECT id, c, v, n, m::text, b, j, t FROM kinds ORDER BY m DESC
 SELECT id FROM kinds WHERE c = 'a' AND b = '\x00ff' AND j = '{"a": 2.0, "b": 1}' AND m > 'sad' AND n = '1.3' AND m IN ('ok', 'happy')
 SELECT id, length(c), coalesce(m, 'happy')::text, max(m)::text, c || v FROM kinds GROUP BY id
+SELECT indkey[0], EXISTS (SELECT FROM kinds) FROM pg_index WHERE indrelid = 'kinds'::regclass
 SELECT t FROM kinds GROUP BY c
 SELECT id FROM kinds WHERE m = 'angry'
 DROP TABLE kinds
