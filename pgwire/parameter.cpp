@@ -10,9 +10,11 @@ namespace {
 
 /// A Decimal of the number's own scale where one holds it, since that compares with a column as it is stored.
 Type type_of_number(std::string_view text) {
-    const bool is_plain = text.size() <= max_decimal_digits && text.find_first_not_of("-.0123456789") == std::string_view::npos;
+    const bool is_plain =
+        text.size() <= max_decimal_digits && text.find_first_not_of("-.0123456789") == std::string_view::npos;
     const std::size_t point = text.find('.');
-    return is_plain ? Type::decimal(max_decimal_digits, point == std::string_view::npos ? 0 : text.size() - point - 1) : TypeId::numeric;
+    return is_plain ? Type::decimal(max_decimal_digits, point == std::string_view::npos ? 0 : text.size() - point - 1)
+                    : TypeId::numeric;
 }
 
 /// A declared numeric has the scale of its value, and a declared array may hold NULLs: neither is known before Bind.
@@ -21,7 +23,9 @@ Type type_of_value(const Parameter& parameter, std::string_view text) {
         return type_of_number(text);
     }
     const Type declared = element_of(parameter.declared) ? declared_type(parameter.declared) : Type();
-    return declared.id() == TypeId::array ? Type::array(declared.element().nullable(text.find("NULL") != std::string_view::npos)) : parameter.type;
+    return declared.id() == TypeId::array
+               ? Type::array(declared.element().nullable(text.find("NULL") != std::string_view::npos))
+               : parameter.type;
 }
 
 /// Integers past int8 travel as numeric, which some drivers write as `5.0`.

@@ -47,7 +47,8 @@ bool takes_expected_type(const ast::Expression& argument) {
 /// `($1, $2)`.
 bool is_row_of_parameters(const ast::Expression& argument) {
     const ast::Call* row = ast::as_call(argument, "tuple");
-    return row != nullptr && std::ranges::any_of(row->arguments, [](const auto& field) { return field->template as<ast::Parameter>(); });
+    return row != nullptr &&
+           std::ranges::any_of(row->arguments, [](const auto& field) { return field->template as<ast::Parameter>(); });
 }
 
 /// Whether `operand`, which was `written`, is a number that became a float, though `peer` has exact digits.
@@ -123,8 +124,8 @@ std::string constant_string(const Expression& expression, std::string_view what)
 
 ExpressionPointer ExpressionBinder::call(std::string_view function, Expressions arguments) const {
     // PostgreSQL's vectors count from 0, which only its own function knows.
-    if (function == "arrayElement" && !means_postgres(settings()) && arguments.size() == 2 && arguments[0]->type.id() == TypeId::array &&
-        arguments[0]->type.has_flavour()) {
+    if (function == "arrayElement" && !means_postgres(settings()) && arguments.size() == 2 &&
+        arguments[0]->type.id() == TypeId::array && arguments[0]->type.has_flavour()) {
         arguments[1] = call("plus", {arguments[1], make_constant(TypeId::int32, Value::integer(1))});
     }
     add_implicit_casts(function, arguments, settings());

@@ -238,15 +238,21 @@ Expressions with_nulls_as_values(const Expressions& row, const Expressions& valu
 }
 
 /// As PostgreSQL has it: a NULL member leaves absence unknown, and no rows are known to lack even a NULL.
-ExpressionPointer in_subquery_with_nulls(const ExpressionPointer& value, const CorrelatedQuery& subquery, const Settings& settings) {
+ExpressionPointer in_subquery_with_nulls(const ExpressionPointer& value, const CorrelatedQuery& subquery,
+                                         const Settings& settings) {
     const bool is_nullable = value->type.is_nullable();
-    ExpressionPointer is_member = make_subquery(Expression::Kind::in_subquery, predicate_type().nullable(is_nullable), subquery, {value});
+    ExpressionPointer is_member =
+        make_subquery(Expression::Kind::in_subquery, predicate_type().nullable(is_nullable), subquery, {value});
     if (subquery.query.results[0]->type.is_nullable()) {
         CorrelatedQuery nulls = subquery;
         add_node(nulls.query.plan, FilterNode{make_call("isNull", nulls.query.results, settings)});
-        is_member = unknown_if(make_subquery(Expression::Kind::exists, predicate_type(), std::move(nulls)), is_member, settings);
+        is_member = unknown_if(make_subquery(Expression::Kind::exists, predicate_type(), std::move(nulls)), is_member,
+                               settings);
     }
-    return is_nullable ? make_call("and", {is_member, make_subquery(Expression::Kind::exists, predicate_type(), subquery)}, settings) : is_member;
+    return is_nullable
+               ? make_call("and", {is_member, make_subquery(Expression::Kind::exists, predicate_type(), subquery)},
+                           settings)
+               : is_member;
 }
 
 ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery subquery, bool matches_nulls,

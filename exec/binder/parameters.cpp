@@ -215,7 +215,8 @@ bool is_untyped_parameter(const ast::Expression& expression, const QueryContext&
 Type type_to_compare_with(const Expression& other) {
     if (other.is_call("tuple")) {
         std::vector<Type> fields(other.arguments.size());
-        std::ranges::transform(other.arguments, fields.begin(), [](const auto& field) { return type_to_compare_with(*field); });
+        std::ranges::transform(other.arguments, fields.begin(),
+                               [](const auto& field) { return type_to_compare_with(*field); });
         return Type::tuple(std::move(fields));
     }
     const Type type = type_like(other);
@@ -260,7 +261,8 @@ Type type_for_argument(std::string_view function, const Expressions& arguments, 
     if (peer && peer->type.is_date_time() && chosen == "pg_plus") {
         return TypeId::postgres_interval;
     }
-    if (peer && peer->type.id() == TypeId::array && is_among(function, {"array_append", "array_prepend", "array_remove", "array_position"})) {
+    if (peer && peer->type.id() == TypeId::array &&
+        is_among(function, {"array_append", "array_prepend", "array_remove", "array_position"})) {
         return without_modifier(peer->type.element().bare());
     }
     if (peer && is_arithmetic && peer->type.id() == TypeId::interval) {

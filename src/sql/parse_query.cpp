@@ -1,7 +1,7 @@
 // SELECT and its clauses, WITH and the set operators.
+#include "core/ascii.h"
 #include "sql/grammar.h"
 #include "sql/parse_lambda.h"
-#include "core/ascii.h"
 
 namespace howdah::grammar {
 

@@ -42,7 +42,8 @@ Type common_time(const Type& left, const Type& right) {
     }
     const Type& instant = is_instant(left) ? left : right;
     const bool are_alike = left.id() == right.id() && left.scale() == right.scale();
-    return are_alike ? without_modifier(instant) : Type::date_time64(std::max(left.scale(), right.scale()), instant.zone());
+    return are_alike ? without_modifier(instant)
+                     : Type::date_time64(std::max(left.scale(), right.scale()), instant.zone());
 }
 
 /// Enums, instants, intervals and IPv4 addresses compare with numbers as the numbers that they are stored as.
