@@ -314,12 +314,9 @@ private:
             column.owned_sequence = id_for(column.owned_sequence, old);
         }
         const auto renumber = [&](ast::Expression& part) {
-            auto* call = std::get_if<ast::Call>(&part.node);
-            if (call != nullptr && call->arguments.size() == 1 && call->arguments[0]->as<ast::Literal>() != nullptr) {
-                for (const ObjectId sequence : sequences_used(std::make_shared<ast::Expression>(part))) {
-                    call->arguments = {
-                        ast::make_literal(ast::LiteralKind::integer, std::to_string(id_for(sequence, old)))};
-                }
+            if (const ast::Literal* oid = sequence_argument(part)) {
+                const std::string renewed = std::to_string(id_for(std::stoul(oid->text), old));
+                std::get<ast::Call>(part.node).arguments = {ast::make_literal(ast::LiteralKind::integer, renewed)};
             }
         };
         for (ast::ExpressionPtr* stored : postgres::stored_expressions(definition)) {
