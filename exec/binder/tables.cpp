@@ -293,6 +293,7 @@ Relation bind_table(const ast::TableReference& table, const Environment& environ
     if (table.alias) {
         name_table(relation, "", table.alias->text);
     }
+    keep_current_rows(relation, aliases.select(), environment);
     rename_columns(relation, table.column_aliases);
     return relation;
 }
@@ -302,6 +303,7 @@ BoundQuery bind_whole_table(const ast::TableName& name, const Environment& envir
     if (relation.table && relation.table->members) {
         relation = with_members(std::move(relation), {.offset = name.table.offset}, environment);
     }
+    keep_current_rows(relation, nullptr, environment);
     BoundQuery query{.plan = std::move(relation.plan)};
     for (const ScopeColumn& column : relation.columns) {
         if (column.reach == ScopeColumn::Reach::star) {

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "tests/runner/test_cluster.h"
+#include "tests/runner/test_mysql.h"
 #include "tests/runner/text.h"
 #include "tests/runner/verdict.h"
 
@@ -18,11 +19,11 @@ namespace {
 constexpr std::chrono::seconds eventual_patience{30};
 constexpr std::chrono::milliseconds retry_interval{100};
 
-Record with_value(Record record, const std::string& variable, int value) {
-    boost::replace_all(record.sql, variable, std::to_string(value));
-    boost::replace_all(record.argument, variable, std::to_string(value));
+Record with_value(Record record, const std::string& variable, const std::string& value) {
+    boost::replace_all(record.sql, variable, value);
+    boost::replace_all(record.argument, variable, value);
     for (std::string& line : record.expected) {
-        boost::replace_all(line, variable, std::to_string(value));
+        boost::replace_all(line, variable, value);
     }
     return record;
 }
@@ -30,7 +31,7 @@ Record with_value(Record record, const std::string& variable, int value) {
 void check_record(const Record& record, SqlClient& client) {
     const auto deadline = std::chrono::steady_clock::now() + eventual_patience;
     for (int turn = 0; turn < record.repeats; ++turn) {
-        const Record filled = with_value(record, "${I}", turn);
+        const Record filled = with_value(record, "${I}", std::to_string(turn));
         while (const auto difference = find_difference(filled, client.run(filled.sql))) {
             if (!record.is_eventual || std::chrono::steady_clock::now() >= deadline) {
                 throw std::runtime_error(*difference);
@@ -54,6 +55,8 @@ public:
             send(with_ports(record));
         } else if (record.kind == "connection") {
             current_ = record.argument;
+        } else if (record.kind == "mysql") {
+            (mysql_ ? *mysql_ : mysql_.emplace()).run(record.sql);
         } else if (record.kind == "wait") {
             wait();
         } else if (record.kind == "restart" || record.kind == "crash") {
@@ -85,13 +88,16 @@ private:
 
     Record with_ports(Record record) {
         for (std::size_t node = 1; cluster_ && node <= TestCluster::size; ++node) {
-            record = with_value(std::move(record), fmt::format("${{PORT{}}}", node), server(node).port());
+            record =
+                with_value(std::move(record), fmt::format("${{PORT{}}}", node), std::to_string(server(node).port()));
         }
-        return record;
+        return mysql_ ? with_value(std::move(record), "${MYSQL}", mysql_->address()) : record;
     }
 
     void control(const std::string& action, const std::string& subject) {
-        if (subject != "zookeeper") {
+        if (subject == "mysql") {
+            action == "stop" ? mysql_.value().stop(SIGTERM) : mysql_.value().start();
+        } else if (subject != "zookeeper") {
             const std::size_t node = std::stoul(subject);
             if (action == "wipe") {
                 std::filesystem::remove_all(server(node).data_folder());
@@ -134,6 +140,7 @@ private:
     }
 
     std::vector<std::future<void>> background_;  // Destroyed after the server, whose end unblocks them.
+    std::optional<TestMySql> mysql_;
     std::optional<TestServer> single_;
     std::optional<TestCluster> cluster_;
     std::map<std::size_t, std::map<std::string, std::unique_ptr<SqlClient>>> clients_;  // By node and name.

@@ -271,18 +271,22 @@ void ColumnBuilder::append_real(double value) {
 /// The number of an ENUM's label, counted from 1; or a bit for each label of a SET.
 void ColumnBuilder::append_code(std::uint64_t code) {
     const std::vector<std::string>& labels = column_.labels;
-    if ((column_.kind == Kind::set ? static_cast<std::uint64_t>(std::bit_width(code)) : code) > labels.size()) {
-        throw Fault("column \"{}\" has a label that the binlog has never defined", column_.name);
-    }
-    if (values_.type().is_enum()) {
-        return append_integer(code != 0 ? code : values_.type().enum_number("").value_or(0));
-    }
+    const auto label = [&](std::uint64_t index) -> const std::string& {
+        if (index >= labels.size() || labels[index].starts_with(unknown_label)) {
+            throw Fault("column \"{}\" has a label that the source has not shown in full", column_.name);
+        }
+        return labels[index];
+    };
     if (column_.kind == Kind::enumeration) {
-        return values_.append_string(code == 0 ? "" : labels[code - 1]);
+        const std::string_view text = code == 0 ? std::string_view("") : label(code - 1);
+        if (!values_.type().is_enum()) {
+            return values_.append_string(text);
+        }
+        return append_integer(code != 0 ? code : values_.type().enum_number("").value_or(0));
     }
     std::string members;
     for (; code != 0; code &= code - 1) {
-        members += (members.empty() ? "" : ",") + labels[std::countr_zero(code)];
+        members += (members.empty() ? "" : ",") + label(std::countr_zero(code));
     }
     values_.append_string(members);
 }

@@ -9,6 +9,9 @@
 
 namespace howdah::mysql {
 
+/// What a label starts with if the source has not told it. No value may have it.
+inline constexpr std::string_view unknown_label = "unknown label #";
+
 /// Makes a vector of one column's values, from any of the forms in which the source gives them. A NULL has no data
 /// pointer. Whatever the vector could not hold exactly is a Fault.
 class ColumnBuilder {

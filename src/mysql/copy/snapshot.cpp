@@ -93,28 +93,37 @@ private:
         const EditContext context{.server = mirror_.server(), .database_charset = mirror_.progress().charset};
         table = edit_table(table, std::get<CreateTable>(statement).edit, context).table;
         table.fault = foreign_cascade(table, mirror_);
+    }
+
+    /// The source shows a question mark for each character of a label that takes four bytes.
+    void correct_labels(SourceTable& table) {
         for (SourceColumn& column : table.columns) {
-            correct_labels(table, column);
+            for (std::size_t index = 0; index < column.labels.size(); ++index) {
+                if (column.labels[index].find('?') != std::string::npos) {
+                    const std::uint64_t code = column.kind == Kind::set ? std::uint64_t{1} << index : index + 1;
+                    const std::vector<Connection::Row> found = source_.query(label_query(table, column, code));
+                    column.labels[index] =
+                        found.empty() ? fmt::format("{}{}", unknown_label, index + 1) : found[0].at(0);
+                }
+            }
         }
     }
 
-    /// MariaDB shows a question mark for each character of a label that takes four bytes.
-    void correct_labels(const SourceTable& table, SourceColumn& column) {
-        for (std::size_t index = 0; source_.is_mariadb() && index < column.labels.size(); ++index) {
-            if (column.labels[index].find('?') != std::string::npos) {
-                const std::uint64_t code = column.kind == Kind::set ? std::uint64_t{1} << index : index + 1;
-                column.labels[index] = source_.value(
-                    fmt::format("BEGIN NOT ATOMIC DECLARE label TYPE OF {}.{} DEFAULT {}; SELECT label; END",
-                                quoted_name(table.name), quoted_name(column.name), code));
-            }
-        }
+    /// MySQL tells a label only as the value of a row.
+    std::string label_query(const SourceTable& table, const SourceColumn& column, std::uint64_t code) const {
+        return fmt::format(
+            fmt::runtime(source_.is_mariadb() ? "BEGIN NOT ATOMIC DECLARE label TYPE OF {0}.{1} DEFAULT {2}; SELECT "
+                                                "CONVERT(label USING utf8mb4); END"
+                                              : "SELECT CONVERT({1} USING utf8mb4) FROM {0} WHERE {1} = {2} LIMIT 1"),
+            quoted_name(table.name), quoted_name(column.name), code);
     }
 
     void copy_tables(const std::vector<SourceTable>& tables, bool transactional) {
-        for (const SourceTable& table : tables) {
+        for (SourceTable table : tables) {
             if (table.is_transactional() != transactional) {
                 continue;
             }
+            correct_labels(table);
             mirror_.create(table);
             try {
                 copy_rows(table);

@@ -113,7 +113,8 @@ public:
         }
         const auto is_in_database = [&](const QualifiedName& name) { return mirror_.is_own(name.database); };
         // Through a view, a trigger or a function it may have written any table.
-        if (reached.empty() ? std::ranges::any_of(write.names, is_in_database) : mirror_.progress().has_programs) {
+        if ((reached.empty() && std::ranges::any_of(write.names, is_in_database)) ||
+            (mirror_.progress().has_programs && mentions_database())) {
             for (const auto& [name, table] : mirror_.tables()) {
                 reached.insert(name);
             }

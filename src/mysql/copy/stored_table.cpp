@@ -39,7 +39,9 @@ TableDefinition copy_definition(const SourceTable& table, std::span<const std::s
                 {.name = column.name, .type = column.type().nullable(column.is_nullable || gains_null)});
         }
     }
-    definition.columns.push_back(hidden_column(sign_column, TypeId::int8));
+    // A table needs a column that is not hidden, even one that only stands for the error that reading it gives.
+    definition.columns.push_back(definition.columns.empty() ? ColumnDefinition{std::string(sign_column), TypeId::int8}
+                                                            : hidden_column(sign_column, TypeId::int8));
     definition.columns.push_back(hidden_column(version_column, TypeId::uint64));
 
     ast::Expressions order(key.size());

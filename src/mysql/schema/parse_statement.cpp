@@ -192,6 +192,11 @@ private:
 
     ObscureWrite obscure_write() {
         ObscureWrite write;
+        if (in_.accept_any({"INSERT", "REPLACE"})) {
+            while (in_.accept_any({"LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE", "INTO"})) {
+            }
+            return {{table_name()}};  // Any others it only reads.
+        }
         while (!in_.at_end()) {
             if (in_.peek().is_name() && (!in_.peek(1).is(".") || in_.peek(2).is_name())) {
                 write.names.push_back(table_name());
