@@ -98,7 +98,8 @@ Relation bind_format(const ast::Expressions& arguments, ExpressionBinder& binder
     if (options.is_inferred) {
         infer_from(name, stream_of(data), inference);
     }
-    const Schema columns = options.is_inferred ? inference.finish().columns : bind_structure(text_of(*arguments[1]));
+    const Schema columns =
+        options.is_inferred ? inference.finish().columns : bind_structure(word_or_text(*arguments[1], text_of));
 
     const auto format = open_input_format(name, columns, options);
     BadRows bad_rows(options);

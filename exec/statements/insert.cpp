@@ -66,8 +66,7 @@ static void insert_from(const ast::FormattedData& data, const InsertTarget& targ
         return;
     }
     BadRows bad_rows(options);
-    insertion.add_formatted(SkippingInput(*format, bad_rows),
-                            format->recode(stream_of_data(data, insertion.schema().size(), context)));
+    insertion.add_formatted(SkippingInput(*format, bad_rows), stream_of_data(data, insertion.schema().size(), context));
     if (const std::optional<Error> report = bad_rows.report()) {
         context.client->notice(*report);
     }

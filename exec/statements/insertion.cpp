@@ -13,7 +13,7 @@
 #include "exec/statements/buffering.h"
 #include "exec/statements/row_inserter.h"
 #include "exec/statements/view_query.h"
-#include "formats/input_format.h"
+#include "formats/segment_reader.h"
 #include "sql/parser.h"
 
 namespace howdah {
@@ -122,26 +122,17 @@ static InputRows with_omissions(Chunk parsed, std::size_t columns) {
 }
 
 void Insertion::add_formatted(const InputFormat& format, const std::function<std::optional<std::string_view>()>& read) {
-    const std::unique_ptr<Splitter> splitter = format.make_splitter();
-    bool has_ended = false;
+    SegmentReader reader(format, [&] {
+        context_.query.check_cancelled();
+        return read();
+    });
     add_pieces([&]() -> Piece {
-        while (true) {
-            if (std::optional<Segment> segment = splitter->next()) {
-                return [this, &format, text = std::move(*segment)] {
-                    return with_omissions(format.parse(text), schema().size());
-                };
-            }
-            if (has_ended) {
-                return nullptr;
-            }
-            context_.query.check_cancelled();
-            if (const auto bytes = read()) {
-                splitter->append(*bytes);
-            } else {
-                splitter->finish();
-                has_ended = true;
-            }
+        std::optional<Segment> segment = reader.next();
+        if (!segment) {
+            return nullptr;
         }
+        return
+            [this, &format, text = *std::move(segment)] { return with_omissions(format.parse(text), schema().size()); };
     });
 }
 

@@ -904,7 +904,7 @@ query	honoured	input_format_skip_unknown_fields	1
 query	honoured	input_format_try_infer_dates	1
 query	honoured	input_format_try_infer_datetimes	1
 query	meaning	input_format_try_infer_datetimes_only_datetime64	0
-query	meaning	input_format_try_infer_exponent_floats	0
+query	honoured	input_format_try_infer_exponent_floats	0
 query	honoured	input_format_try_infer_integers	1
 query	meaning	input_format_try_infer_variants	0
 query	meaning	input_format_tsv_allow_variable_number_of_columns	0

@@ -45,6 +45,7 @@ class SkippingInput final : public InputFormat {
 public:
     SkippingInput(const InputFormat& format, BadRows& bad_rows) : format_(format), bad_rows_(bad_rows) {}
 
+    ByteSource recode(ByteSource stream) const override { return format_.recode(std::move(stream)); }
     std::unique_ptr<Splitter> make_splitter() const override { return format_.make_splitter(); }
     Chunk parse(const Segment& segment) const override { return bad_rows_.parse(format_, segment); }
 

@@ -85,15 +85,19 @@ Format whole_lines(std::string_view name) {
     return format;
 }
 
-/// For a format that names its types near its start.
+/// For a format that names its types near its start, of which `schema_of` gets more and more until it has enough.
 decltype(Format::infer) from_start(Schema (*schema_of)(std::string_view, const FormatOptions&)) {
     return [=](const ByteSource& stream, Inference& inference) {
-        constexpr std::size_t most_bytes = 256 << 20;
         std::string start;
-        for (auto bytes = stream(); bytes && start.size() < most_bytes; bytes = stream()) {
-            start += *bytes;
+        Schema columns;
+        std::optional<std::string_view> bytes = stream();
+        for (std::size_t wanted = 1 << 20; bytes && columns.empty() && wanted <= 1 << 30; wanted *= 4) {
+            for (; bytes && start.size() < wanted; bytes = stream()) {
+                start += *bytes;
+            }
+            columns = schema_of(start, inference.options());
         }
-        inference.add_declared(schema_of(start, inference.options()));
+        inference.add_declared(columns);
     };
 }
 
@@ -210,16 +214,6 @@ void infer_from(std::string_view name, ByteSource stream, Inference& inference) 
             .with_hint("Give a structure, such as 'a UInt8, b String'.");
     }
     format.infer(std::move(stream), inference);
-}
-
-std::string_view format_for_extension(std::string_view extension) {
-    for (const std::string_view name :
-         {"CSV", "TSV", "JSON", "JSONL", "NDJSON", "JSONLines", "Parquet", "Native", "Values", "MD"}) {
-        if (equal_ignoring_case(name, extension)) {
-            return name;
-        }
-    }
-    return {};
 }
 
 }  // namespace howdah

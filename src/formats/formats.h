@@ -24,7 +24,4 @@ std::unique_ptr<InputFormat> open_input_format(std::string_view name, const Sche
 /// Shows `inference` the data of one stream. Throws if the format allows no guess.
 void infer_from(std::string_view name, ByteSource stream, Inference& inference);
 
-/// The format that a file's extension stands for, such as `csv`, in any case. Empty if there is none.
-std::string_view format_for_extension(std::string_view extension);
-
 }  // namespace howdah

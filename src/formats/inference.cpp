@@ -170,6 +170,11 @@ std::optional<DayOrder> Inference::settle_ambiguities(const Schema& columns) con
                 .within(place_of(*number, column))
                 .with_hint("{}", decimal_separator_hint);
         }
+        const std::optional<DayOrder> order = scalars.proven_order();
+        if (order && rules_.spelling.day_order.value_or(*order) != *order) {
+            throw Error(SqlState::invalid_datetime_format,
+                        "column \"{}\" has dates that are not in the order of input_format_date_order", column);
+        }
         const std::optional<Example> date = scalars.ambiguous_date();
         if (date && !rules_.spelling.day_order && proven.size() != 1 && !scalars.type(rules_).is_string()) {
             throw Error(SqlState::invalid_datetime_format, "the date {} is ambiguous", quote_for_message(date->text))

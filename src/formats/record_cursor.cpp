@@ -27,31 +27,48 @@ std::optional<std::int32_t> take_code_unit(Text& rest) {
     return unit;
 }
 
-/// False on a malformed escape.
-bool unescape_json(std::string& out, Text rest) {
-    for (std::size_t start = 0; (start = rest.find('\\')) != Text::npos;) {
-        out += rest.substr(0, start);
-        rest.remove_prefix(start);
-        if (const std::size_t known = Text("\"\\/bfnrt").find(rest[1]); known != Text::npos) {
-            out += "\"\\/\b\f\n\r\t"[known];
-            rest.remove_prefix(2);
+/// Drops a `\uXXXX`, or a pair of them, from `rest`.
+std::optional<std::int32_t> take_code_point(Text& rest) {
+    const std::optional<std::int32_t> high = take_code_unit(rest);
+    if (!high || *high >> 10 != 0xD800 >> 10) {
+        return high;
+    }
+    const std::optional<std::int32_t> low = take_code_unit(rest);
+    return low && *low >> 10 == 0xDC00 >> 10 ? std::optional(0x10000 + ((*high & 0x3FF) << 10 | (*low & 0x3FF)))
+                                             : std::nullopt;
+}
+
+/// The byte that a letter stands for after a backslash, or 0.
+constexpr auto json_escapes = [] {
+    std::array<char, 256> bytes{};
+    for (std::size_t i = 0; i < 8; ++i) {
+        bytes["\"\\/bfnrt"[i]] = "\"\\/\b\f\n\r\t"[i];
+    }
+    return bytes;
+}();
+
+/// Returns the end of what it wrote, which is no longer than `rest`; or null on a malformed escape.
+/// Requires: padding follows both.
+char* unescape_json(char* out, Text rest) {
+    while (!rest.empty()) {
+        const std::uint32_t backslashes = mark_32_bytes(rest.begin(), [](Bytes32 bytes) { return bytes == '\\'; });
+        const std::size_t plain = std::min<std::size_t>(std::countr_zero(backslashes), rest.size());
+        std::memcpy(out, rest.begin(), sizeof(Bytes32));
+        out += plain;
+        rest.remove_prefix(plain);
+        if (!rest.starts_with('\\')) {
             continue;
         }
-        std::optional<std::int32_t> point = take_code_unit(rest);
-        if (point && *point >> 10 == 0xD800 >> 10) {
-            const std::optional<std::int32_t> low = take_code_unit(rest);
-            point = low && *low >> 10 == 0xDC00 >> 10
-                        ? std::optional(0x10000 + ((*point & 0x3FF) << 10 | (*low & 0x3FF)))
-                        : std::nullopt;
+        if (const char byte = json_escapes[static_cast<unsigned char>(rest[1])]; byte != 0) {
+            *out++ = byte;
+            rest.remove_prefix(2);
+        } else if (const std::optional<std::int32_t> point = take_code_point(rest)) {
+            out += utf8proc_encode_char(*point, reinterpret_cast<std::uint8_t*>(out));
+        } else {
+            return nullptr;
         }
-        if (!point) {
-            return false;
-        }
-        std::array<std::uint8_t, 4> bytes = {};
-        out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(*point, bytes.data()));
     }
-    out += rest;
-    return true;
+    return out;
 }
 
 void unescape_sql(std::string& out, Text text) {
@@ -125,13 +142,17 @@ Text RecordCursor::read_string() {
     if (!has_escape) {
         return content;
     }
-    scratch_.clear();
     if (!is_json()) {
+        scratch_.clear();
         unescape_sql(scratch_, content);
-    } else if (!unescape_json(scratch_, content)) {
+        return unescaped_->store(scratch_);
+    }
+    char* start = unescaped_->allocate(content.size());
+    const char* end = unescape_json(start, content);
+    if (end == nullptr) {
         fail("a string has a malformed escape");
     }
-    return unescaped_->store(scratch_);
+    return {start, end};
 }
 
 void RecordCursor::skip_brackets() {

@@ -81,6 +81,9 @@ public:
         return read_any_text();
     }
 
+    /// Passes over the next value, which is quicker than reading it.
+    void skip_value() { peek() == syntax_.quote() ? void(skip_string()) : void(read_text()); }
+
     /// Makes `strings` hold what `read_text` gave.
     void keep_texts_alive(Vector& strings) const;
     std::uint64_t line_of(const char* place) const;

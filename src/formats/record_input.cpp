@@ -39,7 +39,7 @@ public:
         if (cursor.take_null()) {
             add_absent(false);
         } else if (is_ignored_) {
-            cursor.read_text();
+            cursor.skip_value();
             ++size_;
         } else if (is_nested_) {
             read_nested(cursor);
@@ -64,7 +64,7 @@ public:
             }
             ++count;
             if (index >= children_.size()) {
-                cursor.read_text();
+                cursor.skip_value();
             } else if (children_[index].size() > size()) {
                 cursor.fail("a field is given twice");
             } else {

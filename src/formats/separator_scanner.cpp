@@ -85,7 +85,9 @@ void SeparatorScanner::shield_quoted() {
     if (!syntax_.is_postgres() || syntax_.escape != syntax_.quote) {
         bool is_inside = is_in_quotes_;
         for (std::size_t block = 0; block < blocks_; ++block) {
-            shielded_[block] = effective_quotes(offset_of(block), quotes_[block] | escapes_[block], is_inside);
+            if (syntax_.is_postgres() || !has_regular_quotes(block, is_inside)) {
+                shielded_[block] = effective_quotes(offset_of(block), quotes_[block] | escapes_[block], is_inside);
+            }
         }
     }
     const std::span shielded = std::span(shielded_).first(blocks_);
@@ -110,6 +112,28 @@ void SeparatorScanner::shield_escaped() {
         }
         shielded_[block] = escaped;
     }
+}
+
+/// Whether each quote that opens, if all are taken in turn, starts a field or doubles a quote. Then all are effective,
+/// and this moves past the block.
+bool SeparatorScanner::has_regular_quotes(std::size_t block, bool& is_inside) {
+    const std::uint64_t quotes = quotes_[block];
+    if (quotes == 0) {
+        return true;
+    }
+    const std::size_t offset = offset_of(block);
+    const char* bytes = text_.data() + offset;
+    const std::uint64_t inside = running_parity(quotes) ^ (is_inside ? ~std::uint64_t{0} : 0);
+    const bool may_open_first = (quotes & 1) != 0 && (offset == reopening_at_ || opens_field(offset));
+    const std::uint64_t may_open = (quotes | bytes_equal_to(bytes, syntax_.delimiter) | bytes_equal_to(bytes, '\n'))
+                                       << 1 |
+                                   (may_open_first ? 1 : 0);
+    if ((quotes & inside & ~may_open) != 0) {
+        return false;
+    }
+    is_inside = inside >> 63 != 0;
+    reopening_at_ = (quotes & ~inside) >> 63 != 0 ? offset + block_bytes : reopening_at_;
+    return true;
 }
 
 /// The quotes that open or close, where that depends on what comes before each.

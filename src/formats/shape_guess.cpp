@@ -25,7 +25,7 @@ void ShapeGuess::see(RecordCursor& cursor, const GuessRules& rules, std::size_t 
         children_.resize(std::max<std::size_t>(children_.size(), 1));
         cursor.read_list('[', [&](std::size_t /*index*/) { children_[0].see(cursor, rules, depth + 1); });
     } else if (first == '"' || first == '\'') {
-        scalars_.see_string(cursor.read_text(), rules);
+        scalars_.is_settled() ? cursor.skip_value() : scalars_.see_string(cursor.read_text(), rules);
     } else if (cursor.take_null()) {
         return;
     } else if (!scalars_.see_word(cursor.read_text())) {
@@ -48,7 +48,7 @@ void ShapeGuess::see_fields(RecordCursor& cursor, char opener, const GuessRules&
                 cursor.fail("the rows have too many different fields");
             }
             shapes_ |= too_wide;
-            cursor.read_text();
+            cursor.skip_value();
             return;
         }
         if (index >= children_.size()) {

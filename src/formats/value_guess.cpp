@@ -54,6 +54,11 @@ std::optional<NumberParts> parts_of(Text rest) {
     return is_number ? std::optional(parts) : std::nullopt;
 }
 
+bool has_exponent(Text text) {
+    const std::optional<NumberParts> parts = parts_of(text);
+    return parts && !parts->exponent_text.empty();
+}
+
 bool survives_float64(Text text, const NumberParts& parts) {
     constexpr std::uint64_t most_significand = 100'000'000'000'000'000;
     if (parts.whole.size() + parts.fraction.size() <= float_digits && std::abs(parts.exponent) < 280) {
@@ -104,11 +109,13 @@ std::string padded(Text text) {
 }  // namespace
 
 GuessRules GuessRules::of(const FormatOptions& options) {
+    constexpr Text exponents = "input_format_try_infer_exponent_floats";
     return {.spelling = Spelling::of(options),
             .infers_dates = options.is_on("input_format_try_infer_dates"),
             .infers_times = options.is_on("input_format_try_infer_datetimes"),
             .infers_integers = options.is_on("input_format_try_infer_integers"),
-            .is_file = options.origin != FormatOptions::Origin::statement};
+            .infers_exponents = options.is_given(exponents) ? options.is_on(exponents) : options.is_file(),
+            .is_file = options.is_file()};
 }
 
 void ValueGuess::see_field(Text text, const GuessRules& rules) {
@@ -121,7 +128,8 @@ void ValueGuess::see_field(Text text, const GuessRules& rules) {
         }
         return;
     }
-    if (see_short_number(text) || see_time(text, rules) || see_word(text)) {
+    if (see_short_number(text) || see_time(text, rules) ||
+        ((rules.infers_exponents || !has_exponent(text)) && see_word(text))) {
         return;
     }
     if (rules.is_file && text.find(',') != Text::npos && (plain_number(text, ',') || plain_number(text, '.'))) {
@@ -249,7 +257,8 @@ Type ValueGuess::number_type(const GuessRules& rules) const {
     if (has(with_comma) || !has(integer | real) || (has(bare_exponent) && !has(real))) {
         return TypeId::string;
     }
-    if (!has(real | not_finite) && rules.infers_integers) {
+    const bool is_huge_float = !rules.is_file && has(beyond_uint64) && !has(beyond_float64);
+    if (!has(real | not_finite) && rules.infers_integers && !is_huge_float) {
         return !has(beyond_int64)                ? TypeId::int64
                : !has(negative | beyond_uint64)  ? TypeId::uint64
                : whole_digits_ <= decimal_digits ? TypeId::int128

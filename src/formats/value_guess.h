@@ -17,6 +17,7 @@ struct GuessRules {
     bool infers_dates = true;
     bool infers_times = true;
     bool infers_integers = true;
+    bool infers_exponents = true;  // In CSV and TabSeparated.
     /// Data in a statement follows ClickHouse: a quoted number is a string, and `true` among numbers is 1.
     bool is_file = false;
     /// The line of the value that is being seen. It is asked for only a few.

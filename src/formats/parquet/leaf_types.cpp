@@ -215,7 +215,9 @@ SchemaElement leaf_for(const Type& type) {
         }
         case TypeId::decimal: {
             const bool is_wide = type.physical() == Physical::i128;
-            return {.stored = is_wide ? StoredType::fixed_bytes : StoredType::int64,
+            return {.stored = is_wide                 ? StoredType::fixed_bytes
+                              : type.precision() <= 9 ? StoredType::int32
+                                                      : StoredType::int64,
                     .length = is_wide ? 16U : 0U,
                     .annotation = Annotation::decimal,
                     .precision = type.precision(),

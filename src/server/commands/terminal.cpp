@@ -13,13 +13,12 @@ namespace howdah {
 void print_message(const Error& message) {
     const bool is_remark = message.state() == SqlState::successful_completion || message.state() == SqlState::warning;
     fmt::print(stderr, "howdah: {}{}\n", is_remark ? "note: " : "", message.message());
-    for (const std::string& sentence : {message.detail(), message.hint()}) {
+    const bool names_setting = message.hint().find("input_format_") != std::string::npos;
+    for (const std::string& sentence :
+         {message.detail(), message.hint() + (names_setting ? " (--set NAME=VALUE)" : "")}) {
         if (!sentence.empty()) {
             fmt::print(stderr, "{}\n", sentence);
         }
-    }
-    if (!is_remark && message.hint().find("input_format_") != std::string::npos) {
-        fmt::print(stderr, "On the command line, a setting is given as --set NAME=VALUE.\n");
     }
 }
 
