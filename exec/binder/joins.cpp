@@ -141,7 +141,7 @@ void add_join(Relation& left, const ast::Join& join, const Environment& environm
     compute_columns(left, environment.binding);
     compute_columns(right, environment.binding);
     const bool is_join_table = right.table && right.table->join_key && join.kind != ast::JoinKind::cross;
-    if (is_join_table) {
+    if (is_join_table && !right.table->remote) {
         check_join_suits_table(join, *right.table);
     }
     // A Join table fills with defaults whatever the settings, as joinGet does.

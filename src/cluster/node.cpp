@@ -104,11 +104,14 @@ void Node::serve(Socket& socket) const {
             service->second(link, cancellation);
         }
     } catch (...) {
+        // A server that stops says nothing, so that the caller turns to another.
         const Error error = current_error();
         try {
-            link.send(error);
+            if (!socket.is_dismissed()) {
+                link.send(error);
+            }
         } catch (const Error&) {
-            throw Disconnected();
+            return;
         }
         socket.linger();
     }

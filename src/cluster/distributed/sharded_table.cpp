@@ -20,9 +20,7 @@ void imitate_local_table(const ShardedTable& table, Transaction& transaction, Ta
         source.sample_key = to_sql(*sample_by);
     }
     if (&engine_of(*local) == &join_engine) {
-        TableSource opened;
-        join_engine.open(*local, opened);
-        source.join_key = std::move(opened.join_key);
+        source.join_key.emplace();  // For its way of filling unmatched rows. It serves any kind of join.
     }
 }
 

@@ -101,17 +101,9 @@ std::optional<std::uint64_t> rows_needed(const LimitNode& limit) {
                                                                    : std::nullopt;
 }
 
-/// The terms of a recursion come here twice, and may have ids from the first time.
-ColumnId first_free_id(const BoundQuery& query) {
-    constexpr ColumnId highest = ColumnIds::for_operators / 2;
-    const ColumnSet used = columns_read(query);
-    const auto lowest = used.lower_bound(highest / 2);
-    return lowest == used.end() ? highest : std::min(highest, *lowest - 1);
-}
-
 class Splitter {
 public:
-    Splitter(ColumnId first_id, QueryContext& context) : context_(context), ids_(first_id) {}
+    explicit Splitter(QueryContext& context) : context_(context) {}
 
     void split(BoundQuery& query) {
         resolve_global_subqueries(query, context_);
@@ -142,12 +134,14 @@ private:
     }
 
     Placed place(Plan plan, const Needs& needs, const std::optional<Top>& top = std::nullopt) {
-        // The terms of a recursion are planned as queries of their own.
-        if (!has_sharded_scan(plan) || std::holds_alternative<RecursiveNode>(plan.node)) {
+        if (!has_sharded_scan(plan)) {
             return {.fragment = {.plan = std::move(plan)}};
         }
         if (auto* compute = std::get_if<ComputeNode>(&plan.node)) {
             std::erase_if(compute->columns, [&](const Computed& column) { return !needs.contains(column.id); });
+        }
+        if (const auto* recursion = std::get_if<RecursiveNode>(&plan.node)) {
+            last_rounds_.push_back(recursion->latest);
         }
         const Needs below = with_reads(needs, expressions_of(plan));
         if (std::holds_alternative<ScanNode>(plan.node)) {
@@ -284,7 +278,7 @@ private:
         const auto& join = std::get<JoinNode>(plan.node);
         Placed left = place(std::move(plan.inputs[0]), needs);
         Plan& right = plan.inputs[1];
-        const bool can_move = left.is_on_shards() && is_portable_node(plan);
+        const bool can_move = left.is_on_shards() && is_portable_node(plan) && !reads_last_round(right);
         if (left.has_shard_rows && reads_own_tables(right)) {
             if (!can_move || !is_portable(right)) {
                 refuse_own_tables();
@@ -302,6 +296,14 @@ private:
         return left;
     }
 
+    /// The rows of a recursion's last round are not known yet, and so cannot be sent.
+    bool reads_last_round(const Plan& plan) const {
+        const auto* rows = std::get_if<RowsNode>(&plan.node);
+        return rows != nullptr
+                   ? std::ranges::count(last_rounds_, rows->rows) > 0
+                   : std::ranges::any_of(plan.inputs, [&](const Plan& one) { return reads_last_round(one); });
+    }
+
     /// The right side of a GLOBAL join, computed here.
     Plan rows_to_send(Plan plan, const Needs& needs) {
         Expressions columns = needed_of(plan, needs);
@@ -311,14 +313,15 @@ private:
     }
 
     QueryContext& context_;
-    ColumnIds ids_;
+    ColumnIds ids_{ColumnIds::for_operators / 2};
+    std::vector<std::shared_ptr<const Chunk>> last_rounds_;
 };
 
 }  // namespace
 
 void split(BoundQuery& query, QueryContext& context) {
     if (has_sharded_scan(query.plan)) {
-        Splitter(first_free_id(query), context).split(query);
+        Splitter(context).split(query);
     }
 }
 
