@@ -55,6 +55,33 @@ bool sends_distinct_rows(const AggregateNode& node) {
            });
 }
 
+/// Turns averages of small integers into sums and counts, which travel and merge as plain numbers. Returns what is
+/// then to be computed from the groups.
+std::vector<Computed> unfold_averages(AggregateNode& node, ColumnIds& ids) {
+    std::vector<Computed> averages;
+    const auto add_call = [&](std::string_view name, Expressions arguments) {
+        const AggregatePointer function = bind_aggregate(name, types_of(arguments), {}, false, {});
+        if (!arguments.empty()) {
+            arguments[0] = make_cast(arguments[0], function->parameters[0], CastMode::convert, {});
+        }
+        node.calls.push_back({ids.next(), function, std::move(arguments)});
+        return make_column(node.calls.back().id, function->result, function->name);
+    };
+    const auto is_small = [](const Type& type) {
+        return type.is_integer() && !type.is_nullable() && width_of(type.physical()) <= 2;
+    };
+    for (AggregateCall& call : std::exchange(node.calls, {})) {
+        if (call.function->name == "avg" && call.function->result == TypeId::float64 &&
+            is_small(call.arguments[0]->type)) {
+            averages.push_back(
+                {call.id, make_call("divide", {add_call("sum", call.arguments), add_call("count", {})}, {})});
+        } else {
+            node.calls.push_back(std::move(call));
+        }
+    }
+    return averages;
+}
+
 class TwoLevels {
 public:
     TwoLevels(const AggregateNode& node, ColumnIds& ids) : node_(node), ids_(ids) {
@@ -89,6 +116,13 @@ private:
     }
 
     ExpressionPointer partial_call(const AggregatePointer& function, const Expressions& arguments) {
+        const auto is_plain_count = [](const AggregateCall& call) {
+            return call.function->name == "count" && call.arguments.empty() && !call.function->result.is_nullable();
+        };
+        if (const auto known = std::ranges::find_if(partial_.calls, is_plain_count);
+            known != partial_.calls.end() && is_plain_count({0, function, arguments})) {
+            return *std::ranges::find(columns_, known->id, &Expression::column);
+        }
         const ColumnId id = partial_.calls.emplace_back(AggregateCall{ids_.next(), function, arguments}).id;
         return columns_.emplace_back(make_column(id, function->result, function->name));
     }
@@ -119,7 +153,9 @@ private:
         } else if (top.order.empty() && distinct_columns_.empty()) {
             start = start_with_any(top.count);
         } else if (!distinct_columns_.empty()) {
-            return;
+            if (std::optional<AggregateNode> counting = distinct_count_of(top)) {
+                start = start_with_most_distinct(std::move(*counting), top.count, top.order.size() > 1);
+            }
         } else if (std::optional<SortNode> sort = sort_by_keys(top.order)) {
             plan = plan_of(LimitNode{top.count}, plan_of(std::move(*sort), std::move(plan)));
         } else if (ExpressionPointer measure = measure_of(top.order[0])) {
@@ -156,6 +192,22 @@ private:
         return nullptr;
     }
 
+    /// The grouping with only the distinct count by which `top` descends. Counting it first pays where the distinct
+    /// rows are costly to send, as they are with strings.
+    std::optional<AggregateNode> distinct_count_of(const Top& top) const {
+        const auto is_string = [](const Computed& key) { return key.value->type.is_string(); };
+        if (top.order.empty() || !top.order[0].descending || !top.order[0].value->is_column() ||
+            std::ranges::none_of(node_.keys, is_string)) {
+            return std::nullopt;
+        }
+        const auto call = std::ranges::find(node_.calls, top.order[0].value->column, &AggregateCall::id);
+        if (call == node_.calls.end() || call->function->name != "uniqExact" ||
+            call->function->result.id() != TypeId::uint64 || call->function->result.is_nullable()) {
+            return std::nullopt;
+        }
+        return AggregateNode{node_.keys, {*call}};
+    }
+
     const AggregateNode& node_;
     ColumnIds& ids_;
     AggregateNode partial_;
@@ -189,7 +241,10 @@ bool has_unique_keys(const AggregateNode& node, const Fragment& input, QueryCont
 }
 
 Plan aggregate_on_shards(const AggregateNode& node, Fragment input, const std::optional<Top>& top, ColumnIds& ids) {
-    return TwoLevels(node, ids).finish(std::move(input), top);
+    AggregateNode unfolded = node;
+    std::vector<Computed> averages = unfold_averages(unfolded, ids);
+    Plan groups = TwoLevels(unfolded, ids).finish(std::move(input), top);
+    return averages.empty() ? groups : plan_of(ComputeNode{std::move(averages)}, std::move(groups));
 }
 
 }  // namespace howdah::cluster

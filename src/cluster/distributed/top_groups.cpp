@@ -68,21 +68,23 @@ public:
     /// The most that a group can have which no shard has sent.
     std::uint64_t unseen() const { return unseen_; }
 
-    /// What the group at `rank`, counted from 1, has at least.
-    std::uint64_t at_least(std::size_t rank) const {
-        std::vector<std::uint64_t> known(groups_.size());
-        std::ranges::transform(groups_, known.begin(), &Group::known);
-        std::ranges::sort(known, std::greater());
-        return rank <= known.size() ? known[rank - 1] : 0;
-    }
-
     struct Group {
         std::uint32_t row = 0;
+        /// The sum of what the shards have sent, and the greatest of that.
         std::uint64_t known = 0;
+        std::uint64_t greatest = 0;
         /// The most that the shards which have not sent it can add.
         std::uint64_t unknown = 0;
     };
     const std::vector<Group>& groups() const { return groups_; }
+
+    /// What the group at `rank`, counted from 1, has at least, if each has at least its `floor`.
+    std::uint64_t at_least(std::size_t rank, std::uint64_t Group::* floor) const {
+        std::vector<std::uint64_t> floors(groups_.size());
+        std::ranges::transform(groups_, floors.begin(), floor);
+        std::ranges::sort(floors, std::greater());
+        return rank <= floors.size() ? floors[rank - 1] : 0;
+    }
 
 private:
     void add_up(std::span<const Vector> keys, const Vector& measures, std::span<const std::uint64_t> kept_back) {
@@ -101,8 +103,11 @@ private:
                 entry = by_hash.emplace(hashes[row], groups_.size());
                 groups_.push_back({.row = row, .unknown = unseen_});
             }
-            groups_[entry->second].known += measures.values<std::uint64_t>()[row];
-            groups_[entry->second].unknown -= kept_back[row];
+            Group& group = groups_[entry->second];
+            const std::uint64_t measure = measures.values<std::uint64_t>()[row];
+            group.known += measure;
+            group.greatest = std::max(group.greatest, measure);
+            group.unknown -= kept_back[row];
         }
     }
 
@@ -110,49 +115,77 @@ private:
     std::uint64_t unseen_ = 0;
 };
 
-/// The plan for a second round, or nothing if the rows of the first will do.
-std::optional<Plan> second_round(const Plan& plan, const Totals& totals, const Chunk& keys, std::uint64_t count,
-                                 bool breaks_ties) {
-    const std::uint64_t needed = totals.at_least(count);
+/// The rows of the first round that stand for groups which may be among the `count` greatest.
+struct Contenders {
+    CountedVector<std::uint32_t> rows;
+    bool are_complete = true;
+};
+
+/// Nothing if a group that no shard has sent may be among them.
+std::optional<Contenders> find_contenders(const Totals& totals, std::uint64_t needed, bool breaks_ties) {
     const auto could_win = [&](std::uint64_t most) { return most > needed || (breaks_ties && most == needed); };
-    if (totals.unseen() == 0) {
+    if (totals.unseen() > 0 && could_win(totals.unseen())) {
         return std::nullopt;
     }
-    if (could_win(totals.unseen())) {
-        return plan;
-    }
-    CountedVector<std::uint32_t> contenders;
-    bool are_complete = true;
-    for (const auto& [row, known, unknown] : totals.groups()) {
-        if (known >= needed || could_win(known + unknown)) {
-            contenders.push_back(row);
-            are_complete = are_complete && unknown == 0;
+    Contenders contenders;
+    for (const Totals::Group& group : totals.groups()) {
+        if (group.known >= needed || could_win(group.known + group.unknown)) {
+            contenders.rows.push_back(group.row);
+            contenders.are_complete = contenders.are_complete && group.unknown == 0;
         }
     }
-    return are_complete ? std::nullopt : std::optional(restricted(plan, keys.take(contenders).columns));
+    return contenders;
+}
+
+std::uint64_t rows_to_send(std::uint64_t count) {
+    return std::max(least_rows_sent, count * rows_sent_per_winner);
+}
+
+/// Each shard's greatest groups: `columns`, then the keys, then the measure.
+ShardChunks fetch_greatest(ShardReader& reader, const Plan& grouping, const ExpressionPointer& measure,
+                           std::uint64_t count, Expressions columns) {
+    std::ranges::copy(key_columns(std::get<AggregateNode>(grouping.node)), std::back_inserter(columns));
+    columns.push_back(measure);
+    return reader.fetch(plan_of(LimitNode{rows_to_send(count)}, plan_of(SortNode{{{measure, true}}}, grouping)),
+                        columns);
+}
+
+Chunk keys_in(const Chunk& rows, std::size_t first_key) {
+    return {{rows.columns.begin() + static_cast<std::ptrdiff_t>(first_key), rows.columns.end() - 1}, rows.rows};
 }
 
 }  // namespace
 
 Starter start_with_greatest(ExpressionPointer measure, std::uint64_t count, bool breaks_ties) {
     return [=, measure = std::move(measure)](ShardReader& reader, const Plan& plan, const Expressions& results) {
-        const std::uint64_t most_sent = std::max(least_rows_sent, count * rows_sent_per_winner);
-        const Plan greatest = plan_of(LimitNode{most_sent}, plan_of(SortNode{{{measure, true}}}, plan));
-        Expressions columns = results;
-        std::ranges::copy(key_columns(std::get<AggregateNode>(plan.node)), std::back_inserter(columns));
-        columns.push_back(measure);
-
-        const ShardChunks shards = reader.fetch(greatest, columns);
-        std::optional<Plan> again;
-        if (const std::optional<Chunk> rows = all_rows(shards)) {
-            const Chunk keys{{rows->columns.begin() + std::ssize(results), rows->columns.end() - 1}, rows->rows};
-            again = second_round(plan, Totals(shards, keys, rows->columns.back(), most_sent), keys, count, breaks_ties);
+        const ShardChunks shards = fetch_greatest(reader, plan, measure, count, results);
+        const std::optional<Chunk> rows = all_rows(shards);
+        if (!rows) {
+            return;
         }
-        if (again) {
-            reader.start(*again, results);
-        } else {
+        const Chunk keys = keys_in(*rows, results.size());
+        const Totals totals(shards, keys, rows->columns.back(), rows_to_send(count));
+        const auto contenders = find_contenders(totals, totals.at_least(count, &Totals::Group::known), breaks_ties);
+        if (contenders && contenders->are_complete) {
             reader.keep_columns(results.size());
+        } else {
+            reader.start(contenders ? restricted(plan, keys.take(contenders->rows).columns) : plan, results);
         }
+    };
+}
+
+Starter start_with_most_distinct(AggregateNode counting, std::uint64_t count, bool breaks_ties) {
+    return [=, counting = std::move(counting)](ShardReader& reader, const Plan& plan, const Expressions& results) {
+        const ExpressionPointer measure = make_column(counting.calls[0].id, counting.calls[0].function->result, "");
+        const ShardChunks shards = fetch_greatest(reader, plan_of(counting, plan.inputs[0]), measure, count, {});
+        const std::optional<Chunk> rows = all_rows(shards);
+        if (!rows) {
+            return;
+        }
+        const Chunk keys = keys_in(*rows, 0);
+        const Totals totals(shards, keys, rows->columns.back(), rows_to_send(count));
+        const auto contenders = find_contenders(totals, totals.at_least(count, &Totals::Group::greatest), breaks_ties);
+        reader.start(contenders ? restricted(plan, keys.take(contenders->rows).columns) : plan, results);
     };
 }
 

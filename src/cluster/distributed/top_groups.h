@@ -10,12 +10,16 @@
 
 namespace howdah::cluster {
 
-// For both, the plan that the Starter is given ends in a grouping with keys. Its rows then hold every partial result
+// For all, the plan that the Starter is given ends in a grouping with keys. Its rows then hold every partial result
 // of the groups that are wanted. Other groups are complete too, or come to less than those.
 
 /// Wants the `count` groups with the greatest sums of `measure`, which is a column of that grouping and never negative.
 /// `breaks_ties` says that more decides among equal ones, so that all of those are wanted.
 Starter start_with_greatest(ExpressionPointer measure, std::uint64_t count, bool breaks_ties);
+
+/// The same for an exact distinct count, which is the one call of `counting`. Its keys are the first of the plan's.
+/// Shards may share values, so a group's count lies between the greatest of theirs and their sum.
+Starter start_with_most_distinct(AggregateNode counting, std::uint64_t count, bool breaks_ties);
 
 /// Wants any `count` groups.
 Starter start_with_any(std::uint64_t count);
