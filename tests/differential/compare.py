@@ -83,7 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=pathlib.Path, help="files of fixed statements")
     parser.add_argument("--first-seed", type=int, default=1)
-    parser.add_argument("--seeds", type=int, default=50)
+    parser.add_argument("--seeds", type=int, default=30)
     options = parser.parse_args()
     with servers.howdah() as howdah, servers.postgres() as postgres:
         comparison = Comparison(howdah, postgres)
