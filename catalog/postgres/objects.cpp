@@ -13,6 +13,10 @@ constexpr ObjectId default_class = 2604;
 constexpr ObjectId constraint_class = 2606;
 constexpr ObjectId schema_class = 2615;
 constexpr ObjectId rule_class = 2618;
+constexpr ObjectId extension_class = 3079;
+
+/// That of `plpgsql`.
+constexpr ObjectId built_in_extension = 13'000;
 
 struct Address {
     ObjectId kind = no_object;
@@ -60,7 +64,8 @@ void pg_shdescription(const Scene& scene, Rows& rows) {
     }
 }
 
-/// `how` is `n` if only CASCADE drops the object with what it needs, `a` if it goes unasked, and `i` if it is a part.
+/// `how` is `n` if only CASCADE drops the object with what it needs, `a` if it goes unasked, `i` if it is a part,
+/// and `e` if it belongs to an extension.
 void depend(Rows& rows, const Address& object, const Address& needed, std::string_view how) {
     rows.add({{"classid", object.kind},
               {"objid", object.oid},
@@ -107,7 +112,12 @@ void add_view_dependencies(const Scene& scene, const Table& view, Rows& rows) {
 }
 
 void pg_depend(const Scene& scene, Rows& rows) {
+    // pg_dump leaves out what belongs to a built-in extension, and so leaves out the schema `system`.
+    depend(rows, {schema_class, system_schema}, {extension_class, built_in_extension}, "e");
     for (const Relation& relation : scene.relations()) {
+        if (relation.schema == system_schema) {
+            depend(rows, {relation_class, relation.table->id}, {extension_class, built_in_extension}, "e");
+        }
         add_column_dependencies(*relation.table, rows);
         if (!relation.table->definition.view_query.empty()) {
             add_view_dependencies(scene, *relation.table, rows);
@@ -140,12 +150,11 @@ bool is_installed_here(const Scene& scene, const Extension& extension) {
 }
 
 void pg_extension(const Scene& scene, Rows& rows) {
-    constexpr ObjectId first_extension = 13'000;
-    ObjectId oid = first_extension;
+    ObjectId oid = derived_oid;
     for (const Extension& extension : extensions) {
         const bool is_built_in = extension.name == "plpgsql";
         if (++oid; is_installed_here(scene, extension)) {
-            rows.add({{"oid", is_built_in ? oid : derived_oid + oid},
+            rows.add({{"oid", is_built_in ? built_in_extension : oid},
                       {"extname", extension.name},
                       {"extowner", default_user},
                       {"extnamespace", is_built_in ? pg_catalog_schema : public_schema},

@@ -23,6 +23,7 @@ constexpr auto array_makers = std::to_array<ArrayMaker>({
     {"generate_subscripts", "pg_subscripts"},
     {"regexp_split_to_table", "regexp_split_to_array"},
     {"string_to_table", "string_to_array"},
+    {"pg_options_to_table", "pg_options_to_table"},
     {"pg_partition_ancestors", "pg_partition_ancestors"},
     {"pg_get_keywords", "pg_get_keywords"},
     {"_pg_expandarray", "_pg_expandarray"},

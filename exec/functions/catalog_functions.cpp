@@ -115,6 +115,39 @@ BoundFunction bind_serial_sequence(const CallSite& call) {
     });
 }
 
+BoundFunction bind_options_to_table(const CallSite& call) {
+    call.require_count(1);
+    const Type option = Type::tuple({TypeId::string, nullable_text()}, {"option_name", "option_value"});
+    return value_kernel(Type::array(option), {Type::array(TypeId::string)}, [](const List& row) {
+        List options;
+        options.reserve(row[0].as_list().size());
+        for (const Value& each : row[0].as_list()) {
+            const std::string& text = each.as_string();
+            const std::size_t sign = text.find('=');
+            options.push_back(Value::list({Value::string(text.substr(0, sign)),
+                                           sign == Text::npos ? Value() : Value::string(text.substr(sign + 1))}));
+        }
+        return Value::list(std::move(options));
+    });
+}
+
+/// Only tables and sequences show privileges, so for other kinds of object the list is empty.
+BoundFunction bind_default_privileges(const CallSite& call) {
+    call.require_count(2);
+    std::map<Int128, std::string> roles;
+    for (const List& row : catalog_rows(call.context(), "pg_roles", {"oid", "rolname"})) {
+        roles[row[0].as_integer()] = row[1].as_string();
+    }
+    return value_kernel(Type::array(type_of_oid(Oid::aclitem)), {TypeId::string, TypeId::int64}, [=](const List& row) {
+        const std::string& kind = row[0].as_string();
+        const auto owner = roles.find(row[1].as_integer());
+        if ((kind != "r" && kind != "s") || owner == roles.end()) {
+            return Value::list({});
+        }
+        return Value::list({Value::string(fmt::format("{0}={1}/{0}", owner->second, kind == "r" ? "arwdD" : "rwU"))});
+    });
+}
+
 BoundFunction bind_partition_ancestors(const CallSite& call) {
     call.require_count(1);
     return always(Type::array(object_id_type(Oid::regclass, call.context())), Value::list({}));
@@ -311,6 +344,16 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .summary = "The name of the sequence that a column owns.",
                   .example = {"pg_get_serial_sequence('pg_class', 'oid')", "NULL"},
                   .bind = bind_serial_sequence});
+    registry.add({.name = "pg_options_to_table",
+                  .takes = "array of name=value",
+                  .summary = "Each `option_name` with its `option_value`, a row for each.",
+                  .example = {"(pg_options_to_table(['a=1'])).option_value", "1"},
+                  .bind = bind_options_to_table});
+    registry.add({.name = "acldefault",
+                  .takes = "kind of object, owner oid",
+                  .summary = "The privileges on a table (`r`) or a sequence (`s`) before any GRANT.",
+                  .example = {"length(acldefault('r', 10))", "1"},
+                  .bind = bind_default_privileges});
     registry.add({.name = "pg_partition_ancestors",
                   .takes = "table",
                   .summary = "No rows, since no table is a partition of another.",

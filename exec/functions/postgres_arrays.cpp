@@ -1,6 +1,7 @@
 // PostgreSQL's array functions. Arrays have one dimension, and subscripts start at 1, or at 0 for the catalog's
 // vectors.
 #include "core/big_decimal.h"
+#include "core/postgres_types.h"
 #include "exec/functions/array_writer.h"
 #include "exec/functions/comparison_key.h"
 #include "exec/functions/dates/local_time.h"
@@ -42,9 +43,19 @@ BoundFunction bind_cardinality(const CallSite& call) {
     return followed_by_cast(call.bind_as("length"), TypeId::int32, call.settings());
 }
 
+/// A `name` is subscripted as an array of bytes, from 0.
+BoundFunction bind_name_byte() {
+    return value_kernel(
+        type_of_oid(Oid::character).nullable(), {TypeId::string, TypeId::int64}, [](const Value::List& row) {
+            const auto index = static_cast<std::size_t>(row[1].as_integer());
+            return index < row[0].as_string().size() ? Value::string(row[0].as_string().substr(index, 1)) : Value();
+        });
+}
+
 BoundFunction bind_element(const CallSite& call) {
     if (call.type(0).id() != TypeId::array) {
-        return call.bind_as("arrayElement");
+        return call.size() == 2 && call.type(0).flavour() == Oid::name ? bind_name_byte()
+                                                                       : call.bind_as("arrayElement");
     }
     call.require(call.size() == 2 && call.type(1).is_integer());
     const Type result = call.type(0).element().nullable();

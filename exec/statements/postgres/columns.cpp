@@ -245,7 +245,8 @@ void change(const ddl::SetColumnType& set, const Table& table, StatementContext&
         throw Error(SqlState::feature_not_supported, "cannot alter type of a column used by a generated column");
     }
     if (set.conversion) {
-        values[position] = bind_in_statement(*set.conversion, table.definition, context.query, &column.type);
+        values[position] = bind_in_statement(*stored_form(set.conversion, table.definition, context), table.definition,
+                                             context.query, &column.type);
     }
     if (!set.conversion || set.conversion->as<ast::Literal>() == nullptr) {
         require_assignable(values[position]->type, column, set.conversion ? "result of USING for column" : "column");

@@ -19,6 +19,9 @@ constexpr std::size_t max_labels = 32'767;
 constexpr std::size_t max_label_bytes = 63;
 
 void require_sound(const std::vector<std::string>& labels) {
+    if (labels.empty()) {
+        throw Error(SqlState::feature_not_supported, "an enum without labels is not supported");
+    }
     if (labels.size() > max_labels) {
         throw Error(SqlState::program_limit_exceeded, "an enum can have at most {} labels", max_labels);
     }

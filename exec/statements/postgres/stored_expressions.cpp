@@ -14,6 +14,11 @@ ast::ExpressionPtr rewritten(const ast::ExpressionPtr& expression, std::function
     return ast::rewrite(expression, {.expression = std::move(change)});
 }
 
+bool is_sequence_function(std::string_view name) {
+    const std::string lower = ast::lower_case(name);
+    return lower == "nextval" || lower == "currval" || lower == "setval";
+}
+
 TablePtr named_sequence(const ast::Literal& name, StatementContext& context) {
     TablePtr sequence = name.kind == ast::LiteralKind::string
                             ? context.table(parse_table_name(name.text))
@@ -38,6 +43,11 @@ ast::ExpressionPtr stored_form(const ast::ExpressionPtr& written, const TableDef
         } else if (const ast::Literal* name = sequence_argument(part)) {
             const std::string oid = std::to_string(named_sequence(*name, context)->id);
             std::get<ast::Call>(part.node).arguments = {ast::make_literal(ast::LiteralKind::integer, oid)};
+        } else if (const auto* call = part.as<ast::Call>(); call != nullptr && is_sequence_function(call->name)) {
+            // Rights are checked now and not when it runs, so the sequence must be known now.
+            throw Error(SqlState::feature_not_supported,
+                        "a definition can use a sequence only through nextval or currval of a constant name")
+                .at(part.offset);
         }
         change_type_name(part, [&](ast::TypeName& type) {
             if (const std::optional<Type> declared = binder::find_declared_type(type, context.query)) {

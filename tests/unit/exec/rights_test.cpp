@@ -174,6 +174,21 @@ TEST_CASE_FIXTURE(TwoUsers, "a user cannot loosen the limits that it was given")
           SqlState::query_canceled);
 }
 
+TEST_CASE_FIXTURE(TwoUsers, "PostgreSQL's definitions reach nothing that the user has no right to") {
+    admin.run(R"(CREATE TABLE t (id serial PRIMARY KEY); CREATE TYPE mood AS ENUM ('sad'); CREATE SEQUENCE s;
+        CREATE SCHEMA own AUTHORIZATION ada; GRANT INSERT ON t TO ada)");
+    ada->run("INSERT INTO t VALUES (DEFAULT); CREATE TABLE own.a (id serial)");
+    for (const char* sql :
+         {"SELECT nextval('s')", "CREATE TABLE own.b (i int DEFAULT nextval('s'))",
+          "ALTER TABLE own.a ALTER id TYPE int USING nextval('s')", "CREATE TABLE own.b (i int REFERENCES t)",
+          "CREATE VIEW own.b AS SELECT * FROM t", "CREATE INDEX ON t (id)", "COMMENT ON TABLE t IS 'x'",
+          "DROP TYPE mood", "DROP SCHEMA public CASCADE", "CREATE SCHEMA more", "ALTER TABLE own.a SET SCHEMA public",
+          "DO 'BEGIN DROP TABLE t; END'"}) {
+        CAPTURE(sql);
+        CHECK(ada->outcome(sql) == denied);
+    }
+}
+
 TEST_CASE_FIXTURE(TwoUsers, "a password is on disk only as its verifier") {
     for (const std::string& segment : disk.list("/db/log")) {
         CHECK(disk.read("/db/log/" + segment).find("sesame") == std::string::npos);
