@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "catalog/postgres/relations.h"
+#include "catalog/transaction.h"
 #include "core/interval.h"
 #include "core/settings.h"
 
@@ -31,9 +32,32 @@ void pg_database(const Scene& scene, Rows& rows) {
     }
 }
 
+/// `nspacl`: NULL for a schema that is not stored.
+Value schema_access_list(const Scene& scene, const Database& schema) {
+    if (!scene.snapshot.find_object(schema.id)) {
+        return {};
+    }
+    const Rights& rights = scene.transaction.rights();
+    const RolePtr owner = scene.owner(schema.owner);
+    Value::List items = {Value::string(owner->name + "=UC/" + owner->name)};
+    for (const RolePtr& role : scene.snapshot.roles()) {
+        const Privileges held = role->definition.privileges_on({schema.id});
+        std::string letters = (held & bits_of(Privilege::usage)) != 0 ? "U" : "";
+        letters += (held & bits_of(Privilege::create)) != 0 ? "C" : "";
+        if (!letters.empty() && role != owner && (rights.owns(schema) || rights.has_role(role->id))) {
+            items.push_back(
+                Value::string((role->id == public_role ? "" : role->name) + "=" + letters + "/" + owner->name));
+        }
+    }
+    return Value::list(std::move(items));
+}
+
 void pg_namespace(const Scene& scene, Rows& rows) {
     for (const auto& [id, name, holder] : scene.schemas()) {
-        rows.add({{"oid", id}, {"nspname", name}, {"nspowner", scene.owner(holder->owner)->id}});
+        rows.add({{"oid", id},
+                  {"nspname", name},
+                  {"nspowner", scene.owner(holder->owner)->id},
+                  {"nspacl", schema_access_list(scene, *holder)}});
     }
 }
 

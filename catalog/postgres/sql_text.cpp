@@ -166,7 +166,8 @@ std::string SqlText::view_query(const Table& view) const {
             const std::size_t dot = written.name.rfind('.');
             const ast::TableName parts{ast::Name{written.name.substr(0, dot)}, {written.name.substr(dot + 1)}};
             if (const EnumTypePtr found = dot != std::string::npos ? snapshot_.find_type(parts, database_) : nullptr) {
-                written.name = schema_name(found->parent) + "." + found->name;
+                // The printer leaves a name alone that has double quotes.
+                written.name = fmt::format(R"("{}"."{}")", schema_name(found->parent), found->name);
             }
         });
     };

@@ -131,7 +131,7 @@ BoundFunction bind_options_to_table(const CallSite& call) {
     });
 }
 
-/// Only tables and sequences show privileges, so for other kinds of object the list is empty.
+/// Only tables, sequences and schemas show privileges, so for other kinds of object the list is empty.
 BoundFunction bind_default_privileges(const CallSite& call) {
     call.require_count(2);
     std::map<Int128, std::string> roles;
@@ -141,10 +141,13 @@ BoundFunction bind_default_privileges(const CallSite& call) {
     return value_kernel(Type::array(type_of_oid(Oid::aclitem)), {TypeId::string, TypeId::int64}, [=](const List& row) {
         const std::string& kind = row[0].as_string();
         const auto owner = roles.find(row[1].as_integer());
-        if ((kind != "r" && kind != "s") || owner == roles.end()) {
+        if ((kind != "r" && kind != "s" && kind != "n") || owner == roles.end()) {
             return Value::list({});
         }
-        return Value::list({Value::string(fmt::format("{0}={1}/{0}", owner->second, kind == "r" ? "arwdD" : "rwU"))});
+        return Value::list({Value::string(fmt::format("{0}={1}/{0}", owner->second,
+                                                      kind == "r"   ? "arwdD"
+                                                      : kind == "s" ? "rwU"
+                                                                    : "UC"))});
     });
 }
 
@@ -351,7 +354,7 @@ void register_catalog_functions(FunctionRegistry& registry) {
                   .bind = bind_options_to_table});
     registry.add({.name = "acldefault",
                   .takes = "kind of object, owner oid",
-                  .summary = "The privileges on a table (`r`) or a sequence (`s`) before any GRANT.",
+                  .summary = "The privileges on a table (`r`), a sequence (`s`) or a schema (`n`) before any GRANT.",
                   .example = {"length(acldefault('r', 10))", "1"},
                   .bind = bind_default_privileges});
     registry.add({.name = "pg_partition_ancestors",
