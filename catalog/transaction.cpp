@@ -231,7 +231,7 @@ void Transaction::acquire_table(ObjectId table, LockMode mode) {
         acquire({table}, mode);
         return;
     }
-    Owner on_replicas = catalog_.store().replicator()->prepare_to_write(table, mode, this, cancellation_);
+    Owner on_replicas = catalog_.store().replicator()->prepare_to_write(table, mode, cancellation_);
     acquire({table}, mode);
     locks_.back().on_replicas = std::move(on_replicas);
 }

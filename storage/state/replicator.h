@@ -22,8 +22,7 @@ public:
 
     /// Comes before a transaction's first local lock on a replicated table, and brings the table up to date. For
     /// `rewrite`, other servers cannot change its parts for as long as the result is held.
-    virtual Owner prepare_to_write(ObjectId table, LockMode mode, const void* transaction,
-                                   const Cancellation& cancellation) = 0;
+    virtual Owner prepare_to_write(ObjectId table, LockMode mode, const Cancellation& cancellation) = 0;
 
     /// `Store::commit`, for changes of which some concern replicated tables.
     virtual void commit(std::span<const ChangePtr> changes, TemporaryFolders& folders, Quorum quorum,

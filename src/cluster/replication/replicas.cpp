@@ -99,8 +99,7 @@ void Replicas::follow_catalog() {
     }
 }
 
-Owner Replicas::prepare_to_write(ObjectId table, LockMode mode, const void* /*transaction*/,
-                                 const Cancellation& cancellation) {
+Owner Replicas::prepare_to_write(ObjectId table, LockMode mode, const Cancellation& cancellation) {
     const ReplicaPointer replica = find(table);
     if (!replica) {
         return nullptr;  // The transaction is creating it.

@@ -28,8 +28,7 @@ public:
     /// Adds the table's replica in ZooKeeper, with the rows that it has.
     void enrol(ZooKeeperSession& session, const Table& table);
 
-    Owner prepare_to_write(ObjectId table, LockMode mode, const void* transaction,
-                           const Cancellation& cancellation) override;
+    Owner prepare_to_write(ObjectId table, LockMode mode, const Cancellation& cancellation) override;
     void commit(std::span<const ChangePtr> changes, TemporaryFolders& folders, Quorum quorum,
                 const Cancellation& cancellation) override;
 
