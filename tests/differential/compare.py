@@ -11,8 +11,8 @@ import sys
 
 sys.dont_write_bytecode = True  # The source tree stays clean.
 
-import servers
-from statements import Scenario, Statement
+import servers  # noqa: E402
+from statements import Scenario, Statement  # noqa: E402
 
 STATEMENTS_PER_SEED = 100
 TEXT, VARCHAR, ARRAYS = 25, 1043, (1007, 1009)
@@ -66,7 +66,8 @@ def level(answer, statement, binary):
     if binary:
         # PostgreSQL's flag for NULLs may stay set in an array that has lost them.
         arrays = [oid in ARRAYS for _, oid in answer.columns]
-        answer.rows = [tuple(cell[:4] + cell[8:] if cell and is_array else cell for cell, is_array in zip(row, arrays)) for row in answer.rows]
+        answer.rows = [tuple(cell[:4] + cell[8:] if cell and is_array else cell for cell, is_array in zip(row, arrays))
+                       for row in answer.rows]
     if not statement.is_ordered:
         answer.rows.sort(key=repr)
 
@@ -91,7 +92,8 @@ def main():
             comparison.run_file(path)
         for seed in range(options.first_seed, options.first_seed + options.seeds):
             comparison.run_seed(seed)
-    print(f"{comparison.statements} statements, {comparison.refusals} refused by PostgreSQL, {comparison.differences} differences")
+    print(f"{comparison.statements} statements, {comparison.refusals} refused by PostgreSQL, "
+          f"{comparison.differences} differences")
     return 1 if comparison.differences else 0
 
 

@@ -90,10 +90,13 @@ def postgres():
             shutil.chown(folder, "nobody")
             options["user"] = "nobody"
         locale = ["--encoding=UTF8", "--locale=C.UTF-8", "--lc-collate=C"]
-        subprocess.run([f"{POSTGRES_PROGRAMS}/initdb", "-D", folder, "-U", "default", "-N", *locale], check=True, **options)
+        subprocess.run([f"{POSTGRES_PROGRAMS}/initdb", "-D", folder, "-U", "default", "-N", *locale],
+                       check=True, **options)
         program = [f"{POSTGRES_PROGRAMS}/postgres", "-F"]
-        subprocess.run([program[0], "--single", "-F", "-D", folder, "postgres"], input=b'CREATE DATABASE "default"', check=True, **options)
+        subprocess.run([program[0], "--single", "-F", "-D", folder, "postgres"],
+                       input=b'CREATE DATABASE "default"', check=True, **options)
         port = free_port()
-        settings = ["--listen_addresses=127.0.0.1", f"--port={port}", "--unix_socket_directories=", "--timezone=UTC", "--jit=off"]
+        settings = ["--listen_addresses=127.0.0.1", f"--port={port}", "--unix_socket_directories=",
+                    "--timezone=UTC", "--jit=off"]
         with running([*program, "-D", folder, *settings], **options) as server:
             yield connect_once_ready(port, server)

@@ -63,7 +63,8 @@ class Scenario:
         return self.random.randint(1, KEYS)
 
     def over(self, *tables):
-        return Expressions(self.random, [(f"{table}.{name}", kind) for table in tables for name, kind in [("id", "integer"), *self.columns[table]]])
+        return Expressions(self.random, [(f"{table}.{name}", kind) for table in tables
+                                         for name, kind in [("id", "integer"), *self.columns[table]]])
 
     # Definitions.
 
@@ -75,11 +76,14 @@ class Scenario:
         return (name, kind), sql + self.random.choices(["", " NOT NULL", " UNIQUE"], [20, 1, 1])[0]
 
     def create(self):
-        action = self.random.choice(["", "ON DELETE CASCADE", "ON DELETE SET NULL ON UPDATE CASCADE", "DEFERRABLE INITIALLY DEFERRED"])
+        action = self.random.choice([
+            "", "ON DELETE CASCADE", "ON DELETE SET NULL ON UPDATE CASCADE", "DEFERRABLE INITIALLY DEFERRED",
+        ])
         for table, link in [("parent", "CHECK (link <> 7)"), ("child", f"REFERENCES parent {action}")]:
             columns, definitions = zip(*(self.new_column() for _ in range(6)))
             self.columns[table] = [("link", "integer"), *columns]
-            yield Statement(f"CREATE TABLE {table} (id integer PRIMARY KEY, link integer {link}, {', '.join(definitions)})")
+            yield Statement(f"CREATE TABLE {table} "
+                            f"(id integer PRIMARY KEY, link integer {link}, {', '.join(definitions)})")
 
     def alter(self):
         table = self.table()
@@ -92,7 +96,8 @@ class Scenario:
             (f"RENAME COLUMN {name} TO {column[0]}", [*others, (column[0], kind)]),
             (f"ALTER COLUMN {name} {self.random.choice(['SET', 'DROP'])} NOT NULL", columns),
             (f"ALTER COLUMN {name} SET DEFAULT {self.over().literal(kind)}", columns),
-            (f"ALTER COLUMN {name} DROP DEFAULT, ALTER COLUMN {name} TYPE text USING {name}::text", [*others, (name, "text")]),
+            (f"ALTER COLUMN {name} DROP DEFAULT, ALTER COLUMN {name} TYPE text USING {name}::text",
+             [*others, (name, "text")]),
             (f"ADD UNIQUE (link, {name})", columns),
             (f"ADD CHECK (id <> {self.key()} OR {name} IS NULL)", columns),
         ] + [(f"DROP COLUMN {name}", others)] * (len(columns) > 3)
@@ -115,9 +120,12 @@ class Scenario:
         keys = self.random.sample(range(1, KEYS + 1), self.random.choice([1, 1, 2, 3]))
         rows = ", ".join(f"({', '.join([str(key), *(self.value(*column) for column in columns)])})" for key in keys)
         name = self.random.choice(self.columns[table])[0]
-        conflict = self.random.choice(["", " ON CONFLICT DO NOTHING", f" ON CONFLICT (id) DO UPDATE SET {name} = excluded.{name}"])
+        conflict = self.random.choice([
+            "", " ON CONFLICT DO NOTHING", f" ON CONFLICT (id) DO UPDATE SET {name} = excluded.{name}",
+        ])
         names = ", ".join(["id", *(name for name, _ in columns)])
-        yield Statement(f"INSERT INTO {table} ({names}) VALUES {rows}{conflict}{self.returning(table)}", may_fail_in_several_ways=len(keys) > 1)
+        yield Statement(f"INSERT INTO {table} ({names}) VALUES {rows}{conflict}{self.returning(table)}",
+                        may_fail_in_several_ways=len(keys) > 1)
 
     def update(self):
         """Computed values go to one row, since PostgreSQL checks uniqueness row by row."""
@@ -127,18 +135,21 @@ class Scenario:
             value, condition = self.key() if name == "id" else self.over(table).of(kind, 1), f"id = {self.key()}"
         else:
             value, condition = self.value(name, kind), self.over(table).of("boolean")
-        yield Statement(f"UPDATE {table} SET {name} = {value} WHERE {condition}{self.returning(table)}", may_fail_in_several_ways=True)
+        yield Statement(f"UPDATE {table} SET {name} = {value} WHERE {condition}{self.returning(table)}",
+                        may_fail_in_several_ways=True)
 
     def delete(self):
         table = self.table()
-        yield Statement(f"DELETE FROM {table} WHERE id % 3 = {self.key() % 3} AND {self.over(table).of('boolean')}{self.returning(table)}")
+        yield Statement(f"DELETE FROM {table} WHERE id % 3 = {self.key() % 3} "
+                        f"AND {self.over(table).of('boolean')}{self.returning(table)}")
 
     def transaction(self):
         before = dict(self.columns)
         ends_well = self.chance(0.5)
         yield Statement("BEGIN")
         yield Statement("SAVEPOINT start")
-        for kind in self.random.choices([self.insert, self.update, self.delete, self.query] + [self.alter] * (not ends_well), k=4):
+        for kind in self.random.choices(
+                [self.insert, self.update, self.delete, self.query] + [self.alter] * (not ends_well), k=4):
             yield from kind()
             if self.chance(0.2 if self.succeeded else 0.8):
                 yield Statement("ROLLBACK TO start")
@@ -154,7 +165,9 @@ class Scenario:
             yield Statement(f"SELECT * FROM {table} ORDER BY id", is_ordered=True)
 
     def query(self):
-        yield self.random.choice([self.plain, self.plain, self.sorted, self.grouped, self.joined, self.nested, self.combined, self.windowed])(self.table())
+        yield self.random.choice([
+            self.plain, self.plain, self.sorted, self.grouped, self.joined, self.nested, self.combined, self.windowed,
+        ])(self.table())
 
     def plain(self, table):
         values = self.over(table)
@@ -166,7 +179,8 @@ class Scenario:
         kind = values.any_type()
         # NULLS FIRST and NULLS LAST also place the NULLs inside an array, which they do not in PostgreSQL.
         order = self.random.choice(["", "DESC"] + ["NULLS FIRST", "DESC NULLS LAST"] * (not kind.endswith("[]")))
-        return Statement(f"SELECT id FROM {table} ORDER BY {values.of(kind)} {order}, id LIMIT {self.key()} OFFSET 1", is_ordered=True)
+        return Statement(f"SELECT id FROM {table} ORDER BY {values.of(kind)} {order}, id LIMIT {self.key()} OFFSET 1",
+                         is_ordered=True)
 
     def grouped(self, table):
         values = self.over(table)
@@ -184,10 +198,13 @@ class Scenario:
 
     def joined(self, _table):
         kind = self.over("parent").any_type()
-        condition = self.random.choice(["parent.id = child.link", f"{self.over('parent').leaf(kind)} = {self.over('child').leaf(kind)}"])
+        condition = self.random.choice([
+            "parent.id = child.link", f"{self.over('parent').leaf(kind)} = {self.over('child').leaf(kind)}",
+        ])
         join = self.random.choice(["JOIN", "LEFT JOIN", "RIGHT JOIN"])
         values = self.over("parent", "child")
-        return Statement(f"SELECT parent.id, child.id, {values.of(values.any_type())} AS r FROM parent {join} child ON {condition}")
+        return Statement(f"SELECT parent.id, child.id, {values.of(values.any_type())} AS r "
+                         f"FROM parent {join} child ON {condition}")
 
     def nested(self, _table):
         kind = self.over("parent").any_type()
@@ -209,5 +226,8 @@ class Scenario:
     def windowed(self, table):
         values = self.over(table)
         key = self.random.choice(self.columns[table])[0]
-        function = self.random.choice(["row_number()", f"sum({values.of('numeric', 1)})", f"lag({values.leaf(values.any_type())})"])
-        return Statement(f"SELECT id, rank() OVER (ORDER BY {key}), {function} OVER (PARTITION BY {key} ORDER BY id) FROM {table}")
+        function = self.random.choice([
+            "row_number()", f"sum({values.of('numeric', 1)})", f"lag({values.leaf(values.any_type())})",
+        ])
+        return Statement(f"SELECT id, rank() OVER (ORDER BY {key}), "
+                         f"{function} OVER (PARTITION BY {key} ORDER BY id) FROM {table}")
