@@ -173,6 +173,11 @@ void lock_selected_rows(const ast::Select& select, Plan& plan, const Expressions
     if (environment.context().describe_only) {
         return;
     }
+    if (const Settings& settings = environment.context().settings;
+        settings.readonly != 0 || settings.show("transaction_read_only") == "on") {
+        throw Error(SqlState::read_only_sql_transaction, "cannot lock rows in a read-only transaction")
+            .at(clause.offset);
+    }
     if (reads_outer_columns(conditions, environment.binding) || reads_outer_columns(results, environment.binding)) {
         throw refusal(clause, "is not supported in a correlated subquery");
     }

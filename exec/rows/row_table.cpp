@@ -7,11 +7,13 @@
 #include <map>
 #include <numeric>
 
+#include "catalog/catalog.h"
 #include "core/settings.h"
 #include "core/text.h"
 #include "exec/engines/columns.h"
 #include "exec/statements/input_columns.h"
 #include "sql/printer.h"
+#include "storage/state/store.h"
 
 namespace howdah {
 namespace {
@@ -33,6 +35,23 @@ ErrorSubject subject_of(const Table& table, Transaction& transaction) {
 
 bool is_generated(const ColumnDefinition& column) {
     return column.default_kind == ast::DefaultKind::materialized;
+}
+
+/// The versions of tables that are in use.
+struct BoundTables {
+    std::mutex mutex;
+    std::map<std::weak_ptr<const Table>, RowTable, std::owner_less<>> versions;
+};
+
+BoundTables& bound_tables() {
+    static BoundTables bound;
+    return bound;
+}
+
+RowId highest_committed_id(ObjectId id, const Transaction& transaction) {
+    const RootPtr root = transaction.catalog().store().root();
+    const ObjectPtr table = root->definitions.find(id);
+    return table ? TableRows(table->format->layout, root->table(id), {}, transaction.files()).highest_id() : 0;
 }
 
 }  // namespace
@@ -150,9 +169,20 @@ std::string RowTable::failing_row(const Chunk& rows, std::size_t row) const {
                        row_text(std::span(rows.columns).first(definition().columns.size()), row));
 }
 
-/// A table gets a new definition only while no other transaction writes it, so the stored ids are all that there are.
+/// A rollback brings back rows that the transaction no longer sees, so the first id must also be above those that are
+/// committed, and above those that were given under the table's earlier definitions.
 void RowTable::number_rows(Chunk& rows, const Transaction& transaction) const {
-    std::call_once(ids_known_, [&] { next_id_ = transaction.latest_rows(table_).highest_id() + 1; });
+    std::call_once(ids_known_, [&] {
+        RowId first =
+            std::max(transaction.latest_rows(table_).highest_id(), highest_committed_id(table_.id, transaction)) + 1;
+        const std::lock_guard lock(bound_tables().mutex);
+        for (const auto& [version, bound] : bound_tables().versions) {
+            if (const TablePtr other = version.lock(); other && other->id == table_.id) {
+                first = std::max(first, bound.next_id_.load());
+            }
+        }
+        next_id_ = first;
+    });
     Vector ids = Vector::allocate(TypeId::uint64, rows.rows);
     std::iota(ids.mutable_values<RowId>(), ids.mutable_values<RowId>() + rows.rows, next_id_.fetch_add(rows.rows));
     rows.columns.push_back(std::move(ids));
@@ -175,9 +205,8 @@ void require_plain_table(const Table& table) {
 }
 
 RowTablePtr row_table_of(const TablePtr& table) {
-    static std::mutex mutex;
-    static std::map<std::weak_ptr<const Table>, RowTable, std::owner_less<>> bound;
-    const std::lock_guard lock(mutex);
+    const std::lock_guard lock(bound_tables().mutex);
+    auto& bound = bound_tables().versions;
     auto entry = bound.find(table);
     if (entry == bound.end()) {
         std::erase_if(bound, [](const auto& known) { return known.first.expired(); });

@@ -1,5 +1,6 @@
 #include "exec/statements/row_inserter.h"
 
+#include "exec/rows/written_rows.h"
 #include "storage/merge/sorting.h"
 #include "storage/rows/folding.h"
 
@@ -12,8 +13,11 @@ Chunk RowInserter::add(Chunk rows) {
     rows = table_->accept(std::move(rows), context_.transaction);
     table_->number_rows(rows, context_.transaction);
     if (upsert_) {
-        return upsert_->apply(rows, writer_);
+        rows = upsert_->apply(rows, writer_);
+        WrittenRows::note(*table_, rows);
+        return rows;
     }
+    WrittenRows::note(*table_, rows);
     waiting_.push_back(rows);
     waiting_rows_ += rows.rows;
     waiting_bytes_ += rows.byte_size();

@@ -1,4 +1,5 @@
 #include "exec/statements/statements.h"
+#include "exec/rows/written_rows.h"
 #include "exec/statements/authorize.h"
 #include "exec/statements/insert_into_file.h"
 #include "exec/statements/writing_tables.h"
@@ -43,6 +44,7 @@ Outcome run_statement(const ast::Statement& statement, StatementContext& context
             .at(statement.on_cluster->offset);
     }
     if (has_writing_tables(statement)) {
+        const WrittenRows written;
         return run_statement(run_writing_tables(statement, context), context);
     }
     authorize(statement, context);

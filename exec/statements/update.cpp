@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "exec/planner/planner.h"
+#include "exec/rows/written_rows.h"
 #include "exec/statements/returning.h"
 #include "exec/statements/row_update.h"
 #include "exec/statements/statements.h"
@@ -36,7 +37,8 @@ Outcome write_rows(const TablePtr& table, std::span<const ast::Assignment> assig
                    StatementContext& context) {
     const RowUpdate update(table, assignments, std::move(syntax), context);
     Returning returning(update.bound(), context.query);
-    Chunk rows = context.describe_only() ? Chunk() : find_rows(update, context.query);
+    const RowTable& target = *update.source().table();
+    Chunk rows = context.describe_only() ? Chunk() : WrittenRows::leave_out(target, find_rows(update, context.query));
     rows = lock_chosen_rows(
         std::move(rows), {.source = &update.source(), .mode = update.lock_mode()},
         [&](const Chunk& latest) { return update.filter(latest); }, context.transaction);
@@ -44,9 +46,10 @@ Outcome write_rows(const TablePtr& table, std::span<const ast::Assignment> assig
     if (count > 0) {
         RowWriter writer(context.query);
         if (assignments.empty()) {
-            writer.remove(update.source().table(), own_columns(*update.source().table(), rows));
+            writer.remove(update.source().table(), own_columns(target, rows));
         } else {
             rows = update.apply(std::move(rows), writer);
+            WrittenRows::note(target, rows);
         }
         writer.finish();
         returning.add(std::move(rows));
