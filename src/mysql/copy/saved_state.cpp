@@ -19,7 +19,7 @@ static void stored_fields(Is<Fault> auto& fault, auto& visit) {
 
 static void stored_fields(Is<SourceColumn> auto& column, auto& visit) {
     visit(column.name, column.kind, column.size, column.scale, column.extent, column.is_unsigned, column.is_zero_filled,
-          column.is_nullable, column.is_auto_increment, column.charset, column.labels);
+          column.is_nullable, column.is_auto_increment, column.charset, column.labels, column.inputs);
 }
 
 static void stored_fields(Is<Index> auto& index, auto& visit) {

@@ -2,10 +2,12 @@
 
 #include <iconv.h>
 #include <mariadb/mysql.h>
+#include <utf8proc.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <map>
 
+#include "core/ascii.h"
 #include "mysql/fault.h"
 
 namespace howdah::mysql {
@@ -50,6 +52,19 @@ const char* iconv_name(const std::string& charset) {
                                                                   {"utf32", "UTF-32BE"}};
     const auto found = names.find(charset);
     return found == names.end() ? nullptr : found->second;
+}
+
+/// Bytes that are not UTF-8 stay as they are.
+std::u32string lower_code_points(std::string_view text) {
+    std::u32string lower;
+    while (!text.empty()) {
+        utf8proc_int32_t point = 0;
+        const auto width =
+            utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &point);
+        lower += static_cast<char32_t>(width > 0 ? utf8proc_tolower(point) : text[0]);
+        text.remove_prefix(width > 0 ? width : 1);
+    }
+    return lower;
 }
 
 }  // namespace
@@ -112,6 +127,33 @@ bool extends_ascii(std::string_view charset) {
 
 bool is_universal_charset(std::string_view charset) {
     return charset == "utf8mb4" || charset.starts_with("utf16") || charset == "utf32" || charset == "gb18030";
+}
+
+bool has_characters(const std::string& charset, std::string_view text) {
+    if (is_ascii(text) || charset == "binary" || is_universal_charset(charset)) {
+        return true;
+    }
+    if (is_utf8_charset(charset)) {
+        return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0xf0; });
+    }
+    const char* name = iconv_name(charset);
+    const iconv_t converter = name != nullptr ? ::iconv_open(name, "UTF-8") : nullptr;
+    if (converter == nullptr || reinterpret_cast<std::intptr_t>(converter) == -1) {
+        return false;
+    }
+    std::string converted(text.size() * 2, '\0');
+    char* in = const_cast<char*>(text.data());
+    char* out = converted.data();
+    std::size_t unread = text.size();
+    std::size_t room = converted.size();
+    const bool is_exact = ::iconv(converter, &in, &unread, &out, &room) == 0;
+    ::iconv_close(converter);
+    return is_exact;
+}
+
+bool is_same_name(std::string_view left, std::string_view right) {
+    return is_ascii(left) && is_ascii(right) ? equal_ignoring_case(left, right)
+                                             : lower_code_points(left) == lower_code_points(right);
 }
 
 std::string charset_of_collation(std::string_view name) {

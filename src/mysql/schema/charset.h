@@ -29,6 +29,11 @@ bool is_utf8_charset(std::string_view charset);
 bool extends_ascii(std::string_view charset);
 /// Whether the set has every character.
 bool is_universal_charset(std::string_view charset);
+/// Whether the set has every character of this UTF-8.
+bool has_characters(const std::string& charset, std::string_view text);
+
+/// Names of columns, indexes and savepoints match in any case, also beyond ASCII.
+bool is_same_name(std::string_view left, std::string_view right);
 
 /// The character set of a collation. Empty for those of MariaDB's that serve several.
 std::string charset_of_collation(std::string_view name);

@@ -1,6 +1,6 @@
 #include "mysql/schema/edit.h"
 
-#include "core/ascii.h"
+#include "mysql/schema/charset.h"
 
 namespace howdah::mysql {
 namespace {
@@ -8,13 +8,13 @@ namespace {
 constexpr std::string_view made_up_infix = "_ibfk_";
 
 bool has_name(std::span<const std::string> names, std::string_view name) {
-    return std::ranges::any_of(names, [&](const std::string& one) { return equal_ignoring_case(one, name); });
+    return std::ranges::any_of(names, [&](const std::string& one) { return is_same_name(one, name); });
 }
 
 /// `name`, or what one of `renamings` makes of it.
 const std::string& renamed(const std::string& name, std::span<const NewName> renamings) {
     const auto found =
-        std::ranges::find_if(renamings, [&](const NewName& one) { return equal_ignoring_case(one.from, name); });
+        std::ranges::find_if(renamings, [&](const NewName& one) { return is_same_name(one.from, name); });
     return found == renamings.end() ? name : found->to;
 }
 
@@ -152,8 +152,7 @@ private:
     }
 
     static bool has_index(std::string_view name, const SourceTable& table) {
-        return std::ranges::any_of(table.indexes,
-                                   [&](const Index& index) { return equal_ignoring_case(index.name, name); });
+        return std::ranges::any_of(table.indexes, [&](const Index& index) { return is_same_name(index.name, name); });
     }
 
     void keep_indexes() {
@@ -177,7 +176,7 @@ private:
         if (index.name.empty()) {
             const std::string stem = index.columns[0].empty() ? "functional_index" : index.columns[0];
             index.name = stem;
-            for (int number = 2; has_index(index.name, table_) || equal_ignoring_case(index.name, primary_index_name);
+            for (int number = 2; has_index(index.name, table_) || is_same_name(index.name, primary_index_name);
                  ++number) {
                 index.name = fmt::format("{}_{}", stem, number);
             }

@@ -181,6 +181,19 @@ bool accept_key(Tokens& in, SourceColumn& column, TableEdit& edit, const std::st
     return true;
 }
 
+/// Passes an expression.
+std::vector<std::string> names_in_parentheses(Tokens& in) {
+    std::vector<std::string> names;
+    int depth = 0;
+    do {
+        depth += in.at("(") ? 1 : in.at(")") ? -1 : 0;
+        if (const Token& token = in.take(); token.is_name()) {
+            names.push_back(token.text);
+        }
+    } while (depth > 0 && !in.at_end());
+    return names;
+}
+
 bool accept_value_rule(Tokens& in, ColumnDeclaration& declaration) {
     SourceColumn& column = declaration.column;
     if (in.accept("NOT NULL")) {
@@ -196,7 +209,7 @@ bool accept_value_rule(Tokens& in, ColumnDeclaration& declaration) {
         if (!in.at("(")) {
             throw Fault("it has system versioning, which is not supported");
         }
-        in.skip();
+        column.inputs = names_in_parentheses(in);
         declaration.is_generated = true;
     } else {
         return false;

@@ -3,7 +3,6 @@
 #include <bit>
 #include <set>
 
-#include "core/ascii.h"
 #include "core/calendar.h"
 #include "core/postgres_types.h"
 #include "mysql/schema/charset.h"
@@ -73,7 +72,7 @@ Type SourceColumn::type() const {
 
 std::optional<std::size_t> SourceTable::find_column(std::string_view column) const {
     const auto found =
-        std::ranges::find_if(columns, [&](const SourceColumn& one) { return equal_ignoring_case(one.name, column); });
+        std::ranges::find_if(columns, [&](const SourceColumn& one) { return is_same_name(one.name, column); });
     return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
 }
 

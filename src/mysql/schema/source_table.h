@@ -61,6 +61,8 @@ struct SourceColumn {
     std::string charset;
     /// Of an ENUM or a SET, in UTF-8.
     std::vector<std::string> labels;
+    /// Of a generated column: the names in its expression.
+    std::vector<std::string> inputs;
 };
 
 struct Index {
