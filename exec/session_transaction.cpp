@@ -160,8 +160,8 @@ void SessionTransaction::prepare_irrevocable() {
         }
     } else if (current().has_changes()) {
         throw Error(SqlState::active_sql_transaction,
-                    "OPTIMIZE, SYSTEM, ON CLUSTER and changes to replicated tables cannot run in a transaction that "
-                    "has written")
+                    "OPTIMIZE, SYSTEM, BACKUP, ON CLUSTER and changes to replicated tables cannot run in a "
+                    "transaction that has written")
             .with_hint("They cannot be undone. COMMIT first.");
     } else {
         ran_irrevocable_ = true;

@@ -21,6 +21,11 @@ public:
         FileSystem::real().create_folders(folder());
         file_ = UserFile::open_for_writing(path_);
         file_->truncate(0);
+        // The rows for a private file stay private.
+        std::error_code ignored;
+        if (const auto status = std::filesystem::status(target, ignored); is_regular_file(status)) {
+            std::filesystem::permissions(path_, status.permissions() | std::filesystem::perms::owner_write, ignored);
+        }
     }
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
@@ -66,6 +71,24 @@ bool has_contents(const Path& path) {
     return FileSystem::real().exists(path) && UserFile::open(path).size() > 0;
 }
 
+bool has_row_per_line(const OutputFormat& format) {
+    const std::string_view type = format.content_type();
+    return type.starts_with("text/csv") || type.starts_with("text/tab-") || type.starts_with("application/x-ndjson");
+}
+
+/// Whether its last line lacks a line break, so that the next row would become part of it. Requires: it has contents.
+bool ends_in_open_line(const Path& path, StreamCodec codec) {
+    const UserFile file = UserFile::open(path);
+    if (codec == StreamCodec::none) {
+        return *file.read(file.size() - 1, 1).as<char>() != '\n';
+    }
+    bool is_open = false;
+    for (const ByteSource text = decompressing(codec, file.stream()); const auto bytes = text();) {
+        is_open = bytes->empty() ? is_open : bytes->back() != '\n';
+    }
+    return is_open;
+}
+
 }  // namespace
 
 std::uint64_t write_file(const FileAccess& access, const FileArguments& arguments, const Schema& columns,
@@ -102,7 +125,11 @@ std::uint64_t write_file(const FileAccess& access, const FileArguments& argument
         count += chunk ? chunk->rows : 0;
         return chunk;
     };
-    put(appends ? "" : edge.bytes);
+    if (!appends) {
+        put(edge.bytes);
+    } else if (has_row_per_line(*format) && ends_in_open_line(path, codec)) {
+        put("\n");
+    }
     write_chunks(*format, counted_rows, options.threads(), put);
     edge.clear();
     format->end(edge);

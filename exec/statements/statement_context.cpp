@@ -45,8 +45,25 @@ StatementContext::StatementContext(Transaction& open_transaction, TableKeysCache
     };
 }
 
+/// A statement's own SETTINGS may not lift what keeps its session or its transaction from writing.
+static void require_still_read_only(const ast::Settings& assignments, const Settings& before) {
+    const auto is_read_only = [](const Settings& settings) {
+        return settings.readonly != 0 || settings.show("transaction_read_only") == "on";
+    };
+    if (assignments.empty() || !is_read_only(before)) {
+        return;
+    }
+    Settings after = before;
+    apply_settings(assignments, after);
+    if (!is_read_only(after)) {
+        throw Error(SqlState::read_only_sql_transaction, "SETTINGS cannot make a read-only statement writable")
+            .at(assignments[0].name.offset);
+    }
+}
+
 BoundQuery StatementContext::bind(const ast::Query& select, std::span<const Type> expected) {
     const auto timeout = query.settings.statement_timeout;
+    require_still_read_only(select.settings, query.settings);
     BoundQuery bound = bind_query(select, query, expected);
     enforce_limits(timeout);
     return bound;
@@ -55,6 +72,7 @@ BoundQuery StatementContext::bind(const ast::Query& select, std::span<const Type
 void StatementContext::apply(const ast::Settings& settings) {
     const auto timeout = query.settings.statement_timeout;
     if (!settings.empty()) {
+        require_still_read_only(settings, query.settings);
         apply_settings(settings, query.settings);
     }
     const auto search_path = query.settings.others.find("search_path");

@@ -146,8 +146,9 @@ private:
         LineColumns line;
         for (const std::string& name : options_.is_inferred ? distinct_names(written) : written) {
             std::optional<std::size_t> target = find_column(columns_, name);
-            if (target && options_.is_inferred && columns_[*target].name != name) {
-                target.reset();
+            if (target && options_.is_inferred && columns_[*target].name != name &&
+                std::ranges::count(written, columns_[*target].name) > 0) {
+                target.reset();  // An empty column that inference dropped, whose made-up name is like another's.
             }
             if (target && std::ranges::count(line.targets, target) > 0) {
                 throw Error(SqlState::duplicate_column, "line 1: the header names column \"{}\" twice", name);

@@ -86,6 +86,13 @@ DetectedFormat kind_of_tab_separated(Text text) {
                        .with_hint("Name the format TSVRaw to keep them.")};
 }
 
+/// JSON Lines, whose first row could otherwise pass for a document with a `data` field.
+bool has_object_per_line(Text text) {
+    const Text first = text.substr(0, text.find('\n'));
+    return first.starts_with('{') && trim_spaces(first).ends_with('}') &&
+           trim_spaces(text.substr(first.size())).starts_with('{');
+}
+
 }  // namespace
 
 StreamCodec codec_of_name(const Path& path) {
@@ -113,6 +120,9 @@ DetectedFormat detect_format(const Path& path, const ByteSource& stream, const F
     const bool has_objects =
         text.starts_with('{') || (text.starts_with('[') && trim_spaces(text.substr(1)).starts_with('{'));
     if (extension.name == "json" || (has_objects && extension.name.empty())) {
+        if (has_object_per_line(text)) {
+            return {"JSONEachRow"};
+        }
         return {text.starts_with('[') && !has_objects && text != "[]" ? "JSONCompactEachRow" : "JSON"};
     }
     const bool is_one_column = text.find_first_of(",;|") == Text::npos;

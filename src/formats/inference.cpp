@@ -11,13 +11,22 @@
 namespace howdah {
 namespace {
 
-ShapeGuess guess_lines(const Segment& segment, const DelimitedSyntax& general, GuessRules rules) {
-    const DelimitedSyntax syntax = general.in(segment);
-    std::string_view header = segment.header;
+/// A header's columns as text, each under the name that earlier files gave it.
+Schema columns_named(const std::vector<std::string>& header, const Schema& earlier) {
     Schema columns;
-    for (std::string& name : distinct_names(take_fields(header, syntax))) {
-        columns.push_back({std::move(name), TypeId::string});
+    std::set<std::string> taken;
+    for (const std::string& name : distinct_names(header)) {
+        const std::optional<std::size_t> known = find_column(earlier, name);
+        columns.push_back({known ? earlier[*known].name : name, TypeId::string});
+        if (!taken.insert(columns.back().name).second) {
+            throw Error(SqlState::duplicate_column, "the header has two names for column \"{}\" of an earlier file",
+                        columns.back().name);
+        }
     }
+    return columns;
+}
+
+ShapeGuess guess_lines(const Segment& segment, const DelimitedSyntax& syntax, const Schema& columns, GuessRules rules) {
     const FieldIndex index(segment, syntax, columns);
     std::size_t row = 0;
     rules.current_line = [&] { return index.line_of(row); };
@@ -72,9 +81,10 @@ Inference::Inference(const FormatOptions& options)
 }
 
 void Inference::add_delimited(ByteSource stream, const DelimitedSyntax& syntax) {
+    Schema columns;
     add_guesses(
         *open_delimited_input({}, syntax, options_), std::move(stream),
-        [&](const Segment& segment) { return guess_lines(segment, syntax, rules_); },
+        [&](const Segment& segment) { return guess_lines(segment, syntax.in(segment), columns, rules_); },
         [&](const Segment& first) {
             if (first.title_lines > syntax.skipped_lines) {
                 notes_.push_back(remark("skipped {} line{} above the header, as a title", first.title_lines,
@@ -82,6 +92,7 @@ void Inference::add_delimited(ByteSource stream, const DelimitedSyntax& syntax) 
             }
             std::string_view rest = first.header;
             const std::vector<std::string> names = take_fields(rest, syntax.in(first));
+            columns = columns_named(names, rows_.fields(rules_));
             return take_header(names, rest.empty() ? std::vector<std::string>() : take_fields(rest, syntax.in(first)));
         });
 }

@@ -1,3 +1,4 @@
+#include "core/error.h"
 #include "formats/buffering_splitter.h"
 #include "formats/byte_search.h"
 #include "formats/record_cursor.h"
@@ -76,6 +77,10 @@ public:
 
 private:
     void cut_whole_rows() override {
+        if (is_data_over_) {
+            drop_document_end();
+            return;
+        }
         if (!std::exchange(has_begun_, true) && syntax_.is_document) {
             syntax_.is_document = open_document();
         }
@@ -98,8 +103,26 @@ private:
         }
         give(last);
         if (ends.is_data_over()) {
-            stop();
+            is_data_over_ = true;
+            drop_document_end();
         }
+    }
+
+    /// Drops what follows the rows, such as `], "rows": 2}`. The rows of a second document would be lost with it.
+    void drop_document_end() {
+        for (const char byte : pending()) {
+            if (is_in_string_) {
+                is_in_string_ = is_escaped_ || byte != '"';
+                is_escaped_ = !is_escaped_ && byte == '\\';
+            } else if (byte == '{' && open_objects_ == 0) {
+                throw Error(SqlState::bad_copy_file_format, "a second JSON document follows the first")
+                    .with_hint("Name the format JSONEachRow to read each of them as a row.");
+            } else {
+                is_in_string_ = byte == '"';
+                open_objects_ += byte == '{' ? 1 : byte == '}' ? -1 : 0;
+            }
+        }
+        drop(pending().size());
     }
 
     /// Drops all before the first row of `{"meta": [...], "data": [`. False if the text does not start so.
@@ -127,6 +150,11 @@ private:
     RecordSyntax syntax_;
     int header_rows_left_;
     bool has_begun_ = false;
+    // Where the splitter is in the end of a document.
+    bool is_data_over_ = false;
+    bool is_in_string_ = false;
+    bool is_escaped_ = false;
+    std::int64_t open_objects_ = 1;
 };
 
 }  // namespace

@@ -12,8 +12,8 @@ using Text = std::string_view;
 
 constexpr std::array<Text, 12> months = {"january", "february", "march",     "april",   "may",      "june",
                                          "july",    "august",   "september", "october", "november", "december"};
-constexpr std::array<Text, 13> other_words = {
-    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "t", "z", "am", "pm", "utc", "gmt"};
+constexpr std::array<Text, 7> weekdays = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+constexpr std::array<Text, 6> clock_words = {"t", "z", "am", "pm", "utc", "gmt"};
 
 template <typename Test>
 Text take_run(Text& rest, Test test) {
@@ -46,6 +46,7 @@ DateShape shape_of(Text rest) {
         return {.years = 1, .small_numbers = 2, .starts_with_year = true};
     }
     DateShape shape;
+    const bool has_clock = rest.find(':') != Text::npos;
     while (!rest.empty() && !shape.has_other) {
         if (const Text digits = take_run(rest, is_ascii_digit); rest.starts_with(':')) {
             break;
@@ -56,7 +57,7 @@ DateShape shape_of(Text rest) {
         } else if (const Text word = take_run(rest, is_ascii_letter); is_among(word, months)) {
             ++shape.month_names;
         } else if (!word.empty()) {
-            shape.has_other = !is_among(word, other_words);
+            shape.has_other = !is_among(word, weekdays) && !(has_clock && is_among(word, clock_words));
         } else {
             rest.remove_prefix(1);
         }

@@ -81,9 +81,10 @@ TableLayout layout_for_columns(Text text, const DelimitedSyntax& syntax, const S
     return {0, fitting != variants.end() ? fitting->delimiter : syntax.delimiter, syntax.header, expected.size()};
 }
 
-/// The commonest number of fields, and how many rows have it.
+/// The commonest number of fields, and how many rows have it. The greatest tells the delimiter.
 struct Regularity {
     std::size_t rows = 0;
+    std::size_t typed_bytes = 0;  // A wrong delimiter spoils numbers: commas cut `a;1,5;2,5` as evenly as semicolons.
     std::size_t width = 1;
     auto operator<=>(const Regularity&) const = default;
 };
@@ -92,7 +93,12 @@ Regularity regularity_of(const Sample& sample) {
     std::map<std::size_t, std::size_t> rows_by_width;
     Regularity best;
     for (const SampleRow& row : sample) {
-        best = std::max(best, {++rows_by_width[row.fields.size()], row.fields.size()});
+        best = std::max(best, {.rows = ++rows_by_width[row.fields.size()], .width = row.fields.size()});
+    }
+    for (const SampleRow& row : sample) {
+        for (const std::string& field : row.fields) {
+            best.typed_bytes += is_typed(field) ? field.size() : 0;
+        }
     }
     return best;
 }
@@ -128,13 +134,16 @@ bool has_text_above_values(std::span<const SampleRow> rows) {
 
 /// The rows above the header: short or sparse ones, if one that can be a header follows them.
 std::size_t count_title_rows(const Sample& sample, std::size_t width) {
+    bool are_all_sparse = true;  // A fuller row may be the header itself, with a name too few.
     for (std::size_t i = 0; i < std::min(sample.size(), most_title_rows); ++i) {
         const SampleRow& row = sample[i];
         const bool is_sparse = 2 * row.filled() <= width && (width > 2 || !row.fields[0].empty());
         if (row.fields.size() >= width && !is_sparse) {
-            const bool is_surely_header = has_text_above_values(std::span(sample).subspan(i)) || width > 2;
+            const bool is_surely_header =
+                has_text_above_values(std::span(sample).subspan(i)) || (width > 2 && are_all_sparse);
             return may_be_header(row) && is_surely_header ? i : 0;
         }
+        are_all_sparse = are_all_sparse && is_sparse;
     }
     return 0;
 }

@@ -40,14 +40,14 @@ private:
     std::string folder_;
 };
 
-void check_upload(Session& session, const Request& request) {
+void check_upload(Session& session, const Request& request, const Settings& settings) {
     constexpr std::size_t max_name_bytes = 255;
     const std::string& name = request.file;
     if (name.empty() || name.size() > max_name_bytes || name.find_first_not_of('.') == std::string::npos ||
         name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
         throw Error(SqlState::invalid_name, "the parameter \"file\" must be a file's name, without a folder");
     }
-    if (request.is_read_only || session.settings().readonly != 0) {
+    if (request.is_read_only || session.settings().readonly != 0 || settings.readonly != 0) {
         throw Error(SqlState::read_only_sql_transaction, "an import takes a POST request that may write");
     }
     if (session.status() != TransactionStatus::idle) {
@@ -69,11 +69,11 @@ std::string json_of(const ImportReport& report, const SpooledBody& spooled) {
 }  // namespace
 
 void import_upload(Session& session, const Request& request, Response& response) {
-    check_upload(session, request);
     ImportRequest import{.table = request.table, .settings = session.settings()};
     for (const auto& [name, value] : request.settings) {
         import.settings.set(name, value);
     }
+    check_upload(session, request, import.settings);
     const SpooledBody spooled;
     import.files = {spooled.receive(request.file, decoded_body(response.exchange(), request))};
     try {

@@ -49,6 +49,16 @@ TEST_CASE("howdah local reads files, and the tables of a data folder") {
     CHECK(output_of({"local", "--query", "SELECT count() FROM file('" + file + "', LineAsString)"}) == "3\n");
 }
 
+TEST_CASE("a private file stays private when it is replaced") {
+    using std::filesystem::perms;
+    const ScratchFolder folder;
+    const std::string file = folder.write("a.csv", "n\n1\n");
+    std::filesystem::permissions(file, perms::owner_read | perms::owner_write);
+    output_of({"local", "--set", "engine_file_truncate_on_insert=1", "--query",
+               "INSERT INTO FUNCTION file('" + file + "') SELECT 2"});
+    CHECK(std::filesystem::status(file).permissions() == (perms::owner_read | perms::owner_write));
+}
+
 TEST_CASE("file() sees a file as it is now, follows no link out of user_files, and is for superusers") {
     const TestServer server;
     const ScratchFolder outside;

@@ -46,9 +46,11 @@ TEST_CASE_FIXTURE(OverHttp, "a failure has a status, a SQLSTATE and a place") {
 }
 
 TEST_CASE_FIXTURE(OverHttp, "GET never writes") {
+    REQUIRE(post("", "CREATE SEQUENCE s").status == 200);
     for (const char* query :
          {"INSERT+INTO+t+VALUES+(1)", "INSERT+INTO+t+VALUES+(1)&readonly=0", "DROP+TABLE+t",
           "INSERT+INTO+t+SETTINGS+readonly=0+VALUES+(1)", "INSERT+INTO+t+SELECT+1+SETTINGS+readonly=0",
+          "SELECT+nextval('s')+SETTINGS+readonly=0", "SELECT+nextval('s')+FORMAT+CSV+SETTINGS+readonly=0",
           "CREATE+DATABASE+d", "SYSTEM+STOP+MERGES"}) {
         CAPTURE(std::string(query));
         CHECK(get(std::string("/?query=") + query).status == 403);

@@ -125,6 +125,7 @@ TEST_CASE_FIXTURE(HttpClient, "an uploaded file becomes a table, but not by GET 
         return http_request(server.http_port(), request, "a,b\n1,x\n");
     };
     CHECK(upload("GET /import?file=t.csv").status == 403);
+    CHECK(upload("POST /import?file=t.csv&readonly=1").status == 403);
     CHECK(upload("POST /import?file=../t.csv").status == 400);
     CHECK(upload("POST /import?file=t.csv").body == "{\"table\":\"t\",\"rows\":1,\"notices\":[]}\n");
     CHECK(upload("POST /import?file=t.csv").body.find("42P07") != std::string::npos);
