@@ -15,6 +15,22 @@ static bool is_temporary(const Login* login, ObjectId database) {
     return login && login->temporary_database() && login->temporary_database()->id == database;
 }
 
+/// A column's type was looked up before its enum was locked, so an ALTER TYPE may have come between.
+static void require_current_labels(const TableDefinition& table, const EnumType& enumeration) {
+    for (const ColumnDefinition& column : table.columns) {
+        const Type* type = &column.type;
+        while (type->id() == TypeId::array) {
+            type = &type->element();
+        }
+        if (const DeclaredName* declared = type->declared_name();
+            declared != nullptr && declared->oid == Oid{enumeration.id} && type->bare() != enumeration.type()) {
+            throw Error(SqlState::serialization_failure, "type \"{}\" was changed by a concurrent transaction",
+                        enumeration.name)
+                .with_hint("Retry the transaction.");
+        }
+    }
+}
+
 void Transaction::lock_database(const Database& database, LockMode mode) {
     if (is_temporary(login_, database.id)) {
         return;
@@ -257,8 +273,12 @@ TablePtr Transaction::put_table(ObjectId id, ObjectId database, const std::strin
         }
     }
     for (const ObjectId needed : definition.needs) {
-        if (!lock_object(needed, LockMode::insert)) {
+        const ObjectPtr locked = lock_object(needed, LockMode::insert);
+        if (!locked) {
             throw Error(SqlState::undefined_object, "something that \"{}\" depends on has been dropped", name);
+        }
+        if (const auto* type = dynamic_cast<const EnumType*>(locked.get())) {
+            require_current_labels(definition, *type);
         }
     }
     // It is used as recovery will read it, so a definition that cannot be read back fails now and not at a restart.

@@ -3,10 +3,22 @@
 #include <algorithm>
 
 #include "exec/binder/binder.h"
+#include "exec/binder/declared_types.h"
 #include "exec/binder/type_names.h"
 #include "exec/session_cursors.h"
 
 namespace howdah {
+
+/// The type with the labels that its enum has now, which may be more than when a statement was prepared.
+static Type with_current_enum(const Type& type, Transaction& transaction) {
+    if (type.id() == TypeId::array) {
+        return Type::array(with_current_enum(type.element(), transaction)).nullable(type.is_nullable());
+    }
+    const DeclaredName* declared = type.declared_name();
+    const ObjectPtr current =
+        declared != nullptr ? transaction.snapshot().find_object(static_cast<ObjectId>(declared->oid)) : nullptr;
+    return current ? static_cast<const EnumType&>(*current).type().nullable(type.is_nullable()) : type;
+}
 
 void PreparedStatements::prepare(const ast::Prepare& prepare, StatementContext& context, const Runner& run) {
     const std::string name = folded_name(prepare.name);
@@ -18,7 +30,8 @@ void PreparedStatements::prepare(const ast::Prepare& prepare, StatementContext& 
     query.parameters.clear();
     query.parameter_types.clear();
     for (const ast::TypeName& type : prepare.parameter_types) {
-        query.parameter_types.push_back(binder::bind_cast_type(type, query.settings));
+        const std::optional<Type> declared = binder::find_declared_type(type, query);
+        query.parameter_types.push_back(declared ? *declared : binder::bind_cast_type(type, query.settings));
     }
     query.parameter_types.resize(std::max(prepare.parameter_types.size(), prepare.statement->parameter_count));
     run(*prepare.statement);
@@ -43,8 +56,9 @@ Outcome PreparedStatements::execute(const ast::Execute& execute, StatementContex
     std::vector<Type> types = declared;
     std::vector<Vector> values;
     for (std::size_t index = 0; index < declared.size(); ++index) {
-        const ExpressionPointer argument = bind_expression(*execute.arguments[index], {}, query, &declared[index]);
-        types[index] = declared[index].nullable(argument->type.is_nullable());
+        const Type type = with_current_enum(declared[index], context.transaction);
+        const ExpressionPointer argument = bind_expression(*execute.arguments[index], {}, query, &type);
+        types[index] = type.nullable(argument->type.is_nullable());
         if (!query.describe_only) {
             values.push_back(cast_vector(context.evaluate(argument), types[index], CastMode::assign, query.settings));
         }

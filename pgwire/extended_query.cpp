@@ -66,6 +66,26 @@ std::vector<Vector> read_parameters(FieldReader& body, std::span<const Parameter
     return values;
 }
 
+bool has_declared_enum(const Parameter& parameter) {
+    const Type& type = parameter.type;
+    return (type.id() == TypeId::array ? type.element() : type).declared_name() != nullptr;
+}
+
+/// The parameters with the labels that their enums have now, which may be more than when the statement was prepared.
+std::vector<Parameter> with_current_enums(std::vector<Parameter> parameters, const StatementPointer& statement,
+                                          Session& session) {
+    std::vector<Type> given(parameters.size());
+    std::ranges::transform(parameters, given.begin(),
+                           [](const Parameter& one) { return has_declared_enum(one) ? Type() : one.type; });
+    const Description description = session.describe(statement, given);
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+        if (has_declared_enum(parameters[index])) {
+            parameters[index].type = description.parameters[index];
+        }
+    }
+    return parameters;
+}
+
 /// What a Describe or Close is about.
 struct Target {
     bool is_portal;
@@ -157,7 +177,12 @@ void ExtendedQuery::bind(FieldReader& body) {
     }
     auto portal = std::make_shared<Portal>();
     portal->statement = find_statement(body.read_string());
-    portal->parameters = read_parameters(body, portal->statement->parameters, *session_.settings().time_zone);
+    const Statement& statement = *portal->statement;
+    const TimeZone& zone = *session_.settings().time_zone;
+    portal->parameters =
+        std::ranges::any_of(statement.parameters, has_declared_enum)
+            ? read_parameters(body, with_current_enums(statement.parameters, statement.parsed, session_), zone)
+            : read_parameters(body, statement.parameters, zone);
     portal->formats = read_formats(body);
     body.expect_end();
     if (const auto& columns = portal->statement->columns) {

@@ -64,10 +64,12 @@ Settings stored_settings(const TableDefinition& table) {
 
 /// The result may still read ALIAS columns.
 static ExpressionPointer bind_over(const ast::Expression& expression, const TableDefinition& table,
-                                   const QueryContext* statement, const Type* expected) {
+                                   const QueryContext* statement, const Type* expected,
+                                   const TimeZone& zone = TimeZone::utc()) {
     QueryContext context;
     if (table.is_postgres) {
         context.settings = stored_settings(table);
+        context.settings.time_zone = &zone;
         for (const ColumnDefinition& column : table.columns) {
             if (const Type& type = column.type.id() == TypeId::array ? column.type.element() : column.type;
                 type.is_enum()) {
@@ -89,7 +91,7 @@ ExpressionPointer bind_stored(const ast::Expression& expression, const TableDefi
 
 ExpressionPointer bind_in_statement(const ast::Expression& expression, const TableDefinition& table,
                                     const QueryContext& statement, const Type* expected) {
-    return expand_aliases(bind_over(expression, table, &statement, expected), table);
+    return expand_aliases(bind_over(expression, table, &statement, expected, *statement.settings.time_zone), table);
 }
 
 ExpressionPointer bind_stored_condition(const ast::Expression& expression, const TableDefinition& table) {

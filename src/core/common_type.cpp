@@ -109,6 +109,15 @@ std::optional<Type> common_nested(const Type& left, const Type& right) {
     return left.id() == TypeId::array ? Type::array(*element) : Type::map(element->fields()[0], element->fields()[1]);
 }
 
+/// A label's number changes when another is added before it, so two versions of a declared enum meet by their labels.
+Type common_labels(const Type& left, const Type& right) {
+    const bool left_has_more = left.enum_entries().size() > right.enum_entries().size();
+    const Type& wider = left_has_more ? left : right;
+    const auto is_in_wider = [&](const EnumEntry& entry) { return wider.enum_number(entry.name).has_value(); };
+    return std::ranges::all_of((left_has_more ? right : left).enum_entries(), is_in_wider) ? wider.bare()
+                                                                                           : TypeId::string;
+}
+
 std::optional<Type> common_bare_type(const Type& left, const Type& right) {
     const auto both = [&](auto has_property) { return has_property(left) && has_property(right); };
     if (left.is_nested() && left.id() == right.id() &&
@@ -147,6 +156,9 @@ std::optional<Type> common_bare_type(const Type& left, const Type& right) {
     }
     if (both([](const Type& type) { return type.is_date() || type.is_date_time(); })) {
         return common_time(left, right);
+    }
+    if (left.declared_name() != nullptr && right.declared_name() != nullptr) {
+        return common_labels(left, right);
     }
     if (both([](const Type& type) { return type.is_enum() || type.is_integer(); })) {
         const auto number_of = [](const Type& type) {

@@ -32,6 +32,18 @@ struct WithTable : Connected {
     }
 };
 
+TEST_CASE_FIXTURE(Connected, "a prepared statement takes the labels that its enum has now") {
+    driver.run("CREATE TYPE size AS ENUM ('small', 'large'); CREATE TABLE boxes (id int, size size)");
+    REQUIRE(Reply(PQprepare(driver.get(), "find", "SELECT id FROM boxes WHERE size = $1", 0, nullptr)).state().empty());
+    driver.run("ALTER TYPE size ADD VALUE 'medium' BEFORE 'large'");
+    driver.run("INSERT INTO boxes VALUES (1, 'large'), (2, 'medium')");
+    const auto find = [&](const char* label) {
+        return Reply(PQexecPrepared(driver.get(), "find", 1, &label, nullptr, nullptr, 0)).value();
+    };
+    CHECK(find("large") == "1");
+    CHECK(find("medium") == "2");
+}
+
 TEST_CASE_FIXTURE(Connected, "settings are reported at the start and when they change") {
     const auto reported = [&](const char* name) { return std::string(PQparameterStatus(driver.get(), name)); };
     CHECK(PQserverVersion(driver.get()) == 150'000);

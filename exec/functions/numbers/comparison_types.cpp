@@ -69,7 +69,7 @@ std::vector<Type> common_types(const CallSite& call, const Type& left, const Typ
             }
         }
     }
-    if (is_text(left) && is_text(right)) {
+    if (is_text(left) && is_text(right) && (left.declared_name() == nullptr || right.declared_name() == nullptr)) {
         return both(left.is_enum() && right.is_enum() ? TypeId::int16 : TypeId::string);
     }
     if (is_interval(left) && is_interval(right)) {

@@ -8,6 +8,7 @@
 #include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/sequences.h"
 #include "exec/statements/postgres/statements.h"
+#include "exec/statements/postgres/stored_expressions.h"
 #include "exec/statements/view_query.h"
 
 namespace howdah::postgres {
@@ -44,6 +45,26 @@ void require_allowed(const ddl::TableAction& action, const Table& table) {
     }
     if (!is_one_of<ddl::RenameColumn>(action) || table.definition.sequence) {
         require_kind(table, TableKind::table);
+    }
+}
+
+/// In PostgreSQL each USING sees the row as it was before the statement. Here it would see what earlier ones made.
+void require_independent_conversions(const std::vector<ddl::TableAction>& actions) {
+    std::vector<std::string> converted;
+    for (const ddl::TableAction& action : actions) {
+        const auto* set = std::get_if<ddl::SetColumnType>(&action);
+        if (set == nullptr) {
+            continue;
+        }
+        for (const std::string& column : columns_read(set->conversion)) {
+            if (std::ranges::count(converted, ast::lower_case(column)) > 0) {
+                throw Error(SqlState::feature_not_supported,
+                            "USING cannot read column \"{}\" after the same statement has changed its type", column)
+                    .with_hint("List this ALTER COLUMN first, or use two statements.")
+                    .at(set->conversion->offset);
+            }
+        }
+        converted.push_back(ast::lower_case(set->column.text));
     }
 }
 
@@ -98,6 +119,7 @@ Outcome alter_table(const ast::AlterTable& alter, StatementContext& context) {
     if (!found) {
         return {.tag = written.tag};
     }
+    require_independent_conversions(written.actions);
     std::vector<ddl::TableAction> actions = written.actions;
     std::ranges::stable_sort(actions, {}, pass_of);
     for (const ddl::TableAction& action : actions) {

@@ -251,8 +251,9 @@ void change(const ddl::SetColumnType& set, const Table& table, StatementContext&
     if (!set.conversion || set.conversion->as<ast::Literal>() == nullptr) {
         require_assignable(values[position]->type, column, set.conversion ? "result of USING for column" : "column");
     }
-    values[position] =
-        make_cast(values[position], column.type.nullable(), CastMode::assign, stored_settings(definition));
+    Settings settings = stored_settings(definition);
+    settings.time_zone = context.query.settings.time_zone;
+    values[position] = make_cast(values[position], column.type.nullable(), CastMode::assign, settings);
     require_fitting_default(definition, position);
     if (column.identity != Identity::none) {
         resize_sequence(column.owned_sequence, column.type, context);
