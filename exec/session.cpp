@@ -124,6 +124,9 @@ bool may_hold_password(const ast::Statement& statement) {
     if (const auto* create = statement.as<ast::CreateDatabase>()) {
         return create->engine && !create->engine->arguments.empty();
     }
+    if (const auto* create = statement.as<ast::CreateTable>()) {
+        return create->storage.engine && create->storage.engine->text.ends_with("SQL");  // MySQL and PostgreSQL.
+    }
     if (const auto* create = statement.as<ast::CreateDictionary>()) {
         return std::ranges::any_of(create->source.options, [](const auto& option) {
             return equal_ignoring_case(option.name.text, "password");

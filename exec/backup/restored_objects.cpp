@@ -204,6 +204,9 @@ private:
             require_plain_engines("table", old, definition.engine());
             definition.replication.reset();
         }
+        if (const auto& engine = stored<Database>(old.parent).engine) {  // Only it knows which rows are current.
+            require_plain_engines("table", old, engine->name.text);
+        }
         if (definition.sequence) {
             definition.sequence->counter = transaction_.new_object_id();
         }

@@ -62,7 +62,12 @@ bool reads_with_final(const Plan& plan) {
 
 /// Puts the condition before FINAL, in each member that has it. Without FINAL it is a plain filter.
 void add_prewhere(Plan& plan, const ExpressionPointer& condition, const Settings& settings) {
-    if (auto* scan = std::get_if<ScanNode>(&plan.node)) {
+    auto* scan = std::get_if<ScanNode>(&plan.node);
+    if (scan != nullptr && scan->table->sign_column) {  // Its old rows are never to be seen.
+        add_node(plan, FilterNode{condition});
+        return;
+    }
+    if (scan != nullptr) {
         scan->prewhere = scan->prewhere ? make_call("and", {scan->prewhere, condition}, settings) : condition;
         return;
     }

@@ -63,11 +63,24 @@ private:
         return {old_.columns[origin], edited_.table.columns[column], session_};
     }
 
+    bool has_changed_input(const SourceColumn& generated) const {
+        return std::ranges::any_of(generated.inputs, [&](const std::string& name) {
+            const std::optional<std::size_t> column = edited_.table.find_column(name);
+            const std::optional<std::size_t> origin = column ? edited_.origins[*column].position : std::nullopt;
+            if (!column || !origin) {
+                return column.has_value();
+            }
+            SourceColumn from = old_.columns[*origin];
+            from.is_nullable = false;  // A NULL that has to go is a Fault of its own.
+            return !Conversion(std::move(from), edited_.table.columns[*column], session_).keeps_values();
+        });
+    }
+
     void plan_columns() {
         for (std::size_t column = 0; column < edited_.origins.size(); ++column) {
             const ColumnOrigin& origin = edited_.origins[column];
             const std::optional<std::size_t> position = origin.position;
-            if (origin.is_computed) {
+            if (origin.is_computed || has_changed_input(edited_.table.columns[column])) {
                 throw Fault("the source has computed column \"{}\" for its old rows, and the binlog does not show how",
                             edited_.table.columns[column].name);
             }

@@ -18,13 +18,30 @@ struct HeldHead {
     std::uint32_t size;
 };
 
+void append_held(std::string& events, const HeldHead& head, std::string_view body) {
+    events.append(reinterpret_cast<const char*>(&head), sizeof(head)).append(body);
+}
+
 /// What follows `words`, which the source itself has written.
 std::optional<std::string_view> after(std::string_view words, std::string_view text) {
     return text.starts_with(words) ? std::optional(text.substr(words.size())) : std::nullopt;
 }
 
 std::string savepoint_name(std::string_view quoted) {
-    return ascii_lower(Tokens(quoted, {}).peek().text);
+    return Tokens(quoted, {.ansi_quotes = true}).peek().text;
+}
+
+/// The query events among some that are held.
+std::string statements_among(std::string_view events) {
+    std::string statements;
+    for (ByteReader in(events); !in.at_end();) {
+        const auto head = in.read_fixed<HeldHead>();
+        const std::string_view body = in.read_raw(head.size);
+        if (static_cast<EventType>(head.type) == EventType::query) {
+            append_held(statements, head, body);
+        }
+    }
+    return statements;
 }
 
 }  // namespace
@@ -76,14 +93,17 @@ void Applier::take_query(const Event& event) {
     } else if (text == "COMMIT") {
         end();
     } else if (text == "ROLLBACK") {
-        roll_back_to(0);
+        roll_back_rows_to(0);
         end();
     } else if (const auto name = after("SAVEPOINT ", text)) {
         savepoints_.push_back({savepoint_name(*name), applied_bytes_ + held_.size()});
     } else if (const auto target = after("ROLLBACK TO ", text)) {
         const auto newest_first = std::views::reverse(savepoints_);
-        const auto found = std::ranges::find(newest_first, savepoint_name(*target), &Savepoint::name);
-        roll_back_to(found != newest_first.end() ? found->offset : 0);  // One that comes before all rows is not logged.
+        const auto found = std::ranges::find_if(newest_first, [name = savepoint_name(*target)](const Savepoint& one) {
+            return is_same_name(one.name, name);
+        });
+        // One that comes before all rows is not logged.
+        roll_back_rows_to(found != newest_first.end() ? found->offset : 0);
     } else if (const auto committed = after("XA COMMIT ", text)) {
         conclude_prepared(*committed, true);
     } else if (const auto cancelled = after("XA ROLLBACK ", text)) {
@@ -102,7 +122,7 @@ void Applier::take_query(const Event& event) {
 void Applier::hold(const Event& event) {
     const HeldHead head{static_cast<std::uint32_t>(event.type), event.time,
                         static_cast<std::uint32_t>(event.body.size())};
-    held_.append(reinterpret_cast<const char*>(&head), sizeof(head)).append(event.body);
+    append_held(held_, head, event.body);
     if (held_.size() > most_held_bytes) {
         commit();
         apply(held_);
@@ -116,7 +136,7 @@ void Applier::apply(std::string_view events) {
         const auto head = in.read_fixed<HeldHead>();
         const Event event{.type = static_cast<EventType>(head.type), .time = head.time, .body = in.read_raw(head.size)};
         if (event.type == EventType::query) {
-            apply_statement(QueryEvent(event), mirror_, cascades_, stop_);
+            apply_statement(QueryEvent(event), current_.value().awaits_commit, mirror_, cascades_, stop_);
         } else if (event.type == EventType::table_map) {
             rows_.map_table(event);
         } else if (const std::string* table = rows_.apply(event)) {
@@ -138,6 +158,13 @@ void Applier::roll_back_to(std::size_t offset) {
         cascades_.give_up_dependants(table, true);
         cascades_.give_up_dependants(table, false);
     }
+}
+
+void Applier::roll_back_rows_to(std::size_t offset) {
+    const std::size_t start = std::min(held_.size(), offset - std::min(offset, applied_bytes_));
+    const std::string statements = statements_among(std::string_view(held_).substr(start));
+    roll_back_to(offset);
+    held_ += statements;
 }
 
 void Applier::prepare(const XaPrepareEvent& prepare) {

@@ -35,6 +35,8 @@ private:
     void hold(const Event& event);
     void apply(std::string_view events);
     void roll_back_to(std::size_t offset);
+    /// The same, but for statements, which may have dropped a table or written one that is not transactional.
+    void roll_back_rows_to(std::size_t offset);
     void prepare(const XaPrepareEvent& prepare);
     void conclude_prepared(std::string_view id, bool commits);
     void end();

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "core/ascii.h"
 #include "core/ordering.h"
 #include "mysql/copy/key_matcher.h"
 
@@ -75,6 +74,20 @@ struct Probe {
     std::vector<std::size_t> columns;
     std::optional<Chunk> replacements;
 };
+
+/// Throws if a generated column is computed from one that is to change.
+void require_no_inputs(const SourceTable& table, std::span<const Probe> probes) {
+    for (const SourceColumn& generated : table.columns) {
+        for (const std::string& input : generated.inputs) {
+            const std::optional<std::size_t> column = table.find_column(input);
+            if (column && std::ranges::any_of(probes, [&](const Probe& probe) {
+                    return std::ranges::count(probe.columns, *column) > 0;
+                })) {
+                throw Fault("column \"{}\" is computed from that key", generated.name);
+            }
+        }
+    }
+}
 
 std::optional<Reached> reach_in_block(std::span<const Probe> probes, const PartView& view, std::size_t block) {
     std::vector<RowList> matches(probes.size());
@@ -207,7 +220,7 @@ void Cascades::add_reach(const Link& link) {
     for (const Link& next : links_from(link.child)) {
         const auto is_nulled = [&](const std::string& column) {
             return std::ranges::any_of(link.key.columns,
-                                       [&](const std::string& own) { return equal_ignoring_case(own, column); });
+                                       [&](const std::string& own) { return is_same_name(own, column); });
         };
         is_urgent_ = is_urgent_ || (link.key.on_delete == Action::set_null &&
                                     std::ranges::any_of(next.key.parent_columns, is_nulled));
@@ -291,6 +304,9 @@ void Cascades::resolve_table(const std::string& child, const std::vector<Effect>
             const std::optional<Reached> reached = reach_in_block(probes, view, block);
             RowWriter* writer = reached ? mirror_.writer(child) : nullptr;
             if (reached && writer != nullptr) {
+                if (!deletes) {
+                    require_no_inputs(*mirror_.find(child), probes);
+                }
                 writer->add(stamped(reached->before, -1, version - 1));
                 writer->add(deletes ? Chunk() : stamped(reached->after, 1, version));
                 add(child, reached->before, deletes ? nullptr : &reached->after,

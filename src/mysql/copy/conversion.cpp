@@ -69,9 +69,11 @@ void append_now(ColumnBuilder& builder, unsigned digits, const AlterSession& ses
     builder.append_assigned(column.kind == Kind::timestamp || session.is_in_utc ? utc : session.local_time(utc));
 }
 
-bool is_longer(const SourceColumn& to, const SourceColumn& from) {
+bool is_longer(const SourceColumn& to, const SourceColumn& from, const AlterSession& session) {
     constexpr std::uint64_t most_bytes_of_character = 4;
-    const bool changes_unit = from.kind == Kind::text && to.extent == Extent::large && from.extent != Extent::large;
+    const bool may_be_clipped = !session.is_strict && !is_utf8_charset(from.charset) && from.charset != to.charset;
+    const bool changes_unit =
+        from.kind == Kind::text && to.extent == Extent::large && (from.extent != Extent::large || may_be_clipped);
     return to.size >= from.size * (changes_unit ? most_bytes_of_character : 1);
 }
 
@@ -130,7 +132,7 @@ bool Conversion::keeps_values() const {
                 (from_.extent != Extent::fixed || (to_.kind == Kind::bytes && to_.size != from_.size))) {
                 return false;
             }
-            return is_longer(to_, from_) && keeps_characters();
+            return is_longer(to_, from_, session_) && keeps_characters();
         case Kind::enumeration:
         case Kind::set: return std::ranges::mismatch(from_.labels, to_.labels).in1 == from_.labels.end();
         default:
@@ -151,7 +153,7 @@ bool Conversion::is_predictable() const {
         case decimal:
             return is_number(to) || (is_any(to, {text, bytes, year}) && !from_.is_zero_filled) ||
                    (to == bit && from_.kind == integer);
-        case year:
+        case year: return to == year || (is_number(to) && from_.size != 2);  // YEAR(2) loses its century.
         case bit: return is_number(to) || to == from_.kind;
         case float32:
         case float64: return is_any(to, {float32, float64, decimal});

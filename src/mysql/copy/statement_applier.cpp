@@ -1,12 +1,49 @@
 #include "mysql/copy/statement_applier.h"
 
+#include "core/text.h"
+
 namespace howdah::mysql {
 namespace {
 
+/// For CREATE TABLE ... SELECT the source logs a definition of its own making, in one transaction with the rows. Like
+/// that of SHOW CREATE TABLE it is in UTF-8, with a question mark for each character that takes four bytes.
+bool is_made_up(const QueryEvent& query, bool is_in_transaction) {
+    return is_in_transaction && query.text.starts_with("CREATE ") && is_valid_utf8(query.text);
+}
+
+void doubt_labels(SourceTable& table) {
+    for (SourceColumn& column : table.columns) {
+        for (std::size_t index = 0; index < column.labels.size(); ++index) {
+            if (column.labels[index].find('?') != std::string::npos) {
+                column.labels[index] = fmt::format("{}{}", unknown_label, index + 1);
+            }
+        }
+    }
+}
+
+/// Throws if `sql_mode` gives a declaration another meaning than the usual one.
+void require_usual_meaning(const ColumnDeclaration& declaration, const SourceTable& old, std::uint64_t sql_mode) {
+    const auto refuse = [&](unsigned bit, std::string_view mode, bool matters) {
+        if (matters && (sql_mode >> bit & 1) != 0) {
+            throw Fault("column \"{}\" was declared under sql_mode {}", declaration.column.name, mode);
+        }
+    };
+    const SourceColumn& column = declaration.column;
+    const std::optional<std::size_t> position = old.find_column(declaration.replaces);
+    const bool was_char =
+        position && old.columns[*position].kind == Kind::text && old.columns[*position].extent == Extent::fixed;
+    refuse(9, "ORACLE", column.kind == Kind::date);
+    refuse(12, "MAXDB", column.kind == Kind::timestamp);
+    refuse(31, "PAD_CHAR_TO_FULL_LENGTH", was_char && !(column.kind == Kind::text && column.extent == Extent::fixed));
+    refuse(32, "EMPTY_STRING_IS_NULL",
+           !position && declaration.initial.form == InitialValue::Form::string && declaration.initial.text.empty());
+}
+
 class StatementApplier {
 public:
-    StatementApplier(const QueryEvent& query, Mirror& mirror, Cascades& cascades, const std::stop_token& stop)
-        : query_(query), mirror_(mirror), cascades_(cascades), stop_(stop) {}
+    StatementApplier(const QueryEvent& query, bool is_made_up, Mirror& mirror, Cascades& cascades,
+                     const std::stop_token& stop)
+        : query_(query), is_made_up_(is_made_up), mirror_(mirror), cascades_(cascades), stop_(stop) {}
 
     void operator()(const Irrelevant& /*statement*/) {}
 
@@ -23,8 +60,7 @@ public:
         if (create.like) {
             table = modelled_on(*create.like, *name);
         } else if (!create.is_sequence) {
-            table = edit_table(table, create.edit, edit_context()).table;
-            table.fault = foreign_cascade(table, mirror_);
+            table = defined_by(create.edit, *name);
         }
         mirror_.create(std::move(table));
     }
@@ -166,6 +202,19 @@ private:
                 .local_time = local_time};
     }
 
+    SourceTable defined_by(const TableEdit& edit, const std::string& name) const {
+        try {
+            SourceTable table = edit_table({.name = name}, edit, edit_context()).table;
+            if (is_made_up_) {
+                doubt_labels(table);
+            }
+            table.fault = foreign_cascade(table, mirror_);
+            return table;
+        } catch (const Fault& fault) {
+            return {.name = name, .fault = fault};
+        }
+    }
+
     SourceTable modelled_on(const QualifiedName& model_name, const std::string& name) const {
         const SourceTable* model = find(model_name);
         if (model == nullptr || !(model->is_defined() || model->is_sequence)) {
@@ -189,6 +238,9 @@ private:
     }
 
     void change(const SourceTable& old, const TableEdit& edit) {
+        for (const ColumnDeclaration& declaration : edit.columns) {
+            require_usual_meaning(declaration, old, query_.sql_mode);
+        }
         EditedTable edited = edit_table(old, edit, edit_context());
         std::optional<Fault>& fault = edited.table.fault;
         fault = fault ? fault : edit.fault ? edit.fault : foreign_cascade(edited.table, mirror_);
@@ -244,24 +296,27 @@ private:
     }
 
     const QueryEvent& query_;
+    bool is_made_up_;
     Mirror& mirror_;
     Cascades& cascades_;
     const std::stop_token& stop_;
 };
 
-SourceStatement parse(const QueryEvent& query) {
+SourceStatement parse(const QueryEvent& query, bool is_utf8) {
     const SqlMode mode{query.has_ansi_quotes(), query.has_backslash_escapes(), query.takes_real_as_float()};
-    const std::string charset = is_ascii(query.text) ? "" : charset_of_collation(query.client_collation);
+    const std::string charset = is_utf8 || is_ascii(query.text) ? "" : charset_of_collation(query.client_collation);
     return parse_statement(Decoder(charset).to_utf8(query.text), std::string(query.database), mode);
 }
 
 }  // namespace
 
-void apply_statement(const QueryEvent& query, Mirror& mirror, Cascades& cascades, const std::stop_token& stop) {
+void apply_statement(const QueryEvent& query, bool is_in_transaction, Mirror& mirror, Cascades& cascades,
+                     const std::stop_token& stop) {
     cascades.resolve();
-    StatementApplier applier(query, mirror, cascades, stop);
+    const bool made_up = is_made_up(query, is_in_transaction);
+    StatementApplier applier(query, made_up, mirror, cascades, stop);
     try {
-        const SourceStatement statement = parse(query);
+        const SourceStatement statement = parse(query, made_up);
         if (query.has_failed && !std::holds_alternative<ObscureWrite>(statement) &&
             !std::holds_alternative<Irrelevant>(statement)) {
             throw Fault("a definition has failed halfway on the source");

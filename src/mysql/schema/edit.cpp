@@ -26,7 +26,7 @@ public:
         : old_(old), edit_(edit), context_(context), result_{.table = old}, table_(result_.table) {}
 
     EditedTable run() {
-        table_.engine = edit_.engine.empty() ? old_.engine : edit_.engine;
+        table_.engine = edit_.engine.empty() ? old_.engine : edit_.engine == "innobase" ? "innodb" : edit_.engine;
         table_.charset = edit_.charset.empty() ? old_.charset : edit_.charset;
         if (table_.charset.empty() || table_.charset == "default") {
             table_.charset = context_.database_charset;
@@ -68,6 +68,12 @@ private:
                 table_.columns[*place].name = declaration.column.name;
             }
         }
+        for (SourceColumn& column : table_.columns) {
+            for (std::string& input : column.inputs) {
+                const std::optional<std::size_t> place = place_of_old(input);
+                input = place ? table_.columns[*place].name : input;
+            }
+        }
     }
 
     /// Where the column that had this name is now.
@@ -97,6 +103,7 @@ private:
             place = declaration.is_first ? 0 : required(table_.find_column(declaration.after), declaration.after) + 1;
         }
         SourceColumn column = declaration.column;
+        require_exact_labels(column);
         origin.is_computed = declaration.is_generated || (!origin.position && column.is_auto_increment);
         if (column.kind == Kind::timestamp && !context_.has_plain_timestamps && !declaration.says_null &&
             !declaration.is_generated) {
@@ -105,6 +112,15 @@ private:
         }
         table_.columns.insert(table_.columns.begin() + place, std::move(column));
         result_.origins.insert(result_.origins.begin() + place, std::move(origin));
+    }
+
+    /// The source takes a label even if it has to put question marks in it.
+    void require_exact_labels(const SourceColumn& column) const {
+        const std::string& charset = column.charset.empty() ? table_.charset : column.charset;
+        if (!std::ranges::all_of(column.labels,
+                                 [&](const std::string& label) { return has_characters(charset, label); })) {
+            throw Fault("column \"{}\" has a label that character set {} cannot hold", column.name, charset);
+        }
     }
 
     static std::size_t required(std::optional<std::size_t> place, const std::string& name) {
@@ -205,6 +221,12 @@ private:
     }
 
     void add_foreign_key(ForeignKey key) {
+        // Other engines forget it, and one whose name is taken had IF NOT EXISTS.
+        if (table_.engine != "innodb" || std::ranges::any_of(table_.foreign_keys, [&](const ForeignKey& other) {
+                return is_same_name(other.name, key.name);
+            })) {
+            return;
+        }
         if (key.name.empty()) {
             const std::string prefix = table_.name + std::string(made_up_infix);
             unsigned long last = 0;

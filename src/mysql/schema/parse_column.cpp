@@ -68,8 +68,8 @@ std::string label(Tokens& in) {
 void set_size(SourceColumn& column, std::uint64_t size, std::optional<std::uint64_t> scale) {
     constexpr std::uint64_t float_bits = 24;
     switch (column.kind) {
-        case Kind::integer:
-        case Kind::year: break;  // How wide it is shown.
+        case Kind::integer: break;  // How wide it is shown.
+        case Kind::year: column.size = size == 2 ? size : 0; break;
         case Kind::date_time:
         case Kind::timestamp:
         case Kind::time: column.scale = size; break;

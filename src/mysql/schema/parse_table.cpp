@@ -1,4 +1,6 @@
 // The body of CREATE TABLE, and the clauses of ALTER TABLE.
+#include <set>
+
 #include "core/ascii.h"
 #include "mysql/schema/grammar.h"
 
@@ -55,9 +57,11 @@ bool accept_constraint(Tokens& in, TableEdit& edit, const std::string& database)
         Index& index = edit.indexes.emplace_back(Index{.is_unique = is_primary || in.at("UNIQUE")});
         in.take();
         in.accept_any({"INDEX", "KEY"});
+        const bool is_conditional = in.at("IF NOT EXISTS");
         name = index_name(in, name);
-        index.name = is_primary ? primary_index_name : name;
         index.columns = index_columns(in);
+        // The condition is about the name that it would get first.
+        index.name = is_primary ? primary_index_name : is_conditional && name.empty() ? index.columns[0] : name;
     } else if (in.at("PERIOD FOR SYSTEM_TIME")) {
         throw system_versioning();
     } else if (!in.at_any({"CHECK", "PERIOD FOR", "PERIOD IF NOT EXISTS"})) {
@@ -154,6 +158,15 @@ private:
         }
     }
 
+    bool lists_values() const {
+        for (std::size_t ahead = 0; in_.peek(ahead).kind != Token::Kind::end; ++ahead) {
+            if (in_.peek(ahead).is("VALUES") && in_.peek(ahead + 1).is("IN")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     bool accept_partitioning() {
         for (const std::string_view words : {"DROP PARTITION", "TRUNCATE PARTITION", "EXCHANGE PARTITION",
                                              "CONVERT PARTITION", "CONVERT TABLE", "DISCARD", "IMPORT"}) {
@@ -161,6 +174,9 @@ private:
                 edit_.fault = hidden_change(words);
                 return true;
             }
+        }
+        if (in_.at("REORGANIZE PARTITION") && lists_values()) {  // Rows whose value is no longer listed are dropped.
+            edit_.fault = hidden_change("REORGANIZE PARTITION");
         }
         return in_.at_any({"PARTITION BY", "REMOVE PARTITIONING", "ADD PARTITION", "COALESCE PARTITION",
                            "REORGANIZE PARTITION", "ANALYZE PARTITION", "CHECK PARTITION", "OPTIMIZE PARTITION",
@@ -296,10 +312,17 @@ void table_definition(Tokens& in, CreateTable& create) {
 
 void alter_clauses(Tokens& in, AlterTable& alter, const std::string& current_database) {
     AlterParser parser(in, alter, current_database);
+    std::set<std::string> charsets;
     while (!in.at_end()) {
         if (!in.accept(",")) {
             parser.clause();
+            charsets.insert(alter.edit.charset);
         }
+    }
+    charsets.erase("");
+    if (alter.edit.converts_columns && charsets.size() > 1) {
+        throw Fault("one statement has converted it to a character set, and given it another as its default")
+            .advising("Do that in two statements.");
     }
 }
 
