@@ -188,7 +188,11 @@ private:
 
     void renew(Type& type) {
         if (const DeclaredName* declared = type.declared_name()) {
-            type = type_for(static_cast<ObjectId>(declared->oid))->type().nullable(type.is_nullable());
+            // A ClickHouse table has the labels that the enum had when the table was made, under their numbers then.
+            const Type current = type_for(static_cast<ObjectId>(declared->oid))->type();
+            const std::span<const EnumEntry> entries = type.enum_entries();
+            type = Type::declared_enumeration(*current.declared_name(), {entries.begin(), entries.end()})
+                       .nullable(type.is_nullable());
         } else if (type.id() == TypeId::array && type.element().declared_name() != nullptr) {
             Type element = type.element();
             renew(element);

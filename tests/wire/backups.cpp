@@ -86,12 +86,15 @@ TEST_CASE_FIXTURE(WithBackups, "Postgres-style tables keep their keys, types and
         CREATE TABLE crm.people (id serial PRIMARY KEY, mood mood);
         CREATE TABLE orders (person int REFERENCES crm.people);
         INSERT INTO crm.people (mood) VALUES ('sad'), ('sad'); INSERT INTO orders VALUES (2);
-        UPDATE crm.people SET mood = 'glad' WHERE id = 2)");
+        UPDATE crm.people SET mood = 'glad' WHERE id = 2;
+        CREATE TABLE moods ENGINE = MergeTree ORDER BY id AS SELECT * FROM crm.people;
+        ALTER TYPE mood ADD VALUE 'calm' BEFORE 'glad')");
     run(shop, "BACKUP DATABASE shop TO Disk('d', 'b')");
     run(driver, "RESTORE DATABASE shop AS copy FROM Disk('d', 'b')");
 
     const Driver copy(server, "dbname=copy");
     CHECK(run(copy, "SELECT mood FROM orders JOIN crm.people ON id = person") == "glad");
+    CHECK(run(copy, "SELECT mood FROM moods WHERE id = 2") == "glad");
     CHECK(run(copy, "INSERT INTO crm.people (mood) VALUES ('sad') RETURNING id") == "3");
     CHECK(run(shop, "INSERT INTO crm.people (mood) VALUES ('sad') RETURNING id") == "3");
     CHECK(copy.run("INSERT INTO crm.people VALUES (1, 'sad')").state() == "23505");
