@@ -49,6 +49,8 @@ private:
     std::uint64_t rows_ = 0;
 };
 
+}  // namespace
+
 Quorum quorum_of(const Settings& settings) {
     Quorum quorum;
     if (const auto given = settings.others.find("insert_quorum"); given != settings.others.end()) {
@@ -58,8 +60,6 @@ Quorum quorum_of(const Settings& settings) {
     }
     return quorum;
 }
-
-}  // namespace
 
 std::uint64_t insert_once(StatementContext& context, const TablePtr& table, const std::vector<std::size_t>& listed,
                           const std::function<void(Insertion&)>& fill) {

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
+#include "cluster/plain_frame.h"
 #include "core/bytes.h"
 #include "core/socket.h"
 
@@ -36,21 +38,32 @@ Header header_of(std::string_view frame) {
     return header;
 }
 
-Frame make_frame(std::string_view message, FrameKind kind) {
+void require_sendable(std::string_view message) {
     if (message.size() > max_message_bytes) {
         throw Error(SqlState::program_limit_exceeded, "a message to another node can have at most 1 GiB");
     }
+}
+
+Frame uncompressed_frame(std::string_view message, FrameKind kind) {
+    require_sendable(message);
+    const auto size = static_cast<std::uint32_t>(message.size());
+    ByteWriter out;
+    out.write_fixed(Header{size, size, kind});
+    out.write_raw(message);
+    return {out.finish()};
+}
+
+/// Nothing unless it saves something.
+std::optional<Frame> compressed_frame(std::string_view message) {
+    require_sendable(message);
     const auto size = static_cast<int>(message.size());
     Frame frame{std::string(sizeof(Header) + size, '\0')};
-    char* body = frame.bytes.data() + sizeof(Header);
-    // It gives 0 unless the result fits, which here means that it saves something.
-    int body_bytes = message.size() < min_compressed_bytes
-                         ? 0
-                         : LZ4_compress_fast(message.begin(), body, size, size - 1, acceleration);
+    const int body_bytes =
+        LZ4_compress_fast(message.begin(), frame.bytes.data() + sizeof(Header), size, size - 1, acceleration);
     if (body_bytes == 0) {
-        body_bytes = static_cast<int>(message.copy(body, size));
+        return std::nullopt;
     }
-    const Header header{static_cast<std::uint32_t>(body_bytes), static_cast<std::uint32_t>(size), kind};
+    const Header header{static_cast<std::uint32_t>(body_bytes), static_cast<std::uint32_t>(size)};
     std::memcpy(frame.bytes.data(), &header, sizeof(header));
     frame.bytes.resize(sizeof(Header) + body_bytes);
     return frame;
@@ -67,8 +80,13 @@ Error read_error(std::string_view bytes) {
 
 }  // namespace
 
+Frame plain_frame(std::string_view message) {
+    return uncompressed_frame(message, FrameKind::message);
+}
+
 Frame Frame::of(std::string_view message) {
-    return make_frame(message, FrameKind::message);
+    std::optional<Frame> compressed = message.size() < min_compressed_bytes ? std::nullopt : compressed_frame(message);
+    return compressed ? std::move(*compressed) : plain_frame(message);
 }
 
 Frame Frame::take_from(std::string_view& bytes) {
@@ -96,7 +114,7 @@ void Link::send(const Error& error) {
     out.write_string(error.message());
     out.write_string(error.detail());
     out.write_string(error.hint());
-    send(make_frame(out.bytes(), FrameKind::error));
+    send(uncompressed_frame(out.bytes(), FrameKind::error));
 }
 
 Frame Link::receive_frame() {

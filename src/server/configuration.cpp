@@ -81,8 +81,10 @@ Configuration read_configuration(const Path& file) {
     } catch (const Error& error) {
         throw Error(error.state(), "{}, {}", file.string(), error.message()).with_hint("{}", error.hint());
     }
-    if (!configuration.cluster.clusters.empty() && configuration.cluster.secret.empty()) {
-        throw Error(SqlState::config_file_error, "{}: clusters need the key \"cluster.secret\"", file.string())
+    const bool has_peers = !configuration.cluster.clusters.empty() || !configuration.cluster.zookeeper_hosts.empty();
+    if (has_peers && configuration.cluster.secret.empty()) {
+        throw Error(SqlState::config_file_error, "{}: clusters and ZooKeeper need the key \"cluster.secret\"",
+                    file.string())
             .with_hint("Give every node the same one, under [cluster].");
     }
     if (configuration.tls_certificate.empty() != configuration.tls_key.empty()) {

@@ -33,6 +33,10 @@ TEST_CASE("a server that cannot start says why") {
     check_refusal({data, "--config", folder.write("key.toml", "prot = 1")}, "line 1, key \"prot\"");
     check_refusal({data, "--config", folder.write("value.toml", "port = 70000")}, "from 0 to 65535");
     check_refusal({data, "--config", folder.write("syntax.toml", "\nport =")}, "line 2");
+    check_refusal({data, "--config", folder.write("open.toml", "zookeeper.hosts = ['127.0.0.1:" + port + "']")},
+                  "cluster.secret");
+    check_refusal({data, "--config", folder.write("shard.toml", "clusters.main.shards = [{replicas = ['node']}]")},
+                  "key \"clusters.main.shards.replicas\"");
     CHECK(!exists(folder.path() / "data"));
     check_refusal({data, "--port=0", "--listen=0.0.0.0"}, "user \"default\" has no password");
 }

@@ -13,11 +13,32 @@ constexpr std::uint64_t most_top_groups = 50'000;
 constexpr std::uint64_t sample_rows = 16'384;
 constexpr std::uint64_t most_repeats_in_sample = 4;
 
+bool is_distinct_count(const BoundAggregate& function) {
+    return function.name == "uniqExact" && function.result.id() == TypeId::uint64 && !function.result.is_nullable();
+}
+
+/// Whether it is a distinct count for which no two shards have the same value in one group, so that their counts add
+/// up.
+bool counts_apart(const AggregateCall& call, const AggregateNode& node, const ExpressionPointer& sharding_key) {
+    if (!sharding_key || !is_distinct_count(*call.function)) {
+        return false;
+    }
+    Expressions values = call.arguments;
+    std::ranges::transform(node.keys, std::back_inserter(values), &Computed::value);
+    ColumnSet fixed;
+    for (const ExpressionPointer& value : values) {
+        if (value->is_column() && is_exact_key(value->type)) {
+            fixed.insert(value->column);
+        }
+    }
+    return reads_only(*sharding_key, fixed);
+}
+
 /// The function that merges the results of `whole` over parts of its rows, none of them empty. Null if that takes
-/// its states.
-AggregatePointer merger_of_results(const BoundAggregate& whole) {
+/// its states. `is_apart` is what `counts_apart` says.
+AggregatePointer merger_of_results(const BoundAggregate& whole, bool is_apart) {
     const std::string& name = whole.name;
-    const bool adds = name == "count" || name == "countIf" || name == "sum" || name == "sumIf";
+    const bool adds = is_apart || name == "count" || name == "countIf" || name == "sum" || name == "sumIf";
     const bool picks = name == "min" || name == "max";
     const Type& result = whole.result;
     if (!(adds && (result.is_integer() || result.is_float())) && !(picks && is_exact_key(result))) {
@@ -84,11 +105,14 @@ std::vector<Computed> unfold_averages(AggregateNode& node, ColumnIds& ids) {
 
 class TwoLevels {
 public:
-    TwoLevels(const AggregateNode& node, ColumnIds& ids) : node_(node), ids_(ids) {
+    TwoLevels(const AggregateNode& node, ExpressionPointer sharding_key, ColumnIds& ids)
+        : node_(node), sharding_key_(std::move(sharding_key)), ids_(ids) {
         for (const auto& [id, value] : node.keys) {
             merging_.keys.push_back({id, partial_key(value)});
         }
-        const bool has_distinct_rows = sends_distinct_rows(node);
+        const bool has_distinct_rows =
+            sends_distinct_rows(node) &&
+            std::ranges::none_of(node.calls, [this](const AggregateCall& call) { return is_apart(call); });
         for (const AggregateCall& call : node.calls) {
             merging_.calls.push_back(has_distinct_rows && skips_repeats(call) ? over_distinct_rows(call)
                                                                               : merged(call));
@@ -110,6 +134,8 @@ public:
     }
 
 private:
+    bool is_apart(const AggregateCall& call) const { return counts_apart(call, node_, sharding_key_); }
+
     ExpressionPointer partial_key(const ExpressionPointer& value) {
         const ColumnId id = partial_.keys.emplace_back(Computed{ids_.next(), value}).id;
         return columns_.emplace_back(make_column(id, value->type, describe(*value)));
@@ -128,7 +154,7 @@ private:
     }
 
     AggregateCall merged(const AggregateCall& call) {
-        if (AggregatePointer merger = merger_of_results(*call.function)) {
+        if (AggregatePointer merger = merger_of_results(*call.function, is_apart(call))) {
             return {call.id, std::move(merger), {partial_call(call.function, call.arguments)}};
         }
         return {call.id, taking_states(call.function), {partial_call(giving_states(call.function), call.arguments)}};
@@ -153,8 +179,8 @@ private:
         } else if (top.order.empty() && distinct_columns_.empty()) {
             start = start_with_any(top.count);
         } else if (!distinct_columns_.empty()) {
-            if (std::optional<AggregateNode> counting = distinct_count_of(top)) {
-                start = start_with_most_distinct(std::move(*counting), top.count, top.order.size() > 1);
+            if (std::optional<AggregateNode> counting = counting_for(top)) {
+                start = start_by_counting(std::move(*counting), top.count, top.order.size() > 1);
             }
         } else if (std::optional<SortNode> sort = sort_by_keys(top.order)) {
             plan = plan_of(LimitNode{top.count}, plan_of(std::move(*sort), std::move(plan)));
@@ -184,7 +210,7 @@ private:
     /// The shards' column whose sums `key` puts in descending order, or null.
     ExpressionPointer measure_of(const OrderKey& key) const {
         for (std::size_t i = 0; i < node_.calls.size() && key.descending && key.value->is_column(); ++i) {
-            if (node_.calls[i].id == key.value->column && only_grows(node_.calls[i])) {
+            if (node_.calls[i].id == key.value->column && (only_grows(node_.calls[i]) || is_apart(node_.calls[i]))) {
                 const ExpressionPointer& partial = merging_.calls[i].arguments[0];
                 return partial->type.id() == TypeId::uint64 ? partial : nullptr;
             }
@@ -192,23 +218,23 @@ private:
         return nullptr;
     }
 
-    /// The grouping with only the distinct count by which `top` descends. Counting it first pays where the distinct
-    /// rows are costly to send, as they are with strings.
-    std::optional<AggregateNode> distinct_count_of(const Top& top) const {
-        const auto is_string = [](const Computed& key) { return key.value->type.is_string(); };
-        if (top.order.empty() || !top.order[0].descending || !top.order[0].value->is_column() ||
-            std::ranges::none_of(node_.keys, is_string)) {
+    /// The grouping with only the call by which `top` descends, if running that first pays by sparing distinct rows.
+    /// A plain count or sum is cheap. A distinct count pays only where rows are costly to send, as with strings.
+    std::optional<AggregateNode> counting_for(const Top& top) const {
+        if (top.order.empty() || !top.order[0].descending || !top.order[0].value->is_column()) {
             return std::nullopt;
         }
         const auto call = std::ranges::find(node_.calls, top.order[0].value->column, &AggregateCall::id);
-        if (call == node_.calls.end() || call->function->name != "uniqExact" ||
-            call->function->result.id() != TypeId::uint64 || call->function->result.is_nullable()) {
-            return std::nullopt;
-        }
-        return AggregateNode{node_.keys, {*call}};
+        const auto is_string = [](const Computed& key) { return key.value->type.is_string(); };
+        const bool pays =
+            call != node_.calls.end() &&
+            (skips_repeats(*call) ? is_distinct_count(*call->function) && std::ranges::any_of(node_.keys, is_string)
+                                  : only_grows(*call));
+        return pays ? std::optional(AggregateNode{node_.keys, {*call}}) : std::nullopt;
     }
 
     const AggregateNode& node_;
+    ExpressionPointer sharding_key_;
     ColumnIds& ids_;
     AggregateNode partial_;
     AggregateNode merging_;
@@ -240,10 +266,11 @@ bool has_unique_keys(const AggregateNode& node, const Fragment& input, QueryCont
     return found.as_integer() + most_repeats_in_sample >= sample_rows;
 }
 
-Plan aggregate_on_shards(const AggregateNode& node, Fragment input, const std::optional<Top>& top, ColumnIds& ids) {
+Plan aggregate_on_shards(const AggregateNode& node, Fragment input, const ExpressionPointer& sharding_key,
+                         const std::optional<Top>& top, ColumnIds& ids) {
     AggregateNode unfolded = node;
     std::vector<Computed> averages = unfold_averages(unfolded, ids);
-    Plan groups = TwoLevels(unfolded, ids).finish(std::move(input), top);
+    Plan groups = TwoLevels(unfolded, sharding_key, ids).finish(std::move(input), top);
     return averages.empty() ? groups : plan_of(ComputeNode{std::move(averages)}, std::move(groups));
 }
 

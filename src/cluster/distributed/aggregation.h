@@ -19,6 +19,8 @@ struct Top {
 bool has_unique_keys(const AggregateNode& node, const Fragment& input, QueryContext& context);
 
 /// A plan for this node that gives what `node` gives over the rows of all shards. Requires: `node` is portable.
-Plan aggregate_on_shards(const AggregateNode& node, Fragment input, const std::optional<Top>& top, ColumnIds& ids);
+/// `sharding_key` is as `trusted_key` gives it.
+Plan aggregate_on_shards(const AggregateNode& node, Fragment input, const ExpressionPointer& sharding_key,
+                         const std::optional<Top>& top, ColumnIds& ids);
 
 }  // namespace howdah::cluster

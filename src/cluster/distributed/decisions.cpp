@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/catalog.h"
 #include "catalog/transaction.h"
 #include "core/parallel.h"
 #include "exec/passwords.h"
+#include "storage/state/store.h"
 
 namespace howdah::cluster {
 namespace {
@@ -19,6 +21,41 @@ constexpr std::chrono::seconds time_between_asking{5};
 /// A write's id is its slot, a dash and a random number.
 std::string slot_key(const std::string& write_id) {
     return write_id.substr(0, write_id.find('-'));
+}
+
+std::string decision_token(const std::string& write_id) {
+    return "decision:" + write_id;
+}
+
+/// A replicated table into which the transaction has inserted, or null.
+TablePtr replica_filled_by(Transaction& transaction) {
+    const Store& store = transaction.catalog().store();
+    while (transaction.savepoint().changes > 0) {
+        const RootPtr root = store.root();
+        const Snapshot own = transaction.latest_snapshot();
+        if (store.root() != root) {
+            continue;  // Another's insert could be taken for its own.
+        }
+        for (const ObjectPtr& object : root->definitions.all()) {
+            TablePtr table = object->is_replicated() ? own.find_table(object->id) : nullptr;
+            if (table && own.state(*table).next_block != root->table(table->id).next_block) {
+                return table;
+            }
+        }
+        break;
+    }
+    return nullptr;
+}
+
+/// Throws if that cannot be known yet, as while ZooKeeper is unreachable.
+bool any_replica_has(const std::string& token, Store& store, const Cancellation& cancellation) {
+    return std::ranges::any_of(store.root()->definitions.all(), [&](const ObjectPtr& object) {
+        if (!object->is_replicated()) {
+            return false;
+        }
+        store.replicator()->prepare_to_write(object->id, LockMode::insert, cancellation);
+        return store.root()->table(object->id).tokens.contains(token);
+    });
 }
 
 }  // namespace
@@ -34,9 +71,14 @@ Decisions::Decisions(Node& node)
             slot.unsettled.push_back(Address::parse(in.read_string()));
         }
     }
-    node.offer(std::string(decision_service), [this](Link& link, Cancellation& /*cancellation*/) {
+    node.offer(std::string(decision_service), [this](Link& link, Cancellation& cancellation) {
+        const std::string write_id = link.receive();
+        const Decision by_memo = decision_on(write_id);
+        const bool is_decided_by_token =
+            by_memo == Decision::abort &&
+            any_replica_has(decision_token(write_id), node_.catalog().store(), cancellation);
         ByteWriter out;
-        out.write_fixed(decision_on(link.receive()));
+        out.write_fixed(is_decided_by_token ? Decision::commit : by_memo);
         link.send(out.bytes());
     });
     worker_.wake_by(Clock::now() + time_between_asking);
@@ -58,6 +100,10 @@ void Decisions::record(const std::string& write_id, const std::vector<Address>& 
     out.write_string(write_id);
     for (const Address& node : nodes) {
         out.write_string(node.text());
+    }
+    // ZooKeeper commits such a transaction, and a failure just after that loses the memo but not the token.
+    if (const TablePtr replica = replica_filled_by(transaction)) {
+        transaction.add_token(*replica, decision_token(write_id), transaction.savepoint());
     }
     transaction.put_memo(memo_owner, slot_key(write_id), out.finish());
 }

@@ -2,6 +2,8 @@
 
 #include "cluster/distributed/caller.h"
 #include "cluster/distributed/plan_format.h"
+#include "cluster/network.h"
+#include "cluster/plain_frame.h"
 #include "exec/binder/query.h"
 #include "exec/operators/cursor.h"
 #include "exec/planner/planner.h"
@@ -20,7 +22,12 @@ void refuse_stale_replicas(CallerSession& session, StatementContext& context) {
     };
 }
 
+bool is_on_this_machine(const Link& caller) {
+    return leads_to({.host = caller.peer()}, {.host = "0.0.0.0"}).value_or(false);
+}
+
 void send_rows(Operator& rows, QueryContext& context, Link& link) {
+    const auto frame_of = is_on_this_machine(link) ? plain_frame : Frame::of;
     Cursor cursor(rows, context);
     std::uint64_t reported = 0;
     for (bool is_last = false; !is_last;) {
@@ -34,7 +41,7 @@ void send_rows(Operator& rows, QueryContext& context, Link& link) {
         }
         const std::uint64_t rows_read = context.rows_read;
         chunks.write_fixed(Trailer{rows_read - std::exchange(reported, rows_read), is_last});
-        link.send(chunks.bytes());
+        link.send(frame_of(chunks.bytes()));
     }
 }
 

@@ -240,7 +240,8 @@ private:
             const bool is_in_vain = !stops_early && !any_reads_own_tables(expressions_of(plan)) &&
                                     has_unique_keys(node, input.fragment, context_);
             if (!is_in_vain) {
-                return {.fragment = {.plan = aggregate_on_shards(node, std::move(input.fragment), top, ids_)}};
+                return {
+                    .fragment = {.plan = aggregate_on_shards(node, std::move(input.fragment), input.key, top, ids_)}};
             }
         }
         require_no_own_tables(input, expressions_of(plan));

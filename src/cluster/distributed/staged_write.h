@@ -27,11 +27,13 @@ public:
 private:
     struct Insert {
         Transaction::Savepoint start;
-        /// Null if it was skipped.
-        TablePtr table;
+        /// The table that gets the write's token. Null if the insert was skipped.
+        TablePtr witness;
+        /// The tables that this insert and those before it write to.
+        std::vector<TablePtr> reached;
     };
 
-    TablePtr run(ByteReader& begin, const NextRows& next);
+    Insert run(ByteReader& begin, const NextRows& next, const Transaction::Savepoint& start);
 
     CallerSession session_;
     const std::string token_;

@@ -5,6 +5,7 @@
 
 #include "core/hash.h"
 #include "core/ordering.h"
+#include "exec/aggregates/aggregator.h"
 
 namespace howdah::cluster {
 namespace {
@@ -174,7 +175,8 @@ Starter start_with_greatest(ExpressionPointer measure, std::uint64_t count, bool
     };
 }
 
-Starter start_with_most_distinct(AggregateNode counting, std::uint64_t count, bool breaks_ties) {
+Starter start_by_counting(AggregateNode counting, std::uint64_t count, bool breaks_ties) {
+    const bool adds_up = counting.calls[0].function->aggregator->without_repeats == nullptr;
     return [=, counting = std::move(counting)](ShardReader& reader, const Plan& plan, const Expressions& results) {
         const ExpressionPointer measure = make_column(counting.calls[0].id, counting.calls[0].function->result, "");
         const ShardChunks shards = fetch_greatest(reader, plan_of(counting, plan.inputs[0]), measure, count, {});
@@ -184,7 +186,8 @@ Starter start_with_most_distinct(AggregateNode counting, std::uint64_t count, bo
         }
         const Chunk keys = keys_in(*rows, 0);
         const Totals totals(shards, keys, rows->columns.back(), rows_to_send(count));
-        const auto contenders = find_contenders(totals, totals.at_least(count, &Totals::Group::greatest), breaks_ties);
+        const auto floor = adds_up ? &Totals::Group::known : &Totals::Group::greatest;
+        const auto contenders = find_contenders(totals, totals.at_least(count, floor), breaks_ties);
         reader.start(contenders ? restricted(plan, keys.take(contenders->rows).columns) : plan, results);
     };
 }

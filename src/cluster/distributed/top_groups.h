@@ -17,9 +17,9 @@ namespace howdah::cluster {
 /// `breaks_ties` says that more decides among equal ones, so that all of those are wanted.
 Starter start_with_greatest(ExpressionPointer measure, std::uint64_t count, bool breaks_ties);
 
-/// The same for an exact distinct count, which is the one call of `counting`. Its keys are the first of the plan's.
-/// Shards may share values, so a group's count lies between the greatest of theirs and their sum.
-Starter start_with_most_distinct(AggregateNode counting, std::uint64_t count, bool breaks_ties);
+/// The same for a plan that gives distinct rows. The measure is the one call of `counting`, whose keys are the first of
+/// the plan's. It may be a distinct count: shards may share values, so that lies between their greatest and their sum.
+Starter start_by_counting(AggregateNode counting, std::uint64_t count, bool breaks_ties);
 
 /// Wants any `count` groups.
 Starter start_with_any(std::uint64_t count);

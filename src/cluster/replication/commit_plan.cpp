@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "catalog/memo.h"
+
 namespace howdah::cluster {
 namespace {
 
@@ -26,6 +28,33 @@ bool is_private(const Change& change, const Table& table, const TableState& stat
 bool only_adds_or_drops(const ChangePtr& change) {
     return std::holds_alternative<AddPart>(change->action) || std::holds_alternative<InsertToken>(change->action) ||
            std::holds_alternative<DropParts>(change->action);
+}
+
+Error cannot_also(const Table& replicated, std::string_view what) {
+    return Error(SqlState::feature_not_supported,
+                 "a transaction that inserts into replicated table \"{}\" cannot also {}", replicated.name, what)
+        .with_detail("ZooKeeper commits the insert, and a failure just after that would lose the rest.")
+        .with_hint("Commit them separately.");
+}
+
+/// A replicated table of `definitions` that gets parts, or null.
+TablePtr filled_replica(const Definitions& definitions, std::span<const ChangePtr> changes) {
+    for (const ChangePtr& change : changes) {
+        if (std::holds_alternative<AddPart>(change->action)) {
+            if (TablePtr table = as_replica(definitions.find(change->object))) {
+                return table;
+            }
+        }
+    }
+    return nullptr;
+}
+
+/// Whether `plan_shipping` takes the change. `object` is as it was before the commit, and null if it is new.
+bool is_shipped(const ChangePtr& change, const ObjectPtr& object, const Root& root) {
+    if (const TablePtr replica = as_replica(object)) {
+        return !change->is_definition() || !is_private(*change, *replica, root.table(replica->id));
+    }
+    return object && only_adds_or_drops(change);
 }
 
 }  // namespace
@@ -80,6 +109,29 @@ ShippingPlan plan_shipping(const Root& root, std::span<const ChangePtr> changes)
         }
     }
     return plan;
+}
+
+void require_atomic(const Root& root, const Definitions& after, std::span<const ChangePtr> changes) {
+    const TablePtr existing = filled_replica(root.definitions, changes);
+    const TablePtr filled = existing ? existing : filled_replica(after, changes);
+    for (const ChangePtr& change : filled ? changes : std::span<const ChangePtr>()) {
+        const ObjectPtr before = root.definitions.find(change->object);
+        const ObjectPtr object = before ? before : after.find(change->object);
+        if (!change->logged || !object || object->parent == memo_namespace) {
+            continue;
+        }
+        if (!change->is_definition() && static_cast<const Table&>(*object).definition.is_postgres) {
+            throw cannot_commit_together(*filled, static_cast<const Table&>(*object));
+        }
+        // A new replica gets its rows after all else has been committed.
+        if (existing && !is_shipped(change, before, root)) {
+            throw cannot_also(*existing, fmt::format("{} \"{}\"", before ? "alter or drop" : "create", object->name));
+        }
+    }
+}
+
+Error cannot_commit_together(const Table& replicated, const Table& postgres) {
+    return cannot_also(replicated, fmt::format("write to Postgres-style table \"{}\"", postgres.name));
 }
 
 }  // namespace howdah::cluster

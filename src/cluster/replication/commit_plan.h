@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cluster/replication/shipment.h"
+#include "core/error.h"
 
 namespace howdah::cluster {
 
@@ -27,5 +28,12 @@ struct ShippingPlan {
     std::vector<Shipment> unreplicated;
 };
 ShippingPlan plan_shipping(const Root& root, std::span<const ChangePtr> changes);
+
+/// Throws feature_not_supported if the commit inserts into a replicated table and also changes what a saved write does
+/// not hold, so that a failure between ZooKeeper's commit and this server's would keep only the insert.
+void require_atomic(const Root& root, const Definitions& after, std::span<const ChangePtr> changes);
+
+/// The refusal of a transaction that writes to both.
+Error cannot_commit_together(const Table& replicated, const Table& postgres);
 
 }  // namespace howdah::cluster

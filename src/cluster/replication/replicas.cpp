@@ -116,6 +116,7 @@ Owner Replicas::prepare_to_write(ObjectId table, LockMode mode, const Cancellati
 void Replicas::commit(std::span<const ChangePtr> changes, TemporaryFolders& folders, Quorum quorum,
                       const Cancellation& cancellation) {
     const MembershipPlan plan = plan_membership(*catalog_.store().root(), changes);
+    require_atomic(*catalog_.store().root(), plan.after, changes);
     if (!plan.has_definitions) {
         commit_existing(changes, folders, quorum, cancellation);
         return;

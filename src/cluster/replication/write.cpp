@@ -6,6 +6,7 @@
 #include <set>
 
 #include "catalog/catalog.h"
+#include "cluster/replication/quorum.h"
 #include "exec/passwords.h"
 #include "storage/state/store.h"
 
@@ -39,9 +40,7 @@ Write::Write(Node& node, ZooKeeper& zookeeper, std::vector<Section> sections, Qu
         }
         Target& target = targets_.emplace_back(Target{std::move(section)});
         target.reach = target.shipment.reach(*target.shipment.table);
-        const std::size_t majority =
-            quorum.is_majority ? target.replica->log(*session_).replica_names().size() / 2 + 1 : 0;
-        target.quorum = std::max(quorum.replicas, majority);
+        target.quorum = replicas_needed(quorum, target.replica->log(*session_));
     }
 }
 
@@ -50,11 +49,7 @@ void Write::commit(std::span<const ChangePtr> changes, std::span<const Shipment>
     try {
         for (Target& target : targets_) {
             stage(target, &target.shipment);
-            if (target.holders() < target.quorum) {
-                throw Error(SqlState::object_not_in_prerequisite_state,
-                            "insert_quorum needs {} replicas of table \"{}\", but only {} can take the rows",
-                            target.quorum, target.shipment.table->name, target.holders());
-            }
+            require_takers(*target.shipment.table, target.quorum, target.holders());
         }
         commit_here(changes, append(changes, unreplicated), folders);
     } catch (const Error& error) {
