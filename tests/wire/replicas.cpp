@@ -1,4 +1,4 @@
-// What SQL files cannot observe of replicas and ON CLUSTER: files, and other users.
+// What SQL files cannot observe of replicas and ON CLUSTER: files, pauses and other users.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
@@ -58,6 +58,20 @@ TEST_CASE("replicas repair damaged parts, and ON CLUSTER keeps users' rights and
     CHECK(ask(*ann, "CREATE TABLE copy (n UInt64) ENGINE = ReplicatedMergeTree('/t/01', 'hers') ORDER BY n")
               .starts_with("42501"));
     CHECK(ask(*ann, "SELECT uniqExact(entry) FROM system.distributed_ddl_queue") == "1");
+}
+
+TEST_CASE("a replica that was paused during a write does not answer for its shard without it") {
+    TestCluster cluster;
+    const auto first = connect_by_postgres(cluster.node(1));
+    const auto paused = connect_by_postgres(cluster.node(2));
+    ask(*first, "CREATE TABLE t ON CLUSTER two_by_two (n UInt8) ENGINE = ReplicatedMergeTree ORDER BY n");
+    ask(*paused, "CREATE TABLE spread AS t ENGINE = Distributed(two_by_two, default, t)");
+    REQUIRE(ask(*paused, "SELECT count() FROM spread") == "0");
+
+    cluster.node(2).send_signal(SIGSTOP);
+    CHECK(ask(*first, "INSERT INTO t VALUES (1)") == "");
+    cluster.node(2).send_signal(SIGCONT);
+    CHECK(ask(*paused, "SELECT count() FROM spread") == "1");
 }
 
 }  // namespace howdah::testing

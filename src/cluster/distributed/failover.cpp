@@ -18,9 +18,18 @@ Failover::Failover(Node& node, ClusterPointer cluster, std::size_t shard)
     }
 }
 
+bool Failover::is_last_resort() const {
+    return untried_.size() == 1 || std::ranges::count(put_off_, replica()) > 0;
+}
+
 void Failover::give_up_replica(const Error& error) {
     if (error.state() != SqlState::connection_failure && error.state() != SqlState::object_not_in_prerequisite_state) {
         throw error;
+    }
+    if (error.state() == SqlState::object_not_in_prerequisite_state && !is_last_resort()) {
+        put_off_.push_back(replica());
+        std::ranges::rotate(untried_, untried_.end() - 1);
+        return;
     }
     failures_.push_back(error.message());
     if (untried_.size() == 1) {

@@ -17,6 +17,9 @@ public:
 
     const Address& replica() const { return untried_.back(); }
 
+    /// Whether no better replica is left, so that this one may answer although it cannot tell if it has missed writes.
+    bool is_last_resort() const;
+
     /// Turns to the next replica if `error` says that this one is down or has fallen behind. Otherwise it throws
     /// `error`, and if none is left, an error that names the shard and says what is wrong with each replica.
     void give_up_replica(const Error& error);
@@ -37,6 +40,7 @@ private:
     ClusterPointer cluster_;
     std::size_t shard_;
     std::vector<Address> untried_;  // The next one last.
+    std::vector<Address> put_off_;  // Those that were not current, and get a second try after the others.
     std::vector<std::string> failures_;
 };
 

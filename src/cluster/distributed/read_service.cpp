@@ -1,12 +1,16 @@
 #include "cluster/distributed/read_service.h"
 
+#include "catalog/catalog.h"
 #include "cluster/distributed/caller.h"
 #include "cluster/distributed/plan_format.h"
 #include "cluster/network.h"
 #include "cluster/plain_frame.h"
+#include "cluster/replication/quorum.h"
 #include "exec/binder/query.h"
+#include "exec/engines/table_sources.h"
 #include "exec/operators/cursor.h"
 #include "exec/planner/planner.h"
+#include "storage/state/store.h"
 
 namespace howdah::cluster {
 namespace {
@@ -14,12 +18,32 @@ namespace {
 /// Small enough to stay in the cache from writing to sending.
 constexpr std::size_t message_bytes = 128 << 10;
 
-void refuse_stale_replicas(CallerSession& session, StatementContext& context) {
-    context.query.open_table = [&, open = context.query.open_table](std::string_view database, std::string_view name,
-                                                                    bool quoted) {
-        session.require_current(context.table(make_table_name(database, name, quoted)));
-        return open(database, name, quoted);
-    };
+struct Request {
+    explicit Request(ByteReader in)
+        : caller(in),
+          database(in.read_string()),
+          is_last_resort(in.read_fixed<bool>()),
+          shard_number(in.read_varint()) {}
+
+    Caller caller;
+    std::string database;
+    bool is_last_resort;
+    std::uint32_t shard_number;
+};
+
+/// Throws unless the table is fit to be read. A replica may catch up for that, so this returns whether it holds more
+/// than the session's snapshot shows.
+bool bring_up_to_date(CallerSession& session, const TablePtr& table, bool is_last_resort) {
+    session.require_current(table);
+    Catalog& catalog = session.transaction().catalog();
+    const Snapshot snapshot = session.transaction().snapshot();
+    const TablePtr holder = holder_of(snapshot, table);
+    if (!is_last_resort && is_cut_off(catalog, *holder)) {
+        throw Error(SqlState::object_not_in_prerequisite_state, "it cannot tell whether \"{}\" has missed writes",
+                    table->name);
+    }
+    return holder->is_replicated() &&
+           snapshot.state(*holder).position < catalog.store().root()->table(holder->id).position;
 }
 
 bool is_on_this_machine(const Link& caller) {
@@ -45,20 +69,41 @@ void send_rows(Operator& rows, QueryContext& context, Link& link) {
     }
 }
 
+/// With `checks_replicas`, it sends nothing and returns false if the snapshot lacks writes that they hold.
+bool answer(CallerSession& session, const Request& request, std::string_view fragment, Link& link,
+            bool checks_replicas) {
+    bool is_snapshot_old = false;
+    const auto context = session.make_context(request.caller.settings, request.database);
+    if (checks_replicas) {
+        context->query.open_table = [&, open = context->query.open_table](std::string_view database,
+                                                                          std::string_view name, bool quoted) {
+            const TablePtr table = context->table(make_table_name(database, name, quoted));
+            is_snapshot_old |= bring_up_to_date(session, table, request.is_last_resort);
+            return open(database, name, quoted);
+        };
+    }
+    const MemoryBudgetScope budget(&context->memory);
+    BoundQuery query = read_fragment(fragment, request.shard_number, context->query);
+    if (is_snapshot_old) {
+        return false;
+    }
+    send_rows(*plan_query(std::move(query), context->query), context->query, link);
+    return true;
+}
+
 void serve_reading(const Node& node, Link& link, Cancellation& cancellation) {
     std::optional<CallerSession> session;
-    for (std::string request = link.receive(); !request.empty(); request = link.receive()) {
+    for (std::string bytes = link.receive(); !bytes.empty(); bytes = link.receive()) {
         const std::string fragment = link.receive();
-        ByteReader in(request);
-        const Caller caller(in);
-        if (!session) {
-            session.emplace(node, caller.user, cancellation);
+        const Request request{ByteReader(bytes)};
+        const bool is_first_round = !session;
+        if (is_first_round) {
+            session.emplace(node, request.caller.user, cancellation);
         }
-        const auto context = session->make_context(caller.settings, std::string(in.read_string()));
-        refuse_stale_replicas(*session, *context);
-        const MemoryBudgetScope budget(&context->memory);
-        BoundQuery query = read_fragment(fragment, in.read_varint(), context->query);
-        send_rows(*plan_query(std::move(query), context->query), context->query, link);
+        if (!answer(*session, request, fragment, link, is_first_round)) {
+            session->transaction().begin_statement();
+            answer(*session, request, fragment, link, false);
+        }
     }
 }
 

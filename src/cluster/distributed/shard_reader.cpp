@@ -129,6 +129,7 @@ void ShardReader::ask(Conversation& conversation, const Frame& fragment) {
     ByteWriter request;
     table_->caller(context_.settings).write(request);
     request.write_string(table_->database);
+    request.write_fixed(conversation.failover.is_last_resort());
     request.write_varint(conversation.shard + 1);
     call->send(request.bytes());
     call->link().send(fragment);

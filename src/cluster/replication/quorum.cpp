@@ -8,6 +8,11 @@
 
 namespace howdah::cluster {
 
+/// Throws object_not_in_prerequisite_state if no ZooKeeper is configured.
+static std::shared_ptr<Replicas> replicas_of(Catalog& catalog) {
+    return std::static_pointer_cast<Replicas>(catalog.store().replicator());
+}
+
 std::size_t replicas_needed(Quorum quorum, ReplicaLog log) {
     return std::max(quorum.replicas, quorum.is_majority ? log.replica_names().size() / 2 + 1 : 0);
 }
@@ -24,12 +29,16 @@ void require_live_quorum(Catalog& catalog, const Table& table, Quorum quorum) {
     if (!table.is_replicated() || (quorum.replicas <= 1 && !quorum.is_majority)) {
         return;
     }
-    const auto replicas = std::static_pointer_cast<Replicas>(catalog.store().replicator());
+    const std::shared_ptr<Replicas> replicas = replicas_of(catalog);
     if (const ReplicaPointer replica = replicas->find(table.id)) {
         const SessionPointer session = replicas->zookeeper().session();
         ReplicaLog log = replica->log(*session);
         require_takers(table, replicas_needed(quorum, log), log.live_replicas().size());
     }
+}
+
+bool is_cut_off(Catalog& catalog, const Table& table) {
+    return table.is_replicated() && !replicas_of(catalog)->zookeeper().is_connected();
 }
 
 }  // namespace howdah::cluster
