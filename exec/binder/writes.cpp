@@ -139,7 +139,7 @@ BoundWrite bind_write(const std::shared_ptr<const TableSource>& table, const Wri
         add_to_scope(target, std::move(excluded.columns));
     }
     bound.plan = std::move(target.plan);
-    const Scope scope(std::move(target.columns));
+    const binder::Scope scope(std::move(target.columns));
     ExpressionBinder binder(environment, scope, aliases);
     bind_clauses(syntax, binder, settings, bound);
     if (syntax.others != nullptr) {
