@@ -50,6 +50,7 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::null_value_not_allowed: return "22004";
         case SqlState::invalid_datetime_format: return "22007";
         case SqlState::datetime_field_overflow: return "22008";
+        case SqlState::sequence_generator_limit_exceeded: return "2200H";
         case SqlState::substring_error: return "22011";
         case SqlState::division_by_zero: return "22012";
         case SqlState::invalid_preceding_or_following_size: return "22013";
@@ -63,11 +64,11 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::character_not_in_repertoire: return "22021";
         case SqlState::invalid_parameter_value: return "22023";
         case SqlState::invalid_escape_sequence: return "22025";
-        case SqlState::untranslatable_character: return "22P05";
         case SqlState::array_subscript_error: return "2202E";
         case SqlState::invalid_text_representation: return "22P02";
         case SqlState::invalid_binary_representation: return "22P03";
         case SqlState::bad_copy_file_format: return "22P04";
+        case SqlState::untranslatable_character: return "22P05";
         case SqlState::not_null_violation: return "23502";
         case SqlState::foreign_key_violation: return "23503";
         case SqlState::unique_violation: return "23505";
@@ -102,6 +103,7 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::grouping_error: return "42803";
         case SqlState::datatype_mismatch: return "42804";
         case SqlState::wrong_object_type: return "42809";
+        case SqlState::invalid_foreign_key: return "42830";
         case SqlState::cannot_coerce: return "42846";
         case SqlState::undefined_function: return "42883";
         case SqlState::generated_always: return "428C9";
@@ -137,8 +139,6 @@ std::string_view sqlstate_code(SqlState state) {
         case SqlState::raise_exception: return "P0001";
         case SqlState::internal_error: return "XX000";
         case SqlState::data_corrupted: return "XX001";
-        case SqlState::invalid_foreign_key: return "42830";
-        case SqlState::sequence_generator_limit_exceeded: return "2200H";
     }
     return "XX000";
 }

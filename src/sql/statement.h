@@ -584,7 +584,6 @@ struct TransactionControl {
 struct OnCluster {
     Name cluster;
     std::size_t offset = 0;
-    std::size_t length = 0;
 };
 
 struct Statement {

@@ -125,7 +125,7 @@ bool TokenCursor::accept_cluster() {
         return false;
     }
     ast::Name name = at(TokenKind::string) ? ast::Name{expect_string(), true, start} : expect_name("a cluster's name");
-    cluster_ = {std::move(name), start, previous_end() - start};
+    cluster_ = {std::move(name), start};
     return true;
 }
 
