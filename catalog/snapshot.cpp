@@ -1,9 +1,9 @@
 #include "catalog/snapshot.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "catalog/system_table.h"
+#include "core/ascii.h"
 #include "core/error.h"
 #include "storage/rows/folding.h"
 
@@ -32,11 +32,6 @@ Pointers<T> only(const std::vector<ObjectPtr>& objects) {
     return result;
 }
 
-bool differ_only_by_case(std::string_view first, std::string_view second) {
-    const auto lower = [](unsigned char byte) { return std::tolower(byte); };
-    return std::ranges::equal(first, second, {}, lower, lower);
-}
-
 template <typename T>
 std::shared_ptr<const T> match(const ast::Name& name, const Pointers<T>& candidates) {
     Pointers<T> alike;
@@ -44,7 +39,7 @@ std::shared_ptr<const T> match(const ast::Name& name, const Pointers<T>& candida
         if (candidate->name == name.text) {
             return candidate;
         }
-        if (!name.quoted && differ_only_by_case(candidate->name, name.text)) {
+        if (!name.quoted && equal_ignoring_case(candidate->name, name.text)) {
             alike.push_back(candidate);
         }
     }
@@ -89,7 +84,7 @@ std::vector<DatabasePtr> Snapshot::schemas(const Database& database) const {
 }
 
 DatabasePtr Snapshot::find_schema_of(const DatabasePtr& database, const ast::Name& name) const {
-    if (!database || differ_only_by_case(name.text, "public")) {
+    if (!database || equal_ignoring_case(name.text, "public")) {
         return database && database->has_public_schema ? database : nullptr;
     }
     return match(name, schemas(*database));
@@ -135,7 +130,7 @@ DatabasePtr Snapshot::database_of(const ast::TableName& name, std::string_view c
     if (DatabasePtr named = name.database ? find_holder(*name.database, current) : nullptr) {
         return named;
     }
-    if (name.database && !differ_only_by_case(name.database->text, "public")) {
+    if (name.database && !equal_ignoring_case(name.database->text, "public")) {
         return database(*name.database);
     }
     database(exactly(current, name.table.offset));

@@ -286,8 +286,9 @@ TablePtr Transaction::lock_table_if_exists(const ast::TableName& name, std::stri
             require(Privilege::drop, *table);
         }
         const Savepoint before = savepoint();
+        const RootPtr searched = base_;
         TablePtr locked = lock_table(table->id, mode);
-        if (locked && locked == view().find_table(name, current_database)) {
+        if (locked && (base_ == searched || locked == view().find_table(name, current_database))) {
             return locked;
         }
         rollback_to(before);

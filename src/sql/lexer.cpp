@@ -331,7 +331,8 @@ std::string decode_quoted(std::string_view rest, const Quoting& quoting, bool po
 /// Most tokens are plain words, whole numbers and the punctuation of lists. Nothing for the others.
 std::optional<Token> scan_plain_token(std::string_view sql, std::size_t offset) {
     const char first = byte_at(sql, offset);
-    if (first == ',' || first == '(' || first == ')' || first == ';') {
+    if (first == ',' || first == '(' || first == ')' || first == ';' ||
+        ((first == '=' || first == '+') && byte_at(sql, offset + 1) == ' ')) {
         return Token{TokenKind::symbol, sql.substr(offset, 1), offset};
     }
     const std::string_view word = sql.substr(offset, ascii_word_length(sql.substr(offset)));
@@ -353,8 +354,11 @@ bool is_among(std::string_view word, std::span<const std::string_view> keywords)
 }  // namespace
 
 bool Token::is(std::string_view spelling) const {
+    if (text.size() != spelling.size()) {
+        return spelling == "-" && text == typeset_minus;
+    }
     return (kind == TokenKind::word || kind == TokenKind::symbol) &&
-           std::ranges::equal(text == typeset_minus ? "-" : text, spelling, {}, to_upper);
+           std::ranges::equal(text, spelling, [](char written, char wanted) { return to_upper(written) == wanted; });
 }
 
 Token scan_token(std::string_view sql, std::size_t offset, ParserOptions options) {

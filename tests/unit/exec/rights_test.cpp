@@ -175,6 +175,8 @@ TEST_CASE_FIXTURE(TwoUsers, "a user cannot loosen the limits that it was given")
 }
 
 TEST_CASE_FIXTURE(TwoUsers, "PostgreSQL's definitions reach nothing that the user has no right to") {
+    admin.run("SET dialect = 'auto'");
+    ada->run("SET dialect = 'auto'");
     admin.run(R"(CREATE TABLE t (id serial PRIMARY KEY); CREATE TYPE mood AS ENUM ('sad'); CREATE SEQUENCE s;
         CREATE SCHEMA own AUTHORIZATION ada; GRANT INSERT ON t TO ada)");
     ada->run("INSERT INTO t VALUES (DEFAULT); CREATE TABLE own.a (id serial)");
