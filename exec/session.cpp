@@ -19,6 +19,7 @@
 #include "exec/statements/buffering.h"
 #include "exec/statements/expiry.h"
 #include "exec/statements/statements.h"
+#include "sql/lexer.h"
 #include "sql/parser.h"
 
 namespace howdah {
@@ -135,6 +136,26 @@ bool may_hold_password(const ast::Statement& statement) {
     return statement.as<ast::CreateRole>() != nullptr || statement.as<ast::AlterRole>() != nullptr;
 }
 
+/// Whether it calls a table function that takes a password, be it one that Howdah lacks.
+bool may_pass_password(std::string_view sql, ParserOptions options) {
+    constexpr std::array<std::string_view, 6> functions = {"mysql",  "postgresql",   "mongodb",
+                                                           "remote", "remotesecure", "s3"};
+    const std::string lower = ascii_lower(sql);
+    if (std::ranges::none_of(functions, [&](std::string_view name) { return lower.find(name) != std::string::npos; })) {
+        return false;
+    }
+    for (Token token = scan_token(lower, 0, options); token.kind != TokenKind::end;) {
+        const Token next = scan_token(lower, token.end(), options);
+        if (next.is("(") &&
+            std::ranges::count(functions, token.kind == TokenKind::quoted_name ? unquote(token, options)
+                                                                               : std::string(token.text)) > 0) {
+            return true;
+        }
+        token = next;
+    }
+    return false;
+}
+
 std::string_view kind_of(const ast::Statement& statement) {
     if (statement.as<ast::SelectStatement>() != nullptr) {
         return "Select";
@@ -145,12 +166,12 @@ std::string_view kind_of(const ast::Statement& statement) {
     return statement.as<ast::AlterTable>() != nullptr ? "Alter" : "Other";
 }
 
-std::string shown_text(const ast::Statement& statement, std::string_view sql) {
+std::string shown_text(const ast::Statement& statement, std::string_view sql, ParserOptions options) {
     constexpr std::size_t max_bytes = 1024;
-    if (may_hold_password(statement)) {
+    std::string text(sql.substr(statement.offset, std::min(statement.length, max_bytes)));
+    if (may_hold_password(statement) || may_pass_password(text, options)) {
         return "<a statement that may hold a password>";
     }
-    std::string text(sql.substr(statement.offset, std::min(statement.length, max_bytes)));
     while (!is_valid_utf8(text)) {
         text.pop_back();
     }
@@ -450,7 +471,7 @@ std::vector<StatementPointer> Session::parse(std::string_view sql) const {
     std::vector<StatementPointer> statements;
     for (ast::Statement& syntax : parse_statements(sql, options)) {
         std::string text(formatted_data(syntax) != nullptr || syntax.on_cluster ? sql : "");
-        std::string shown = shown_text(syntax, sql);
+        std::string shown = shown_text(syntax, sql, options);
         statements.push_back(
             std::make_shared<ParsedStatement>(ParsedStatement{std::move(syntax), std::move(text), std::move(shown)}));
     }

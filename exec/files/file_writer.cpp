@@ -5,6 +5,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "exec/files/appending.h"
 #include "formats/format_detection.h"
 #include "formats/formats.h"
 #include "formats/parallel_output.h"
@@ -89,6 +90,19 @@ bool ends_in_open_line(const Path& path, StreamCodec codec) {
     return is_open;
 }
 
+template <typename Columns>
+Columns in_order(Columns columns, const std::vector<std::size_t>& order) {
+    if (order.empty()) {
+        return columns;
+    }
+    Columns ordered;
+    ordered.reserve(order.size());
+    for (const std::size_t position : order) {
+        ordered.push_back(std::move(columns[position]));
+    }
+    return ordered;
+}
+
 }  // namespace
 
 std::uint64_t write_file(const FileAccess& access, const FileArguments& arguments, const Schema& columns,
@@ -98,7 +112,7 @@ std::uint64_t write_file(const FileAccess& access, const FileArguments& argument
     }
     const Path path = access.locate(arguments.path);
     const std::string name = arguments.format.empty() ? std::string(format_for_new_file(path)) : arguments.format;
-    const std::unique_ptr<OutputFormat> format = open_output_format(name, columns, options);
+    std::unique_ptr<OutputFormat> format = open_output_format(name, columns, options);
     FormattedRows edge;
     format->begin(edge);
     const bool truncates = options.is_on("engine_file_truncate_on_insert");
@@ -109,8 +123,14 @@ std::uint64_t write_file(const FileAccess& access, const FileArguments& argument
             .with_hint("Set engine_file_truncate_on_insert = 1 to replace it.");
     }
 
-    const Draft draft(path);
     const StreamCodec codec = arguments.codec.value_or(codec_of_name(path));
+    FileLayout layout{name, options};
+    if (appends) {
+        layout = layout_for_appending(path, codec, columns, layout, !arguments.format.empty());
+        format = open_output_format(layout.format, in_order(columns, layout.order), layout.options);
+    }
+
+    const Draft draft(path);
     const std::unique_ptr<Compressor> compressor = Compressor::make(codec);
     const auto put = [&](std::string_view bytes, Compressor::Flush flush = Compressor::Flush::no) {
         std::string packed;
@@ -122,7 +142,10 @@ std::uint64_t write_file(const FileAccess& access, const FileArguments& argument
     std::uint64_t count = 0;
     const auto counted_rows = [&] {
         std::optional<Chunk> chunk = rows();
-        count += chunk ? chunk->rows : 0;
+        if (chunk) {
+            count += chunk->rows;
+            chunk->columns = in_order(std::move(chunk->columns), layout.order);
+        }
         return chunk;
     };
     if (!appends) {

@@ -40,6 +40,20 @@ std::string list_of(const Schema& columns, bool with_types) {
     return list;
 }
 
+/// A key of JSON may be empty, but not the name of a table's column.
+Schema with_names(Schema columns) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (columns[i].name.empty()) {
+            std::string name = name_by_position(i);
+            while (std::ranges::count(columns, name, &NamedType::name) > 0) {
+                name += "_2";
+            }
+            columns[i].name = std::move(name);
+        }
+    }
+    return columns;
+}
+
 class Import {
 public:
     Import(ImportTarget& target, const ImportRequest& request)
@@ -51,12 +65,23 @@ public:
         context_.settings = request.settings;
     }
 
-    ImportReport run() {
-        report_.is_new = target_.run("EXISTS TABLE " + quoted_table_, {}).at(0).at(0) == "0";
-        if (!report_.is_new && request_.table.empty()) {
-            throw Error(SqlState::duplicate_table, "table \"{}\" already exists", report_.table)
-                .with_hint("Give its name as --table to add the rows to it, or give another name.");
+    /// Tries the first write without rows, and takes it back.
+    void check() {
+        find_table();
+        target_.run("BEGIN", {});
+        try {
+            target_.run(report_.is_new ? creation({{"c1", TypeId::string}})
+                                       : fmt::format("INSERT INTO {} FORMAT Native", quoted_table_),
+                        [] { return std::optional<std::string_view>(); });
+        } catch (const Error&) {
+            target_.run("ROLLBACK", {});
+            throw;
         }
+        target_.run("ROLLBACK", {});
+    }
+
+    ImportReport run() {
+        find_table();
         FileTable files(request_.files, {}, {.format = request_.format}, options_,
                         [&](std::uint64_t done, std::uint64_t all) { show_progress("Inspecting", done, all); });
         report_.notes = files.inferred().notes;
@@ -76,6 +101,19 @@ public:
     }
 
 private:
+    void find_table() {
+        report_.is_new = target_.run("EXISTS TABLE " + quoted_table_, {}).at(0).at(0) == "0";
+        if (!report_.is_new && request_.table.empty()) {
+            throw Error(SqlState::duplicate_table, "table \"{}\" already exists", report_.table)
+                .with_hint("Give its name as --table to add the rows to it, or give another name.");
+        }
+    }
+
+    std::string creation(const Schema& columns) const {
+        return fmt::format("CREATE TABLE {} ({}) ENGINE = MergeTree ORDER BY tuple()", quoted_table_,
+                           list_of(columns, true));
+    }
+
     void choose_new_columns(FileTable& files) {
         const InferredColumns& inferred = files.inferred();
         report_.columns = inferred.columns;
@@ -84,6 +122,7 @@ private:
             type = type.nullable(type.is_nullable() && inferred.has_gaps[i]);
         }
         files.retype(report_.columns);
+        report_.columns = with_names(std::move(report_.columns));
     }
 
     /// The texts are read as the table's types, so that `1.50` stays so in a String.
@@ -94,8 +133,9 @@ private:
         }
         const InferredColumns& inferred = files.inferred();
         Schema read = inferred.columns;
+        const Schema named = with_names(read);
         for (std::size_t i = 0; i < read.size(); ++i) {
-            const NamedType& column = report_.columns.emplace_back(counterpart(read, i, existing));
+            const NamedType& column = report_.columns.emplace_back(counterpart(named, i, existing));
             read[i].type = column.type;
             if (i < inferred.has_gaps.size() && inferred.has_gaps[i] && !column.type.is_nullable()) {
                 Error note(SqlState::warning,
@@ -123,9 +163,7 @@ private:
 
     void load(const FileTable& files) {
         if (report_.is_new) {
-            target_.run(fmt::format("CREATE TABLE {} ({}) ENGINE = MergeTree ORDER BY tuple()", quoted_table_,
-                                    list_of(report_.columns, true)),
-                        {});
+            target_.run(creation(report_.columns), {});
         }
         std::vector<std::size_t> positions(report_.columns.size());
         std::iota(positions.begin(), positions.end(), 0);
@@ -161,6 +199,10 @@ private:
 };
 
 }  // namespace
+
+void check_import(ImportTarget& target, const ImportRequest& request) {
+    Import(target, request).check();
+}
 
 ImportReport import_files(ImportTarget& target, const ImportRequest& request) {
     return Import(target, request).run();

@@ -45,6 +45,9 @@ struct ImportReport {
     std::vector<Error> notes;
 };
 
+/// Throws if the target would refuse the import whatever the files hold. They need not exist yet.
+void check_import(ImportTarget& target, const ImportRequest& request);
+
 /// A new table is a MergeTree in the file's order, whose columns are Nullable only where a value is missing.
 ImportReport import_files(ImportTarget& target, const ImportRequest& request);
 

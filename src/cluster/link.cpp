@@ -89,13 +89,6 @@ Frame Frame::of(std::string_view message) {
     return compressed ? std::move(*compressed) : plain_frame(message);
 }
 
-Frame Frame::take_from(std::string_view& bytes) {
-    ByteReader in(bytes);
-    Frame frame{std::string(in.read_raw(sizeof(Header) + header_of(bytes).body_bytes))};
-    bytes = in.rest();
-    return frame;
-}
-
 std::string Frame::message() const {
     const Header header = header_of(bytes);
     if (header.body_bytes == header.message_bytes) {

@@ -23,8 +23,6 @@ namespace howdah::cluster {
 struct Frame {
     /// Throws program_limit_exceeded past 1 GiB.
     static Frame of(std::string_view message);
-    /// Takes the first frame from `bytes`, which hold whole frames.
-    static Frame take_from(std::string_view& bytes);
     std::string message() const;
 
     std::string bytes;

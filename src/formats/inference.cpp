@@ -217,6 +217,9 @@ InferredColumns Inference::finish() const {
             result.notes.push_back(remark("column \"{}\" is text, because line {} has {}", columns[i].name, text->line,
                                           quote_for_message(text->text)));
         }
+        if (const std::optional<std::string> versions = guess.scalars().clashing_versions()) {
+            result.notes.push_back(remark("column \"{}\" is text, because it has both {}", columns[i].name, *versions));
+        }
         result.has_gaps.push_back(guess.count() < rows_.count());
         result.columns.push_back(std::move(columns[i]));
     }

@@ -150,6 +150,9 @@ Type ShapeGuess::tuple_type(const GuessRules& rules) const {
     Schema columns = fields(rules);
     if (shapes_ == object) {
         std::ranges::sort(columns, {}, &NamedType::name);
+        if (columns[0].name.empty()) {  // No field of a tuple can be called so.
+            return Type(TypeId::string).nullable();
+        }
     }
     std::vector<Type> types(columns.size());
     std::vector<std::string> names(columns.size());

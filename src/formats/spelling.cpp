@@ -65,6 +65,22 @@ DateShape shape_of(Text rest) {
     return shape;
 }
 
+/// Whether reading would change what a clock says: a leap second has no instant, and `10:00-11:00` is a span of time
+/// unless a `T` shows ISO 8601.
+bool is_misread_clock(Text text, std::size_t colon, const ReadTime& time) {
+    Text rest = text.substr(colon + 1);
+    take_run(rest, is_ascii_digit);
+    if (rest.starts_with(':')) {
+        return rest.starts_with(":60");
+    }
+    const std::size_t dash = rest.find('-');
+    if (!time.offset || dash == Text::npos || (colon >= 3 && text[colon - 3] == 'T')) {
+        return false;
+    }
+    rest.remove_prefix(dash + 1);
+    return take_run(rest, is_ascii_digit).size() <= 2;
+}
+
 /// Drops one mark between thousands from `rest`.
 bool take_group_mark(Text& rest, char decimal_separator) {
     for (const Text mark : {decimal_separator == ',' ? "." : ",", " ", "'", "\u00A0", "\u202F"}) {
@@ -99,10 +115,10 @@ std::optional<SpelledTime> read_spelled_time(Text text, DayOrder order) {
     constexpr std::size_t longest = 60;
     const DateShape shape = text.size() >= shortest && text.size() <= longest ? shape_of(text) : DateShape();
     const std::optional<ReadTime> time = shape.is_date() ? read_loose_time(text, order, std::nullopt) : std::nullopt;
-    if (!time) {
+    const std::size_t colon = time ? text.find(':') : Text::npos;
+    if (!time || (colon != Text::npos && is_misread_clock(text, colon, *time))) {
         return std::nullopt;
     }
-    const std::size_t colon = text.find(':');
     SpelledTime spelled{.time = *time, .has_clock = colon != Text::npos};
     if (const std::size_t point = text.find('.', colon); point != Text::npos) {
         Text fraction = text.substr(point + 1);

@@ -102,6 +102,21 @@ std::optional<std::int32_t> read_iso_date(Text text) {
     return is_valid ? std::optional(days_from_civil(date)) : std::nullopt;
 }
 
+bool is_skipped(std::int64_t local, const TimeZone& zone) {
+    return zone.to_local(zone.from_local(local)) != local;
+}
+
+/// Whether the zone's clocks skip a time, in either order of day and month that it may yet be read in.
+bool may_be_skipped(Text text, const SpelledTime& spelled, const GuessRules& rules) {
+    if (rules.zone->is_utc() || spelled.time.offset) {
+        return false;
+    }
+    const std::optional<SpelledTime> swapped = spelled.is_ambiguous && !rules.spelling.day_order
+                                                   ? read_spelled_time(text, DayOrder::month_first)
+                                                   : std::nullopt;
+    return is_skipped(spelled.time.local, *rules.zone) || (swapped && is_skipped(swapped->time.local, *rules.zone));
+}
+
 std::string padded(Text text) {
     return std::string(text).append(padding_bytes, '\0');
 }
@@ -111,6 +126,7 @@ std::string padded(Text text) {
 GuessRules GuessRules::of(const FormatOptions& options) {
     constexpr Text exponents = "input_format_try_infer_exponent_floats";
     return {.spelling = Spelling::of(options),
+            .zone = options.zone,
             .infers_dates = options.is_on("input_format_try_infer_dates"),
             .infers_times = options.is_on("input_format_try_infer_datetimes"),
             .infers_integers = options.is_on("input_format_try_infer_integers"),
@@ -128,8 +144,13 @@ void ValueGuess::see_field(Text text, const GuessRules& rules) {
         }
         return;
     }
-    if (see_short_number(text) || see_time(text, rules) ||
-        ((rules.infers_exponents || !has_exponent(text)) && see_word(text))) {
+    if (see_short_number(text)) {
+        if (has(real) && rules.is_file && versions_.is_possible()) {
+            versions_.see(text);
+        }
+        return;
+    }
+    if (see_time(text, rules) || ((rules.infers_exponents || !has_exponent(text)) && see_word(text))) {
         return;
     }
     if (rules.is_file && text.find(',') != Text::npos && (plain_number(text, ',') || plain_number(text, '.'))) {
@@ -208,14 +229,15 @@ bool ValueGuess::see_number(Text text) {
 bool ValueGuess::see_time(Text text, const GuessRules& rules) {
     std::int64_t seconds = 0;
     if (const std::optional<std::int32_t> days = read_iso_date(text)) {
-        kinds_ |= date;
         seconds = *days * seconds_per_day;
+        kinds_ |= date | (is_skipped(seconds, *rules.zone) ? lacks_midnight : 0);
     } else if (const auto spelled = read_spelled_time(text, rules.spelling.day_order.value_or(DayOrder::day_first))) {
         const bool is_iso = text[4] == '-' || text[4] == '/';
-        if ((!rules.is_file && !is_iso) || (spelled->time.offset && !spelled->has_clock)) {
+        const bool is_in_gap = may_be_skipped(text, *spelled, rules);
+        if ((!rules.is_file && !is_iso) || (spelled->has_clock ? is_in_gap : spelled->time.offset.has_value())) {
             return false;
         }
-        kinds_ |= spelled->has_clock ? time : date;
+        kinds_ |= (spelled->has_clock ? time : date) | (is_in_gap ? lacks_midnight : 0);
         kinds_ |= !spelled->proven_order ? 0 : spelled->proven_order == DayOrder::day_first ? day_first : month_first;
         fraction_digits_ = std::max<std::int64_t>(fraction_digits_, spelled->fraction_digits);
         seconds = spelled->time.local - spelled->time.offset.value_or(0);
@@ -235,6 +257,7 @@ void ValueGuess::merge(const ValueGuess& later) {
     kinds_ |= later.kinds_;
     values_ += later.values_;
     texts_ += later.texts_;
+    versions_.merge(later.versions_);
     whole_digits_ = std::max(whole_digits_, later.whole_digits_);
     fraction_digits_ = std::max(fraction_digits_, later.fraction_digits_);
     earliest_ = std::min(earliest_, later.earliest_);
@@ -254,7 +277,7 @@ Type ValueGuess::type(const GuessRules& rules) const {
 }
 
 Type ValueGuess::number_type(const GuessRules& rules) const {
-    if (has(with_comma) || !has(integer | real) || (has(bare_exponent) && !has(real))) {
+    if (has(with_comma) || !has(integer | real) || (has(bare_exponent) && !has(real)) || clashing_versions()) {
         return TypeId::string;
     }
     const bool is_huge_float = !rules.is_file && has(beyond_uint64) && !has(beyond_float64);
@@ -277,7 +300,7 @@ Type ValueGuess::time_type(const GuessRules& rules) const {
                latest_ < days_from_civil({end_year, 1, 1}) * seconds_per_day;
     };
     if ((has(date) && !rules.infers_dates) || (has(time) && !rules.infers_times) || !is_within(1900, 2300) ||
-        (has(day_first) && has(month_first)) || fraction_digits_ > 9) {
+        (has(day_first) && has(month_first)) || (has(time) && has(lacks_midnight)) || fraction_digits_ > 9) {
         return TypeId::string;
     }
     if (!has(time)) {
@@ -292,6 +315,10 @@ Type ValueGuess::time_type(const GuessRules& rules) const {
 
 std::optional<Example> ValueGuess::stray_text() const {
     return values_ >= texts_ ? first_text_ : std::nullopt;
+}
+
+std::optional<std::string> ValueGuess::clashing_versions() const {
+    return has_only(integer | real) ? versions_.clash() : std::nullopt;
 }
 
 std::optional<Example> ValueGuess::comma_number() const {

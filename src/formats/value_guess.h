@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "formats/spelling.h"
+#include "formats/version_guess.h"
 
 namespace howdah {
 
@@ -14,6 +15,7 @@ struct GuessRules {
     static GuessRules of(const FormatOptions& options);
 
     Spelling spelling;
+    const TimeZone* zone = &TimeZone::utc();
     bool infers_dates = true;
     bool infers_times = true;
     bool infers_integers = true;
@@ -51,6 +53,8 @@ public:
     Type type(const GuessRules& rules) const;
     /// The first text among values that mostly have another type.
     std::optional<Example> stray_text() const;
+    /// Two versions that would be the same number, if all values are numbers.
+    std::optional<std::string> clashing_versions() const;
     /// The first number with a comma, if all values are numbers.
     std::optional<Example> comma_number() const;
     /// If all values are dates: the first whose day and month could be swapped, and the order that others prove.
@@ -74,10 +78,11 @@ private:
         day_first = 1 << 12,
         month_first = 1 << 13,
         other_text = 1 << 14,
+        lacks_midnight = 1 << 15,  // A date on which the clocks skip it.
     };
     static constexpr unsigned numbers = integer | negative | beyond_int64 | beyond_uint64 | real | bare_exponent |
                                         not_finite | beyond_float64 | with_comma;
-    static constexpr unsigned times = date | time | day_first | month_first;
+    static constexpr unsigned times = date | time | day_first | month_first | lacks_midnight;
 
     bool see_short_number(std::string_view text);
     bool see_number(std::string_view text);
@@ -94,6 +99,7 @@ private:
     std::int64_t fraction_digits_ = 0;   // and after it, or after a time's.
     std::int64_t earliest_ = INT64_MAX;  // In seconds since 1970.
     std::int64_t latest_ = INT64_MIN;
+    VersionGuess versions_;
     std::optional<Example> first_text_;
     std::optional<Example> first_ambiguous_;  // A number with a comma, or a date.
 };

@@ -24,13 +24,19 @@ public:
         std::filesystem::remove_all(folder_, ignored);
     }
 
-    Path receive(const std::string& name, const ByteSource& body) const {
-        Path path = Path(folder_) / name;
+    Path path_for(const std::string& name) const { return Path(folder_) / name; }
+
+    void receive(const Path& path, const ByteSource& body) const {
+        const std::uint64_t most_bytes = std::filesystem::space(folder_).available / 2;
         const auto file = FileSystem::real().create(path);
         for (std::uint64_t size = 0; const auto piece = body(); size += piece->size()) {
+            if (size + piece->size() > most_bytes) {
+                throw Error(SqlState::program_limit_exceeded,
+                            "the upload takes more than half of the free space in the temporary folder")
+                    .with_hint("Use howdah import, which reads the file where it is.");
+            }
             file->write_at(size, *piece);
         }
-        return path;
     }
 
     /// The message, with the file under the name that the client knows.
@@ -75,9 +81,12 @@ void import_upload(Session& session, const Request& request, Response& response)
     }
     check_upload(session, request, import.settings);
     const SpooledBody spooled;
-    import.files = {spooled.receive(request.file, decoded_body(response.exchange(), request))};
+    import.files = {spooled.path_for(request.file)};
     try {
-        const ImportReport report = import_files(*make_session_target(session), import);
+        const std::unique_ptr<ImportTarget> target = make_session_target(session);
+        check_import(*target, import);
+        spooled.receive(import.files[0], decoded_body(response.exchange(), request));
+        const ImportReport report = import_files(*target, import);
         response.exchange().set_header("Content-Type", "application/json");
         response.write(json_of(report, spooled));
     } catch (const Error& error) {

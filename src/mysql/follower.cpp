@@ -110,17 +110,17 @@ void Follower::follow(const std::stop_token& stop) {
     if (!mirror.has_snapshot()) {
         require_fit_source(*source, options_);
         report("snapshot");
-        take_snapshot(*source, mirror);
+        take_snapshot(*source, mirror, stop);
         source.emplace(options_, stop);  // With a session's usual settings.
     }
     const Position start(mirror.progress().position);
     require_whole_binlog(*source, options_.database);
-    if (!committed_position(*source).includes(start)) {
+    if (!has_history(*source, start, mirror.progress().place, options_, stop)) {
         throw Fault("the source lacks transactions that the copy has, so it has been reset, restored or replaced");
     }
 
     Binlog binlog(*source, start);
-    Applier applier(mirror, stop);
+    Applier applier(mirror, binlog, stop);
     while (true) {
         applier.take(binlog.next());
         const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()).time_since_epoch() +

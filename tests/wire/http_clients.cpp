@@ -133,6 +133,18 @@ TEST_CASE_FIXTURE(HttpClient, "an uploaded file becomes a table, but not by GET 
     CHECK(run("SELECT sum(a) FROM t") == "2\n");
 }
 
+TEST_CASE_FIXTURE(HttpClient, "an upload needs its rights before it is read, and may have an empty key") {
+    CHECK(http_request(server.http_port(), "POST /import?file=t.jsonl", R"({"a":1,"":2,"b":{"":3}})").status == 200);
+    CHECK(run("SELECT a, c2, b FROM t") == "1\t2\t{\"\":3}\n");
+
+    run("CREATE USER reader");
+    run("GRANT SELECT ON t TO reader");
+    // Had the body been read, its encoding would be the error.
+    const HttpResponse refusal =
+        http_request(server.http_port(), "POST /import?file=t.csv&table=t&user=reader", "\xFF\n");
+    CHECK(refusal.body.find("42501") != std::string::npos);
+}
+
 TEST_CASE_FIXTURE(HttpClient, "only a browser gets the console at /, and only from the server's own host") {
     const HttpResponse page = http_request(server.http_port(), "GET /", {}, "Accept: text/html\r\n");
     CHECK(page.body.starts_with("<!doctype html>"));

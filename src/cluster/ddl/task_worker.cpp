@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cluster/node.h"
+#include "cluster/silent_client.h"
 #include "exec/session.h"
 #include "storage/state/stored_part.h"
 
@@ -10,17 +11,6 @@ namespace howdah::cluster {
 namespace {
 
 constexpr std::chrono::minutes trim_interval{5};
-
-/// No statement with ON CLUSTER exchanges data, and notices stay on their host.
-class NoClient final : public Client {
-public:
-    void notice(const Error& /*notice*/) override {}
-    void begin_input(std::size_t /*columns*/) override {}
-    std::optional<std::string_view> read_input() override { return std::nullopt; }
-    void begin_output(std::size_t /*columns*/) override {}
-    void write_output(std::string_view /*row*/) override {}
-    void end_output() override {}
-};
 
 }  // namespace
 
@@ -107,7 +97,7 @@ Report TaskWorker::run(const std::string& path, Task task) {
         if (!set_running(&*session)) {
             throw Error(SqlState::admin_shutdown, "the server is stopping");
         }
-        NoClient client;
+        SilentClient client;
         session->execute(session->parse(task.sql).at(0), {}, client);
         session->finish_batch();
     } catch (...) {

@@ -1,6 +1,7 @@
 #include "cluster/distributed/caller.h"
 
 #include "cluster/node.h"
+#include "cluster/silent_client.h"
 #include "exec/engines/table_keys.h"
 #include "exec/engines/table_sources.h"
 
@@ -9,17 +10,6 @@ namespace {
 
 /// The setting that lists the targets through which a statement has come.
 constexpr const char* route_setting = "howdah.route";
-
-/// A shard's notices have no client to go to, and its inserts take no input.
-class SilentClient final : public Client {
-public:
-    void notice(const Error& /*notice*/) override {}
-    void begin_input(std::size_t /*columns*/) override {}
-    std::optional<std::string_view> read_input() override { return std::nullopt; }
-    void begin_output(std::size_t /*columns*/) override {}
-    void write_output(std::string_view /*row*/) override {}
-    void end_output() override {}
-};
 
 }  // namespace
 

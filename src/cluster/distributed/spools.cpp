@@ -4,11 +4,13 @@
 
 #include "catalog/catalog.h"
 #include "cluster/distributed/staged_write.h"
+#include "storage/log/sealed.h"
 #include "storage/state/store.h"
 
 namespace howdah::cluster {
 namespace {
 
+constexpr SealedKind spool_record{"howdahSW", 1};
 constexpr std::size_t spool_buffer_bytes = 1 << 20;
 constexpr std::chrono::milliseconds first_retry{200};
 constexpr std::size_t most_doublings = 5;
@@ -22,6 +24,19 @@ ByteReader body_of(std::string_view message) {
     return ByteReader(message.substr(sizeof(Step)));
 }
 
+std::string message_in(std::string_view record, const Path& spool) {
+    return Frame{std::string(unseal(spool_record, record, spool))}.message();
+}
+
+/// Empty if a crash came before it was written.
+std::string_view first_record(std::string_view spool) {
+    try {
+        return ByteReader(spool).read_string();
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 class SpoolWriter {
 public:
     SpoolWriter(FileSystem& files, Path path) : files_(files), path_(std::move(path)) {}
@@ -29,7 +44,9 @@ public:
     std::uint64_t size() const { return written_ + buffer_.size(); }
 
     void append(const Frame& frame) {
-        buffer_ += frame.bytes;
+        ByteWriter record;
+        record.write_string(seal(spool_record, frame.bytes));
+        buffer_ += record.bytes();
         if (buffer_.size() >= spool_buffer_bytes) {
             flush();
         }
@@ -185,15 +202,14 @@ Spools::~Spools() {
 
 void Spools::recover(const std::string& name) {
     const MappedFile file = files_.map(folder_ / name);
-    try {
-        std::string_view frames = file.bytes;
-        const std::string message = Frame::take_from(frames).message();
-        ByteReader in(message);
-        in.read_fixed<Step>();
-        entries_[name] = {Opening::read(in)};
-    } catch (const Error&) {
+    const std::string_view record = first_record(file.bytes);
+    if (record.empty()) {
         files_.remove(folder_ / name);  // It was never synced, and so never prepared.
+        return;
     }
+    const std::string message = message_in(record, folder_ / name);
+    ByteReader in = body_of(message);
+    entries_[name] = {Opening::read(in)};
 }
 
 void Spools::stage(Link& link, Cancellation& cancellation) {
@@ -278,8 +294,8 @@ bool Spools::settle(const Opening& opening) {
 
 void Spools::replay(const Opening& opening) {
     const MappedFile file = files_.map(folder_ / opening.name);
-    std::string_view frames = file.bytes;
-    const auto next = [&] { return Frame::take_from(frames).message(); };
+    ByteReader records(file.bytes);
+    const auto next = [&] { return message_in(records.read_string(), folder_ / opening.name); };
     const auto next_rows = [&] {
         std::string message = next();
         return step_of(message) == Step::rows ? std::optional(std::move(message)) : std::nullopt;

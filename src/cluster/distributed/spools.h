@@ -1,7 +1,7 @@
 // A shard's side of writes: staging them, and settling those whose coordinator was cut off.
 //
-// A spool is the file `staged/NAME` in the data folder. It holds the frames of a conversation: `open`, the inserts
-// that were not undone, and `prepare`, after which there may be leftovers.
+// A spool is the file `staged/NAME` in the data folder. It holds the frames of a conversation, each sealed: `open`, the
+// inserts that were not undone, and `prepare`, after which there may be leftovers.
 #pragma once
 #include <map>
 #include <mutex>

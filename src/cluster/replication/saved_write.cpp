@@ -3,11 +3,13 @@
 #include "catalog/catalog.h"
 #include "core/bytes.h"
 #include "core/hash.h"
+#include "storage/log/sealed.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 
 namespace howdah::cluster {
 
+static constexpr SealedKind changes_kind{"howdahRW", 1};
 static constexpr std::string_view changes_name = "changes";
 static constexpr std::string_view parts_name = "parts";
 
@@ -49,9 +51,11 @@ void SavedWrite::save(const std::string& write, std::span<const Shipment* const>
         files_.sync_folder(folder_);
     }
     // Written in place, which takes one sync. If that is torn, ZooKeeper has never heard of the write.
+    // The outer checksum tells that from a file of another version.
+    const std::string sealed = seal(changes_kind, body.bytes());
     ByteWriter out;
-    out.write_fixed(hash_bytes(body.bytes()));
-    out.write_string(body.bytes());
+    out.write_fixed(hash_bytes(sealed));
+    out.write_string(sealed);
     const std::unique_ptr<WritableFile> file = files_.open_for_writing(file_path);
     file->write_at(0, out.bytes());
     file->sync();
@@ -64,8 +68,12 @@ std::vector<std::shared_ptr<Parcel>> SavedWrite::load(const std::string& write) 
     const std::string bytes = files_.read(folder_ / changes_name);
     ByteReader file(bytes);
     const auto checksum = file.read_fixed<std::uint64_t>();
-    ByteReader body(file.read_string());
-    if (checksum != hash_bytes(body.rest()) || body.read_string() != write) {
+    const std::string_view sealed = file.read_string();
+    if (checksum != hash_bytes(sealed)) {
+        return {};
+    }
+    ByteReader body(unseal(changes_kind, sealed, folder_ / changes_name));
+    if (body.read_string() != write) {
         return {};
     }
     const auto folders = std::make_shared<TemporaryFolders>(catalog_.store());

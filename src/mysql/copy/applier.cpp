@@ -46,8 +46,9 @@ std::string statements_among(std::string_view events) {
 
 }  // namespace
 
-Applier::Applier(Mirror& mirror, std::stop_token stop)
+Applier::Applier(Mirror& mirror, const Binlog& binlog, std::stop_token stop)
     : mirror_(mirror),
+      binlog_(binlog),
       stop_(std::move(stop)),
       cascades_(mirror),
       rows_(mirror, cascades_),
@@ -190,6 +191,7 @@ void Applier::end() {
     }
     apply(held_);
     position_.add(current_->gtid);
+    mirror_.progress().place = binlog_.place();
     current_.reset();
     held_.clear();
     applied_bytes_ = 0;

@@ -15,7 +15,8 @@ namespace howdah::mysql {
 /// Those of a very large one are applied as they come.
 class Applier {
 public:
-    Applier(Mirror& mirror, std::stop_token stop);
+    /// The events are those of `binlog`, each taken before the next is read.
+    Applier(Mirror& mirror, const Binlog& binlog, std::stop_token stop);
 
     void take(const Event& event);
 
@@ -44,6 +45,7 @@ private:
     void commit();
 
     Mirror& mirror_;
+    const Binlog& binlog_;
     std::stop_token stop_;
     Cascades cascades_;
     RowApplier rows_;

@@ -9,8 +9,12 @@ static constexpr const char* prepared_prefix = "prepared/";
 
 // A change here is a new format version.
 
+static void stored_fields(Is<BinlogPlace> auto& place, auto& visit) {
+    visit(place.server, place.file, place.file_created, place.offset);
+}
+
 static void stored_fields(Is<Progress> auto& progress, auto& visit) {
-    visit(progress.position, progress.version, progress.charset, progress.has_programs);
+    visit(progress.position, progress.place, progress.version, progress.charset, progress.has_programs);
 }
 
 static void stored_fields(Is<Fault> auto& fault, auto& visit) {

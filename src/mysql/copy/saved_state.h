@@ -6,12 +6,14 @@
 
 #include "catalog/transaction.h"
 #include "mysql/schema/source_table.h"
+#include "mysql/source/position.h"
 
 namespace howdah::mysql {
 
 /// How far a copy has come. It has none until its snapshot is committed.
 struct Progress {
     std::string position;
+    BinlogPlace place;
     /// That of the latest change.
     std::uint64_t version = 1;
     /// What new tables on the source get. Empty while the database is dropped there.

@@ -9,7 +9,7 @@ class SnapshotTaker {
 public:
     SnapshotTaker(Connection& source, Mirror& mirror) : source_(source), mirror_(mirror) {}
 
-    void run() {
+    void run(const std::stop_token& stop) {
         // Writers queue behind the lock, so it does not wait long for a running query.
         source_.query(
             "SET sql_mode = '', time_zone = '+00:00', sql_quote_show_create = 1, sql_select_limit = "
@@ -22,6 +22,7 @@ public:
         source_.query("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
         require_nothing_prepared();
         mirror_.progress() = {.position = committed_position(source_).text(),
+                              .place = committed_place(source_, mirror_.options(), stop),
                               .charset = source_.value("SELECT @@character_set_database"),
                               .has_programs = has_programs()};
         const std::vector<SourceTable> tables = read_definitions();
@@ -168,8 +169,8 @@ private:
 
 }  // namespace
 
-void take_snapshot(Connection& source, Mirror& mirror) {
-    SnapshotTaker(source, mirror).run();
+void take_snapshot(Connection& source, Mirror& mirror, const std::stop_token& stop) {
+    SnapshotTaker(source, mirror).run(stop);
 }
 
 }  // namespace howdah::mysql

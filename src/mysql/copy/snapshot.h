@@ -8,6 +8,6 @@ namespace howdah::mysql {
 ///
 /// The source takes no writes while the definitions and the position are read, and while tables that are not
 /// transactional are copied. Changes of definitions wait until the end.
-void take_snapshot(Connection& source, Mirror& mirror);
+void take_snapshot(Connection& source, Mirror& mirror, const std::stop_token& stop);
 
 }  // namespace howdah::mysql

@@ -1,6 +1,7 @@
 #include "mysql/copy/statement_applier.h"
 
 #include "core/text.h"
+#include "mysql/copy/literals.h"
 
 namespace howdah::mysql {
 namespace {
@@ -196,15 +197,27 @@ private:
         };
         return {.is_strict = query_.is_strict(),
                 .is_in_utc = zone == "+00:00" || zone == "UTC" || (zone == "SYSTEM" && mirror_.server().runs_in_utc),
-                .speaks_utf8 = is_utf8_charset(charset_of_collation(query_.client_collation)),
+                .speaks_utf8 = is_utf8_charset(charset_of_collation(query_.client_collation)) &&
+                               is_utf8_charset(charset_of_collation(query_.connection_collation)),
                 .zero_dates_as_null = mirror_.options().zero_dates_as_null,
                 .microseconds_since_1970 = query_.microseconds_since_1970,
                 .local_time = local_time};
     }
 
+    SourceTable empty_table(const TableEdit& edit, const std::string& name) const {
+        if (!edit.engine.empty()) {
+            return {.name = name};
+        }
+        Connection source(mirror_.options(), stop_);
+        return {.name = name, .engine = implied_engine(source, mirror_.options().database, name)};
+    }
+
     SourceTable defined_by(const TableEdit& edit, const std::string& name) const {
         try {
-            SourceTable table = edit_table({.name = name}, edit, edit_context()).table;
+            if (!is_made_up_) {
+                require_sure_labels(edit, query_);
+            }
+            SourceTable table = edit_table(empty_table(edit, name), edit, edit_context()).table;
             if (is_made_up_) {
                 doubt_labels(table);
             }
@@ -238,6 +251,8 @@ private:
     }
 
     void change(const SourceTable& old, const TableEdit& edit) {
+        require_sure_labels(edit, query_);
+        require_sure_defaults(edit, query_);
         for (const ColumnDeclaration& declaration : edit.columns) {
             require_usual_meaning(declaration, old, query_.sql_mode);
         }

@@ -221,6 +221,13 @@ private:
     }
 
     void add_foreign_key(ForeignKey key) {
+        if (table_.engine == unknown_engine &&
+            (key.on_delete != ForeignKey::Action::none || key.on_update != ForeignKey::Action::none)) {
+            throw Fault(
+                "it was created without ENGINE, under a default_storage_engine that the binlog does not show, "
+                "so its foreign keys may or may not cascade")
+                .advising("Name the ENGINE in CREATE TABLE.");
+        }
         // Other engines forget it, and one whose name is taken had IF NOT EXISTS.
         if (table_.engine != "innodb" || std::ranges::any_of(table_.foreign_keys, [&](const ForeignKey& other) {
                 return is_same_name(other.name, key.name);

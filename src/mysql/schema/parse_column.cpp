@@ -225,7 +225,7 @@ bool skip_introducer(Tokens& in) {
         return true;
     }
     const std::string introducer = ascii_lower(in.take().text);
-    return is_ascii(literal.text) ||
+    return (is_ascii(literal.text) && extends_ascii(std::string_view(introducer).substr(1))) ||
            (literal.kind == Token::Kind::string && (introducer.starts_with("_utf8") || introducer == "n"));
 }
 

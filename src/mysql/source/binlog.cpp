@@ -48,14 +48,19 @@ std::uint32_t unused_server_id() {
     return std::random_device()() | 1U << 30;
 }
 
-void request_from_mariadb(Connection& source, const Position& start) {
+void request_file(Connection& source, std::string_view file) {
     constexpr std::uint8_t binlog_dump = 0x12;
-    source.query(fmt::format("SET @mariadb_slave_capability = 4, @slave_connect_state = '{}'", start.text()));
     ByteWriter request;
-    request.write_fixed<std::uint32_t>(4);  // An offset in a file, which the GTIDs override.
+    request.write_fixed<std::uint32_t>(4);  // The offset of its first event.
     request.write_fixed<std::uint16_t>(0);  // Flags.
     request.write_fixed(unused_server_id());
+    request.write_raw(file);
     source.send(binlog_dump, request.bytes());
+}
+
+void request_from_mariadb(Connection& source, const Position& start) {
+    source.query(fmt::format("SET @slave_connect_state = '{}'", start.text()));
+    request_file(source, "");  // The GTIDs override it.
 }
 
 void request_from_mysql(Connection& source, const Position& start) {
@@ -72,13 +77,17 @@ void request_from_mysql(Connection& source, const Position& start) {
     source.send(binlog_dump_gtid, request.bytes());
 }
 
-std::string_view checked(std::string_view event) {
+bool ends_in_checksum(std::string_view event) {
     const std::string_view covered = event.substr(0, event.size() - checksum_bytes);
-    if (::crc32_z(0, reinterpret_cast<const Bytef*>(covered.data()), covered.size()) !=
-        WireReader(event.substr(covered.size())).little_endian(checksum_bytes)) {
+    return ::crc32_z(0, reinterpret_cast<const Bytef*>(covered.data()), covered.size()) ==
+           WireReader(event.substr(covered.size())).little_endian(checksum_bytes);
+}
+
+std::string_view checked(std::string_view event) {
+    if (!ends_in_checksum(event)) {
         throw Error(SqlState::data_corrupted, "an event of the binlog fails its checksum");
     }
-    return covered;
+    return event.substr(0, event.size() - checksum_bytes);
 }
 
 ByteSource source_of(std::string_view bytes) {
@@ -108,13 +117,24 @@ std::size_t plain_bytes_of_query(std::string_view body) {
 
 }  // namespace
 
-Binlog::Binlog(Connection& source, const Position& start) : source_(source) {
+Binlog::Binlog(Connection& source) : source_(source) {
     source.query(
         fmt::format("SET @master_binlog_checksum = @@global.binlog_checksum, @master_heartbeat_period = {0}, "
                     "@source_binlog_checksum = @@global.binlog_checksum, @source_heartbeat_period = {0}, "
-                    "net_write_timeout = 3600",
+                    "@mariadb_slave_capability = 4, net_write_timeout = 3600",
                     heartbeat_nanoseconds));
+}
+
+Binlog::Binlog(Connection& source, const Position& start) : Binlog(source) {
     (source.is_mariadb() ? request_from_mariadb : request_from_mysql)(source, start);
+}
+
+BinlogPlace Binlog::start_of(Connection& source, const std::string& file) {
+    Binlog binlog(source);
+    request_file(source, file);
+    while (binlog.receive()[type_offset] != format_description) {
+    }
+    return binlog.place_;
 }
 
 Event Binlog::next() {
@@ -151,7 +171,29 @@ std::string_view Binlog::receive() {
     // Those that the source makes up as it sends may differ from the file in this.
     const bool is_made_up = type == rotate || type == format_description || type == heartbeat_v2 ||
                             type == static_cast<std::uint8_t>(EventType::heartbeat);
+    if (type == rotate || type == format_description || !is_made_up) {
+        note_place(event);
+    }
     return has_checksums_ && !is_made_up ? checked(event) : event;
+}
+
+/// A rotation names the next file, after an offset of 8 bytes. That file's first event describes its format.
+void Binlog::note_place(std::string_view event) {
+    WireReader in(event);
+    const std::uint32_t time = in.little_endian(4);
+    const std::uint8_t type = in.byte();
+    const std::uint32_t server = in.little_endian(4);
+    in.bytes(4);
+    const std::uint64_t next_offset = in.little_endian(4);
+    if (type == rotate) {
+        event.remove_suffix(ends_in_checksum(event) ? checksum_bytes : 0);
+        place_ = {.file = std::string(event.substr(header_bytes + 8))};
+    } else if (type == format_description) {
+        place_.server = server;
+        place_.file_created = time;
+    } else {
+        place_.offset = std::max(place_.offset, next_offset);
+    }
 }
 
 /// A payload has fields of a kind, a size and a value, up to the kind 0, and then the events of one transaction.

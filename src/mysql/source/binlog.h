@@ -41,12 +41,21 @@ public:
     /// Takes over the connection.
     Binlog(Connection& source, const Position& start);
 
+    /// The start of one of the source's files. Takes over the connection.
+    static BinlogPlace start_of(Connection& source, const std::string& file);
+
+    /// Just after the latest event.
+    const BinlogPlace& place() const { return place_; }
+
     /// Waits for an event, which is valid until the next call. Throws a Fault if the source no longer has the start,
     /// or if its binlog has a gap or an event of an unknown kind.
     Event next();
 
 private:
+    explicit Binlog(Connection& source);
+
     std::string_view receive();
+    void note_place(std::string_view event);
     std::string_view next_in_payload();
     void open_payload(std::string_view body);
     std::optional<Event> interpret(std::string_view bytes);
@@ -54,6 +63,7 @@ private:
     std::string_view inflated(std::string_view body, std::size_t plain_bytes);
 
     Connection& source_;
+    BinlogPlace place_;
     bool has_checksums_ = false;
     bool has_begun_ = false;
     std::string rewritten_;

@@ -142,7 +142,7 @@ bool QueryEvent::read_variable(WireReader& in) {
         case 10: in.bytes(4); break;
         case 4:
             client_collation = in.little_endian(2);
-            in.bytes(2);
+            connection_collation = in.little_endian(2);
             server_collation = in.little_endian(2);
             break;
         case 5: time_zone = in.counted(1); break;

@@ -37,6 +37,7 @@ struct QueryEvent {
     bool has_failed = false;
     std::uint64_t sql_mode = 0;
     unsigned client_collation = 0;
+    unsigned connection_collation = 0;
     unsigned server_collation = 0;
     /// Empty unless the statement has used it.
     std::string_view time_zone;

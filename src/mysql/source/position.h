@@ -40,6 +40,16 @@ private:
     std::map<std::uint32_t, Gtid> latest_;
 };
 
+/// Where a position lies in the binlog of one server. A source that has lost transactions gives out their GTIDs again,
+/// but a file only grows, and one that is made anew has another time.
+struct BinlogPlace {
+    std::uint32_t server = 0;
+    std::string file;
+    /// In seconds since 1970.
+    std::uint32_t file_created = 0;
+    std::uint64_t offset = 0;
+};
+
 /// Sixteen bytes as the text of a UUID.
 std::string uuid_text(std::string_view bytes);
 

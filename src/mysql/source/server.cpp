@@ -1,9 +1,11 @@
 #include "mysql/source/server.h"
 
+#include <algorithm>
 #include <map>
 
 #include "core/ascii.h"
 #include "mysql/fault.h"
+#include "mysql/source/binlog.h"
 
 namespace howdah::mysql {
 namespace {
@@ -30,6 +32,20 @@ bool is_running_replica(Connection& source) {
     return source.is_mariadb() && source.query("SHOW GLOBAL STATUS LIKE 'Slaves_running'").at(0).at(1) != "0";
 }
 
+/// The current file, its size, and the databases that are logged and that are not.
+Connection::Row binlog_status(Connection& source) {
+    constexpr unsigned long first_with_new_words = 80'200;
+    const bool has_new_words = !source.is_mariadb() && source.version() >= first_with_new_words;
+    return source.query(has_new_words ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").at(0);
+}
+
+/// The transactions that came before the source's oldest file.
+Position purged_position(Connection& source, const std::string& oldest_file) {
+    return Position(source.value(source.is_mariadb()
+                                     ? fmt::format("SELECT BINLOG_GTID_POS({}, 4)", quoted_text(oldest_file))
+                                     : "SELECT @@global.gtid_purged"));
+}
+
 }  // namespace
 
 ServerFacts ServerFacts::of(Connection& source) {
@@ -48,7 +64,6 @@ std::string ServerFacts::stored_name(const std::string& name) const {
 }
 
 void require_whole_binlog(Connection& source, const std::string& database) {
-    constexpr unsigned long first_with_new_words = 80'200;
     Variables variables = variables_of(source);
     if (variables["log_bin"] != "ON") {
         throw Fault("the source writes no binlog").advising("Start it with log_bin, and binlog_format = ROW.");
@@ -58,8 +73,7 @@ void require_whole_binlog(Connection& source, const std::string& database) {
         throw Fault("the source is a replica that does not log what it replicates")
             .advising("Start it with log_slave_updates.");
     }
-    const bool has_new_words = !source.is_mariadb() && source.version() >= first_with_new_words;
-    const Connection::Row status = source.query(has_new_words ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS").at(0);
+    const Connection::Row status = binlog_status(source);
     const std::string& only = status.at(2);
     if (only.empty() ? lists(status.at(3), database) : !lists(only, database)) {
         throw Fault("the source's binlog leaves out database \"{}\"", database)
@@ -84,6 +98,49 @@ void require_row_binlog(Connection& source) {
 
 Position committed_position(Connection& source) {
     return Position(source.value(source.is_mariadb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed"));
+}
+
+BinlogPlace committed_place(Connection& source, const Options& options, const std::stop_token& stop) {
+    const Connection::Row status = binlog_status(source);
+    Connection reader(options, stop);
+    BinlogPlace place = Binlog::start_of(reader, status.at(0));
+    place.offset = std::stoull(status.at(1));
+    return place;
+}
+
+bool has_history(Connection& source, const Position& position, const BinlogPlace& place, const Options& options,
+                 const std::stop_token& stop) {
+    if (!committed_position(source).includes(position)) {
+        return false;
+    }
+    if (source.value("SELECT @@global.server_id") != std::to_string(place.server)) {
+        return true;  // A replica has taken over, whose files and new GTIDs are its own.
+    }
+    const std::vector<Connection::Row> files = source.query("SHOW BINARY LOGS");
+    const auto file = std::ranges::find_if(files, [&](const Connection::Row& row) { return row.at(0) == place.file; });
+    if (file == files.end()) {
+        return purged_position(source, files.at(0).at(0)).includes(position);
+    }
+    Connection reader(options, stop);
+    return std::stoull(file->at(1)) >= place.offset &&
+           Binlog::start_of(reader, place.file).file_created == place.file_created;
+}
+
+std::string implied_engine(Connection& source, const std::string& database, const std::string& table) {
+    const Connection::Row engines =
+        source
+            .query(fmt::format("SELECT LOWER(@@global.default_storage_engine), (SELECT LOWER(MIN(engine)) FROM "
+                               "information_schema.tables WHERE table_schema = {} AND table_name = {})",
+                               quoted_text(database), quoted_text(table)))
+            .at(0);
+    const std::string& usual = engines.at(0);
+    const std::string& present = engines.at(1);
+    if (present.empty() || present == usual) {
+        return usual;
+    }
+    // Only InnoDB's foreign keys are in doubt. A table that keeps no rows is given up either way.
+    const bool is_in_doubt = present == "innodb" || (usual == "innodb" && present != "blackhole");
+    return is_in_doubt ? std::string(unknown_engine) : present;
 }
 
 }  // namespace howdah::mysql

@@ -33,5 +33,15 @@ void require_row_binlog(Connection& source);
 
 /// The transactions that the source has committed.
 Position committed_position(Connection& source);
+/// Where they end. This and the next open a second connection.
+BinlogPlace committed_place(Connection& source, const Options& options, const std::stop_token& stop);
+/// Whether the source has the transactions up to a position, and not others under their GTIDs.
+bool has_history(Connection& source, const Position& position, const BinlogPlace& place, const Options& options,
+                 const std::stop_token& stop);
+
+/// The engine of a table that was created without naming one, which the binlog does not tell. It is `unknown_engine`
+/// if the source's default and the table as it is now disagree.
+std::string implied_engine(Connection& source, const std::string& database, const std::string& table);
+inline constexpr std::string_view unknown_engine = "unknown";
 
 }  // namespace howdah::mysql
