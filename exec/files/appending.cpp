@@ -85,7 +85,7 @@ void fit_to_table(const std::string& start, const Schema& columns, FileLayout& r
 }  // namespace
 
 FileLayout layout_for_appending(const Path& path, StreamCodec codec, const Schema& columns, FileLayout wanted,
-                               bool is_format_named) {
+                                bool is_format_named) {
     const std::string start = start_of(decompressing(codec, UserFile::open(path).stream()));
     const std::string format = ascii_lower(wanted.format);
     if (format.starts_with("csv") || format.starts_with("tsv") || format.starts_with("tabseparated")) {

@@ -19,6 +19,6 @@ struct FileLayout {
 
 /// `wanted` is how a new file would be written. Throws if the columns do not fit the file.
 FileLayout layout_for_appending(const Path& path, StreamCodec codec, const Schema& columns, FileLayout wanted,
-                               bool is_format_named);
+                                bool is_format_named);
 
 }  // namespace howdah
