@@ -81,7 +81,9 @@ Format raw(std::string_view name, Header header = Header::none) {
 Format whole_lines(std::string_view name) {
     Format format = delimited(name, DelimitedSyntax::whole_lines);
     format.open_output = laid_out(name, raw_layout).open_output;
-    format.infer = [](auto /*stream*/, Inference& inference) { inference.add_declared({{"line", TypeId::string}}); };
+    format.infer = [](const ByteSource& /*stream*/, Inference& inference) {
+        inference.add_declared({{"line", TypeId::string}});
+    };
     return format;
 }
 

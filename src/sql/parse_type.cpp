@@ -64,10 +64,10 @@ std::size_t depth_of(const TypeName& type) {
     return depth + 1;
 }
 
-/// PostgreSQL keeps no size that is written.
-bool accept_dimension(TokenCursor& in) {
+/// PostgreSQL keeps no size that is written. After ClickHouse's own `Array(T)`, a number is a subscript.
+bool accept_dimension(TokenCursor& in, bool takes_size) {
     const bool has_word = !in.at("ARRAY JOIN") && in.accept("ARRAY");
-    if (in.at("[") && in.peek().kind == TokenKind::number && in.after(in.peek()).is("]")) {
+    if (takes_size && in.at("[") && in.peek().kind == TokenKind::number && in.after(in.peek()).is("]")) {
         in.advance();
         in.advance();
         return in.accept("]");
@@ -96,7 +96,8 @@ TypeName type_name(TokenCursor& in) {
         in.expect(")");
         extend_name(in, type);
     }
-    for (std::size_t depth = in.at("[") || in.at("ARRAY") ? depth_of(type) : 0; accept_dimension(in);) {
+    const bool takes_size = type.name != "Array";
+    for (std::size_t depth = in.at("[") || in.at("ARRAY") ? depth_of(type) : 0; accept_dimension(in, takes_size);) {
         check_nesting(++depth * query_levels, name.offset);
         TypeName array{.name = "Array", .offset = name.offset};
         array.arguments.push_back({.value = std::move(type)});
