@@ -1,6 +1,7 @@
 // How a transaction locks and writes the rows of Postgres-style tables.
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <set>
 
 #include "catalog/catalog.h"
@@ -61,14 +62,13 @@ void Transaction::fold_rows(const Table& table) {
 /// Rows that a later fold holds need not be logged twice.
 void Transaction::drop_folded_writes() {
     std::set<ObjectId> folded;
-    for (auto change = changes_.rbegin(); change != changes_.rend(); ++change) {
-        if (std::holds_alternative<FoldRows>((*change)->action)) {
-            folded.insert((*change)->object);
-        } else if (auto* write = std::get_if<WriteRows>(&(*change)->action);
-                   write && folded.contains((*change)->object)) {
+    for (ChangePtr& change : std::views::reverse(changes_)) {
+        if (std::holds_alternative<FoldRows>(change->action)) {
+            folded.insert(change->object);
+        } else if (auto* write = std::get_if<WriteRows>(&change->action); write && folded.contains(change->object)) {
             // An empty batch still tells older snapshots that the table has changed.
-            *change = std::make_shared<const Change>(
-                Change{(*change)->object, WriteRows{std::make_shared<const RowBatch>()}, (*change)->logged});
+            change = std::make_shared<const Change>(
+                Change{change->object, WriteRows{std::make_shared<const RowBatch>()}, change->logged});
         }
     }
 }

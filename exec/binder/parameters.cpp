@@ -219,7 +219,7 @@ Type type_to_compare_with(const Expression& other) {
                                [](const auto& field) { return type_to_compare_with(*field); });
         return Type::tuple(std::move(fields));
     }
-    const Type type = type_like(other);
+    Type type = type_like(other);
     if (type.is_timestamp()) {
         return type;
     }

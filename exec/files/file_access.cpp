@@ -60,7 +60,7 @@ std::vector<std::string> without_braces(Text pattern) {
                                              ? std::vector<std::string>(1)
                                              : choices_in(std::string(pattern.substr(open + 1, close - open - 1)))) {
             for (const std::string& start : patterns) {
-                longer.push_back(start + std::string(pattern.substr(0, is_last ? close : open)) + choice);
+                longer.push_back(fmt::format("{}{}{}", start, pattern.substr(0, is_last ? close : open), choice));
             }
             require_few(longer.size());
         }

@@ -1,6 +1,7 @@
 #include "exec/rows/deferral.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace howdah {
 namespace {
@@ -40,9 +41,8 @@ bool is_deferred(ConstraintId constraint, Deferral deferral, const Transaction& 
     if (deferral == Deferral::not_deferrable) {
         return false;
     }
-    const auto participants = transaction.participants();
-    for (auto participant = participants.rbegin(); participant != participants.rend(); ++participant) {
-        const auto* choice = dynamic_cast<const DeferralChoice*>(participant->get());
+    for (const auto& participant : std::views::reverse(transaction.participants())) {
+        const auto* choice = dynamic_cast<const DeferralChoice*>(participant.get());
         if (choice != nullptr && choice->covers(constraint)) {
             return choice->deferred;
         }

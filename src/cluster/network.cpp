@@ -20,8 +20,8 @@ using Candidates = std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)>;
 Candidates resolve(const std::string& host, std::uint16_t port) {
     const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
-    ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
-    return {found, &::freeaddrinfo};
+    const int failure = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
+    return {failure == 0 ? found : nullptr, &::freeaddrinfo};
 }
 
 std::unique_ptr<Socket> open_socket(const addrinfo& candidate) {

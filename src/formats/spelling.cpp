@@ -48,9 +48,11 @@ DateShape shape_of(Text rest) {
     DateShape shape;
     const bool has_clock = rest.find(':') != Text::npos;
     while (!rest.empty() && !shape.has_other) {
-        if (const Text digits = take_run(rest, is_ascii_digit); rest.starts_with(':')) {
+        const Text digits = take_run(rest, is_ascii_digit);
+        if (rest.starts_with(':')) {
             break;
-        } else if (!digits.empty()) {
+        }
+        if (!digits.empty()) {
             shape.starts_with_year |= digits.size() == 4 && shape.small_numbers == 0;
             ++(digits.size() == 4 ? shape.years : shape.small_numbers);
             shape.has_other = digits.size() == 3 || digits.size() > 4;

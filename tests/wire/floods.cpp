@@ -1,6 +1,7 @@
 // Many connections that insert a row at a time, whose commits share parts and are acknowledged by one another's
 // threads.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <atomic>
 #include <thread>
@@ -20,7 +21,7 @@ TEST_CASE_FIXTURE(Connected, "each insert of a flood is acknowledged once, and i
         for (int number = 0; number < inserts; ++number) {
             const std::string id = std::to_string(client * inserts + number);
             const std::string kind = std::to_string(number % 3);
-            const Reply reply = client % 2 == 0 ? own.run("INSERT INTO t VALUES (" + id + ", " + kind + ")")
+            const Reply reply = client % 2 == 0 ? own.run(fmt::format("INSERT INTO t VALUES ({}, {})", id, kind))
                                                 : own.run("INSERT INTO t VALUES ($1, $2)", {{id}, {kind}});
             const bool is_seen = number % 10 != 0 || own.run("SELECT kind FROM t WHERE id = " + id).value() == kind;
             faults += reply.tag() == "INSERT 0 1" && is_seen ? 0 : 1;

@@ -1,5 +1,6 @@
 // What ClickHouse's clients and Prometheus ask of HTTP. tests/web has the clients themselves.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <boost/algorithm/hex.hpp>
 
@@ -68,7 +69,7 @@ TEST_CASE_FIXTURE(HttpClient, "PostgreSQL's types survive binary formats") {
     for (const std::string format : {"Native", "RowBinary"}) {
         const std::string data = run("SELECT * FROM source FORMAT " + format);
         run("TRUNCATE source");
-        run("INSERT INTO source FORMAT " + format + "\n" + data);
+        run(fmt::format("INSERT INTO source FORMAT {}\n{}", format, data));
         CHECK(run("SELECT * FROM source") == rows);
     }
 }

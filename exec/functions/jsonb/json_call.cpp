@@ -38,7 +38,7 @@ std::optional<std::size_t> position_of(std::int64_t subscript, std::size_t size)
     return position < size ? std::optional(position) : std::nullopt;
 }
 
-void add_for_both_types(FunctionRegistry& registry, FunctionEntry entry) {
+void add_for_both_types(FunctionRegistry& registry, const FunctionEntry& entry) {
     for (const std::string prefix : {"json_", "jsonb_"}) {
         FunctionEntry named = entry;
         named.name.insert(0, prefix);

@@ -37,7 +37,7 @@ std::optional<std::int64_t> subscript_of(std::string_view step);
 std::optional<std::size_t> position_of(std::int64_t subscript, std::size_t size);
 
 /// Adds the function as `json_NAME` and as `jsonb_NAME`. `entry` has NAME, also at the start of its example.
-void add_for_both_types(FunctionRegistry& registry, FunctionEntry entry);
+void add_for_both_types(FunctionRegistry& registry, const FunctionEntry& entry);
 
 [[gnu::cold]] void register_reading_functions(FunctionRegistry& registry);
 [[gnu::cold]] void register_editing_functions(FunctionRegistry& registry);

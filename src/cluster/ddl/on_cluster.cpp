@@ -162,8 +162,8 @@ Outcome run_on_cluster(const ast::Statement& statement, StatementContext& contex
         const Task task = make_task(statement, context, node);
         const std::string secret = node.configuration()->secret;
         const std::string path = TaskQueue(*zookeeper.session(), secret).add(task);
-        const std::chrono::seconds timeout(
-            std::min(std::atoll(settings.show("distributed_ddl_task_timeout").c_str()), 1'000'000'000LL));
+        const std::chrono::seconds timeout(std::min(
+            std::strtoll(settings.show("distributed_ddl_task_timeout").c_str(), nullptr, 10), 1'000'000'000LL));
         if (timeout != 0s) {
             outcomes = await_reports(path, task, secret, zookeeper, timeout < 0s ? never : Clock::now() + timeout,
                                      context.transaction.cancellation());

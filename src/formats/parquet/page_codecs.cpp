@@ -95,7 +95,7 @@ std::string pack_zstd(std::string_view bytes) {
 std::string pack_lz4(std::string_view bytes) {
     const auto size = static_cast<int>(bytes.size());
     std::string packed(LZ4_compressBound(size), '\0');
-    packed.resize(LZ4_compress_default(bytes.data(), packed.data(), size, static_cast<int>(packed.size())));
+    packed.resize(LZ4_compress_default(bytes.begin(), packed.data(), size, static_cast<int>(packed.size())));
     return packed;
 }
 

@@ -29,9 +29,11 @@ auto blaming_the_file(Read read) {
 Footer read_footer_of(const UserFile& file) {
     constexpr std::size_t tail_bytes = sizeof(std::uint32_t) + magic.size();
     const std::uint64_t size = file.size();
-    if (const std::string head = file.head(magic.size()); head == "PARE") {
+    const std::string head = file.head(magic.size());
+    if (head == "PARE") {
         throw Error(SqlState::feature_not_supported, "encrypted Parquet files are not supported");
-    } else if (head != magic) {
+    }
+    if (head != magic) {
         throw Error(SqlState::bad_copy_file_format, "the data is not Parquet: it does not start with \"PAR1\"");
     }
     require_sound(size >= magic.size() + tail_bytes, "it is cut short");

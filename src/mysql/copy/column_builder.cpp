@@ -69,7 +69,7 @@ Fault ColumnBuilder::cannot_hold(std::string_view text) const {
 // What a SELECT gives.
 
 std::string ColumnBuilder::selected(const SourceColumn& column) {
-    const std::string name = quoted_name(column.name);
+    std::string name = quoted_name(column.name);
     switch (column.kind) {
         case Kind::bit:
         case Kind::enumeration:

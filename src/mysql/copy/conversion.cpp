@@ -83,6 +83,10 @@ void append_initial(ColumnBuilder& builder, const InitialValue& initial, const A
     using enum InitialValue::Form;
     const SourceColumn& column = builder.column();
     const std::string& text = initial.text;
+    if (initial.form == expression) {
+        throw unknown_default(column);
+    }
+    const bool depends_on_zone = column.kind == Kind::timestamp && !session.is_in_utc && !text.starts_with("0000");
     if (initial.form == null || (initial.form == none && column.is_nullable)) {
         builder.append_null();
     } else if (initial.form == none) {
@@ -91,17 +95,14 @@ void append_initial(ColumnBuilder& builder, const InitialValue& initial, const A
         append_now(builder, std::stoul(text), session);
     } else if (initial.form == number) {
         append_number(builder, text);
-    } else if (initial.form == expression) {
-        throw unknown_default(column);
     } else if (column.kind == Kind::bit ||
                (initial.form == bytes && column.kind == Kind::integer && text.size() == 1 && text[0] < ' ')) {
         builder.append_assigned(std::to_string(WireReader(text).big_endian(text.size())));
     } else if (initial.form == bytes && column.kind == Kind::text) {
         builder.append_assigned(Decoder(column.charset).to_utf8(text));
-    } else if (column.kind == Kind::timestamp && !session.is_in_utc && !text.starts_with("0000")) {
-        throw unknown_default(column);
-    } else if (initial.form == bytes ? column.kind == Kind::bytes
-                                     : column.kind != Kind::bytes || session.speaks_utf8 || is_ascii(text)) {
+    } else if (!depends_on_zone &&
+               (initial.form == bytes ? column.kind == Kind::bytes
+                                      : column.kind != Kind::bytes || session.speaks_utf8 || is_ascii(text))) {
         builder.append_assigned(text);
     } else {
         throw unknown_default(column);

@@ -12,7 +12,7 @@
 #include "core/error.h"
 #include "mysql/options.h"
 
-struct st_mysql;
+struct st_mysql;  // NOLINT(readability-identifier-naming): the client library names it.
 
 namespace howdah::mysql {
 

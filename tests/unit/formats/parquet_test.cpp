@@ -50,8 +50,8 @@ std::vector<Chunk> read_back(std::string_view bytes) {
     }};
     std::vector<Chunk> chunks;
     for (std::size_t group = 0; group < file.row_groups(); ++group) {
-        for (const auto next = file.read(group, file.columns(), options); std::optional<Chunk> chunk = next();) {
-            chunks.push_back(*std::move(chunk));
+        for (const auto next = file.read(group, file.columns(), options); const std::optional<Chunk> chunk = next();) {
+            chunks.push_back(*chunk);
         }
     }
     return chunks;
