@@ -96,9 +96,13 @@ public:
 protected:
     /// Requires: none of `sources` is empty.
     virtual void merge_rows(const ChosenRows& source, Selection sources, Selection targets) {
-        std::vector<Vector> rows(columns_.size());
-        std::ranges::transform(source.columns_, rows.begin(), [&](const auto& column) { return column->get(sources); });
-        add(rows, {.ids = targets});
+        add(rows_of(source, sources), {.ids = targets});
+    }
+
+    static std::vector<Vector> rows_of(const ChosenRows& source, Selection groups) {
+        std::vector<Vector> rows(source.columns_.size());
+        std::ranges::transform(source.columns_, rows.begin(), [&](const auto& column) { return column->get(groups); });
+        return rows;
     }
 
     /// Chooses by the last argument a column at a time, if its type allows that.
@@ -191,9 +195,18 @@ public:
     }
 
 private:
+    /// Threads merge different groups at once, so this cannot go through `add`, whose search for contenders keeps
+    /// state.
     void merge_rows(const ChosenRows& source, Selection sources, Selection targets) override {
-        has_integer_key_ ? merge_extremes(source, sources, targets, extreme_)
-                         : ChosenRows::merge_rows(source, sources, targets);
+        if (has_integer_key_) {
+            return merge_extremes(source, sources, targets, extreme_);
+        }
+        const std::vector<Vector> rows = rows_of(source, sources);
+        for (std::size_t row = 0; row < targets.size(); ++row) {
+            if (is_empty()[targets[row]] != 0 || beats(rows.back(), row, targets[row])) {
+                choose(targets[row], rows, row);
+            }
+        }
     }
 
     bool beats(const Vector& keys, std::size_t row, std::uint32_t group) {
