@@ -157,9 +157,9 @@ void run_lanes(std::size_t lanes, const std::function<void(std::size_t lane)>& j
     }
 }
 
-void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& job) {
+void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& job, std::size_t threads) {
     std::atomic<std::size_t> next = 0;
-    run_lanes(std::min(count, processor_count()), [&](std::size_t /*lane*/) {
+    run_lanes(std::min(count, threads), [&](std::size_t /*lane*/) {
         try {
             for (std::size_t index = next++; index < count; index = next++) {
                 job(index);

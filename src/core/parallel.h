@@ -14,8 +14,9 @@ std::size_t processor_count();
 /// nesting safe. Returns when all that began have ended, and rethrows the first exception.
 void run_lanes(std::size_t lanes, const std::function<void(std::size_t lane)>& job);
 
-/// Calls `job` for each index below `count`, on all processors. Stops early at an exception, which it rethrows.
-void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& job);
+/// Calls `job` for each index below `count`, on up to `threads` threads. Stops early at an exception, and rethrows it.
+void parallel_for(std::size_t count, const std::function<void(std::size_t index)>& job,
+                  std::size_t threads = processor_count());
 
 /// How a running statement is told to stop. Thread-safe.
 class Cancellation {

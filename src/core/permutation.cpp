@@ -15,15 +15,6 @@ namespace {
 constexpr std::size_t longest_unsplit_run = 2 * sort_slice_rows;
 constexpr std::size_t text_key_bytes = 11;
 
-void run_jobs(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& job) {
-    std::atomic<std::size_t> next = 0;
-    run_lanes(std::min(count, threads), [&](std::size_t /*lane*/) {
-        for (std::size_t index = next++; index < count; index = next++) {
-            job(index);
-        }
-    });
-}
-
 template <typename Word>
 void sort_words(std::span<Word> words) {
     constexpr std::size_t fewest_for_simd = 16;
@@ -167,8 +158,10 @@ private:
 
 void for_each_sort_slice(std::size_t count, std::size_t threads,
                          const std::function<void(std::size_t begin, std::size_t end)>& job) {
-    run_jobs((count + sort_slice_rows - 1) / sort_slice_rows, threads,
-             [&](std::size_t slice) { job(slice * sort_slice_rows, std::min(count, (slice + 1) * sort_slice_rows)); });
+    const auto do_slice = [&](std::size_t slice) {
+        job(slice * sort_slice_rows, std::min(count, (slice + 1) * sort_slice_rows));
+    };
+    parallel_for((count + sort_slice_rows - 1) / sort_slice_rows, do_slice, threads);
 }
 
 Permutation::Permutation(CountedVector<std::uint32_t> rows, SortWindow window, std::size_t threads)
@@ -330,11 +323,12 @@ void Permutation::refine_runs(const std::function<void(std::span<const TiedRun> 
         }
     }
     std::vector<TiedRuns> found(borders.size() - 1);
-    run_jobs(found.size(), threads_, [&](std::size_t batch) {
+    const auto refine_batch = [&](std::size_t batch) {
         TiedRuns ties;
         refine(std::span(runs).subspan(borders[batch], borders[batch + 1] - borders[batch]), ties);
         found[batch] = std::move(ties);
-    });
+    };
+    parallel_for(found.size(), refine_batch, threads_);
     for (const TiedRuns& ties : found) {
         ties_.insert(ties_.end(), ties.begin(), ties.end());
     }
