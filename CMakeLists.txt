@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(howdah VERSION 0.1.0 LANGUAGES CXX)
 
-option(HOWDAH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(HOWDAH_SANITIZE "" CACHE STRING "The sanitizers to build with, as for -fsanitize")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,8 +16,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     add_compile_options(-march=x86-64-v3 -maes -mpclmul)  # AVX2 is the floor; Highway picks AVX-512 at run time.
 endif()
 if(HOWDAH_SANITIZE)
-    add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all)
-    add_link_options(-fsanitize=address,undefined)
+    add_compile_options(-O1 -gline-tables-only -fsanitize=${HOWDAH_SANITIZE} -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=${HOWDAH_SANITIZE})
 endif()
 add_compile_definitions(HOWDAH_VERSION="${PROJECT_VERSION}" SPDLOG_COMPILED_LIB SPDLOG_FMT_EXTERNAL)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
@@ -68,7 +68,7 @@ target_link_libraries(howdah PRIVATE howdah_server $<$<NOT:$<BOOL:${HOWDAH_SANIT
 
 include(GNUInstallDirs)
 install(TARGETS howdah)
-install(FILES LICENSE README.md packaging/howdah.service packaging/howdah.toml TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md packaging/howdah.service packaging/howdah.toml TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 enable_testing()
