@@ -7,6 +7,7 @@
 #include "catalog/catalog.h"
 #include "catalog/system/built_in.h"
 #include "catalog/transaction.h"
+#include "core/memory_limit.h"
 #include "exec/backend.h"
 #include "storage/state/store.h"
 #include "storage/state/upkeep.h"
@@ -73,7 +74,9 @@ void add_server_state(Samples& samples, const Backends& backends, Catalog& catal
     add_gauge(samples, "running_queries", "Statements that are running.",
               std::ranges::count_if(sessions, [](const Activity& session) { return session.running != nullptr; }));
     add_gauge(samples, "running_merges", "Merges that are running.", catalog.upkeep().running_merges().size());
+    review_memory();
     add_gauge(samples, "memory_bytes", "The memory that counts against the limit.", memory_in_use());
+    add_gauge(samples, "cache_memory_bytes", "The part of it that caches give back on demand.", reclaimable_memory());
     add_gauge(samples, "memory_limit_bytes", "The memory limit.", memory_limit());
     add_gauge(samples, "resident_memory_bytes", "The process's memory, mapped files included.", resident_bytes());
     add_gauge(samples, "disk_free_bytes", "The space that is left for the data folder.",

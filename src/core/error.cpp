@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/ascii.h"
+#include "core/memory.h"
 
 namespace howdah {
 namespace {
@@ -183,7 +184,8 @@ Error current_error() {
     } catch (const Error& error) {
         return error;
     } catch (const std::bad_alloc&) {
-        return {SqlState::out_of_memory, "out of memory"};
+        return Error(SqlState::out_of_memory, "out of memory: the memory limit is {} MiB", memory_limit() >> 20)
+            .with_hint("Work on fewer rows at once, or start the server with a higher --memory-limit.");
     } catch (const std::exception& exception) {
         return {SqlState::internal_error, "unexpected failure: {}", exception.what()};
     } catch (...) {

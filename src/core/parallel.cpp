@@ -7,12 +7,13 @@
 #include <condition_variable>
 #include <deque>
 #include <exception>
-#include <fstream>
 #include <mutex>
 #include <thread>
 
+#include "core/cgroup.h"
 #include "core/error.h"
 #include "core/memory.h"
+#include "core/memory_limit.h"
 
 namespace howdah {
 namespace {
@@ -33,6 +34,7 @@ struct Offer {
     const std::function<void(std::size_t)>& job;
     std::size_t lanes;
     MemoryBudget* budget = MemoryBudgetScope::current();
+    bool is_unrefused = UnrefusedMemory::applies();
     std::size_t next_lane = 1;
     std::atomic<std::size_t> running = 0;
     std::exception_ptr failure;
@@ -105,6 +107,7 @@ private:
         std::exception_ptr failure;
         try {
             const MemoryBudgetScope scope(offer.budget);
+            const UnrefusedMemory unrefused(offer.is_unrefused);
             offer.job(lane);
         } catch (...) {
             failure = std::current_exception();
@@ -128,14 +131,10 @@ private:
 
 std::size_t count_processors() {
     cpu_set_t allowed;
-    std::size_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                             : std::thread::hardware_concurrency();
-    std::size_t quota = 0;
-    std::size_t period = 0;
-    if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-        count = std::min(count, (quota + period - 1) / period);
-    }
-    return std::max<std::size_t>(count, 1);
+    const std::size_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                                  ? CPU_COUNT(&allowed)
+                                  : std::thread::hardware_concurrency();
+    return std::max<std::size_t>(std::min(count, read_cgroup_limits().processors.value_or(count)), 1);
 }
 
 }  // namespace

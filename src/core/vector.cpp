@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/memory_limit.h"
 #include "core/physical.h"
 #include "core/vector_builder.h"
 
@@ -17,6 +18,7 @@ struct OwnerList {
     ~OwnerList() {
         thread_local std::vector<Owner>* outermost = nullptr;
         if (outermost != nullptr) {
+            const UnrefusedMemory in_a_destructor;
             std::ranges::move(owners, std::back_inserter(*outermost));
             return;
         }

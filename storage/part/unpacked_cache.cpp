@@ -1,11 +1,15 @@
 #include "storage/part/unpacked_cache.h"
 
+#include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <optional>
 
+#include "core/memory_limit.h"
+
 namespace howdah {
 
-class UnpackedCache {
+class UnpackedCache final : public MemoryCache {
 public:
     /// Never destroyed, since parts may outlive any static object.
     static UnpackedCache& instance() {
@@ -41,12 +45,16 @@ public:
         trim();
     }
 
-    std::size_t bytes() {
+    std::size_t bytes() const override { return bytes_; }
+
+    void shrink_by(std::size_t bytes) override {
         const std::lock_guard lock(mutex_);
-        return bytes_;
+        trim_to(bytes_ - std::min(bytes, bytes_.load()));
     }
 
 private:
+    UnpackedCache() { enlist(); }
+
     void mark_used(CacheEntry& entry, const Owner& contents) {
         if (entry.held_) {
             entries_.splice(entries_.begin(), entries_, entry.place_);
@@ -66,15 +74,17 @@ private:
         }
     }
 
-    void trim() {
-        while (bytes_ > limit_.value_or(memory_limit() / 4)) {
+    void trim() { trim_to(limit_.value_or(memory_limit() / 4)); }
+
+    void trim_to(std::size_t bytes) {
+        while (bytes_ > bytes) {
             release(*entries_.back());
         }
     }
 
     std::mutex mutex_;
-    std::list<CacheEntry*> entries_;  // The latest used first.
-    std::size_t bytes_ = 0;
+    std::list<CacheEntry*> entries_;      // The latest used first.
+    std::atomic<std::size_t> bytes_ = 0;  // Changed only under mutex_.
     std::optional<std::size_t> limit_;
 };
 

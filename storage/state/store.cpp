@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 
+#include "core/memory_limit.h"
 #include "storage/state/recovery.h"
 #include "storage/state/shared_inserts.h"
 #include "storage/state/state_encoding.h"
@@ -97,6 +98,7 @@ struct Store::Group {
 
 Store::Store(FileSystem& files, const Path& folder, const ObjectDecoder& decode_object)
     : folder_(files, folder), retired_(folder_), log_tender_("write a checkpoint", [this] { return tend_log(); }) {
+    const UnrefusedMemory unrefused;  // A server must start, even under a lower limit than it last had.
     Recovered recovered = recover(folder_, decode_object);
     log_ = std::move(recovered.log);
     latest_ = {recovered.root, log_->last_sequence()};
@@ -198,6 +200,8 @@ std::shared_ptr<Store::Group> Store::enqueue(std::shared_ptr<Request> request) {
 }
 
 void Store::lead(Group& group, std::unique_lock<std::mutex>& queue_lock) {
+    // The leader commits for others too, and what they wrote is in memory already.
+    const UnrefusedMemory unrefused;
     if (std::exchange(has_leader_, true)) {
         queue_lock.unlock();
         group.turn.get_future().wait();
@@ -329,6 +333,7 @@ Clock::time_point Store::tend_log() {
 
 void Store::checkpoint() {
     const std::lock_guard one_at_a_time(checkpoint_mutex_);
+    const UnrefusedMemory unrefused;
     bytes_until_checkpoint_ = checkpoint_interval_bytes;  // Also the delay before another try, should this one fail.
     std::unique_lock lock(latest_mutex_);
     const Checkpoint latest = latest_;

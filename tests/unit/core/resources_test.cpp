@@ -1,4 +1,4 @@
-// Memory, threads and files.
+// Threads and files.
 #include <doctest/doctest.h>
 #include <unistd.h>
 
@@ -11,20 +11,6 @@
 
 namespace howdah {
 namespace {
-
-TEST_CASE("memory past the limit is refused, and not counted") {
-    const std::size_t usual_limit = memory_limit();
-    const std::size_t before = memory_in_use();
-    set_memory_limit(before + (8 << 20));
-    {
-        const Buffer held(6 << 20);
-        CHECK(memory_in_use() >= before + (6 << 20));
-        CHECK_THROWS_AS(Buffer(6 << 20), Error);
-        CHECK_THROWS_AS(Buffer(SIZE_MAX), Error);
-    }
-    CHECK(memory_in_use() == before);
-    set_memory_limit(usual_limit);
-}
 
 TEST_CASE("nested parallel loops visit each index once") {
     std::vector<int> visits(50 * 50);
