@@ -75,6 +75,7 @@ DatabasePtr Snapshot::database(const ast::Name& name) const {
         return found;
     }
     throw Error(SqlState::invalid_catalog_name, "database \"{}\" does not exist", name.text)
+        .with_hint("A new server has the database \"default\". SHOW DATABASES lists them all.")
         .suggesting(name.text, names_of(databases()))
         .at(name.offset);
 }

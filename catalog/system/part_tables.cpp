@@ -172,6 +172,21 @@ SystemTable detached_parts_table() {
         });
 }
 
+SystemTable disks_table() {
+    using Row = const DataFolder*;
+    return make_system_table<Row>(
+        "disks", "The data folder, which holds all parts.",
+        [](Transaction& transaction) { return std::vector<Row>{&transaction.catalog().store().folder()}; },
+        {
+            {"name", TypeId::string, "Always default.", [](Row) { return Value::string("default"); }},
+            {"path", TypeId::string, "The data folder.", [](Row row) { return folder_value(row->path()); }},
+            {"free_space", TypeId::uint64, "The bytes that are left on its file system.",
+             [](Row row) { return Value::integer(row->files().free_bytes(row->path())); }},
+            {"total_space", TypeId::uint64, "The size of that file system.",
+             [](Row row) { return Value::integer(std::filesystem::space(row->path()).capacity); }},
+        });
+}
+
 struct MergeRow : TableRow {
     Upkeep::RunningMerge merge;
 
@@ -269,6 +284,7 @@ SystemTable mutations_table() {
 void add_part_tables(SystemTables& tables) {
     tables.add(parts_table());
     tables.add(detached_parts_table());
+    tables.add(disks_table());
     tables.add(mutations_table());
     tables.add(merges_table());
 }

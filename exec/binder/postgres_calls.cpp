@@ -120,7 +120,8 @@ std::string_view function_for(std::string_view name, const Expressions& argument
     }
     const bool has_numeric =
         std::ranges::any_of(arguments, [](const auto& one) { return one && one->type.id() == TypeId::numeric; });
-    return means_postgres(settings) || has_numeric ? postgres_meaning(name) : name;
+    const bool is_postgres_spelling = name == "md5";  // ClickHouse has only MD5, which gives bytes.
+    return means_postgres(settings) || has_numeric || is_postgres_spelling ? postgres_meaning(name) : name;
 }
 
 void add_implicit_casts(std::string_view name, Expressions& arguments, const Settings& settings) {

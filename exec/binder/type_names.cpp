@@ -250,9 +250,15 @@ private:
     /// The names that only PostgreSQL has, such as `oid` and `interval`. Only casts take them.
     std::optional<Type> postgres_only() const {
         const PostgresType* known = find_postgres_type(lower_);
-        if (known && (place_ == Place::column || known->stored_as == nothing)) {
-            throw Error(SqlState::feature_not_supported, "type {} is not supported{}", name_.name,
-                        place_ == Place::column ? " for a column" : "");
+        if (known && known->stored_as == nothing) {
+            throw Error(SqlState::feature_not_supported, "type {} is not supported", name_.name);
+        }
+        if (known && place_ == Place::column) {
+            throw Error(SqlState::feature_not_supported, "type {} is not supported for a column of a ClickHouse table",
+                        name_.name)
+                .with_hint("{}", lower_.starts_with("json")
+                                     ? "Use String, and read it with JSONExtract."
+                                     : "Use String, or a Postgres-style table, which has no ENGINE.");
         }
         if (const PostgresType* element = lower_.starts_with('_') ? find_postgres_type(lower_.substr(1)) : nullptr) {
             return type_of_oid(element->array);

@@ -132,6 +132,10 @@ std::optional<StatementNode> backup_statement(TokenCursor& in);
 // parse_cursor.cpp
 std::optional<StatementNode> cursor_statement(TokenCursor& in);
 
+// parse_listing.cpp
+/// After SHOW.
+std::optional<StatementNode> listing(TokenCursor& in);
+
 // parse_dictionary.cpp
 std::optional<StatementNode> dictionary_statement(TokenCursor& in);
 

@@ -189,7 +189,6 @@ std::optional<StatementNode> access_statement(TokenCursor& in) {
     if (in.at("ALTER DEFAULT PRIVILEGES")) {
         throw in.unsupported("ALTER DEFAULT PRIVILEGES").with_hint("GRANT ... ON database.* covers later tables too.");
     }
-    in.refuse({"SHOW USERS", "SHOW ROLES"});
     if (in.accept_any({"ALTER USER", "ALTER ROLE"})) {
         return alter_role(in);
     }

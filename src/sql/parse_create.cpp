@@ -1,4 +1,6 @@
 // CREATE DATABASE, TABLE and VIEW.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -171,11 +173,47 @@ void storage_clauses(TokenCursor& in, Storage& storage) {
     }
 }
 
+/// PostgreSQL's options are accepted with the values that every database has.
+void skip_database_options(TokenCursor& in) {
+    using Values = std::vector<std::string_view>;
+    const Values locales = {"c", "c.utf-8", "posix"};
+    const std::vector<std::pair<std::string_view, Values>> accepted = {
+        {"ENCODING", {"utf8", "utf-8", "unicode"}},
+        {"TEMPLATE", {"template0", "template1"}},
+        {"LOCALE", locales},
+        {"LC_COLLATE", locales},
+        {"LC_CTYPE", locales},
+        {"LOCALE_PROVIDER", {"libc"}},
+        {"TABLESPACE", {"pg_default"}},
+        {"CONNECTION LIMIT", {"-1"}},
+    };
+    in.accept("WITH");
+    while (true) {
+        if (in.at("OWNER")) {
+            throw in.unsupported("CREATE DATABASE with OWNER").with_hint("Follow it with ALTER DATABASE ... OWNER TO.");
+        }
+        const auto option = std::ranges::find_if(accepted, [&](const auto& each) { return in.at(each.first); });
+        if (option == accepted.end()) {
+            return;
+        }
+        const auto& [name, values] = *option;
+        in.expect(name);
+        in.accept("=");
+        const TokenCursor at_value = in;
+        const std::string value = setting_value(in);
+        if (std::ranges::count(values, ascii_lower(value)) == 0) {
+            throw at_value.unsupported(fmt::format("{} {}", name, value))
+                .with_hint("It takes {}.", fmt::join(values, ", "));
+        }
+    }
+}
+
 CreateDatabase create_database(TokenCursor& in) {
     CreateDatabase create;
     create.if_not_exists = in.accept("IF NOT EXISTS");
     create.name = target_database(in);
     skip_uuid(in);
+    skip_database_options(in);
     if (in.accept("ENGINE")) {
         create.engine = {.name = engine_name(in),
                          .arguments = in.at("(") ? argument_list(in) : Expressions(),

@@ -1,8 +1,7 @@
-// The statements of dictionaries and SQL functions, and those that look at or stop running queries.
+// The statements of dictionaries and SQL functions, and KILL QUERY.
 #include "sql/grammar.h"
 #include "sql/parse_lambda.h"
 #include "sql/parser.h"
-#include "sql/printer.h"
 
 namespace howdah::grammar {
 
@@ -122,36 +121,6 @@ KillQuery kill_query(TokenCursor& in) {
     return kill;
 }
 
-/// `select`, which ends in a condition, narrowed by what follows SHOW.
-SelectStatement shown(TokenCursor& in, std::string select) {
-    if (const bool ignores_case = in.accept("ILIKE"); ignores_case || in.accept("LIKE")) {
-        select += fmt::format(" AND name {} {}", ignores_case ? "ILIKE" : "LIKE", quote_string(in.expect_string()));
-    }
-    return {parse_query(select + " ORDER BY name")};
-}
-
-std::optional<StatementNode> show_statement(TokenCursor& in) {
-    if (in.accept("SHOW PROCESSLIST")) {
-        return SelectStatement{parse_query("SELECT * FROM system.processes ORDER BY elapsed DESC")};
-    }
-    if (in.accept("SHOW DICTIONARIES")) {
-        const std::string database =
-            in.accept_any({"FROM", "IN"}) ? quote_string(in.expect_name("a database name").text) : "currentDatabase()";
-        return shown(in, "SELECT name FROM system.dictionaries WHERE database = " + database);
-    }
-    if (const bool changed = in.accept("SHOW CHANGED SETTINGS"); changed || in.accept("SHOW SETTINGS")) {
-        return shown(
-            in, fmt::format("SELECT name, type, value FROM system.settings WHERE {}", changed ? "changed" : "true"));
-    }
-    if (in.accept("SHOW FUNCTIONS")) {
-        return shown(in, "SELECT * FROM system.functions WHERE true");
-    }
-    if (in.accept("SHOW CREATE DICTIONARY")) {
-        return ShowCreateTable{table_name(in)};
-    }
-    return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<StatementNode> dictionary_statement(TokenCursor& in) {
@@ -185,7 +154,7 @@ std::optional<StatementNode> dictionary_statement(TokenCursor& in) {
     if (in.accept("KILL QUERY")) {
         return kill_query(in);
     }
-    return show_statement(in);
+    return std::nullopt;
 }
 
 }  // namespace howdah::grammar

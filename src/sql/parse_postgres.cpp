@@ -120,7 +120,13 @@ void refuse_unbuilt_objects(const TokenCursor& in) {
                      "TEXT SEARCH",
                      "ACCESS METHOD",
                      "RECURSIVE VIEW",
-                     "OWNED BY"},
+                     "OWNED BY",
+                     "ROW POLICY",
+                     "SETTINGS PROFILE",
+                     "QUOTA",
+                     "NAMED COLLECTION",
+                     "LIVE VIEW",
+                     "WINDOW VIEW"},
                     upper_case(in.current().text));
     }
     if (rest.accept("FUNCTION") && !in.at("DROP") && (rest.peek().is("(") || rest.peek().is("."))) {
@@ -214,6 +220,9 @@ std::optional<Statement> own_statement(TokenCursor& in) {
     if (in.at("VACUUM") || in.at("ANALYZE") || in.at("ANALYSE") || in.at("REINDEX")) {
         return {{maintenance(in)}};
     }
+    if (in.accept("CHECKPOINT")) {
+        return {{Maintain{"CHECKPOINT"}}};
+    }
     if (in.accept("REFRESH MATERIALIZED VIEW")) {
         return {{refresh(in)}};
     }
@@ -237,8 +246,8 @@ std::vector<Token> outer_tokens(const TokenCursor& in, std::string_view last) {
 }
 
 std::optional<StatementNode> postgres_definition(TokenCursor& in) {
-    constexpr std::array verbs = {"CREATE",  "ALTER",   "DROP",    "COMMENT", "VACUUM",
-                                  "ANALYZE", "ANALYSE", "REINDEX", "REFRESH", "DO"};
+    constexpr std::array verbs = {"CREATE",  "ALTER",   "DROP",    "COMMENT", "VACUUM",    "ANALYZE",
+                                  "ANALYSE", "REINDEX", "REFRESH", "DO",      "CHECKPOINT"};
     if (std::ranges::none_of(verbs, [&](const char* verb) { return in.at(verb); })) {
         return std::nullopt;
     }

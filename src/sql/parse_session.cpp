@@ -145,7 +145,21 @@ std::optional<NamePattern> shown_names(TokenCursor& in) {
     return name_pattern(in);
 }
 
+void refuse_unbuilt_show(const TokenCursor& in) {
+    in.refuse({"INDEX", "INDEXES", "INDICES", "KEYS", "ENGINES", "CLUSTER", "FULL COLUMNS", "TEMPORARY TABLES",
+               "ACCESS", "PRIVILEGES", "PROFILES", "QUOTAS", "POLICIES"},
+              "SHOW");
+    const Token third = in.after(in.peek());
+    if (third.kind == TokenKind::quoted_name || (third.kind == TokenKind::word && !third.is("FORMAT"))) {
+        in.refuse({"CREATE USER", "CREATE ROLE"}, "SHOW");  // Alone, the word is a table's name.
+    }
+}
+
 StatementNode show_statement(TokenCursor& in) {
+    refuse_unbuilt_show(in);
+    if (std::optional<StatementNode> query = listing(in)) {
+        return std::move(*query);
+    }
     if (in.accept("DATABASES")) {
         return ShowDatabases{shown_names(in)};
     }
@@ -160,11 +174,10 @@ StatementNode show_statement(TokenCursor& in) {
     if (in.accept("CREATE DATABASE")) {
         return ShowCreateDatabase{in.expect_name("a database name")};
     }
-    if (in.accept_any(
-            {"CREATE TEMPORARY TABLE", "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW", "CREATE", "TABLE"})) {
+    if (in.accept_any({"CREATE TEMPORARY TABLE", "CREATE TABLE", "CREATE VIEW", "CREATE MATERIALIZED VIEW",
+                       "CREATE DICTIONARY", "CREATE", "TABLE"})) {
         return ShowCreateTable{table_name(in)};
     }
-    in.refuse({"COLUMNS", "INDEX"}, "SHOW");
     return ShowSetting{setting_name_or_all(in)};
 }
 
@@ -188,6 +201,10 @@ Explain explain_statement(TokenCursor& in) {
     }
     in.refuse({"AST", "SYNTAX", "PIPELINE", "ESTIMATE", "QUERY TREE", "INSERT", "UPDATE", "DELETE"}, "EXPLAIN");
     in.accept("PLAN");
+    while (in.accept_any({"INDEXES =", "ACTIONS =", "DESCRIPTION ="})) {
+        setting_value(in);  // A plan always shows these.
+        in.accept(",");
+    }
     if (in.peek().is("=")) {
         throw in.unsupported(fmt::format("EXPLAIN with {}", in.current().text));
     }

@@ -20,7 +20,8 @@ grammar::StatementNode statement_node(TokenCursor& in) {
             return std::move(*node);
         }
     }
-    in.refuse({"LISTEN", "NOTIFY", "CLUSTER", "SECURITY LABEL", "REASSIGN OWNED", "MERGE", "CALL", "KILL"});
+    in.refuse({"LISTEN", "NOTIFY", "CLUSTER", "SECURITY LABEL", "REASSIGN OWNED", "MERGE", "CALL", "KILL MUTATION",
+               "KILL", "UNDROP"});
     throw in.unexpected("a statement, such as SELECT, INSERT or CREATE");
 }
 
