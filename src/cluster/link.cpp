@@ -26,7 +26,7 @@ struct [[gnu::packed]] Header {
     FrameKind kind = FrameKind::message;
 };
 
-void require_intact(bool condition) {
+void require_well_formed(bool condition) {
     if (!condition) {
         throw Error(SqlState::protocol_violation, "a message from another node is corrupted");
     }
@@ -34,7 +34,7 @@ void require_intact(bool condition) {
 
 Header header_of(std::string_view frame) {
     const auto header = ByteReader(frame).read_fixed<Header>();
-    require_intact(header.body_bytes <= header.message_bytes && header.message_bytes <= max_message_bytes);
+    require_well_formed(header.body_bytes <= header.message_bytes && header.message_bytes <= max_message_bytes);
     return header;
 }
 
@@ -96,7 +96,7 @@ std::string Frame::message() const {
     }
     std::string text(header.message_bytes, '\0');
     const auto size = static_cast<int>(text.size());
-    require_intact(
+    require_well_formed(
         LZ4_decompress_safe(&bytes[sizeof(Header)], text.data(), static_cast<int>(header.body_bytes), size) == size);
     return text;
 }

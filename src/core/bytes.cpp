@@ -18,18 +18,18 @@ constexpr std::uint8_t flavour_flag = 4;
 constexpr std::uint8_t simple_aggregate_flag = 8;
 constexpr std::uint8_t declared_name_flag = 16;
 
-void require_intact(bool condition) {
-    if (!condition) {
-        throw Error(SqlState::data_corrupted, "stored data is cut short or corrupted");
+/// Bounds the recursion into types and values, far beyond what any that was written needs.
+class Nesting {
+public:
+    Nesting() {
+        require_intact(depth < 1024);
+        ++depth;
     }
-}
+    ~Nesting() { --depth; }
 
-/// A count of things that each take at least a byte.
-std::size_t read_count(ByteReader& reader) {
-    const std::uint64_t count = reader.read_varint();
-    require_intact(count <= reader.rest().size());
-    return count;
-}
+private:
+    static inline thread_local unsigned depth = 0;
+};
 
 Buffer read_buffer(ByteReader& reader, std::size_t size) {
     const std::string_view bytes = reader.read_raw(size);
@@ -173,6 +173,18 @@ Vector read_values(ByteReader& reader, const Type& type, std::size_t size) {
 
 }  // namespace
 
+void require_intact(bool condition) {
+    if (!condition) {
+        throw Error(SqlState::data_corrupted, "stored data is cut short or corrupted");
+    }
+}
+
+std::size_t read_count(ByteReader& reader) {
+    const std::uint64_t count = reader.read_varint();
+    require_intact(count <= reader.rest().size());
+    return count;
+}
+
 void ByteWriter::write_varint(std::uint64_t value) {
     for (; value >= 0x80; value >>= 7) {
         bytes_ += static_cast<char>(value | 0x80);
@@ -300,6 +312,7 @@ std::string_view ByteReader::read_string() {
 }
 
 Type ByteReader::read_type() {
+    const Nesting nesting;
     const auto id = read_fixed<TypeId>();
     const auto flags = read_fixed<std::uint8_t>();
     Type type = read_bare_type(*this, id);
@@ -317,6 +330,7 @@ Type ByteReader::read_type() {
 }
 
 Value ByteReader::read_value() {
+    const Nesting nesting;
     switch (const auto tag = read_fixed<ValueTag>()) {
         case ValueTag::integer: return Value::integer(read_fixed<Int128>());
         case ValueTag::real: return Value::real(read_fixed<double>());
@@ -334,6 +348,9 @@ Vector ByteReader::read_vector(const Type& type) {
     const std::uint64_t size = read_varint();
     require_intact(size <= std::numeric_limits<std::uint32_t>::max());
     const Buffer nulls = read_fixed<std::uint8_t>() != 0 ? read_buffer(*this, size) : Buffer();
+    for (std::uint8_t& flag : std::span(nulls.as<std::uint8_t>(), nulls ? size : 0)) {
+        flag = flag != 0 ? 1 : 0;
+    }
     const Vector values = read_values(*this, type, size);
     return nulls ? values.with_nulls(nulls) : values;
 }

@@ -58,4 +58,10 @@ private:
     std::string_view rest_;
 };
 
+/// Throws data_corrupted unless what was read meets the condition.
+void require_intact(bool condition);
+
+/// A varint that counts things which follow it and take at least a byte each, so it is safe to make room for them.
+std::size_t read_count(ByteReader& reader);
+
 }  // namespace howdah

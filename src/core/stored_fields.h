@@ -89,7 +89,7 @@ private:
 
     template <typename T>
     void read(std::vector<T>& values) {
-        values.resize(next<std::size_t>());
+        values.resize(read_count(in_));
         for (T& value : values) {
             read(value);
         }

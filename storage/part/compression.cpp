@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "core/bytes.h"
 #include "core/error.h"
 
 namespace howdah {
@@ -40,7 +41,7 @@ void decompress(std::string_view packed, Method method, std::span<char> out) {
     } else {
         size = LZ4_decompress_safe(packed.data(), out.data(), packed.size(), out.size());
     }
-    HOWDAH_ASSERT(size == out.size());
+    require_intact(size == out.size());
 }
 
 }  // namespace howdah

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/parallel.h"
+#include "storage/encoding/integer_format.h"
 #include "storage/part/manifest.h"
 #include "storage/part/skip_index.h"
 #include "storage/part/stored_column.h"
@@ -34,15 +35,30 @@ private:
 };
 
 struct OpenColumn {
-    OpenColumn(const Type& type, std::size_t blocks, const DataFile& file, ByteReader directory)
+    OpenColumn(const Type& type, const DataFile& file, ByteReader directory)
         : extents(file, directory), values(open_stored_column(type, extents, directory)) {
-        skip_indexes.resize(directory.read_varint());
+        skip_indexes.resize(read_count(directory));
         for (auto& [index, extent] : skip_indexes) {
             index = read_skip_index(directory);
             extent = directory.read_varint();
+            require_intact(extent < extents.count());
         }
-        for (std::size_t block = 0; block < blocks; ++block) {
-            summary.include(values->summary(block));
+    }
+
+    Vector skip_entries(const Type& type, const SkipIndex& index, std::size_t extent) const {
+        const Buffer bytes = extents.load(extent);
+        return ByteReader({bytes.as<char>(), extents.unpacked_size(extent)}).read_vector(skip_entry_type(index, type));
+    }
+
+    void check(const Type& type, std::size_t rows, const Cancellation& cancellation) const {
+        for (std::size_t extent = 0; extent < extents.count(); ++extent) {
+            cancellation.check();
+            extents.verify(extent);
+        }
+        values->check(rows);
+        for (const auto& [index, extent] : skip_indexes) {
+            require_intact(index.rows_per_entry > 0 &&
+                           skip_entries(type, index, extent).size() == groups_of(index.rows_per_entry, rows));
         }
     }
 
@@ -83,9 +99,7 @@ public:
         const OpenColumn& open = open_column(column);
         for (const auto& [stored, extent] : open.skip_indexes) {
             if (stored == index) {
-                const Buffer bytes = open.extents.load(extent);
-                return ByteReader({bytes.as<char>(), open.extents.unpacked_size(extent)})
-                    .read_vector(skip_entry_type(index, schema()[column].type));
+                return open.skip_entries(schema()[column].type, index, extent);
             }
         }
         return std::nullopt;
@@ -96,10 +110,11 @@ public:
             auto index = std::make_unique<Chunk>();
             if (const std::optional<Manifest::Place>& place = manifest().primary_index) {
                 ByteReader reader = read(*place);
+                index->rows = rows_ == 0 ? 0 : groups_of(granule_rows, rows_) + 1;
                 for (const std::size_t column : layout_->primary_key) {
                     index->columns.push_back(reader.read_vector(schema()[column].type));
+                    require_intact(index->columns.back().size() == index->rows);
                 }
-                index->rows = index->columns.front().size();
             }
             return index;
         });
@@ -140,15 +155,17 @@ public:
 
     bool is_known_damaged() const { return damage_ || failed_verification_ || folder_.is_known_damaged(); }
 
+    /// Checks the form of the contents too: checksums show accidents, but not that Howdah was the writer.
     void verify_unused(const Cancellation& cancellation) const {
-        primary_index();
-        parallel_for(columns_.size(), [&](std::size_t column) {
-            const ExtentTable& extents = open_column(column).extents;
-            for (std::size_t extent = 0; extent < extents.count(); ++extent) {
-                cancellation.check();
-                extents.verify(extent);
+        try {
+            primary_index();
+            parallel_for(columns_.size(), [&](std::size_t column) { open_column(column, &cancellation); });
+        } catch (const Error& error) {
+            if (error.state() != SqlState::data_corrupted || !error.detail().empty()) {
+                throw;
             }
-        });
+            throw folder_.damage(error.message());
+        }
     }
 
     const std::optional<std::string>& misfit() const { return misfit_; }
@@ -173,10 +190,18 @@ private:
         return ByteReader(files_.at(place.file).verified(place.extent));
     }
 
-    const OpenColumn& open_column(std::size_t column) const {
+    /// With `checking`, the first opening checks all of the column, unless that cancels it.
+    const OpenColumn& open_column(std::size_t column, const Cancellation* checking = nullptr) const {
         return columns_[column].get([&] {
             const Manifest::Place& place = manifest().columns[column].directory;
-            return std::make_unique<OpenColumn>(schema()[column].type, blocks(), files_.at(place.file), read(place));
+            auto open = std::make_unique<OpenColumn>(schema()[column].type, files_.at(place.file), read(place));
+            if (checking != nullptr) {
+                open->check(schema()[column].type, rows_, *checking);
+            }
+            for (std::size_t block = 0; block < blocks(); ++block) {
+                open->summary.include(open->values->summary(block));
+            }
+            return open;
         });
     }
 

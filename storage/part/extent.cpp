@@ -134,9 +134,12 @@ void ExtentWriter::write_table(ByteWriter& directory) const {
 }
 
 ExtentTable::ExtentTable(const DataFile& file, ByteReader& directory)
-    : file_(file), extents_(directory.read_varint()), verified_(extents_.size()), cached_(extents_.size()) {
+    : file_(file), extents_(read_count(directory)), verified_(extents_.size()), cached_(extents_.size()) {
     for (ColumnExtent& extent : extents_) {
         extent = {Extent::read(directory), directory.read_fixed<Method>(), directory.read_varint()};
+        require_intact(extent.place.offset == padded(extent.place.offset) && extent.method < Method::usual);
+        require_intact(extent.method == Method::none ? extent.unpacked_size == extent.place.size
+                                                     : extent.unpacked_size <= max_compressed_bytes);
     }
 }
 

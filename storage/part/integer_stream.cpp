@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/encoding/integer_check.h"
 #include "storage/part/part.h"
 
 namespace howdah {
@@ -60,9 +61,23 @@ void IntegerStreamWriter<T>::finish(ByteWriter& directory) {
 
 template <typename T>
 IntegerStream<T>::IntegerStream(const ExtentTable& extents, ByteReader& directory)
-    : extents_(extents), blocks_(directory.read_varint()) {
+    : extents_(extents), blocks_(read_count(directory)) {
     for (StreamBlock<T>& block : blocks_) {
         block = {directory.read_varint(), directory.read_fixed<ValueBounds<T>>()};
+        require_intact(block.extent < extents.count());
+    }
+}
+
+template <typename T>
+void IntegerStream<T>::check(std::size_t count, bool is_signed) const {
+    require_intact(count <= blocks_.size() * block_rows && groups_of(block_rows, count) == blocks_.size());
+    for (const auto& [extent, claimed] : blocks_) {
+        const Buffer bytes = extents_.load(extent);
+        const CountedVector<T> values =
+            decode_checked<T>({bytes.as<char>(), extents_.unpacked_size(extent)}, std::min(count, block_rows));
+        const ValueBounds<T> found = find_bounds<T>(values, is_signed);
+        require_intact(found.min == claimed.min && found.max == claimed.max);
+        count -= values.size();
     }
 }
 
@@ -113,6 +128,17 @@ Buffer IntegerStream<T>::read(std::size_t begin, Selection offsets) const {
         out += count;
     }
     return values;
+}
+
+std::uint64_t check_offsets(const IntegerStream<std::uint64_t>& offsets, std::size_t rows) {
+    require_intact(rows < SIZE_MAX);
+    offsets.check(rows + 1);
+    for (std::size_t row = 0; row < rows; row += block_rows) {
+        const std::size_t count = std::min(block_rows, rows - row) + 1;
+        require_intact(std::ranges::is_sorted(std::span(offsets.read(row, count).as<std::uint64_t>(), count)));
+    }
+    require_intact(offsets.bounds(0).min == 0);
+    return offsets.bounds(rows / block_rows).max;
 }
 
 template class IntegerStreamWriter<std::uint8_t>;

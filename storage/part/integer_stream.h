@@ -44,6 +44,9 @@ class IntegerStream {
 public:
     IntegerStream(const ExtentTable& extents, ByteReader& directory);
 
+    /// Throws data_corrupted unless it is `count` values in sound blocks, with the bounds that it claims.
+    void check(std::size_t count, bool is_signed = false) const;
+
     ValueBounds<T> bounds(std::size_t block) const { return blocks_[block].bounds; }
     /// A block, and whatever must be held while it is read.
     struct Block : EncodedIntegers<T> {
@@ -63,5 +66,8 @@ private:
     const ExtentTable& extents_;
     std::vector<StreamBlock<T>> blocks_;
 };
+
+/// Checks a stream of `rows + 1` offsets, which must start at 0 and never descend. Returns the last.
+std::uint64_t check_offsets(const IntegerStream<std::uint64_t>& offsets, std::size_t rows);
 
 }  // namespace howdah

@@ -12,8 +12,10 @@ void write_place(ByteWriter& writer, const Manifest::Place& place) {
     place.extent.write(writer);
 }
 
-Manifest::Place read_place(ByteReader& reader) {
-    return {reader.read_varint(), Extent::read(reader)};
+Manifest::Place read_place(ByteReader& reader, const Manifest& manifest) {
+    const std::uint64_t file = reader.read_varint();
+    require_intact(manifest.file_sizes.contains(file));
+    return {file, Extent::read(reader)};
 }
 
 void write_positions(ByteWriter& writer, const std::vector<std::size_t>& positions) {
@@ -72,15 +74,16 @@ Manifest Manifest::parse(std::string_view bytes) {
     for (std::uint64_t left = reader.read_varint(); left > 0; --left) {
         manifest.columns.push_back({.name = std::string(reader.read_string()),
                                     .type = std::string(reader.read_string()),
-                                    .directory = read_place(reader),
+                                    .directory = read_place(reader, manifest),
                                     .encoded_bytes = reader.read_varint(),
                                     .plain_bytes = reader.read_varint()});
     }
     manifest.sorting_key = read_positions(reader);
     manifest.primary_key = read_positions(reader);
     if (!manifest.primary_key.empty()) {
-        manifest.primary_index = read_place(reader);
+        manifest.primary_index = read_place(reader, manifest);
     }
+    require_intact(manifest.rows <= UINT32_MAX);
     return manifest;
 }
 

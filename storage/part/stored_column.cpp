@@ -18,6 +18,7 @@ public:
     NumberColumn(const Type& type, const ExtentTable& extents, ByteReader& directory)
         : type_(type), type_range_(range_of(type.physical())), stream_(extents, directory) {}
 
+    void check(std::size_t rows) const override { stream_.check(rows, type_range_ && type_range_->min < 0); }
     std::unique_ptr<ColumnReader> reader() const override { return std::make_unique<Reader>(*this); }
 
     ColumnSummary summary(std::size_t block) const override {
@@ -71,6 +72,10 @@ public:
     WideNumberColumn(Type type, const ExtentTable& extents, ByteReader& directory)
         : type_(std::move(type)), low_(extents, directory), high_(extents, directory) {}
 
+    void check(std::size_t rows) const override {
+        low_.check(rows, true);
+        high_.check(rows, true);
+    }
     std::unique_ptr<ColumnReader> reader() const override { return std::make_unique<Reader>(*this); }
 
 private:
@@ -103,13 +108,25 @@ private:
 class NullableColumn final : public StoredColumn {
 public:
     NullableColumn(const Type& type, const ExtentTable& extents, ByteReader& directory)
-        : flags_(extents, directory), rows_(directory.read_varint()), nulls_by_block_(groups_of(block_rows, rows_)) {
-        for (std::size_t& nulls : nulls_by_block_) {
-            nulls = directory.read_varint();
+        : flags_(extents, directory), rows_(directory.read_varint()) {
+        for (std::size_t row = 0; row < rows_; row += block_rows) {
+            nulls_by_block_.push_back(directory.read_varint());
         }
         values_ = open_stored_column(type.nullable(false), extents, directory);
     }
 
+    void check(std::size_t rows) const override {
+        require_intact(rows == rows_);
+        flags_.check(rows);
+        for (std::size_t block = 0; block < nulls_by_block_.size(); ++block) {
+            const std::size_t count = std::min(block_rows, rows - block * block_rows);
+            const Buffer flags = flags_.read(block * block_rows, count);
+            require_intact(
+                flags_.bounds(block).max <= 1 &&
+                std::cmp_equal(std::count(flags.as<char>(), flags.as<char>() + count, 1), nulls_by_block_[block]));
+        }
+        values_->check(rows);
+    }
     std::unique_ptr<ColumnReader> reader() const override { return std::make_unique<Reader>(*this); }
 
     ColumnSummary summary(std::size_t block) const override {
@@ -163,6 +180,7 @@ public:
           offsets_(extents, directory),
           elements_(open_stored_column(type.element(), extents, directory)) {}
 
+    void check(std::size_t rows) const override { elements_->check(check_offsets(offsets_, rows)); }
     std::unique_ptr<ColumnReader> reader() const override { return std::make_unique<Reader>(*this); }
 
 private:
@@ -226,6 +244,11 @@ public:
         }
     }
 
+    void check(std::size_t rows) const override {
+        for (const auto& field : fields_) {
+            field->check(rows);
+        }
+    }
     std::unique_ptr<ColumnReader> reader() const override { return std::make_unique<Reader>(*this); }
 
 private:

@@ -12,6 +12,8 @@ class StoredColumn {
 public:
     virtual ~StoredColumn() = default;
 
+    /// Throws data_corrupted unless it holds `rows` values in a form that readers may trust.
+    virtual void check(std::size_t rows) const = 0;
     /// Its reads may span blocks, as those of an array's elements must.
     virtual std::unique_ptr<ColumnReader> reader() const = 0;
     virtual ColumnSummary summary(std::size_t /*block*/) const { return {}; }

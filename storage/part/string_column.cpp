@@ -11,13 +11,28 @@ namespace {
 class StringColumn final : public StoredColumn {
 public:
     StringColumn(Type type, const ExtentTable& extents, ByteReader& directory)
-        : type_(std::move(type)), codes_(extents, directory), segment_ends_(directory.read_varint()) {
+        : type_(std::move(type)), codes_(extents, directory), segment_ends_(read_count(directory)) {
         for (std::size_t& end : segment_ends_) {
             end = directory.read_varint();
             segments_.emplace_back(extents, directory);
         }
     }
 
+    void check(std::size_t rows) const override {
+        codes_.check(rows);
+        std::size_t row = 0;
+        for (std::size_t index = 0; index < segments_.size(); ++index) {
+            const std::size_t end = segment_ends_[index];
+            require_intact(row < end && end <= rows);
+            const std::size_t entries = segments_[index].check();
+            for (std::size_t count = 0; row < end; row += count) {
+                count = std::min(block_rows, end - row);
+                require_intact(std::ranges::max(std::span(codes_.read(row, count).as<std::uint32_t>(), count)) <
+                               entries);
+            }
+        }
+        require_intact(row == rows);
+    }
     std::unique_ptr<ColumnReader> reader() const override { return std::make_unique<Reader>(*this); }
 
 private:

@@ -123,11 +123,21 @@ StringSegment::StringSegment(const ExtentTable& extents, ByteReader& directory)
       offsets_(extents, directory),
       is_dictionary_(directory.read_varint() != 0),
       first_page_extent_(directory.read_varint()),
-      page_starts_(directory.read_varint() + 1) {
+      page_starts_(read_count(directory) + 1) {
+    require_intact(first_page_extent_ <= extents.count() && pages() <= extents.count() - first_page_extent_);
     for (std::size_t page = 0; page < pages(); ++page) {
         page_starts_[page + 1] = {page_starts_[page].entry + directory.read_varint(),
                                   page_starts_[page].byte + extents.unpacked_size(first_page_extent_ + page)};
     }
+}
+
+std::size_t StringSegment::check() const {
+    check_offsets(offsets_, entries());
+    require_intact(std::ranges::is_sorted(page_starts_, {}, &PageStart::entry));
+    for (const PageStart& start : page_starts_) {
+        require_intact(*offsets_.read(start.entry, 1).as<std::uint64_t>() == start.byte);
+    }
+    return entries();
 }
 
 std::size_t StringSegment::page_of(std::size_t entry) const {

@@ -22,6 +22,9 @@ public:
     static void write(const StringInterner& strings, std::size_t rows, ExtentWriter& extents, ByteWriter& directory);
     StringSegment(const ExtentTable& extents, ByteReader& directory);
 
+    /// Throws data_corrupted unless its offsets fit its pages. Returns the number of entries.
+    std::size_t check() const;
+
     /// False if the strings are nearly unique. Otherwise they are unpacked with their hashes.
     bool is_dictionary() const { return is_dictionary_; }
 

@@ -16,7 +16,7 @@ void write_numbers(ByteWriter& out, const std::vector<std::uint64_t>& numbers) {
 }
 
 std::vector<std::uint64_t> read_numbers(ByteReader& in) {
-    std::vector<std::uint64_t> numbers(in.read_varint());
+    std::vector<std::uint64_t> numbers(read_count(in));
     std::ranges::generate(numbers, [&] { return in.read_fixed<std::uint64_t>(); });
     return numbers;
 }
@@ -50,7 +50,9 @@ RowBatchPtr RowBatch::read(ByteReader& in, const Schema& schema) {
     batch.rows.rows = in.read_varint();
     for (std::size_t column = 0; batch.rows.rows > 0 && column < schema.size(); ++column) {
         batch.rows.columns.push_back(in.read_vector(schema[column].type));
+        require_intact(batch.rows.columns.back().size() == batch.rows.rows);
     }
+    require_intact(batch.rows.rows == 0 || (!schema.empty() && schema.back().type.physical() == Physical::u64));
     return std::make_shared<const RowBatch>(std::move(batch));
 }
 
@@ -127,7 +129,9 @@ RecentRows RecentRows::read(ByteReader& in, const Schema& schema) {
         if (number == batches.size()) {
             batches.push_back(RowBatch::read(in, schema));
         }
-        version.batch = batches.at(number);
+        require_intact(number < batches.size());
+        version.batch = batches[number];
+        require_intact(!version.batch || version.row < version.batch->rows.rows);
         recent.put(id, std::move(version));
     }
     return recent;

@@ -108,8 +108,10 @@ Buffer RowMask::as_bytes(std::size_t rows) const {
         const Buffer bytes(rows);
         std::memset(bytes.as<std::uint8_t>(), 0, rows);
         for (const auto& [index, block] : data_->blocks) {
-            block->for_each(
-                [flags = bytes.as<std::uint8_t>() + index * block_rows](std::size_t row) { flags[row] = 1; });
+            block->for_each([&, first = index * block_rows](std::size_t row) {
+                require_intact(first + row < rows);
+                bytes.as<std::uint8_t>()[first + row] = 1;
+            });
         }
         data_->bytes = bytes;
     }

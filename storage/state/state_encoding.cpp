@@ -182,14 +182,14 @@ public:
 
 private:
     const Schema& schema() const {
-        HOWDAH_ASSERT(object_ && object_->format);
+        require_intact(object_ && object_->format);
         return object_->format->layout->schema;
     }
 
     HideRows read_mask() { return {in_.read_varint(), RowMask::read(in_), in_.read_fixed<std::int64_t>()}; }
 
     FoldRows read_fold() {
-        std::vector<HideRows> masks(in_.read_varint());
+        std::vector<HideRows> masks(read_count(in_));
         std::ranges::generate(masks, [&] { return read_mask(); });
         return {std::move(masks), read_part(), in_.read_varint()};
     }
@@ -197,7 +197,7 @@ private:
     std::string read_text() { return std::string(in_.read_string()); }
 
     std::vector<PartId> read_ids() {
-        std::vector<PartId> ids(in_.read_varint());
+        std::vector<PartId> ids(read_count(in_));
         std::ranges::generate(ids, [&] { return in_.read_varint(); });
         return ids;
     }
@@ -225,13 +225,12 @@ private:
     }
 
     std::shared_ptr<const Part> read_rows(std::size_t count) {
-        HOWDAH_ASSERT(object_ && object_->format);
-        const PartLayoutPtr& layout = object_->format->layout;
         Chunk rows{.rows = count};
-        for (const NamedType& column : layout->schema) {
+        for (const NamedType& column : schema()) {
             rows.columns.push_back(in_.read_vector(column.type));
+            require_intact(rows.columns.back().size() == count);
         }
-        return std::make_shared<const MemoryPart>(layout, std::move(rows));
+        return std::make_shared<const MemoryPart>(object_->format->layout, std::move(rows));
     }
 
     Mutate read_mutation() {
@@ -243,7 +242,7 @@ private:
     }
 
     InsertToken read_token() {
-        InsertToken token{read_text(), std::vector<std::string>(in_.read_varint())};
+        InsertToken token{read_text(), std::vector<std::string>(read_count(in_))};
         std::ranges::generate(token.partitions, [&] { return read_text(); });
         return token;
     }
@@ -258,6 +257,15 @@ private:
     const ObjectDecoder& decode_object_;
     ObjectPtr object_;
 };
+
+void apply_stored(const Change& change, Root& root) {
+    if (const auto* put = std::get_if<PutObject>(&change.action)) {
+        const ObjectPtr namesake = root.definitions.find(put->object->parent, put->object->name);
+        require_intact(!namesake || namesake->id == change.object);
+    }
+    PartEvents ignored;
+    root.apply(change, ignored);
+}
 
 }  // namespace
 
@@ -274,10 +282,9 @@ std::string encode_changes(std::span<const ChangePtr> changes) {
 }
 
 void replay_changes(std::string_view bytes, const ObjectDecoder& decode_object, Root& root) {
-    PartEvents ignored;
     for (ByteReader in(bytes); !in.at_end();) {
         const auto object = static_cast<ObjectId>(in.read_varint());
-        root.apply({object, ObjectReader(in, decode_object, root.definitions.find(object)).read_action()}, ignored);
+        apply_stored({object, ObjectReader(in, decode_object, root.definitions.find(object)).read_action()}, root);
     }
 }
 
@@ -311,7 +318,7 @@ Root read_root(ByteReader& in, const ObjectDecoder& decode_object) {
     Root root{.next_object = static_cast<ObjectId>(in.read_varint()), .next_part = in.read_varint()};
     for (std::uint64_t left = in.read_varint(); left > 0; --left) {
         const ObjectPtr object = decode_object(in);
-        root.definitions.apply({object->id, PutObject{object}});
+        apply_stored({object->id, PutObject{object}}, root);
         if (object->has_durable_rows()) {
             root.tables.put(object->id, ObjectReader(in, decode_object, object).read_table());
         }
