@@ -33,7 +33,7 @@ SystemTable databases_table() {
             {"name", TypeId::string, "The database's name.", [](const Row& row) { return Value::string(row->name); }},
             {"engine", TypeId::string, "Atomic, or the engine that fills its tables.",
              [](const Row& row) { return Value::string(row->engine ? row->engine->name.text : "Atomic"); }},
-            {"comment", TypeId::string, "Always empty.", [](const Row&) { return Value::string(""); }},
+            {"comment", TypeId::string, "Its comment.", [](const Row& row) { return Value::string(row->comment); }},
         });
 }
 

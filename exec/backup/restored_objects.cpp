@@ -246,8 +246,11 @@ private:
 
     /// Whether the table has been restored under another name, which `name` then becomes.
     bool follow_move(ast::TableName& name) const {
-        const auto moved =
-            moves_.find({ascii_lower(name.database.value_or(ast::Name()).text), ascii_lower(name.table.text)});
+        std::string holder = ascii_lower(name.database.value_or(ast::Name()).text);
+        if (holder.ends_with(".public")) {
+            holder.resize(holder.rfind('.'));
+        }
+        const auto moved = moves_.find({holder, ascii_lower(name.table.text)});
         if (moved != moves_.end()) {
             name = moved->second;
         }

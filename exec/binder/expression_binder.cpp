@@ -57,6 +57,12 @@ std::pair<const ScopeColumn*, std::size_t> find_qualified(const Scope& scope, st
     return {nullptr, 0};
 }
 
+/// Whether PostgreSQL gives every table a column of this name.
+bool is_system_column(const ast::Name& name) {
+    return std::ranges::any_of(std::array{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
+                               [&](std::string_view column) { return matches(name, column, Match::any_case); });
+}
+
 bool calls_aggregate(const ast::Expression& expression) {
     const auto* call = expression.as<ast::Call>();
     return (call && is_aggregate_function(call->name) && !(call->clauses && call->clauses->over)) ||
@@ -231,6 +237,10 @@ Error ExpressionBinder::unknown_name(const ast::Names& parts) const {
     const std::string written = dotted_name(parts).text;
     if (parts.size() > 1 && !scope_.has_table(std::span(parts).first(parts.size() - 1)) && !scope_.find(parts[0])) {
         return scope_.no_such_table(parts[parts.size() - 2]);
+    }
+    if (means_postgres(settings()) && is_system_column(parts.back())) {
+        return Error(SqlState::feature_not_supported, "system column \"{}\" is not supported", parts.back().text)
+            .with_hint("Identify a row by its primary key.");
     }
     std::vector<std::string> candidates = scope_.column_names();
     std::ranges::copy_if(aliases_.names(), std::back_inserter(candidates),

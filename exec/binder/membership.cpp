@@ -336,6 +336,16 @@ bool takes_member_type(const ast::Expression& member, const Type& type) {
     return member.as<ast::Parameter>() || (member.as<ast::Literal>() && type.id() == TypeId::decimal);
 }
 
+bool holds_decimal(const Type& type) {
+    return type.id() == TypeId::tuple ? std::ranges::any_of(type.fields(), holds_decimal)
+                                      : type.id() == TypeId::decimal;
+}
+
+/// The same for an array of members.
+bool takes_members_type(const ast::Expression& array, const Type& member) {
+    return ast::as_call(array, "array") != nullptr && holds_decimal(member);
+}
+
 }  // namespace
 
 std::vector<Expressions> ExpressionBinder::bind_members(const Expressions& values, const ast::Expressions& members) {
@@ -382,10 +392,9 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
     const Expressions values = fields_of(value, settings());
 
     std::vector<Expressions> members;
-    if (list) {
-        members = bind_members(values, list->arguments);
+    if (const Type member = type_to_compare_with(*value); list || takes_members_type(right, member)) {
+        members = bind_members(values, right.as<ast::Call>()->arguments);
     } else {
-        const Type member = type_to_compare_with(*value);
         const ExpressionPointer set = bind(right, takes_member_type(right, member) ? &member : nullptr);
         if (!set->is_constant() && lists_members(set->type, value->type)) {
             return call("has", {set, value});
@@ -449,7 +458,8 @@ ExpressionPointer ExpressionBinder::bind_quantified(const ast::Call& call) {
     const bool left_is_untyped = is_untyped_parameter(left, environment_.context());
     ExpressionPointer value = left_is_untyped ? nullptr : bind(left);
     const Type expected = Type::array(value ? type_to_compare_with(*value) : TypeId::string);
-    ExpressionPointer array = bind(right, right.as<ast::Parameter>() ? &expected : nullptr);
+    const bool is_typed = right.as<ast::Parameter>() || takes_members_type(right, expected.element());
+    ExpressionPointer array = bind(right, is_typed ? &expected : nullptr);
     if (array->type.is_string() || array->type.id() == TypeId::nothing) {
         array = make_cast(array, Type::array(expected.element().nullable()), CastMode::convert, settings());
     }

@@ -11,7 +11,7 @@
 #include "exec/statements/mutation.h"
 #include "exec/statements/partitions.h"
 #include "exec/statements/postgres/statements.h"
-#include "exec/statements/postgres/views.h"
+#include "exec/statements/postgres/view_columns.h"
 #include "exec/statements/redefinition.h"
 #include "exec/statements/returning.h"
 #include "exec/statements/statements.h"
@@ -247,9 +247,9 @@ static void run_definition_commands(std::span<const ast::AlterCommand> commands,
         edit_definition(command, table->definition, change);
         text += (text.empty() ? "" : ", ") + to_sql(command);
     }
-    table = redefine_table(*table, std::move(change), text, context);
+    const TablePtr before = std::exchange(table, redefine_table(*table, std::move(change), text, context));
     check_dependent_views(*table, has_new_query, context);
-    postgres::require_fitting_views(table->id, "cannot change a column used by a view", context);
+    postgres::require_fitting_views(*before, "cannot change a column used by a view", context);
     const auto sets_expiry = [](const ast::AlterCommand& command) {
         return command.declaration.ttl || !command.storage.ttl.empty();
     };

@@ -6,6 +6,7 @@
 #include "exec/engines/columns.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/insertion.h"
+#include "exec/statements/postgres/view_names.h"
 #include "exec/statements/postgres/views.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/table_creation.h"

@@ -5,6 +5,7 @@
 #include "exec/statements/buffering.h"
 #include "exec/statements/postgres/dependents.h"
 #include "exec/statements/postgres/names.h"
+#include "exec/statements/postgres/schemas.h"
 #include "exec/statements/postgres/sequences.h"
 #include "exec/statements/statements.h"
 
@@ -100,8 +101,8 @@ Outcome run(const ast::DropTable& drop, StatementContext& context) {
 Outcome run(const ast::Rename& rename, StatementContext& context) {
     Transaction& transaction = context.transaction;
     if (rename.databases) {
-        transaction.rename_database(*transaction.snapshot().database(rename.pairs[0].from.table),
-                                    rename.pairs[0].to.table.text);
+        postgres::rename_database(*transaction.snapshot().database(rename.pairs[0].from.table),
+                                  rename.pairs[0].to.table.text, context);
         return {.tag = "ALTER DATABASE"};
     }
     for (const auto& [from, to] : rename.pairs) {

@@ -89,6 +89,29 @@ bool accept_join(TokenCursor& in, Select& select) {
     return true;
 }
 
+/// Tells `((SELECT ...) AS a JOIN b ...)` from `((SELECT ...) UNION ...)`, by what follows the opening parentheses'
+/// ends.
+bool at_joined_subquery(const TokenCursor& in) {
+    constexpr std::array after_query = {")",     "UNION",  "INTERSECT", "EXCEPT", "ORDER",
+                                        "LIMIT", "OFFSET", "FETCH",     "FOR",    "SETTINGS"};
+    Token token = in.current();
+    std::size_t opening = 0;  // Those that are still open.
+    for (; token.is("("); token = in.after(token)) {
+        ++opening;
+    }
+    for (std::size_t depth = opening; opening > 1 && token.kind != TokenKind::end; token = in.after(token)) {
+        depth += token.is("(") ? 1 : 0;
+        depth -= token.is(")") ? 1 : 0;
+        if (depth < opening) {
+            opening = depth;
+            if (std::ranges::none_of(after_query, [&](std::string_view word) { return in.after(token).is(word); })) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 QueryPtr nested_join(TokenCursor& in) {
     const TokenCursor::Nesting nesting(in, query_levels);
     const std::size_t offset = in.advance().offset;
@@ -127,6 +150,9 @@ Name dotted_column(TokenCursor& in) {
     while (in.accept(".")) {
         name.text += "." + in.expect_name("a column name").text;
     }
+    if (in.at("[")) {
+        throw in.unsupported("assigning to a subscript").with_hint("Assign the whole value.");
+    }
     return name;
 }
 
@@ -153,6 +179,16 @@ TableName table_name(TokenCursor& in) {
     return name;
 }
 
+/// These take their columns from a list of names and types after the call, or from a composite type.
+static void refuse_record_function(const Name& function) {
+    const std::string name = lower_case(function.text);
+    if (name.starts_with("json") && (name.ends_with("_record") || name.ends_with("_recordset"))) {
+        throw Error(SqlState::feature_not_supported, "function {} is not supported", name)
+            .with_hint("Open an array with jsonb_array_elements, and read each field with ->> and a cast.")
+            .at(function.offset);
+    }
+}
+
 TableReference table_reference(TokenCursor& in) {
     TableReference table{.offset = in.offset()};
     table.lateral = in.accept("LATERAL");
@@ -161,12 +197,13 @@ TableReference table_reference(TokenCursor& in) {
                             starts_clause)) {
         throw in.unexpected("a table name");
     }
-    if (in.at("(") && !at_query(in)) {
+    if (in.at("(") && (!at_query(in) || at_joined_subquery(in))) {
         table.source = nested_join(in);
         table.is_nested_join = true;
     } else if (in.at("(")) {
         table.source = parenthesized_query(in);
     } else if (TableName name = table_name(in); in.at("(")) {
+        refuse_record_function(name.table);
         table.source = TableFunction{std::move(name.table), argument_list(in), in.accept("WITH ORDINALITY")};
     } else {
         table.source = std::move(name);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ascii.h"
+
 namespace howdah::ast {
 namespace {
 
@@ -29,6 +31,13 @@ public:
     }
 
     void visit(Select& select) {
+        visit_clauses(select);
+        if (rewriter_.select) {
+            rewriter_.select(select);
+        }
+    }
+
+    void visit_clauses(Select& select) {
         if (select.from) {
             visit(*select.from);
         }
@@ -43,30 +52,54 @@ public:
         for (Expressions* list : {&select.columns, &select.group_by, &select.limit_by}) {
             visit(*list);
         }
-        for (ExpressionPtr* clause : {&select.prewhere, &select.where, &select.having, &select.qualify}) {
+        for (ExpressionPtr* clause :
+             {&select.prewhere, &select.where, &select.having, &select.qualify, &select.limit.count, &select.limit.skip,
+              &select.limit_per_group.count, &select.limit_per_group.skip}) {
             visit(*clause);
         }
-        for (OrderItem& item : select.order_by) {
+        for (NamedWindow& named : select.windows) {
+            visit(named.window);
+        }
+        visit(select.order_by);
+    }
+
+    void visit(std::vector<OrderItem>& order) {
+        for (OrderItem& item : order) {
             visit(item.expression);
         }
     }
 
+    void visit(Window& window) {
+        visit(window.partition_by);
+        visit(window.order_by);
+        if (window.frame) {
+            visit(window.frame->start.distance);
+            visit(window.frame->end.distance);
+        }
+    }
+
     void visit(TableReference& table) {
-        if (auto* query = std::get_if<QueryPtr>(&table.source)) {
+        if (table.is_nested_join) {
+            Query joins = *std::get<QueryPtr>(table.source);
+            visit_clauses(std::get<Select>(joins.terms[0].body));
+            table.source = std::make_shared<const Query>(std::move(joins));
+        } else if (auto* query = std::get_if<QueryPtr>(&table.source)) {
             visit(*query);
         } else if (auto* function = std::get_if<TableFunction>(&table.source)) {
             visit(function->arguments);
-        } else if (auto* name = std::get_if<TableName>(&table.source);
-                   rewriter_.table && name != nullptr &&
-                   (name->database || std::ranges::count(common_tables_, name->table.text) == 0)) {
+        } else if (rewriter_.table && !is_common_table(std::get<TableName>(table.source))) {
             rewriter_.table(table);
         }
     }
 
     void visit(std::shared_ptr<const CallClauses>& pointer) {
-        if (pointer && pointer->filter) {
+        if (pointer) {
             CallClauses clauses = *pointer;
             visit(clauses.filter);
+            visit(clauses.order_by);
+            if (clauses.over) {
+                visit(*clauses.over);
+            }
             pointer = std::make_shared<const CallClauses>(std::move(clauses));
         }
     }
@@ -99,6 +132,12 @@ public:
     }
 
 private:
+    bool is_common_table(const TableName& name) const {
+        return !name.database && std::ranges::any_of(common_tables_, [&](const std::string& defined) {
+            return name.table.quoted ? defined == name.table.text : equal_ignoring_case(defined, name.table.text);
+        });
+    }
+
     const Rewriter& rewriter_;
     std::vector<std::string> common_tables_;  // Those in scope.
 };

@@ -6,12 +6,14 @@
 
 namespace howdah::ast {
 
-/// What to change. Either function may be empty.
+/// What to change. Any function may be empty.
 struct Rewriter {
     /// Gets each reference whose source is the name of a stored table, and not of one that WITH defines.
     std::function<void(TableReference&)> table;
     /// Gets each expression, after those below it.
     std::function<void(Expression&)> expression;
+    /// Gets each SELECT that was written, after all that it holds. Joins in parentheses are none.
+    std::function<void(Select&)> select;
 };
 
 QueryPtr rewrite(const Query& query, const Rewriter& rewriter);

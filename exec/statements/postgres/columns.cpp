@@ -1,8 +1,8 @@
 #include "exec/statements/postgres/columns.h"
-#include "catalog/postgres/sql_text.h"
 
 #include <algorithm>
 
+#include "catalog/postgres/sql_text.h"
 #include "core/postgres_types.h"
 #include "exec/binder/declared_types.h"
 #include "exec/binder/type_names.h"
@@ -13,7 +13,7 @@
 #include "exec/statements/postgres/sequences.h"
 #include "exec/statements/postgres/stored_expressions.h"
 #include "exec/statements/postgres/table_storage.h"
-#include "exec/statements/postgres/views.h"
+#include "exec/statements/postgres/view_columns.h"
 
 namespace howdah::postgres {
 namespace {
@@ -185,6 +185,7 @@ void change(const ddl::AddColumn& add, const Table& table, StatementContext& con
     values.push_back(column.default_expression ? bind_default(definition, position, &context.query)
                                                : make_constant(Vector::defaults(column.type.nullable(), 1)));
     rewrite_table(table, std::move(definition), values, context);
+    require_fitting_views(table, "cannot add a column that would change a view", context);
     add_constraints(add.constraints, table.id, context);
 }
 
@@ -206,7 +207,7 @@ void change(const ddl::DropColumn& drop, const Table& table, StatementContext& c
     definition.columns.erase(definition.columns.begin() + static_cast<std::ptrdiff_t>(position));
     close_gap(definition, table.id, position, context);
     rewrite_table(*released, std::move(definition), values, context);
-    for (const TablePtr& view : unfit_views(table.id, context)) {
+    for (const TablePtr& view : refit_views(*released, context)) {
         allow_cascade(dropped, fmt::format("{} {}", noun_of(*view), view->name), drop.cascade, context);
         drop_relations({view->id}, true, context);
     }
@@ -226,7 +227,7 @@ void change(const ddl::RenameColumn& rename, const Table& table, StatementContex
     } else {
         context.transaction.alter_table(table, std::move(definition));
     }
-    require_fitting_views(table.id, "cannot rename a column used by a view", context);
+    require_fitting_views(table, "cannot rename a column used by a view", context);
 }
 
 void change(const ddl::SetColumnType& set, const Table& table, StatementContext& context) {
@@ -259,7 +260,7 @@ void change(const ddl::SetColumnType& set, const Table& table, StatementContext&
         resize_sequence(column.owned_sequence, column.type, context);
     }
     revalidate_column(rewrite_table(table, std::move(definition), values, context), position, context);
-    require_fitting_views(table.id, "cannot alter type of a column used by a view", context);
+    require_fitting_views(table, "cannot alter type of a column used by a view", context);
 }
 
 void change(const ddl::SetDefault& set, const Table& table, StatementContext& context) {

@@ -8,7 +8,7 @@
 #include "exec/statements/postgres/sequences.h"
 #include "exec/statements/postgres/stored_expressions.h"
 #include "exec/statements/postgres/table_storage.h"
-#include "exec/statements/postgres/views.h"
+#include "exec/statements/postgres/view_names.h"
 
 namespace howdah::postgres {
 namespace {

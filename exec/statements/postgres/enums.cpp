@@ -9,7 +9,8 @@
 #include "exec/statements/postgres/statements.h"
 #include "exec/statements/postgres/stored_expressions.h"
 #include "exec/statements/postgres/table_storage.h"
-#include "exec/statements/postgres/views.h"
+#include "exec/statements/postgres/view_columns.h"
+#include "exec/statements/postgres/view_names.h"
 #include "sql/rewrite.h"
 
 namespace howdah::postgres {
@@ -201,6 +202,7 @@ Outcome run(const ddl::RenameEnumValue& rename, StatementContext& context) {
     EnumType changed = *type;
     *find_label(changed, rename.label) = rename.new_label;
     store_type(*type, std::move(changed), context);
+    require_fitting_views(*type, context);
     return {.tag = "ALTER TYPE"};
 }
 

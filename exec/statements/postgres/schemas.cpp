@@ -8,7 +8,7 @@
 #include "exec/statements/postgres/dependents.h"
 #include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/statements.h"
-#include "exec/statements/postgres/views.h"
+#include "exec/statements/postgres/view_names.h"
 
 namespace howdah::postgres {
 namespace {
@@ -39,12 +39,7 @@ void rename_schema(const Database& schema, const ast::Name& name, StatementConte
     transaction.lock_object(schema.id, LockMode::define);
     const Snapshot before = transaction.snapshot();
     transaction.alter_database(schema, [&](Database& changed) { changed.name = name.text; });
-    for (const TablePtr& table : before.tables(schema)) {
-        repoint_views(table->id, before, context);
-    }
-    for (const EnumTypePtr& type : before.types(schema)) {
-        repoint_views(type->id, before, context);
-    }
+    repoint_views_into(schema, before, context);
 }
 
 void drop_contents(const Database& schema, const std::string& dropped, bool cascade, StatementContext& context) {
@@ -78,6 +73,13 @@ DatabasePtr owned_holder(ddl::ObjectKind kind, const ast::Name& name, StatementC
     return holder;
 }
 
+void rename_database(const Database& database, const std::string& name, StatementContext& context) {
+    context.transaction.lock_object(database.id, LockMode::define);
+    const Snapshot before = context.transaction.snapshot();
+    context.transaction.rename_database(database, name);
+    repoint_views_into(database, before, context);
+}
+
 void alter_holder(const ddl::AlterObject& alter, StatementContext& context) {
     const DatabasePtr holder = owned_holder(alter.kind, alter.name.table, context);
     const auto* rename = std::get_if<ddl::RenameTo>(&alter.action);
@@ -88,7 +90,7 @@ void alter_holder(const ddl::AlterObject& alter, StatementContext& context) {
         rename_schema(*holder, rename->name, context);
     } else if (rename != nullptr) {
         context.transaction.rights().require_superuser("rename a database");
-        context.transaction.rename_database(*holder, rename->name.text);
+        rename_database(*holder, rename->name.text, context);
     } else if (std::holds_alternative<ddl::SetSchema>(alter.action)) {
         throw Error(SqlState::syntax_error, "a schema or a database lies in no schema");
     }

@@ -4,31 +4,20 @@
 #include <numeric>
 
 #include "catalog/login.h"
-#include "core/postgres_types.h"
-#include "exec/binder/binder.h"
-#include "exec/binder/declared_types.h"
 #include "exec/binder/meaning.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/statements.h"
 #include "exec/statements/postgres/table_storage.h"
+#include "exec/statements/postgres/view_columns.h"
+#include "exec/statements/postgres/view_names.h"
 #include "exec/statements/table_creation.h"
 #include "exec/statements/view_query.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
-#include "sql/rewrite.h"
 
 namespace howdah::postgres {
 namespace {
-
-/// Binds a stored query as any session would. `query_context` must outlive the result.
-BoundQuery bind_stored_query(const TableDefinition& view, QueryContext& query_context, StatementContext& context) {
-    prepare_for_view(query_context, context, *context.transaction.snapshot().database({context.query.database, true}));
-    query_context.settings = Settings::for_postgres_port();
-    query_context.settings.time_zone = context.query.settings.time_zone;
-    query_context.settings.dialect = view.is_postgres && !view.layout ? Dialect::postgres : Dialect::automatic;
-    return bind_query(*parse_query(view.view_query), query_context);
-}
 
 /// A view keeps the columns that `*` found when it was made.
 ast::Query with_stars_expanded(ast::Query query, StatementContext& context) {
@@ -55,41 +44,7 @@ ast::Query with_stars_expanded(ast::Query query, StatementContext& context) {
     return query;
 }
 
-/// Calls `visit` with the id and the name of each table and enum in a query. It may change the name.
-ast::QueryPtr visit_names(const ast::Query& query, const Snapshot& snapshot, const std::string& current,
-                          const std::function<void(ObjectId, ast::TableName&)>& visit) {
-    const auto visit_table = [&](ast::TableReference& reference) {
-        auto& name = std::get<ast::TableName>(reference.source);
-        const ast::Name written = name.table;
-        if (const TablePtr table = snapshot.find_table(name, current); table && table->system != nullptr) {
-            name.database = snapshot.holder_name(*snapshot.database_of(*table));
-        } else if (table) {
-            visit(table->id, name);
-            const bool is_renamed = ast::lower_case(name.table.text) != ast::lower_case(written.text);
-            reference.alias = reference.alias || !is_renamed ? reference.alias : written;
-        }
-    };
-    const auto visit_cast = [&](ast::Expression& expression) {
-        ast::change_type_name(expression, [&](ast::TypeName& written) {
-            if (const EnumTypePtr type = binder::find_enum(written.name, snapshot, current)) {
-                ast::TableName name;
-                visit(type->id, name);
-                written.name = name.database ? name.database->text + "." + name.table.text : written.name;
-            }
-        });
-    };
-    return ast::rewrite(query, {visit_table, visit_cast});
-}
-
-ast::TableName full_name(ObjectId id, const Snapshot& snapshot) {
-    const ObjectPtr object = snapshot.find_object(id);
-    const ObjectPtr parent =
-        object->is_temporary ? snapshot.temporary_database() : snapshot.find_object(object->parent);
-    return {snapshot.holder_name(static_cast<const Database&>(*parent)), {object->name, true}};
-}
-
 TableDefinition define_view(const ast::CreateView& create, StatementContext& context) {
-    const Snapshot snapshot = context.transaction.snapshot();
     const Dialect dialect = context.query.settings.dialect;
     TableDefinition view{.kind = create.materialized ? TableKind::materialized_view : TableKind::view,
                          .comment = create.comment,
@@ -103,11 +58,7 @@ TableDefinition define_view(const ast::CreateView& create, StatementContext& con
         name.text = name.quoted ? name.text : ast::lower_case(name.text);
     }
     view.columns = columns_for(context.bind(*create.query).schema(), names);
-    ast::Query query = *visit_names(with_stars_expanded(*create.query, context), snapshot, context.query.database,
-                                    [&](ObjectId id, ast::TableName& name) {
-                                        view.needs.push_back(id);
-                                        name = full_name(id, snapshot);
-                                    });
+    ast::Query query = *with_full_names(with_stars_expanded(*create.query, context), view.needs, context);
     if (create.materialized && dialect != Dialect::automatic) {
         query.settings.push_back({{"dialect"}, dialect == Dialect::postgres ? "postgres" : "clickhouse"});
     }
@@ -125,17 +76,13 @@ TableDefinition define_view(const ast::CreateView& create, StatementContext& con
 void fill(const TablePtr& view, StatementContext& context) {
     context.transaction.run_as(view->definition.owner, [&] {
         QueryContext query_context;
-        BoundQuery query = bind_stored_query(view->definition, query_context, context);
+        BoundQuery query = bind_stored_query(*parse_query(view->definition.view_query), *view, query_context, context);
         std::vector<std::size_t> columns(view->definition.columns.size());
         std::iota(columns.begin(), columns.end(), 0);
         Insertion insertion(context, view, std::move(columns));
         insertion.add_query(std::move(query), query_context);
         insertion.finish();
     });
-}
-
-bool has_type(const ColumnDefinition& column, const ColumnDefinition& other) {
-    return travels_as(column.type) == travels_as(other.type);
 }
 
 bool reaches(const Snapshot& snapshot, const std::vector<ObjectId>& needs, ObjectId view) {
@@ -150,7 +97,7 @@ bool reaches(const Snapshot& snapshot, const std::vector<ObjectId>& needs, Objec
 void replace_view(const Table& old, TableDefinition view, StatementContext& context) {
     require_kind(old, TableKind::view);
     const std::vector<ColumnDefinition>& kept = old.definition.columns;
-    const auto is_kept = [](const auto& was, const auto& is) { return was.name == is.name && has_type(was, is); };
+    const auto is_kept = [](const auto& was, const auto& is) { return was.name == is.name && travels_alike(was, is); };
     if (std::ranges::mismatch(kept, view.columns, is_kept).in1 != kept.end()) {
         throw Error(SqlState::invalid_table_definition, "cannot drop, rename or retype columns of view \"{}\"",
                     old.name);
@@ -160,6 +107,7 @@ void replace_view(const Table& old, TableDefinition view, StatementContext& cont
     }
     view.comment = view.comment.empty() ? old.definition.comment : view.comment;
     context.transaction.alter_table(old, std::move(view));
+    require_fitting_views(old, "cannot add a column that would change another view", context);
 }
 
 }  // namespace
@@ -195,59 +143,6 @@ void create_view(const ast::CreateView& create, StatementContext& context) {
         if (create.materialized && create.with_data) {
             fill(lock_again(made->id, context), context);
         }
-    }
-}
-
-std::vector<ObjectId> postgres_tables_in(const ast::Query& query, StatementContext& context) {
-    const Snapshot snapshot = context.transaction.snapshot();
-    std::vector<ObjectId> tables;
-    visit_names(query, snapshot, context.query.database, [&](ObjectId id, ast::TableName& /*name*/) {
-        if (const TablePtr table = snapshot.find_table(id); table && table->definition.is_postgres) {
-            tables.push_back(id);
-        }
-    });
-    return tables;
-}
-
-std::vector<TablePtr> unfit_views(ObjectId table, StatementContext& context) {
-    std::vector<TablePtr> views = context.transaction.snapshot().needing(table);
-    const auto fits = [&](const TablePtr& view) {
-        if (view->definition.view_query.empty()) {
-            return true;
-        }
-        try {
-            QueryContext query_context;
-            query_context.describe_only = true;
-            const Schema results = bind_stored_query(view->definition, query_context, context).schema();
-            return !view->definition.is_postgres ||
-                   std::ranges::equal(columns_for(results, {}), view->definition.columns, has_type);
-        } catch (const Error& error) {
-            return !sqlstate_code(error.state()).starts_with("42");
-        }
-    };
-    // Whether a view fits does not depend on what the user may read.
-    context.transaction.run_as(default_user, [&] { std::erase_if(views, fits); });
-    return views;
-}
-
-void require_fitting_views(ObjectId table, std::string_view fault, StatementContext& context) {
-    if (const std::vector<TablePtr> views = unfit_views(table, context); !views.empty()) {
-        throw Error(SqlState::feature_not_supported, "{}", fault)
-            .with_detail("{} {} depends on it.", noun_of(*views[0]), views[0]->name)
-            .with_hint("Drop the view first, and create it again afterwards.");
-    }
-}
-
-void repoint_views(ObjectId moved, const Snapshot& before, StatementContext& context) {
-    const Snapshot now = context.transaction.snapshot();
-    for (const TablePtr& dependent : now.needing(moved)) {
-        if (dependent->definition.view_query.empty()) {
-            continue;
-        }
-        TableDefinition view = lock_again(dependent->id, context)->definition;
-        const auto repoint = [&](ObjectId id, ast::TableName& name) { name = id == moved ? full_name(id, now) : name; };
-        view.view_query = to_sql(*visit_names(*parse_query(view.view_query), before, context.query.database, repoint));
-        context.transaction.alter_table(*dependent, std::move(view));
     }
 }
 
