@@ -100,7 +100,9 @@ private:
 
 ByteSource stream_of_data(const ast::FormattedData& data, std::size_t columns, StatementContext& context) {
     if (const std::optional<std::string_view> text = inline_data(data, context.sql)) {
-        return stream_of(*text);
+        // psql sends a statement only at a semicolon, and sends that too.
+        const bool is_terminated = context.query.settings.postgres_manners && text->ends_with("\n;");
+        return stream_of(text->substr(0, text->size() - (is_terminated ? 1 : 0)));
     }
     context.client->begin_input(columns);
     return [&context] { return context.client->read_input(); };
