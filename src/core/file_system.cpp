@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 #include "core/error.h"
@@ -43,6 +45,7 @@ public:
     OpenFile& operator=(const OpenFile&) = delete;
     ~OpenFile() override { close(descriptor_); }
 
+    const Path& path() const { return path_; }
     int descriptor() const { return descriptor_; }
 
     std::size_t size() const {
@@ -51,6 +54,22 @@ public:
             fail("inspect", path_);
         }
         return status.st_size;
+    }
+
+    /// Returns how many bytes it filled, which are fewer than all only at the end of the file.
+    std::size_t read(std::span<char> bytes) const {
+        std::size_t filled = 0;
+        while (filled < bytes.size()) {
+            const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, &bytes[filled], bytes.size() - filled));
+            if (count < 0) {
+                fail("read", path_);
+            }
+            if (count == 0) {
+                break;
+            }
+            filled += count;
+        }
+        return filled;
     }
 
     void write_at(std::uint64_t offset, std::string_view bytes) override {
@@ -75,6 +94,52 @@ private:
     int descriptor_;
 };
 
+/// A process has only so many mappings, and needs some for its threads and its heap. Once files have most of them,
+/// small files are copied into memory instead.
+constexpr std::size_t largest_copied_file = 256 << 10;
+std::atomic<std::size_t> mapped_files = 0;
+
+bool are_mappings_scarce() {
+    static const std::size_t allowed = [] {
+        std::size_t count = 65'530;
+        std::ifstream("/proc/sys/vm/max_map_count") >> count;
+        return count;
+    }();
+    return mapped_files > allowed / 4 * 3;
+}
+
+MappedFile copy_file(const OpenFile& input, std::size_t size) {
+    const MemoryBudgetScope shared_by_all(nullptr);
+    const auto bytes = std::make_shared<CountedVector<char>>(size + padding_bytes, '\0');
+    return {bytes, {bytes->data(), input.read({bytes->data(), size})}};
+}
+
+void* checked_mapping(void* start, const Path& file) {
+    if (start != MAP_FAILED) {
+        return start;
+    }
+    if (errno != ENOMEM) {
+        fail("map", file);
+    }
+    throw Error(SqlState::out_of_memory, "could not map \"{}\": the process has no room for mappings", file.string())
+        .with_hint("Each part takes one. Raise the system's vm.max_map_count, or use fewer partitions.");
+}
+
+MappedFile map_file(const OpenFile& input, std::size_t size) {
+    // Pages past a file's end cannot be read, so the file is laid over zero pages that include the padding.
+    const std::size_t reserved = size + padding_bytes;
+    void* start = checked_mapping(mmap(nullptr, reserved, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), input.path());
+    ++mapped_files;
+    Owner owner(start, [reserved](void* memory) {
+        munmap(memory, reserved);
+        --mapped_files;
+    });
+    if (size > 0) {
+        checked_mapping(mmap(start, size, PROT_READ, MAP_SHARED | MAP_FIXED, input.descriptor(), 0), input.path());
+    }
+    return {std::move(owner), {static_cast<const char*>(start), size}};
+}
+
 class RealFileSystem final : public FileSystem {
 public:
     std::unique_ptr<WritableFile> create(const Path& file) override {
@@ -92,33 +157,14 @@ public:
     std::string read(const Path& file) override {
         const OpenFile input(file, O_RDONLY);
         std::string bytes(input.size(), '\0');
-        for (std::size_t filled = 0; filled < bytes.size();) {
-            const ssize_t count = TEMP_FAILURE_RETRY(::read(input.descriptor(), &bytes[filled], bytes.size() - filled));
-            if (count < 0) {
-                fail("read", file);
-            }
-            if (count == 0) {
-                bytes.resize(filled);
-            }
-            filled += count;
-        }
+        bytes.resize(input.read(bytes));
         return bytes;
     }
 
     MappedFile map(const Path& file) override {
         const OpenFile input(file, O_RDONLY);
         const std::size_t size = input.size();
-        // Pages past a file's end cannot be read, so the file is laid over zero pages that include the padding.
-        const std::size_t reserved = size + padding_bytes;
-        void* start = mmap(nullptr, reserved, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (start == MAP_FAILED) {
-            fail("map", file);
-        }
-        Owner owner(start, [reserved](void* memory) { munmap(memory, reserved); });
-        if (size > 0 && mmap(start, size, PROT_READ, MAP_SHARED | MAP_FIXED, input.descriptor(), 0) == MAP_FAILED) {
-            fail("map", file);
-        }
-        return {std::move(owner), {static_cast<const char*>(start), size}};
+        return size <= largest_copied_file && are_mappings_scarce() ? copy_file(input, size) : map_file(input, size);
     }
 
     bool exists(const Path& path) override {

@@ -79,6 +79,9 @@ public:
                 damage_ = fmt::format("it has {} rows instead of {}", manifest_.rows, *rows);
             }
         } catch (const Error& error) {
+            if (error.state() == SqlState::out_of_memory) {
+                throw;
+            }
             damage_ = error.message();
         }
         rows_ = rows.value_or(manifest_.rows);

@@ -1,6 +1,7 @@
 #include "storage/state/recovery.h"
 
 #include <algorithm>
+#include <future>
 #include <set>
 
 #include "storage/state/background.h"
@@ -27,9 +28,17 @@ void set_up(const DataFolder& folder) {
     write_checkpoint(folder, {std::make_shared<const Root>()});
 }
 
-/// Brings a table's folders in line with the tree, and opens its parts. Adds to `kept` the temporary folders that are
-/// still needed because a rename failed, as it may on a full disk.
-TableState restore_table(DataFolder& folder, const Object& table, TableState state, std::set<Path>& kept) {
+/// A part of the tree whose files are yet to be opened.
+struct FoundPart {
+    ObjectPtr table;
+    StoredPart part;
+    Path place;
+};
+
+/// Brings a table's folders in line with the tree, and adds its parts to `found`. Adds to `kept` the temporary folders
+/// that are still needed because a rename failed, as it may on a full disk.
+void arrange_table(DataFolder& folder, const ObjectPtr& table, const TableState& state, std::vector<FoundPart>& found,
+                   std::set<Path>& kept) {
     FileSystem& files = folder.files();
     std::set<std::string> names;
     for (const StoredPartPtr& stored : state.active_parts()) {
@@ -37,37 +46,57 @@ TableState restore_table(DataFolder& folder, const Object& table, TableState sta
             continue;
         }
         names.insert(stored->name.text());
-        Path place = folder.part(table.id, stored->name);
+        Path place = folder.part(table->id, stored->name);
         const Path temporary = folder.temporary(stored->id);
         if (files.exists(temporary) && !attempt("rename a part", [&] {
-                folder.prepare_table(table.id);
+                folder.prepare_table(table->id);
                 files.remove(place);
                 files.rename(temporary, place);
             })) {
             place = *kept.insert(temporary).first;
         }
-        StoredPart opened = *stored;
-        opened.rows = DiskPart::open(files, place, table.format->layout, stored->row_count);
-        state.add(std::make_shared<const StoredPart>(std::move(opened)));
+        found.push_back({table, *stored, std::move(place)});
     }
-    for (const std::string& name : files.list(folder.table(table.id))) {
+    for (const std::string& name : files.list(folder.table(table->id))) {
         if (!names.contains(name) && PartName::parse(name)) {
-            files.remove(folder.table(table.id) / name);
+            files.remove(folder.table(table->id) / name);
         }
     }
     state.errands.for_each([&](PartId id, const Errand& /*errand*/) { kept.insert(folder.temporary(id)); });
-    return state;
+}
+
+/// After a reboot this mostly waits for the disk, so it takes more threads than the pool may have.
+void open_parts(FileSystem& files, std::span<FoundPart> found) {
+    constexpr std::size_t most_threads = 16;
+    constexpr std::size_t least_parts_per_thread = 100;
+    const std::size_t share = std::max(least_parts_per_thread, found.size() / most_threads + 1);
+    const auto open_share = [&](std::size_t first) {
+        for (auto& [table, part, place] : found.subspan(first, std::min(share, found.size() - first))) {
+            part.rows = DiskPart::open(files, place, table->format->layout, part.row_count);
+        }
+    };
+    std::vector<std::future<void>> others;
+    for (std::size_t first = share; first < found.size(); first += share) {
+        others.push_back(std::async(std::launch::async, open_share, first));
+    }
+    open_share(0);
+    std::ranges::for_each(others, &std::future<void>::get);
 }
 
 void restore_folders(DataFolder& folder, Root& root) {
     FileSystem& files = folder.files();
+    std::vector<FoundPart> found;
     std::set<Path> kept;
     const std::vector<ObjectPtr> objects = root.definitions.all();
     for (const ObjectPtr& object : objects) {
         if (object->has_durable_rows()) {
             kept.insert(folder.table(object->id));
-            root.tables.put(object->id, restore_table(folder, *object, root.table(object->id), kept));
+            arrange_table(folder, object, root.tables[object->id], found, kept);
         }
+    }
+    open_parts(files, found);
+    for (FoundPart& each : found) {
+        root.tables[each.table->id].add(std::make_shared<const StoredPart>(std::move(each.part)));
     }
     for (const Path& parent : {folder.temporary(), folder.store()}) {
         files.create_folders(parent);

@@ -37,5 +37,16 @@ TEST_CASE("a mapped file is followed by padding, and outlives its name") {
     }
 }
 
+TEST_CASE("more small files can be mapped than a process has mappings by default") {
+    FileSystem& files = FileSystem::real();
+    const Path path = std::filesystem::temp_directory_path() / fmt::format("howdah_many_maps_test_{}", getpid());
+    files.create(path)->write_at(0, "small");
+    std::vector<MappedFile> mapped(70'000);
+    std::ranges::generate(mapped, [&] { return files.map(path); });
+    files.remove(path);
+    CHECK(mapped.back().bytes == "small");
+    CHECK(mapped.back().bytes.begin()[mapped.back().bytes.size() + padding_bytes - 1] == '\0');
+}
+
 }  // namespace
 }  // namespace howdah
