@@ -114,10 +114,14 @@ Snapshot Transaction::make_snapshot(const Root& root) const {
     snapshot.system_ = &catalog_.system_tables();
     snapshot.temporary_ = login_ ? login_->temporary_database() : nullptr;
     snapshot.search_path_ = login_ ? login_->search_path() : nullptr;
-    snapshot.definitions_ = root.definitions;
     snapshot.committed_ = root.tables;
     snapshot.pending_ = pending_;
     snapshot.own_rows_ = own_rows_;
+    if (snapshot_ && &root == base_.get()) {  // A restore or a migration may have thousands of changes.
+        snapshot.definitions_ = snapshot_->definitions_;
+        return snapshot;
+    }
+    snapshot.definitions_ = root.definitions;
     for (const ChangePtr& change : definition_changes_) {
         snapshot.definitions_.apply(*change);
     }
@@ -351,13 +355,16 @@ void Transaction::unpin(ObjectId table) {
 void Transaction::pin_parts(const Table& table, LockMode mode) {
     Upkeep::Fence fence = catalog_.upkeep().fence(table.id, mode == LockMode::rewrite, cancellation_);
     TableState state = fence.root->table(table.id);
-    if (!is_snapshot_fixed()) {
+    if (!is_snapshot_fixed() && fence.root != base_) {
         base_ = std::move(fence.root);
+        snapshot_.reset();
     } else if (state.version != base_->table(table.id).version) {
         throw concurrent_change();
     }
-    pins_.push_back({table.id, std::move(fence.guard), std::move(state)});
-    snapshot_.reset();
+    pins_.push_back({table.id, std::move(fence.guard), state});
+    if (snapshot_) {
+        snapshot_->committed_.put(table.id, std::move(state));
+    }
 }
 
 }  // namespace howdah
