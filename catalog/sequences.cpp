@@ -12,7 +12,9 @@
 namespace howdah {
 
 struct Sequences::Counter {
-    std::mutex mutex;
+    /// The oldest version of its sequence that is known to be in use, perhaps uncommitted. Guarded by `mutex_`.
+    std::weak_ptr<const Table> user;
+    std::mutex mutex;  // Guards the rest.
     SequenceValue value;
     /// How many more values the committed mark covers, for as long as the increment is `marked_increment`.
     std::uint64_t covered = 0;
@@ -24,6 +26,7 @@ namespace {
 
 constexpr std::uint64_t least_covered = 32;
 constexpr std::uint64_t most_covered = 65'536;
+constexpr std::size_t counters_between_sweeps = 64;
 
 std::shared_ptr<const SequenceMark> find_mark(Catalog& catalog, ObjectId counter) {
     return std::static_pointer_cast<const SequenceMark>(
@@ -49,102 +52,162 @@ Int128 values_after(const SequenceDefinition& sequence, std::int64_t last) {
     return (Int128{sequence.increment > 0 ? sequence.maximum : sequence.minimum} - last) / sequence.increment;
 }
 
-}  // namespace
+SequenceValue marked_value(Catalog& catalog, const SequenceDefinition& sequence) {
+    const auto mark = find_mark(catalog, sequence.counter);
+    return mark ? SequenceValue{mark->last, mark->is_called} : SequenceValue{sequence.first};
+}
 
-Sequences::Sequences(Catalog& catalog) : catalog_(catalog) {
-    const RootPtr root = catalog_.store().root();
-    std::set<std::string> in_use;
-    for (const ObjectPtr& object : root->definitions.all()) {
-        if (const auto* table = dynamic_cast<const Table*>(object.get()); table && table->definition.sequence) {
-            in_use.insert(std::to_string(table->definition.sequence->counter));
-        }
-    }
+void commit_alone(Catalog& catalog, const std::function<void(Transaction&)>& work) {
     const Cancellation uncancelled;
-    Transaction transaction(catalog_, uncancelled);
-    for (const ObjectPtr& mark : root->definitions.children(sequence_mark_namespace)) {
-        if (!in_use.contains(mark->name)) {
-            transaction.drop_object(*mark);
-        }
-    }
+    Transaction transaction(catalog, uncancelled);
+    work(transaction);
     transaction.commit();
 }
 
-Sequences::~Sequences() {
-    for (const auto& [id, counter] : counters_) {
-        if (counter->covered > 0) {
-            attempt("save a sequence's value", [&] { commit_mark(id, counter->value); });
-        }
-    }
-}
-
-Sequences::Counter& Sequences::counter_of(const Table& sequence) {
-    const SequenceDefinition& definition = sequence.definition.sequence.value();
-    const std::lock_guard lock(mutex_);
-    std::unique_ptr<Counter>& counter = counters_[definition.counter];
-    if (!counter) {
-        const auto mark = find_mark(catalog_, definition.counter);
-        counter = std::make_unique<Counter>();
-        counter->value = mark ? SequenceValue{mark->last, mark->is_called} : SequenceValue{definition.first};
-    }
-    return *counter;
-}
-
-void Sequences::commit_mark(ObjectId counter, SequenceValue value) {
-    const auto before = find_mark(catalog_, counter);
+void put_mark(Transaction& transaction, ObjectId counter, SequenceValue value) {
+    const auto before = find_mark(transaction.catalog(), counter);
     auto mark = std::make_shared<SequenceMark>();
-    mark->id = before ? before->id : catalog_.store().new_object_id();
+    mark->id = before ? before->id : transaction.catalog().store().new_object_id();
     mark->parent = sequence_mark_namespace;
     mark->name = std::to_string(counter);
     mark->last = value.last;
     mark->is_called = value.is_called;
-    const Cancellation uncancelled;
-    Transaction transaction(catalog_, uncancelled);
     transaction.put_object(std::move(mark));
-    transaction.commit();
 }
 
-void Sequences::take(const Table& sequence, std::span<std::int64_t> values) {
-    const SequenceDefinition& definition = sequence.definition.sequence.value();
-    Counter& counter = counter_of(sequence);
-    const std::lock_guard lock(counter.mutex);
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        const std::int64_t next = next_value(sequence, counter.value);
-        if (counter.covered > 0 && counter.marked_increment == definition.increment) {
-            --counter.covered;
-        } else if (!sequence.is_temporary) {
-            const std::uint64_t wanted =
-                values.size() - row - 1 + std::clamp(counter.given, least_covered, most_covered);
-            const Int128 ahead = std::min<Int128>(wanted, values_after(definition, next));
-            commit_mark(definition.counter, {static_cast<std::int64_t>(next + ahead * definition.increment), true});
-            counter.covered = static_cast<std::uint64_t>(ahead);
-            counter.marked_increment = definition.increment;
+void commit_mark(Catalog& catalog, ObjectId counter, SequenceValue value) {
+    commit_alone(catalog, [&](Transaction& transaction) { put_mark(transaction, counter, value); });
+}
+
+std::set<ObjectId> committed_counters(Catalog& catalog) {
+    std::set<ObjectId> counters;
+    for (const ObjectPtr& object : catalog.store().root()->definitions.all()) {
+        if (const auto* table = dynamic_cast<const Table*>(object.get()); table && table->definition.sequence) {
+            counters.insert(table->definition.sequence->counter);
         }
-        counter.value = {next, true};
-        ++counter.given;
+    }
+    return counters;
+}
+
+}  // namespace
+
+Sequences::Sequences(Catalog& catalog) : catalog_(catalog) {
+    const std::set<ObjectId> in_use = committed_counters(catalog_);
+    commit_alone(catalog_, [&](Transaction& transaction) {
+        for (const ObjectPtr& mark : catalog_.store().root()->definitions.children(sequence_mark_namespace)) {
+            if (!in_use.contains(std::stoul(mark->name))) {
+                transaction.drop_object(*mark);
+            }
+        }
+    });
+}
+
+Sequences::~Sequences() {
+    const auto put_true_values = [&](Transaction& transaction) {
+        for (const auto& [id, counter] : counters_) {
+            if (counter->covered > 0) {
+                put_mark(transaction, id, counter->value);
+            }
+        }
+    };
+    attempt("save the values of sequences", [&] { commit_alone(catalog_, put_true_values); });
+}
+
+std::shared_ptr<Sequences::Counter> Sequences::find_counter(ObjectId id) {
+    const std::lock_guard lock(mutex_);
+    const auto found = counters_.find(id);
+    return found == counters_.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<Sequences::Counter> Sequences::counter_of(const TablePtr& sequence) {
+    const SequenceDefinition& definition = sequence->definition.sequence.value();
+    const std::lock_guard lock(mutex_);
+    if (counters_.size() % counters_between_sweeps == 0 && !counters_.contains(definition.counter)) {
+        attempt("forget dropped sequences", [&] { forget_unused_counters(); });
+    }
+    std::shared_ptr<Counter>& counter = counters_[definition.counter];
+    if (!counter) {
+        counter = std::make_shared<Counter>();
+        counter->value = marked_value(catalog_, definition);
+    }
+    if (counter->user.expired()) {
+        counter->user = sequence;
+    }
+    return counter;
+}
+
+/// Requires: `mutex_` is held.
+void Sequences::forget_unused_counters() {
+    std::set<ObjectId> unused;
+    for (const auto& [id, counter] : counters_) {
+        if (counter->user.expired()) {
+            unused.insert(id);
+        }
+    }
+    if (unused.empty()) {
+        return;
+    }
+    // Only now, since a transaction lets go of its definitions after it has committed them.
+    for (const ObjectId id : committed_counters(catalog_)) {
+        unused.erase(id);
+    }
+    commit_alone(catalog_, [&](Transaction& transaction) {
+        for (const ObjectId id : unused) {
+            counters_.erase(id);
+            if (const auto mark = find_mark(catalog_, id)) {
+                transaction.drop_object(*mark);
+            }
+        }
+    });
+}
+
+void Sequences::take(const TablePtr& sequence, std::span<std::int64_t> values) {
+    const SequenceDefinition& definition = sequence->definition.sequence.value();
+    const std::shared_ptr<Counter> counter = counter_of(sequence);
+    const std::lock_guard lock(counter->mutex);
+    for (std::size_t row = 0; row < values.size(); ++row) {
+        const std::int64_t next = next_value(*sequence, counter->value);
+        if (counter->covered > 0 && counter->marked_increment == definition.increment) {
+            --counter->covered;
+        } else if (!sequence->is_temporary) {
+            const std::uint64_t wanted =
+                values.size() - row - 1 + std::clamp(counter->given, least_covered, most_covered);
+            const Int128 ahead = std::min<Int128>(wanted, values_after(definition, next));
+            commit_mark(catalog_, definition.counter,
+                        {static_cast<std::int64_t>(next + ahead * definition.increment), true});
+            counter->covered = static_cast<std::uint64_t>(ahead);
+            counter->marked_increment = definition.increment;
+        }
+        counter->value = {next, true};
+        ++counter->given;
         values[row] = next;
     }
 }
 
-void Sequences::set(const Table& sequence, SequenceValue value) {
-    const SequenceDefinition& definition = sequence.definition.sequence.value();
+void Sequences::set(const TablePtr& sequence, SequenceValue value) {
+    const SequenceDefinition& definition = sequence->definition.sequence.value();
     if (value.last < definition.minimum || value.last > definition.maximum) {
         throw Error(SqlState::numeric_value_out_of_range,
-                    "setval: value {} is out of bounds for sequence \"{}\" ({}..{})", value.last, sequence.name,
+                    "setval: value {} is out of bounds for sequence \"{}\" ({}..{})", value.last, sequence->name,
                     definition.minimum, definition.maximum);
     }
-    Counter& counter = counter_of(sequence);
-    const std::lock_guard lock(counter.mutex);
-    if (!sequence.is_temporary) {
-        commit_mark(definition.counter, value);
+    const std::shared_ptr<Counter> counter = counter_of(sequence);
+    const std::lock_guard lock(counter->mutex);
+    if (!sequence->is_temporary) {
+        commit_mark(catalog_, definition.counter, value);
     }
-    counter.value = value;
-    counter.covered = 0;
+    counter->value = value;
+    counter->covered = 0;
 }
 
 SequenceValue Sequences::value(const Table& sequence) {
-    Counter& counter = counter_of(sequence);
-    const std::lock_guard lock(counter.mutex);
-    return counter.value;
+    const SequenceDefinition& definition = sequence.definition.sequence.value();
+    const std::shared_ptr<Counter> counter = find_counter(definition.counter);
+    if (!counter) {
+        return marked_value(catalog_, definition);
+    }
+    const std::lock_guard lock(counter->mutex);
+    return counter->value;
 }
 
 void SequenceHistory::note(ObjectId sequence, std::int64_t value, bool is_nextval) {

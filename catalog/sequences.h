@@ -29,20 +29,21 @@ public:
     ~Sequences();
 
     /// Fills `values` with the next ones. Throws sequence_generator_limit_exceeded.
-    void take(const Table& sequence, std::span<std::int64_t> values);
+    void take(const TablePtr& sequence, std::span<std::int64_t> values);
     /// Throws numeric_value_out_of_range.
-    void set(const Table& sequence, SequenceValue value);
+    void set(const TablePtr& sequence, SequenceValue value);
     SequenceValue value(const Table& sequence);
 
 private:
     struct Counter;
 
-    Counter& counter_of(const Table& sequence);
-    void commit_mark(ObjectId counter, SequenceValue value);
+    std::shared_ptr<Counter> find_counter(ObjectId id);
+    std::shared_ptr<Counter> counter_of(const TablePtr& sequence);
+    void forget_unused_counters();
 
     Catalog& catalog_;
     std::mutex mutex_;
-    std::map<ObjectId, std::unique_ptr<Counter>> counters_;  // Guarded by mutex_.
+    std::map<ObjectId, std::shared_ptr<Counter>> counters_;  // Guarded by mutex_.
 };
 
 /// What `nextval` has given one session. Thread-safe.

@@ -27,6 +27,18 @@ void write_durably(Transaction& transaction, const Path& path, std::string_view 
     file->sync();
 }
 
+/// What crashes have left. A backup that is being written holds its lock.
+void remove_abandoned_backups(FileSystem& files, const Path& disk) {
+    for (const std::string& name : files.list(disk)) {
+        // Its writer makes the folder `files` only once it has the lock.
+        if (name.starts_with('.') && name.ends_with(".unfinished") && files.exists(disk / name / "files")) {
+            if (const Owner lock = files.try_lock(disk / name / "lock")) {
+                files.remove(disk / name);
+            }
+        }
+    }
+}
+
 }  // namespace
 
 BackupWriter::BackupWriter(Transaction& transaction, const ast::Backup::Place& place)
@@ -34,6 +46,7 @@ BackupWriter::BackupWriter(Transaction& transaction, const ast::Backup::Place& p
       files_(transaction.files()),
       folder_(backup_folder(place)),
       unfinished_(folder_.parent_path() / fmt::format(".{}.unfinished", place.name)) {
+    attempt("remove abandoned backups", [&] { remove_abandoned_backups(files_, folder_.parent_path()); });
     if (!files_.exists(folder_)) {
         files_.create_folders(unfinished_);
         lock_ = files_.try_lock(unfinished_ / "lock");
@@ -41,7 +54,6 @@ BackupWriter::BackupWriter(Transaction& transaction, const ast::Backup::Place& p
     if (!lock_) {
         throw Error(SqlState::duplicate_object, R"(disk "{}" already has a backup "{}")", place.disk, place.name);
     }
-    files_.remove(unfinished_ / "files");  // A crash may have left some.
     files_.create_folders(unfinished_ / "files");
 }
 

@@ -79,15 +79,7 @@ private:
         const Table* table = holder != nullptr ? find<Table>(holder->id, item.name.table) : nullptr;
         require_included(table, "table", item.name.table);
         choice_[table->id] = item.new_name;
-        const std::vector<ObjectId> sequences = owned_sequences(*table);
-        if (item.new_name && item.new_name->table.text != table->name &&
-            !(sequences.empty() && table->definition.constraints.keys.empty())) {
-            throw Error(SqlState::feature_not_supported,
-                        "a table with indexes or sequences cannot be restored under another name")
-                .with_hint("Restore it under its own name into another database or schema.")
-                .at(item.new_name->table.offset);
-        }
-        for (const ObjectId sequence : sequences) {
+        for (const ObjectId sequence : owned_sequences(*table)) {
             choice_[sequence] = item.new_name;
             if (std::optional<ast::TableName>& name = choice_[sequence]) {
                 name->table = {contents_.at(sequence).object->name, true};
@@ -109,13 +101,13 @@ void verify(const BackupEntry& entry, const ast::Backup::Place& place, Statement
     }
 }
 
-void restore_rows(const BackupEntry& entry, const ast::Backup::Place& place, const Table& table,
+void restore_rows(const BackupEntry& entry, const ast::Backup::Place& place, const TablePtr& table,
                   Transaction& transaction) {
-    if (table.definition.sequence) {
+    if (table->definition.sequence) {
         transaction.catalog().sequences().set(table, entry.sequence);
     }
     for (const BackupPart& part : entry.parts) {
-        restore_part(transaction, place, part, table);
+        restore_part(transaction, place, part, *table);
     }
 }
 
@@ -142,7 +134,7 @@ BackupReport restore(const ast::Backup& statement, const BackupOptions& options,
             continue;
         }
         if (!options.structure_only) {
-            restore_rows(entry, statement.place, *tables.at(id), transaction);
+            restore_rows(entry, statement.place, tables.at(id), transaction);
             report.copied_bytes = report.bytes;
         }
         if (const Attachment attachment = stored->definition.attachment; attachment != Attachment::attached) {

@@ -7,6 +7,7 @@
 #include "core/ascii.h"
 #include "core/error.h"
 #include "exec/engines/table_engine.h"
+#include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/stored_expressions.h"
 #include "sql/parser.h"
 #include "sql/printer.h"
@@ -36,6 +37,9 @@ public:
         });
         for_each_chosen<Database>([&](const Database& holder) { holder_for(holder.id); });
         for_each_chosen<EnumType>([&](const EnumType& type) { type_for(type.id); });
+        for_each_chosen<Table>([&](const Table& table) {
+            std::ranges::copy(owned_sequences(table), std::inserter(owned_sequences_, owned_sequences_.end()));
+        });
         for_each_chosen<Table>([&](const Table& table) { create_table(table); });
         for_each_chosen<Table>([&](const Table& table) { link_table(table); });
         for (const auto& [id, entry] : contents_) {
@@ -227,13 +231,25 @@ private:
         const std::optional<ast::TableName> new_name = new_name_of(old.id);
         const DatabasePtr holder =
             new_name ? transaction_.snapshot().database_of(*new_name, context_.query.database) : holder_for(old.parent);
-        const std::string& name = new_name ? new_name->table.text : old.name;
+        std::string name = new_name ? new_name->table.text : old.name;
+        if (new_name || !created_.contains(old.parent)) {
+            for (TableKey& key : definition.constraints.keys) {
+                key.name = free_name(*holder, key.name);
+            }
+            name = owned_sequences_.contains(old.id) ? free_name(*holder, name) : name;
+        }
         if (transaction_.lock_name(*holder, name)) {
             throw Error(SqlState::duplicate_table, R"(table "{}" already exists in "{}")", name, holder->name)
                 .with_hint("Restore it AS another name, or drop it first in the same transaction.");
         }
         tables_[old.id] = transaction_.create_table(*holder, name, std::move(definition));
         note_move(old, {transaction_.snapshot().holder_name(*holder), {name, true}});
+    }
+
+    /// The original of a restored table may still have the names of its indexes and sequences.
+    std::string free_name(const Database& holder, const std::string& name) {
+        const auto is_taken = [&](const std::string& each) { return postgres::is_name_taken(holder, each, context_); };
+        return is_taken(name) ? postgres::choose_name(name, {}, "restored", is_taken) : name;
     }
 
     void note_move(const Table& old, const ast::TableName& place) {
@@ -373,6 +389,7 @@ private:
     std::map<ObjectId, DatabasePtr> holders_;
     std::map<ObjectId, TablePtr> tables_;
     std::set<ObjectId> created_;  // Roles, databases and schemas.
+    std::set<ObjectId> owned_sequences_;
     /// The new names of tables, by their old holder's name and their own, in lower case.
     std::map<std::pair<std::string, std::string>, ast::TableName> moves_;
 };

@@ -107,7 +107,7 @@ ExpressionPointer next_value(const Expressions& arguments, const Environment& en
         for (std::size_t row = 0; row < rows; row += run) {
             const TablePtr sequence = access.find(values[0], row);
             const std::span taken(result.mutable_values<std::int64_t>() + row, run);
-            access.counters().take(*sequence, taken);
+            access.counters().take(sequence, taken);
             access.history().note(sequence->id, taken.back(), true);
         }
         return result;
@@ -139,7 +139,7 @@ ExpressionPointer set_value(const Expressions& arguments, const Environment& env
             const TablePtr sequence = access.find(values[0], row);
             const SequenceValue value{Rows<std::int64_t>(values[1])[row],
                                       values.size() < 3 || Rows<std::uint8_t>(values[2])[row] != 0};
-            access.counters().set(*sequence, value);
+            access.counters().set(sequence, value);
             if (value.is_called) {
                 access.history().note(sequence->id, value.last, false);
             }

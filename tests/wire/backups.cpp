@@ -103,6 +103,26 @@ TEST_CASE_FIXTURE(WithBackups, "Postgres-style tables keep their keys, types and
     CHECK(run(shop, "DROP TABLE orders; RESTORE TABLE orders FROM Disk('d', 'b'); SELECT person FROM orders") == "2");
 }
 
+TEST_CASE_FIXTURE(WithBackups, "a Postgres-style table comes back beside the original") {
+    run(driver, "CREATE TABLE orders (id serial PRIMARY KEY); INSERT INTO orders DEFAULT VALUES");
+    run(driver, "BACKUP TABLE orders TO Disk('d', 'b')");
+    run(driver, "RESTORE TABLE orders AS earlier FROM Disk('d', 'b')");
+    run(driver, "ALTER TABLE orders RENAME TO broken; RESTORE TABLE orders FROM Disk('d', 'b')");
+
+    for (const char* table : {"orders", "earlier", "broken"}) {
+        CHECK(run(driver, fmt::format("INSERT INTO {} DEFAULT VALUES RETURNING id", table)) == "2");
+        CHECK(driver.run(fmt::format("INSERT INTO {} VALUES (1)", table)).state() == "23505");
+    }
+    CHECK(run(driver, "SELECT string_agg(indexname, ' ' ORDER BY tablename) FROM pg_indexes") ==
+          "orders_pkey orders_pkey_restored orders_pkey_restored1");
+}
+
+TEST_CASE_FIXTURE(WithBackups, "a backup removes what a crash has left of another") {
+    create_directories(disk / ".yesterday.unfinished/files");
+    run(driver, "BACKUP ALL TO Disk('d', 'today')");
+    CHECK(!exists(disk / ".yesterday.unfinished"));
+}
+
 TEST_CASE_FIXTURE(WithBackups, "a table and its view agree in a backup that is taken among inserts and merges") {
     const std::jthread writer([&](const std::stop_token& stop) {
         for (const Driver own(server); !stop.stop_requested();) {
