@@ -178,6 +178,20 @@ ObjectPtr read_object(StoredReader& fields, ObjectId id, const std::string& name
     return object;
 }
 
+/// Its merge rule is made at once, and trusts these.
+void require_columns_exist(const TableDefinition& table) {
+    if (!table.layout) {
+        return;
+    }
+    const auto exists = [&](std::size_t column) { return column < table.layout->schema.size(); };
+    for (const auto* columns : {&table.layout->sorting_key, &table.layout->primary_key, &table.merge.columns}) {
+        require_intact(std::ranges::all_of(*columns, exists));
+    }
+    using enum MergeDefinition::Kind;
+    const bool has_sign = table.merge.kind == collapsing || table.merge.kind == versioned_collapsing;
+    require_intact(!has_sign || !table.merge.columns.empty());
+}
+
 MergeRulePtr make_merge_rule(const MergeDefinition& merge, const PartLayout& layout) {
     const auto column = [&](std::size_t index) {
         return index < merge.columns.size() ? std::optional(merge.columns[index]) : std::nullopt;
@@ -334,7 +348,9 @@ ObjectPtr decode_object(ByteReader& in, const MergeRuleMaker& make_rule) {
         return std::make_shared<const Role>(id, std::move(name), fields.next<RoleDefinition>());
     }
     const auto database = fields.next<ObjectId>();
-    return std::make_shared<Table>(id, database, std::move(name), fields.next<TableDefinition>(), make_rule);
+    auto table = fields.next<TableDefinition>();
+    require_columns_exist(table);
+    return std::make_shared<Table>(id, database, std::move(name), std::move(table), make_rule);
 }
 
 }  // namespace howdah

@@ -27,6 +27,8 @@ foreach(target test_runner sql_runner wire_test)
     target_precompile_headers(${target} REUSE_FROM precompiled)
 endforeach()
 
+add_subdirectory(fuzz)
+
 # A test that starts servers of its own.
 function(howdah_server_test name)
     add_test(NAME ${name} COMMAND ${ARGN})

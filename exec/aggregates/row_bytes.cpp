@@ -30,6 +30,9 @@ void encode_value(const Vector& column, const Type& type, std::size_t row, ByteW
             break;
         }
         case Physical::tuple:
+            if (type.fields().empty()) {
+                writer.write_raw("0");  // So that the bytes bound the length of an array.
+            }
             for (std::size_t field = 0; field < type.fields().size(); ++field) {
                 encode_value(column.fields()[field], type.fields()[field], stored, writer);
             }
@@ -59,6 +62,7 @@ void decode_value(ByteReader& reader, VectorBuilder& builder) {
             builder.close_nested();
             break;
         case Physical::tuple:
+            reader.read_raw(builder.type().fields().empty() ? 1 : 0);
             for (std::size_t field = 0; field < builder.type().fields().size(); ++field) {
                 decode_value(reader, builder.child(field));
             }

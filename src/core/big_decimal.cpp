@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/ascii.h"
+#include "core/bytes.h"
 #include "core/error.h"
 
 namespace howdah {
@@ -169,6 +170,7 @@ std::string BigDecimal::pack() const {
 BigDecimal BigDecimal::unpack(std::string_view packed) {
     const std::string_view number = without_scale(packed);
     const int scale = packed.size() > number.size() ? read_field(packed.substr(number.size())) : 0;
+    require_intact(scale <= max_digits);
     const auto tag = static_cast<Tag>(number[0]);
     switch (tag) {
         case Tag::minus_infinity: return special(-infinity);
@@ -177,12 +179,15 @@ BigDecimal BigDecimal::unpack(std::string_view packed) {
         case Tag::zero: return {0, scale};
         default: break;
     }
+    require_intact(number.size() > 2 + field_bytes);
     std::string digits(number.substr(1, number.size() - 2));
     if (tag == Tag::negative) {
         invert(digits);
     }
     const int count = read_field(digits) - magnitude_bias + scale;
-    digits.erase(0, field_bytes).resize(count, '0');
+    digits.erase(0, field_bytes);
+    require_intact(count > 0 && std::ranges::all_of(digits, is_ascii_digit));
+    digits.resize(count, '0');
     return {mpz_class(digits, 10) * (tag == Tag::negative ? -1 : 1), scale};
 }
 

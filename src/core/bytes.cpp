@@ -60,12 +60,33 @@ Type read_tuple(ByteReader& reader) {
     return Type::tuple(std::move(fields), std::move(names));
 }
 
+bool is_value_of(const Value& value, const Type& type) {
+    if (value.is_null()) {
+        return type.is_nullable();
+    }
+    if (!type.is_nested()) {
+        return type.physical() == Physical::string ? value.is_string()
+               : type.is_float()                   ? value.is_real()
+                                                   : value.is_integer();
+    }
+    const bool is_tuple = type.id() == TypeId::tuple;
+    if (value.is_integer() || value.is_real() || value.is_string() ||
+        (is_tuple && value.as_list().size() != type.fields().size())) {
+        return false;
+    }
+    std::size_t field = 0;
+    return std::ranges::all_of(value.as_list(), [&](const Value& item) {
+        return is_value_of(item, is_tuple ? type.fields()[field++] : type.element());
+    });
+}
+
 Type read_aggregate_function(ByteReader& reader) {
     AggregateSignature signature{.name = std::string(reader.read_string())};
     signature.constants.resize(read_count(reader));
     for (AggregateSignature::Constant& constant : signature.constants) {
         constant.type = reader.read_type();
         constant.value = reader.read_value();
+        require_intact(is_value_of(constant.value, constant.type));
     }
     signature.arguments.resize(read_count(reader));
     std::ranges::generate(signature.arguments, [&] { return reader.read_type(); });
@@ -117,7 +138,11 @@ Type read_bare_type(ByteReader& reader, TypeId id) {
             const std::uint64_t scale = reader.read_varint();
             return precision == 0 ? id : Type::numeric(precision, scale);
         }
-        case TypeId::interval: return Type::interval(reader.read_fixed<IntervalUnit>());
+        case TypeId::interval: {
+            const auto unit = reader.read_fixed<IntervalUnit>();
+            require_intact(unit <= IntervalUnit::year);
+            return Type::interval(unit);
+        }
         case TypeId::array: return Type::array(reader.read_type());
         case TypeId::tuple: return read_tuple(reader);
         case TypeId::map: {

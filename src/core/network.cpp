@@ -7,6 +7,8 @@
 #include <array>
 #include <charconv>
 
+#include "core/bytes.h"
+
 namespace howdah {
 namespace {
 
@@ -51,7 +53,10 @@ Network Network::unpack(std::string_view packed) {
         return {};
     }
     const std::size_t size = static_cast<unsigned char>(packed[0]);
-    return {std::string(packed.substr(size + 2)), static_cast<unsigned char>(packed[size + 1])};
+    require_intact((size == sizeof(in_addr) || size == sizeof(in6_addr)) && packed.size() == 2 * size + 2);
+    const unsigned prefix_bits = static_cast<unsigned char>(packed[size + 1]);
+    require_intact(prefix_bits <= 8 * size);
+    return {std::string(packed.substr(size + 2)), prefix_bits};
 }
 
 Network Network::masked(unsigned bits) const {

@@ -200,6 +200,8 @@ SchemaElement leaf_for(const Type& type) {
         case TypeId::string:
         case TypeId::enum8:
         case TypeId::enum16:
+        case TypeId::numeric:
+        case TypeId::inet:
         case TypeId::postgres_interval: return annotated(StoredType::bytes, Annotation::string);
         case TypeId::fixed_string: return {.stored = StoredType::fixed_bytes, .length = type.fixed_length()};
         case TypeId::uuid: return {.stored = StoredType::fixed_bytes, .length = 16, .annotation = Annotation::uuid};
@@ -245,7 +247,7 @@ Vector to_stored(const Vector& values, const SchemaElement& leaf) {
     if (leaf.stored == StoredType::int32 || leaf.stored == StoredType::int64) {
         return resized(values, Type::integer(leaf.is_signed, leaf.stored == StoredType::int32 ? 4 : 8));
     }
-    if (leaf.stored < StoredType::bytes || type.physical() == Physical::string) {
+    if (leaf.stored < StoredType::bytes || type.is_string() || type.id() == TypeId::aggregate_function) {
         return values;
     }
     return leaf.stored == StoredType::bytes ? to_text(values, {}) : to_16_bytes(values);

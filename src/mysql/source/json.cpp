@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <charconv>
+#include <cmath>
 
 #include "exec/passwords.h"
 #include "mysql/source/events.h"
@@ -32,6 +33,8 @@ enum JsonType : std::uint8_t {
 
 /// Well beyond the hundred levels that MySQL allows.
 constexpr unsigned max_depth = 200;
+/// No text is this many times longer than its bytes, unless members share them, and so could double it at each level.
+constexpr std::size_t max_growth = 16;
 
 Error damaged() {
     return Error(SqlState::data_corrupted, "a JSON value in the binlog is damaged");
@@ -69,6 +72,9 @@ void write_string(std::string& out, std::string_view text) {
 /// The fewest digits that read back the same, with an exponent only where more than 15 places would be padding.
 std::string real_text(double value) {
     constexpr int most_places = 15;
+    if (!std::isfinite(value)) {
+        throw damaged();
+    }
     std::array<char, 32> buffer{};
     std::string digits(buffer.data(),
                        std::to_chars(buffer.begin(), buffer.end(), std::abs(value), std::chars_format::scientific).ptr);
@@ -117,6 +123,14 @@ std::string opaque_text(WireReader in) {
     }
 }
 
+std::string_view literal_text(std::uint8_t code) {
+    constexpr std::array<std::string_view, 3> literals = {"null", "true", "false"};
+    if (code >= literals.size()) {
+        throw damaged();
+    }
+    return literals[code];
+}
+
 std::string_view from_offset(std::string_view bytes, std::size_t offset) {
     if (offset > bytes.size()) {
         throw damaged();
@@ -136,8 +150,12 @@ void write_members(std::string& out, std::uint8_t type, std::string_view bytes, 
     const std::size_t count = values.little_endian(width);
     values.bytes(width);
     WireReader keys(values.bytes(is_object ? count * (width + 2) : 0));
+    const std::size_t start = out.size();
     out += is_object ? '{' : '[';
     for (std::size_t member = 0; member < count; ++member) {
+        if (out.size() - start > max_growth * bytes.size()) {
+            throw damaged();
+        }
         out += member > 0 ? ", " : "";
         if (is_object) {
             WireReader key(from_offset(bytes, keys.little_endian(width)));
@@ -153,11 +171,10 @@ void write_members(std::string& out, std::uint8_t type, std::string_view bytes, 
 }
 
 void write_value(std::string& out, std::uint8_t type, std::string_view bytes, unsigned depth) {
-    constexpr std::array<std::string_view, 3> literals = {"null", "true", "false"};
     WireReader in(bytes);
     switch (type) {
         case small_object ... large_array: write_members(out, type, bytes, depth); break;
-        case literal: out += literals.at(in.byte()); break;
+        case literal: out += literal_text(in.byte()); break;
         case int16:
         case int32:
         case int64: out += std::to_string(in.signed_little_endian(2 << (type - int16) / 2)); break;

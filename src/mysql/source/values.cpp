@@ -1,5 +1,6 @@
 #include "mysql/source/values.h"
 
+#include <algorithm>
 #include <array>
 
 #include "mysql/source/events.h"
@@ -19,7 +20,7 @@ std::int64_t read_fields(std::string_view bytes, std::size_t whole_bytes) {
     const std::size_t fraction_bytes = bytes.size() - whole_bytes;
     const std::uint64_t top_bit = std::uint64_t{1} << (8 * bytes.size() - 1);
     const auto number = static_cast<std::int64_t>(WireReader(bytes).big_endian(bytes.size()) - top_bit);
-    const std::int64_t magnitude = std::abs(number);
+    const std::int64_t magnitude = std::abs(std::max(number, -INT64_MAX));
     const std::int64_t fraction = magnitude & ((1 << 8 * fraction_bytes) - 1);
     const std::int64_t fields =
         (magnitude >> 8 * fraction_bytes << fraction_bits) + fraction * fraction_units.at(fraction_bytes);
@@ -96,7 +97,7 @@ ClockReading date_time_of_fields(std::int64_t fields) {
 }
 
 std::int64_t time_of_fields(std::int64_t fields) {
-    return fields < 0 ? -microseconds_in(-fields) : microseconds_in(fields);
+    return fields < 0 ? -microseconds_in(-std::max(fields, -INT64_MAX)) : microseconds_in(fields);
 }
 
 std::string time_text(std::int64_t microseconds) {

@@ -1,0 +1,31 @@
+add_library(fuzz_support STATIC target.cpp)
+target_link_libraries(fuzz_support PUBLIC test_runner)
+add_library(fuzz_quick OBJECT drivers/quick.cpp)
+add_library(fuzz_libfuzzer OBJECT drivers/libfuzzer.cpp)
+foreach(target fuzz_support fuzz_quick fuzz_libfuzzer)
+    target_precompile_headers(${target} REUSE_FROM precompiled)
+endforeach()
+
+# Each target is a quick test in every build, and a libFuzzer program as well in the build that has coverage.
+function(howdah_fuzz_target name library)
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+    target_precompile_headers(fuzz_${name} REUSE_FROM precompiled)
+    target_link_libraries(fuzz_${name} PUBLIC fuzz_support howdah_${library})
+
+    add_executable(${name}_fuzz_test)
+    target_link_libraries(${name}_fuzz_test PRIVATE fuzz_${name} fuzz_quick test_main)
+    add_test(NAME fuzz/${name} COMMAND ${name}_fuzz_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+    if(CMAKE_CXX_FLAGS MATCHES fuzzer)
+        add_executable(${name}_fuzzer EXCLUDE_FROM_ALL)
+        target_link_libraries(${name}_fuzzer PRIVATE fuzz_${name} fuzz_libfuzzer -fsanitize=fuzzer)
+    endif()
+endfunction()
+
+howdah_fuzz_target(binlog mysql)
+howdah_fuzz_target(formats exec)
+howdah_fuzz_target(log exec)
+howdah_fuzz_target(parts storage)
+howdah_fuzz_target(protocol pgwire)
+howdah_fuzz_target(sql sql)
+howdah_fuzz_target(states exec)
