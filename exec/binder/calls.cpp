@@ -12,6 +12,7 @@
 #include "exec/binder/parameters.h"
 #include "exec/binder/postgres_calls.h"
 #include "exec/binder/query.h"
+#include "exec/binder/server_functions.h"
 #include "exec/binder/session_functions.h"
 #include "exec/binder/set_functions.h"
 #include "exec/binder/subcolumns.h"
@@ -168,6 +169,9 @@ ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type*
     Expressions arguments = bind_arguments(call.name, call.arguments, passes_type ? expected : nullptr);
     if (is_session_function(call.name)) {
         return bind_session_function(call, arguments, environment_);
+    }
+    if (is_server_function(call.name)) {
+        return bind_server_function(call, arguments, scope_);
     }
     return call_running_subqueries(call.name, std::move(arguments));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/hash.h"
+#include "exec/binder/server_functions.h"
 #include "exec/rows/row_source.h"
 
 namespace howdah::binder {
@@ -90,6 +91,9 @@ ExpressionPointer Grouping::lift(const ExpressionPointer& expression) {
             if (!has_sets_ && has_primary_key_of(*part)) {
                 add_key(part, false);
                 return key_columns_.back();
+            }
+            if (ExpressionPointer own = own_server_fact(*part, binding_)) {
+                return own;  // Groups that span the shards are computed here.
             }
             throw Error(SqlState::grouping_error,
                         "column \"{}\" must appear in the GROUP BY clause or be used in an aggregate function",

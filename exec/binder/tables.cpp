@@ -10,6 +10,7 @@
 #include "exec/binder/remote_tables.h"
 #include "exec/binder/stored_functions.h"
 #include "exec/binder/table_clauses.h"
+#include "exec/planner/remote_table.h"
 #include "sql/parser.h"
 
 namespace howdah::binder {
@@ -241,7 +242,8 @@ Relation scan_table(const std::shared_ptr<const TableSource>& table, const Envir
     };
     for (std::size_t i = 0; i < table->columns.size(); ++i) {
         const bool is_hidden = std::ranges::count(table->hidden_columns, i) > 0 &&
-                               !is_switched_on(environment.settings, "asterisk_include_materialized_columns");
+                               (!is_switched_on(environment.settings, "asterisk_include_materialized_columns") ||
+                                (table->remote && table->remote->is_virtual(table->columns[i].name)));
         add(table->columns[i].name, table->columns[i].type, i,
             is_hidden ? ScopeColumn::Reach::name : ScopeColumn::Reach::star);
     }

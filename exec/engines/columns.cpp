@@ -165,7 +165,8 @@ bool reads_any(const Expression& expression, const std::vector<std::size_t>& col
 /// Calls such as `now()` and `hostName()` are constants once bound, so only the syntax shows them.
 static bool asks_surroundings(const ast::Expression& expression) {
     const auto* call = expression.as<ast::Call>();
-    if (call != nullptr && (call->arguments.empty() || call->name == "now" || call->name == "now64")) {
+    if (call != nullptr &&
+        (call->arguments.empty() || call->name == "now" || call->name == "now64" || call->name == "getMacro")) {
         return call->name != "tuple" && call->name != "array";
     }
     return std::ranges::any_of(ast::children(expression), [](const auto& child) { return asks_surroundings(*child); });

@@ -14,6 +14,8 @@ public:
     virtual void distribute(BoundQuery& query, QueryContext& context) const = 0;
     /// Marks the right side of a join or an IN without GLOBAL: there, a table means each server's own.
     virtual void pair_with(Plan& right, QueryContext& context) const = 0;
+    /// Whether a hidden column tells of the server that has the row, and is not stored.
+    virtual bool is_virtual(std::string_view /*column*/) const { return false; }
 };
 
 /// That of any scan in the plan, subqueries aside, or null.

@@ -3,6 +3,7 @@
 
 #include "exec/aggregates/window.h"
 #include "exec/binder/dictionary_calls.h"
+#include "exec/binder/server_functions.h"
 #include "exec/binder/session_functions.h"
 #include "exec/functions/registry.h"
 #include "exec/statements/statements.h"
@@ -19,7 +20,7 @@ void refuse_built_in(const ast::Name& name) {
     const std::string lower = ast::lower_case(name.text);
     if (lower == "cast" || lower == "arrayjoin" || function_registry().find(name.text) != nullptr ||
         is_aggregate_function(name.text) || is_window_function(name.text) || binder::is_session_function(name.text) ||
-        binder::is_dictionary_function(name.text)) {
+        binder::is_server_function(name.text) || binder::is_dictionary_function(name.text)) {
         throw Error(SqlState::duplicate_object, "function {} is built in", name.text).at(name.offset);
     }
 }

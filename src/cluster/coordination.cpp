@@ -47,7 +47,11 @@ public:
             const ReplicaPointer replica = table.is_replicated() ? replicas_->find(table.id) : nullptr;
             return !replica || replica->is_current();
         };
-        worker_.emplace(node, zookeeper_);
+    }
+
+    void start() {
+        replicas_->start();
+        worker_.emplace(node_, zookeeper_);
     }
 
     ~WithZooKeeper() override {
@@ -126,5 +130,11 @@ Coordination::Coordination(Node& node) {
 }
 
 Coordination::~Coordination() = default;
+
+void Coordination::start() {
+    if (state_) {
+        state_->start();
+    }
+}
 
 }  // namespace howdah::cluster

@@ -12,6 +12,9 @@ public:
     /// Requires: no session is left.
     ~Coordination();
 
+    /// Takes up the work that an earlier run has left or missed. Requires: every engine and system table is there.
+    void start();
+
 private:
     class WithZooKeeper;
     std::unique_ptr<WithZooKeeper> state_;

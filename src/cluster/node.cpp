@@ -5,6 +5,7 @@
 #include "cluster/handshake.h"
 #include "cluster/network.h"
 #include "core/parallel.h"
+#include "exec/binder/server_functions.h"
 #include "exec/session.h"
 
 namespace howdah::cluster {
@@ -15,6 +16,10 @@ Node::Node(Engine& engine, Configuration configuration, Address listening, bool 
       dialer_(configuration.secret, has_tls),
       configuration_(std::make_shared<const Configuration>(std::move(configuration))) {
     offer(std::string(Dialer::ping), [](Link& /*link*/, Cancellation& /*cancellation*/) {});
+    binder::set_server_port(listening_.port);
+    for (const auto& [name, value] : configuration_->macros) {
+        binder::set_server_macro(name, value);
+    }
 }
 
 Catalog& Node::catalog() const {

@@ -7,6 +7,7 @@ namespace howdah::cluster {
 Services::Services(Engine& engine, Configuration configuration, Address listening, bool has_tls)
     : node_(engine, std::move(configuration), std::move(listening), has_tls) {
     add_cluster_tables(node_);
+    coordination_.start();
 }
 
 Services::~Services() = default;

@@ -495,7 +495,7 @@ query	tuning	distributed_plan_max_rows_to_broadcast	20000
 query	tuning	distributed_plan_optimize_exchanges	1
 query	tuning	distributed_plan_prefer_replicas_over_workers	0
 query	tuning	distributed_plan_workers_num	0
-query	meaning	distributed_product_mode	deny
+query	honoured	distributed_product_mode	deny
 query	tuning	distributed_push_down_limit	1
 query	tuning	distributed_replica_error_cap	1000
 query	tuning	distributed_replica_error_half_life	60
@@ -637,7 +637,7 @@ query	meaning	force_grouping_standard_compatibility	1
 query	honoured	force_index_by_date	0
 query	meaning	force_optimize_projection	0
 query	meaning	force_optimize_projection_name	
-query	meaning	force_optimize_skip_unused_shards	0
+query	honoured	force_optimize_skip_unused_shards	0
 query	meaning	force_optimize_skip_unused_shards_nesting	0
 query	honoured	force_primary_key	0
 table	tuning	force_read_through_cache_for_merges	0
@@ -1598,7 +1598,7 @@ query	honoured	prefer_column_name_to_alias	0
 query	tuning	prefer_external_sort_block_bytes	16744704
 table	tuning	prefer_fetch_merged_part_size_threshold	10737418240
 table	tuning	prefer_fetch_merged_part_time_threshold	3600
-query	meaning	prefer_global_in_and_join	0
+query	honoured	prefer_global_in_and_join	0
 query	tuning	prefer_localhost_replica	1
 query	tuning	prefer_warmed_unmerged_parts_seconds	0
 query	tuning	preferred_block_size_bytes	1000000

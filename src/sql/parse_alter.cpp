@@ -213,7 +213,7 @@ System system_statement(TokenCursor& in) {
     } else if (in.accept_any({"DROP MARK CACHE", "DROP UNCOMPRESSED CACHE", "DROP QUERY CACHE",
                               "DROP QUERY CONDITION CACHE", "DROP DNS CACHE", "DROP COMPILED EXPRESSION CACHE",
                               "DROP PRIMARY INDEX CACHE", "DROP INDEX MARK CACHE", "FLUSH ASYNC INSERT QUEUE",
-                              "FLUSH LOGS", "LOAD PRIMARY KEY", "UNLOAD PRIMARY KEY"})) {
+                              "FLUSH DISTRIBUTED", "FLUSH LOGS", "LOAD PRIMARY KEY", "UNLOAD PRIMARY KEY"})) {
         system.action = System::Action::no_effect;
     } else if (!in.accept("STOP MERGES")) {
         if (!in.at(TokenKind::word)) {

@@ -8,54 +8,18 @@
 
 #include "catalog/catalog.h"
 #include "catalog/transaction.h"
+#include "cluster/receipts.h"
 #include "core/parallel.h"
 #include "exec/passwords.h"
-#include "storage/state/store.h"
 
 namespace howdah::cluster {
 namespace {
 
-constexpr ObjectId memo_owner = 100;
 constexpr std::chrono::seconds time_between_asking{5};
 
 /// A write's id is its slot, a dash and a random number.
-std::string slot_key(const std::string& write_id) {
-    return write_id.substr(0, write_id.find('-'));
-}
-
-std::string decision_token(const std::string& write_id) {
-    return "decision:" + write_id;
-}
-
-/// A replicated table into which the transaction has inserted, or null.
-TablePtr replica_filled_by(Transaction& transaction) {
-    const Store& store = transaction.catalog().store();
-    while (transaction.savepoint().changes > 0) {
-        const RootPtr root = store.root();
-        const Snapshot own = transaction.latest_snapshot();
-        if (store.root() != root) {
-            continue;  // Another's insert could be taken for its own.
-        }
-        for (const ObjectPtr& object : root->definitions.all()) {
-            TablePtr table = object->is_replicated() ? own.find_table(object->id) : nullptr;
-            if (table && own.state(*table).next_block != root->table(table->id).next_block) {
-                return table;
-            }
-        }
-        break;
-    }
-    return nullptr;
-}
-
-/// Throws if that cannot be known yet, as while ZooKeeper is unreachable.
-bool any_replica_has(const std::string& token, Store& store, const Cancellation& cancellation) {
-    return std::ranges::any_of(store.root()->definitions.all(), [&](const ObjectPtr& object) {
-        if (!object->is_replicated()) {
-            return false;
-        }
-        store.replicator()->prepare_to_write(object->id, LockMode::insert, cancellation);
-        return store.root()->table(object->id).tokens.contains(token);
-    });
+Receipt receipt_of(const std::string& write_id) {
+    return {decision_receipts, write_id.substr(0, write_id.find('-')), write_id};
 }
 
 }  // namespace
@@ -63,7 +27,7 @@ bool any_replica_has(const std::string& token, Store& store, const Cancellation&
 Decisions::Decisions(Node& node)
     : node_(node), worker_("ask shards about their writes", [this] { return ask_unsettled_nodes(); }) {
     const Cancellation none;
-    for (const MemoPtr& memo : Transaction(node.catalog(), none).memos(memo_owner)) {
+    for (const MemoPtr& memo : Transaction(node.catalog(), none).memos(decision_receipts)) {
         ByteReader in(memo->value);
         Slot& slot = slots_[std::stoul(memo->key)];
         slot.write_id = in.read_string();
@@ -72,13 +36,8 @@ Decisions::Decisions(Node& node)
         }
     }
     node.offer(std::string(decision_service), [this](Link& link, Cancellation& cancellation) {
-        const std::string write_id = link.receive();
-        const Decision by_memo = decision_on(write_id);
-        const bool is_decided_by_token =
-            by_memo == Decision::abort &&
-            any_replica_has(decision_token(write_id), node_.catalog().store(), cancellation);
         ByteWriter out;
-        out.write_fixed(is_decided_by_token ? Decision::commit : by_memo);
+        out.write_fixed(decision_on(link.receive(), cancellation));
         link.send(out.bytes());
     });
     worker_.wake_by(Clock::now() + time_between_asking);
@@ -96,16 +55,11 @@ std::string Decisions::begin() {
 }
 
 void Decisions::record(const std::string& write_id, const std::vector<Address>& nodes, Transaction& transaction) {
-    ByteWriter out;
-    out.write_string(write_id);
+    ByteWriter note;
     for (const Address& node : nodes) {
-        out.write_string(node.text());
+        note.write_string(node.text());
     }
-    // ZooKeeper commits such a transaction, and a failure just after that loses the memo but not the token.
-    if (const TablePtr replica = replica_filled_by(transaction)) {
-        transaction.add_token(*replica, decision_token(write_id), transaction.savepoint());
-    }
-    transaction.put_memo(memo_owner, slot_key(write_id), out.finish());
+    put_receipt(transaction, receipt_of(write_id), note.bytes());
 }
 
 void Decisions::end(const std::string& write_id, std::vector<Address> unsettled) {
@@ -119,17 +73,15 @@ void Decisions::end(const std::string& write_id, std::vector<Address> unsettled)
     worker_.wake_by(Clock::now() + time_between_asking);
 }
 
-Decision Decisions::decision_on(const std::string& write_id) {
-    // A write stays pending until its commit can be seen, so the memo is read second.
+Decision Decisions::decision_on(const std::string& write_id, const Cancellation& cancellation) {
+    // A write stays pending until its commit can be seen, so the receipt is read second.
     const auto is_pending = [&](const auto& slot) {
         return slot.second.is_pending && slot.second.write_id == write_id;
     };
     if (const std::lock_guard lock(mutex_); std::ranges::any_of(slots_, is_pending)) {
         return Decision::pending;
     }
-    const Cancellation none;
-    const MemoPtr memo = Transaction(node_.catalog(), none).find_memo(memo_owner, slot_key(write_id));
-    return memo && ByteReader(memo->value).read_string() == write_id ? Decision::commit : Decision::abort;
+    return has_receipt(node_.catalog(), receipt_of(write_id), cancellation) ? Decision::commit : Decision::abort;
 }
 
 Clock::time_point Decisions::ask_unsettled_nodes() {

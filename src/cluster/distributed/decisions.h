@@ -17,8 +17,7 @@ namespace howdah::cluster {
 
 /// What this node has decided about the writes that it coordinates. Thread-safe.
 ///
-/// A write has a slot, whose memo it overwrites with its id when it commits. The slot is used again once no shard can
-/// ask about that write, so the memos never need tidying.
+/// A write commits with a receipt, whose slot is used again once no shard can ask about that write.
 class Decisions {
 public:
     /// Offers `decision_service`.
@@ -38,7 +37,7 @@ private:
         std::vector<Address> unsettled;
     };
 
-    Decision decision_on(const std::string& write_id);
+    Decision decision_on(const std::string& write_id, const Cancellation& cancellation);
     Clock::time_point ask_unsettled_nodes();
     void ask(const Address& address);
 

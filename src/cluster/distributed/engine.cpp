@@ -3,9 +3,11 @@
 
 #include <thread>
 
+#include "catalog/catalog.h"
 #include "cluster/distributed/read_service.h"
 #include "cluster/distributed/shard_sink.h"
 #include "cluster/distributed/sharding.h"
+#include "cluster/distributed/staged_table.h"
 #include "cluster/distributed/table_functions.h"
 #include "exec/engines/table_engine.h"
 #include "exec/recipes.h"
@@ -83,6 +85,7 @@ DistributedTables::DistributedTables(Node& node) : node_(node), self_(this, [](D
     the_instance = self_;
     register_table_engine(distributed_engine);
     register_cluster_functions();
+    node.catalog().system_tables().add(staged_inserts_table());
 }
 
 DistributedTables::~DistributedTables() {

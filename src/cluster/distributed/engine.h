@@ -20,6 +20,8 @@ public:
     Node& node() const { return node_; }
     /// Requires: the node has clusters.
     Decisions& decisions() { return *decisions_; }
+    /// Null on a node without a secret.
+    Spools* spools() { return spools_.get(); }
 
 private:
     Node& node_;

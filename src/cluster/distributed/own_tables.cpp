@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cluster/distributed/split.h"
+#include "core/setting_list.h"
 #include "exec/planner/remote_table.h"
 #include "exec/planner/subqueries.h"
 #include "exec/statements/statement_context.h"
@@ -11,11 +12,22 @@ namespace howdah::cluster {
 namespace {
 
 /// The mark. A scan that has it and stays on this node, as in HAVING, reads this node's table.
-class OwnTable final : public RemoteTable {
-public:
+struct OwnTable final : RemoteTable {
     void distribute(BoundQuery& query, QueryContext& context) const override { split(query, context); }
     void pair_with(Plan& /*right*/, QueryContext& /*context*/) const override {}
+
+    /// What the scan read before, if that was a Distributed table.
+    ShardedTablePointer distributed;
 };
+
+bool keeps_products_local(const Settings& settings) {
+    const std::string mode = settings.show("distributed_product_mode");
+    if (mode != "local" && mode != "global" && mode != "allow" && mode != "deny") {
+        throw Error(SqlState::invalid_parameter_value, "distributed_product_mode cannot be \"{}\"", mode)
+            .with_hint("It takes local, global, allow or deny.");
+    }
+    return mode == "local";
+}
 
 /// Whether the plan has scans, and `test` holds for all of them.
 bool all_scans(const Plan& plan, const std::function<bool(const TableSource&)>& test) {
@@ -29,7 +41,10 @@ bool all_scans(const Plan& plan, const std::function<bool(const TableSource&)>& 
 }
 
 bool may_be_on_shards(const TableSource& source, QueryContext& context) {
-    if (source.remote || source.is_postgres || context.transaction == nullptr) {
+    if (source.remote) {
+        return keeps_products_local(context.settings);
+    }
+    if (source.is_postgres || context.transaction == nullptr) {
         return false;
     }
     const TablePtr table =
@@ -57,7 +72,9 @@ Expression with_query(const Expression& expression, const std::function<void(Bou
 void mark_scans(Plan& plan) {
     if (auto* scan = std::get_if<ScanNode>(&plan.node)) {
         auto marked = std::make_shared<TableSource>(*scan->table);
-        marked->remote = std::make_shared<OwnTable>();
+        const auto mark = std::make_shared<OwnTable>();
+        mark->distributed = distributed_table_of(*scan);
+        marked->remote = mark;
         scan->table = std::move(marked);
     }
     std::ranges::for_each(plan.inputs, mark_scans);
@@ -98,7 +115,8 @@ private:
 }  // namespace
 
 void mark_own_tables(Plan& plan, QueryContext& context) {
-    if (!all_scans(plan, [&](const TableSource& source) { return may_be_on_shards(source, context); })) {
+    if (is_switched_on(context.settings, "prefer_global_in_and_join") ||
+        !all_scans(plan, [&](const TableSource& source) { return may_be_on_shards(source, context); })) {
         return;
     }
     mark_scans(plan);
@@ -107,6 +125,11 @@ void mark_own_tables(Plan& plan, QueryContext& context) {
         return part->subquery ? std::make_shared<const Expression>(with_query(*part, mark)) : nullptr;
     };
     change_expressions(plan, [&](const ExpressionPointer& expression) { return rewrite(expression, mark_subquery); });
+}
+
+ShardedTablePointer distributed_table_of(const ScanNode& scan) {
+    const auto* mark = dynamic_cast<const OwnTable*>(scan.table->remote.get());
+    return mark != nullptr ? mark->distributed : sharded_table_of(scan);
 }
 
 bool reads_own_tables(const Plan& plan) {

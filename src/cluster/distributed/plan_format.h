@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "core/bytes.h"
+#include "exec/binder/server_functions.h"
 #include "exec/planner/plan.h"
 #include "exec/query_context.h"
 
@@ -31,8 +32,8 @@ enum class CallTag : std::uint8_t { call, cast, lambda, in_set };
 
 /// Requires: the query is portable. Scans under `settings` with `final` leave FINAL to the shard's own settings.
 std::string write_fragment(const BoundQuery& query, const Settings& settings);
-/// Binds it to the tables of this node, as the shard of this number.
-BoundQuery read_fragment(std::string_view bytes, std::uint32_t shard_number, QueryContext& context);
+/// Binds it to the tables of this node, as the shard in this place.
+BoundQuery read_fragment(std::string_view bytes, binder::ShardPlace place, QueryContext& context);
 
 void write_chunk(ByteWriter& out, const Chunk& rows);
 Chunk read_chunk(ByteReader& in, std::span<const Type> types);

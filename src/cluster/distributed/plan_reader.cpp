@@ -16,8 +16,8 @@ namespace {
 
 class PlanReader {
 public:
-    PlanReader(std::string_view bytes, std::uint32_t shard_number, QueryContext& context)
-        : in_(bytes), shard_number_(shard_number), context_(context), binding_(context) {}
+    PlanReader(std::string_view bytes, binder::ShardPlace place, QueryContext& context)
+        : in_(bytes), place_(place), context_(context), binding_(context) {}
 
     BoundQuery query() {
         BoundQuery query{plan(), expressions()};
@@ -157,8 +157,12 @@ private:
         if (column != relation.columns.end()) {
             return column->value;
         }
-        if (name == shard_number_column) {
-            return make_constant(TypeId::uint32, Value::integer(shard_number_));
+        const std::string call(name == shard_number_column ? binder::shard_number_call : name);
+        if (ExpressionPointer fact = binder::server_facts(place_)[call]) {
+            return fact;
+        }
+        if (name.starts_with("getMacro(")) {
+            throw Error(SqlState::undefined_object, "the macro of {} does not exist", name);
         }
         throw Error(SqlState::undefined_column, R"(column "{}" does not exist in table "{}")", name,
                     relation.columns.front().table);
@@ -215,7 +219,7 @@ private:
     }
 
     ByteReader in_;
-    std::uint32_t shard_number_;
+    binder::ShardPlace place_;
     QueryContext& context_;
     binder::Binding binding_;
     std::map<std::uint64_t, ColumnId> ids_;
@@ -225,8 +229,8 @@ private:
 
 }  // namespace
 
-BoundQuery read_fragment(std::string_view bytes, std::uint32_t shard_number, QueryContext& context) {
-    return PlanReader(bytes, shard_number, context).query();
+BoundQuery read_fragment(std::string_view bytes, binder::ShardPlace place, QueryContext& context) {
+    return PlanReader(bytes, place, context).query();
 }
 
 Chunk read_chunk(ByteReader& in, std::span<const Type> types) {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "cluster/distributed/own_tables.h"
 #include "cluster/distributed/partial_states.h"
 #include "cluster/distributed/plan_format.h"
 #include "cluster/distributed/portable.h"
-#include "cluster/distributed/sharded_table.h"
 #include "exec/planner/builder.h"
 #include "exec/recipes.h"
 
@@ -158,7 +158,7 @@ private:
 
     /// Only the columns that something reads have to exist on the shard.
     void write_node(const ScanNode& node) {
-        const ShardedTablePointer sharded = sharded_table_of(node);
+        const ShardedTablePointer sharded = distributed_table_of(node);
         out_.write_fixed(NodeTag::scan);
         out_.write_string(sharded ? sharded->database : node.table->database);
         out_.write_string(sharded ? sharded->name : node.table->name);

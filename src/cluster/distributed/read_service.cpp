@@ -23,12 +23,12 @@ struct Request {
         : caller(in),
           database(in.read_string()),
           is_last_resort(in.read_fixed<bool>()),
-          shard_number(in.read_varint()) {}
+          place(in.read_fixed<binder::ShardPlace>()) {}
 
     Caller caller;
     std::string database;
     bool is_last_resort;
-    std::uint32_t shard_number;
+    binder::ShardPlace place;
 };
 
 /// Throws unless the table is fit to be read. A replica may catch up for that, so this returns whether it holds more
@@ -83,7 +83,7 @@ bool answer(CallerSession& session, const Request& request, std::string_view fra
         };
     }
     const MemoryBudgetScope budget(&context->memory);
-    BoundQuery query = read_fragment(fragment, request.shard_number, context->query);
+    BoundQuery query = read_fragment(fragment, request.place, context->query);
     if (is_snapshot_old) {
         return false;
     }

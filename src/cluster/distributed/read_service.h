@@ -1,6 +1,6 @@
 // A shard's side of reading. A conversation has any number of rounds, which see one snapshot:
 //
-//     caller: the Caller, the database, whether this replica is the last resort, the shard's number; then a fragment
+//     caller: the Caller, the database, whether this replica is the last resort, the ShardPlace; then a fragment
 //     shard:  messages that each hold chunks and then a Trailer
 //
 // An empty message from the caller ends it.

@@ -130,7 +130,8 @@ void ShardReader::ask(Conversation& conversation, const Frame& fragment) {
     table_->caller(context_.settings).write(request);
     request.write_string(table_->database);
     request.write_fixed(conversation.failover.is_last_resort());
-    request.write_varint(conversation.shard + 1);
+    request.write_fixed(binder::ShardPlace{static_cast<std::uint32_t>(conversation.shard + 1),
+                                           static_cast<std::uint32_t>(table_->cluster->shards.size())});
     call->send(request.bytes());
     call->link().send(fragment);
     conversation.chunks.clear();

@@ -16,6 +16,7 @@ inline constexpr std::string_view shard_number_column = "_shard_num";
 struct ShardedTable final : RemoteTable {
     void distribute(BoundQuery& query, QueryContext& context) const override;
     void pair_with(Plan& right, QueryContext& context) const override;
+    bool is_virtual(std::string_view column) const override;
 
     Caller caller(const Settings& settings) const;
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/setting_list.h"
+#include "exec/binder/server_functions.h"
 #include "exec/engines/columns.h"
 #include "exec/operators/evaluator.h"
 #include "exec/planner/builder.h"
@@ -82,21 +83,34 @@ std::optional<Chunk> rows_allowed(const ScanNode& scan, std::span<const ColumnId
     return rows;
 }
 
-void skip_by_key(const ScanNode& scan, const ExpressionPointer& key, const Cluster& cluster,
+/// False if the conditions do not fix the key.
+bool skip_by_key(const ScanNode& scan, const ExpressionPointer& key, const Cluster& cluster,
                  std::vector<std::size_t>& shards) {
     const std::vector<ColumnId> columns = columns_of(*key);
-    if (const std::optional<Chunk> rows = rows_allowed(scan, columns)) {
+    const std::optional<Chunk> rows = rows_allowed(scan, columns);
+    if (rows) {
         const auto owned = rows_by_shard(Evaluator({key}, columns).evaluate(*rows).columns[0], cluster);
         std::erase_if(shards, [&](std::size_t shard) { return owned[shard].empty(); });
     }
+    return rows.has_value();
 }
 
-void skip_by_number(const ScanNode& scan, std::vector<std::size_t>& shards) {
-    const TableSource& source = *scan.table;
-    const std::size_t last = source.columns.size() - 1;
-    const bool is_virtual =
-        source.columns[last].name == shard_number_column && std::ranges::count(source.hidden_columns, last) > 0;
-    const ColumnId number = std::ranges::find(scan.columns, last, &ScanColumn::position)->id;
+/// `force_optimize_skip_unused_shards` is 1 to refuse reading all shards of a table with a key, and 2 for any table.
+void require_may_read_all(const ScanNode& scan, const ShardedTable& table, const Settings& settings) {
+    const std::string level = settings.show("force_optimize_skip_unused_shards");
+    if (level == "2" || (table.key && is_switched_on(settings, "force_optimize_skip_unused_shards"))) {
+        throw Error(SqlState::feature_not_supported,
+                    "force_optimize_skip_unused_shards forbids reading all shards of \"{}\"", scan.table->name)
+            .with_hint("Set optimize_skip_unused_shards, and fix the columns of the sharding key with = or IN.");
+    }
+}
+
+/// `column` is a virtual one that holds the shard's number, unless the table has its own of that name.
+void skip_by_number(const ScanNode& scan, std::string_view column, std::vector<std::size_t>& shards) {
+    const Schema& columns = scan.table->columns;
+    const std::size_t position = std::ranges::find(columns, column, &NamedType::name) - columns.begin();
+    const bool is_virtual = std::ranges::count(scan.table->hidden_columns, position) > 0;
+    const ColumnId number = std::ranges::find(scan.columns, position, &ScanColumn::position)->id;
     if (const std::optional<Chunk> rows = is_virtual ? rows_allowed(scan, {&number, 1}) : std::nullopt) {
         const Vector numbers = rows->columns[0].flatten();
         const std::span wanted(numbers.values<std::uint32_t>(), numbers.size());
@@ -151,9 +165,11 @@ ExpressionPointer trusted_key(const ScanNode& scan, const ShardedTable& table, c
 std::vector<std::size_t> shards_to_read(const ScanNode& scan, const ShardedTable& table, const Settings& settings) {
     std::vector<std::size_t> shards(table.cluster->shards.size());
     std::iota(shards.begin(), shards.end(), 0);
-    skip_by_number(scan, shards);
-    if (const ExpressionPointer key = trusted_key(scan, table, settings)) {
-        skip_by_key(scan, key, *table.cluster, shards);
+    skip_by_number(scan, shard_number_column, shards);
+    skip_by_number(scan, binder::shard_number_call, shards);
+    const ExpressionPointer key = trusted_key(scan, table, settings);
+    if (!key || !skip_by_key(scan, key, *table.cluster, shards)) {
+        require_may_read_all(scan, table, settings);
     }
     return shards.empty() ? std::vector<std::size_t>{0} : shards;
 }

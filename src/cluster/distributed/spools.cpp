@@ -2,83 +2,27 @@
 
 #include <spdlog/spdlog.h>
 
+#include <set>
+
 #include "catalog/catalog.h"
+#include "cluster/distributed/spool_file.h"
 #include "cluster/distributed/staged_write.h"
-#include "storage/log/sealed.h"
 #include "storage/state/store.h"
 
 namespace howdah::cluster {
 namespace {
 
-constexpr SealedKind spool_record{"howdahSW", 1};
-constexpr std::size_t spool_buffer_bytes = 1 << 20;
 constexpr std::chrono::milliseconds first_retry{200};
 constexpr std::size_t most_doublings = 5;
 
-Step step_of(std::string_view message) {
-    return ByteReader(message).read_fixed<Step>();
+/// A spool's `prepare` message. All before it has passed its checksum then.
+std::string last_message(SpoolReader reader) {
+    std::string message = reader.next();
+    while (step_of(message) != Step::prepare) {
+        message = reader.next();
+    }
+    return message;
 }
-
-/// What follows a message's Step.
-ByteReader body_of(std::string_view message) {
-    return ByteReader(message.substr(sizeof(Step)));
-}
-
-std::string message_in(std::string_view record, const Path& spool) {
-    return Frame{std::string(unseal(spool_record, record, spool))}.message();
-}
-
-/// Empty if a crash came before it was written.
-std::string_view first_record(std::string_view spool) {
-    try {
-        return ByteReader(spool).read_string();
-    } catch (const Error&) {
-        return {};
-    }
-}
-
-class SpoolWriter {
-public:
-    SpoolWriter(FileSystem& files, Path path) : files_(files), path_(std::move(path)) {}
-
-    std::uint64_t size() const { return written_ + buffer_.size(); }
-
-    void append(const Frame& frame) {
-        ByteWriter record;
-        record.write_string(seal(spool_record, frame.bytes));
-        buffer_ += record.bytes();
-        if (buffer_.size() >= spool_buffer_bytes) {
-            flush();
-        }
-    }
-
-    void cut_to(std::uint64_t size) {
-        written_ = std::min(written_, size);
-        buffer_.resize(size - written_);
-    }
-
-    void sync() {
-        flush();
-        file_->sync();
-        files_.sync_folder(path_.parent_path());
-    }
-
-private:
-    void flush() {
-        if (!file_) {
-            file_ = files_.create(path_);
-        }
-        file_->write_at(written_, buffer_);
-        written_ += buffer_.size();
-        buffer_.clear();
-    }
-
-    FileSystem& files_;
-    Path path_;
-    std::unique_ptr<WritableFile> file_;
-    std::uint64_t written_ = 0;
-    std::string buffer_;
-};
 
 /// Ends an insert for which `undo` has come in place of `end`.
 struct Undone {};
@@ -87,12 +31,14 @@ struct Undone {};
 
 class Spools::Conversation {
 public:
-    Conversation(Spools& spools, const Opening& opening, Link& link, Cancellation& cancellation)
+    Conversation(Spools& spools, const Spool& spool, Link& link, Cancellation& cancellation)
         : link_(link),
-          spool_(spools.files_, spools.folder_ / opening.name),
-          write_(spools.node_, opening, cancellation) {
+          receipt_(spool.receipt()),
+          spool_(spools.files_, spool.path),
+          write_(spools.node_, spool.opening.user, cancellation) {
         ByteWriter first = message_of(Step::open);
-        opening.write(first);
+        spool.opening.write(first);
+        first.write_varint(spool.slot.value());
         spool_.append(Frame::of(first.bytes()));
     }
 
@@ -106,15 +52,17 @@ public:
                 undo(body_of(message_).read_varint());
             }
         }
-        spool_.append(frame_);
-        spool_.sync();
+        ByteWriter last = message_of(Step::prepare);
+        write_.write_targets(last);
+        spool_.append(Frame::of(last.bytes()));
+        spool_.finish();
     }
 
     void commit_when_told() {
         link_.send("");
         receive();
         HOWDAH_ASSERT(step_of(message_) == Step::commit);
-        write_.commit();
+        write_.commit(receipt_);
     }
 
 private:
@@ -173,6 +121,7 @@ private:
     }
 
     Link& link_;
+    const Receipt receipt_;
     SpoolWriter spool_;
     StagedWrite write_;
     std::vector<std::uint64_t> starts_;  // Of the inserts in the spool.
@@ -200,16 +149,40 @@ Spools::~Spools() {
     worker_.stop();
 }
 
+std::vector<Spools::Spool> Spools::all() {
+    const std::lock_guard lock(mutex_);
+    std::vector<Spool> spools(spools_.size());
+    std::ranges::transform(spools_, spools.begin(), [](const auto& entry) { return entry.second; });
+    return spools;
+}
+
 void Spools::recover(const std::string& name) {
-    const MappedFile file = files_.map(folder_ / name);
-    const std::string_view record = first_record(file.bytes);
-    if (record.empty()) {
-        files_.remove(folder_ / name);  // It was never synced, and so never prepared.
+    if (name.ends_with(open_spool_suffix)) {
+        files_.remove(folder_ / name);
         return;
     }
-    const std::string message = message_in(record, folder_ / name);
-    ByteReader in = body_of(message);
-    entries_[name] = {Opening::read(in)};
+    Spool spool{.path = folder_ / name, .opening = {.write_id = name.substr(0, name.rfind('-')), .name = name}};
+    attempt("read a spool", [&] {
+        const std::string first = SpoolReader(files_, spool.path).next();
+        ByteReader in = body_of(first);
+        spool.opening = Opening::read(in);
+        spool.slot = in.read_varint();
+    });
+    const std::string key = spool.opening.name;
+    spools_[key] = std::move(spool);
+}
+
+Spools::Spool Spools::add(const Opening& opening) {
+    const std::lock_guard lock(mutex_);
+    std::set<std::optional<std::uint32_t>> taken;
+    for (const auto& [name, spool] : spools_) {
+        taken.insert(spool.slot);
+    }
+    std::uint32_t slot = 0;
+    while (taken.contains(slot)) {
+        ++slot;
+    }
+    return spools_[opening.name] = {.path = folder_ / opening.name, .opening = opening, .slot = slot, .is_live = true};
 }
 
 void Spools::stage(Link& link, Cancellation& cancellation) {
@@ -219,96 +192,102 @@ void Spools::stage(Link& link, Cancellation& cancellation) {
     if (opening.coordinator.host == "0.0.0.0" || opening.coordinator.host == "::") {
         opening.coordinator.host = link.peer();  // It is in none of its own clusters.
     }
-    {
+    const Spool spool = add(opening);
+    const auto leave_to_worker = [&] {
         const std::lock_guard lock(mutex_);
-        entries_[opening.name] = {opening, true};
-    }
-    bool is_prepared = false;
+        spools_[opening.name].is_live = false;
+        worker_.wake_by(Clock::now());
+    };
     try {
-        Conversation conversation(*this, opening, link, cancellation);
+        Conversation conversation(*this, spool, link, cancellation);
         conversation.take_inserts();
-        is_prepared = true;
         conversation.commit_when_told();
     } catch (...) {
-        if (is_prepared) {
-            const std::lock_guard lock(mutex_);
-            entries_[opening.name].is_live = false;
-            worker_.wake_by(Clock::now());
-        } else {
-            forget(opening.name);
-        }
+        leave_to_worker();
         throw;
     }
-    forget(opening.name);
+    if (!attempt("remove a spool", [&] { forget(spool); })) {
+        leave_to_worker();
+    }
     link.send("");
 }
 
-void Spools::forget(const std::string& name) {
-    attempt("remove a spool", [&] { files_.remove(folder_ / name); });
+/// The next spool in its slot syncs the folder before it commits, so the removal needs no sync of its own.
+void Spools::forget(const Spool& spool) {
+    files_.remove(spool.path);
     const std::lock_guard lock(mutex_);
-    entries_.erase(name);
+    spools_.erase(spool.opening.name);
 }
 
 void Spools::list_unsettled(Link& link) {
     ByteWriter out;
-    {
-        const std::lock_guard lock(mutex_);
-        for (const auto& [name, entry] : entries_) {
-            out.write_string(entry.opening.write_id);
-        }
+    for (const Spool& spool : all()) {
+        out.write_string(spool.opening.write_id);
     }
     link.send(out.bytes());
 }
 
 Clock::time_point Spools::settle_all() {
-    std::unique_lock lock(mutex_);
-    const std::map<std::string, Entry> entries = entries_;
-    lock.unlock();
     bool is_done = true;
-    for (const auto& [name, entry] : entries) {
-        bool is_settled = entry.is_live;
-        if (!entry.is_live) {
-            attempt(fmt::format("settle write {}", name), [&] { is_settled = settle(entry.opening); });
-        }
-        is_done = is_done && is_settled;
+    for (const Spool& spool : all()) {
+        is_done &= spool.is_live || try_settle(spool);
     }
     failures_ = is_done ? 0 : failures_ + 1;
     return is_done ? never : Clock::now() + first_retry * (1 << std::min(failures_ - 1, most_doublings));
 }
 
-bool Spools::settle(const Opening& opening) {
-    Call call = node_.call(opening.coordinator, decision_service, &stopping_);
-    call.send(opening.write_id);
-    const auto decision = ByteReader(call.receive()).read_fixed<Decision>();
-    call.finish();
-    if (decision == Decision::pending) {
+bool Spools::try_settle(const Spool& spool) {
+    try {
+        if (!settle(spool)) {
+            return false;
+        }
+        forget(spool);
+        return true;
+    } catch (...) {
+        const Error error = current_error();
+        if (error.message() != spool.last_error) {
+            spdlog::warn("could not settle write {}: {}", spool.opening.name, error.message());
+        }
+        const std::lock_guard lock(mutex_);
+        spools_[spool.opening.name].last_error = error.message();
         return false;
     }
-    if (decision == Decision::commit) {
-        replay(opening);
-        spdlog::info("completed write {} of node {}", opening.name, opening.coordinator.text());
-    }
-    forget(opening.name);
-    return true;
 }
 
-void Spools::replay(const Opening& opening) {
-    const MappedFile file = files_.map(folder_ / opening.name);
-    ByteReader records(file.bytes);
-    const auto next = [&] { return message_in(records.read_string(), folder_ / opening.name); };
+bool Spools::settle(const Spool& spool) {
+    if (!files_.exists(spool.path)) {
+        return true;  // It was never prepared, or an administrator has given it up.
+    }
+    if (!spool.slot) {
+        throw Error(SqlState::data_corrupted, "file \"{}\" is damaged", spool.path.string());
+    }
+    Call call = node_.call(spool.opening.coordinator, decision_service, &stopping_);
+    call.send(spool.opening.write_id);
+    const auto decision = ByteReader(call.receive()).read_fixed<Decision>();
+    call.finish();
+    if (decision == Decision::commit && !has_receipt(node_.catalog(), spool.receipt(), stopping_)) {
+        replay(spool);
+        spdlog::info("completed write {} of node {}", spool.opening.name, spool.opening.coordinator.text());
+    }
+    return decision != Decision::pending;
+}
+
+void Spools::replay(const Spool& spool) {
+    const std::string last = last_message(SpoolReader(files_, spool.path));
+    ByteReader targets = body_of(last);
+    SpoolReader reader(files_, spool.path);
     const auto next_rows = [&] {
-        std::string message = next();
+        std::string message = reader.next();
         return step_of(message) == Step::rows ? std::optional(std::move(message)) : std::nullopt;
     };
-    next();
-    Cancellation own;  // A user's limits may restart it, which `stopping_` must not be.
-    StagedWrite write(node_, opening, own);
-    for (std::string message = next(); step_of(message) != Step::prepare; message = next()) {
-        stopping_.check();
+    // The user's rights were checked when it was staged, and the user may have gone since.
+    StagedWrite write(node_, node_.catalog().store().root()->definitions.find(default_user)->name, stopping_);
+    reader.next();
+    for (std::string message = reader.next(); step_of(message) != Step::prepare; message = reader.next()) {
         ByteReader in = body_of(message);
-        write.insert(in, next_rows);
+        write.replay(in, targets, next_rows);
     }
-    write.commit();
+    write.commit(spool.receipt());
 }
 
 }  // namespace howdah::cluster

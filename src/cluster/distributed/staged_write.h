@@ -6,29 +6,37 @@
 
 #include "cluster/distributed/caller.h"
 #include "cluster/distributed/write_protocol.h"
+#include "cluster/receipts.h"
 
 namespace howdah::cluster {
 
 /// A shard's transaction for the inserts of one conversation, as they arrive or as a spool replays them.
 class StagedWrite {
 public:
-    StagedWrite(const Node& node, const Opening& opening, Cancellation& cancellation);
+    /// The inserts have this user's rights.
+    StagedWrite(const Node& node, const std::string& user, Cancellation& cancellation);
 
     /// Gives the next `rows` message, and nothing at the end of the insert.
     using NextRows = std::function<std::optional<std::string>()>;
 
     /// `begin` is the rest of that message. `next` is first called once the table is found fit. An insert that throws
-    /// leaves nothing behind. One into a table that has this write already is skipped.
+    /// leaves nothing behind.
     void insert(ByteReader& begin, const NextRows& next);
     /// Keeps that many of the inserts.
     void undo(std::size_t kept);
-    void commit();
+    /// What `replay` must know of each insert's table as it is now.
+    void write_targets(ByteWriter& out) const;
+
+    /// Makes an insert again that was accepted and is committed, so it follows what has become of its table and of
+    /// that table's columns, and ignores checks and limits. It reads its own from `targets`.
+    void replay(ByteReader& begin, ByteReader& targets, const NextRows& next);
+
+    void commit(const Receipt& receipt);
 
 private:
     struct Insert {
         Transaction::Savepoint start;
-        /// The table that gets the write's token. Null if the insert was skipped.
-        TablePtr witness;
+        TablePtr table;
         /// The tables that this insert and those before it write to.
         std::vector<TablePtr> reached;
     };
@@ -36,7 +44,6 @@ private:
     Insert run(ByteReader& begin, const NextRows& next, const Transaction::Savepoint& start);
 
     CallerSession session_;
-    const std::string token_;
     std::vector<Insert> inserts_;
 };
 

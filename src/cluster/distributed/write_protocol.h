@@ -40,7 +40,7 @@ struct Opening {
     }
 
     std::string write_id;
-    /// Of this conversation, among all that there ever are. It serves as a file's name and as an insert token.
+    /// Of this conversation, among all that there ever are. It is the write's id, a dash and a number.
     std::string name;
     Address coordinator;
     std::string user;
@@ -50,6 +50,15 @@ inline ByteWriter message_of(Step step) {
     ByteWriter out;
     out.write_fixed(step);
     return out;
+}
+
+inline Step step_of(std::string_view message) {
+    return ByteReader(message).read_fixed<Step>();
+}
+
+/// What follows a message's Step.
+inline ByteReader body_of(std::string_view message) {
+    return ByteReader(message.substr(sizeof(Step)));
 }
 
 }  // namespace howdah::cluster

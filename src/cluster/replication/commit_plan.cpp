@@ -76,10 +76,15 @@ MembershipPlan plan_membership(const Root& root, std::span<const ChangePtr> chan
             (after ? plan.created : plan.dropped).push_back(after ? after : before);
         }
     }
-    for (const ChangePtr& change : changes) {
-        const bool is_new = std::ranges::count(plan.created, change->object, &Table::id) > 0;
-        (is_new && !change->is_definition() ? plan.first_rows : plan.first).push_back(change);
+    for (const TablePtr& table : plan.created) {
+        plan.first_rows.push_back({.table = table});
     }
+    for (const ChangePtr& change : changes) {
+        const std::size_t index = std::ranges::find(plan.created, change->object, &Table::id) - plan.created.begin();
+        const bool is_first_rows = index < plan.created.size() && !change->is_definition();
+        (is_first_rows ? plan.first_rows[index].changes : plan.first).push_back(change);
+    }
+    std::erase_if(plan.first_rows, [](const Shipment& shipment) { return shipment.changes.empty(); });
     return plan;
 }
 

@@ -17,7 +17,7 @@ struct MembershipPlan {
     /// A new replica must exist, and catch up with the others, before it takes rows. So those are committed after the
     /// rest.
     std::vector<ChangePtr> first;
-    std::vector<ChangePtr> first_rows;
+    std::vector<Shipment> first_rows;
 };
 MembershipPlan plan_membership(const Root& root, std::span<const ChangePtr> changes);
 

@@ -8,13 +8,12 @@
 
 namespace howdah::cluster {
 
-/// Throws object_not_in_prerequisite_state if no ZooKeeper is configured.
-static std::shared_ptr<Replicas> replicas_of(Catalog& catalog) {
-    return std::static_pointer_cast<Replicas>(catalog.store().replicator());
+static std::size_t least_of(Quorum quorum, std::size_t replicas) {
+    return std::max(quorum.replicas, quorum.is_majority ? replicas / 2 + 1 : 0);
 }
 
 std::size_t replicas_needed(Quorum quorum, ReplicaLog log) {
-    return std::max(quorum.replicas, quorum.is_majority ? log.replica_names().size() / 2 + 1 : 0);
+    return quorum.is_majority ? least_of(quorum, log.replica_names().size()) : quorum.replicas;
 }
 
 void require_takers(const Table& table, std::size_t needed, std::size_t takers) {
@@ -35,6 +34,15 @@ void require_live_quorum(Catalog& catalog, const Table& table, Quorum quorum) {
         ReplicaLog log = replica->log(*session);
         require_takers(table, replicas_needed(quorum, log), log.live_replicas().size());
     }
+}
+
+void require_quorum_for_new(const Table& table, Quorum quorum, ZooKeeperSession& session) {
+    const Replication& name = table.definition.replication.value();
+    ReplicaLog log(session, name);
+    const auto is_other = [&](const std::string& replica) { return replica != name.replica; };
+    const std::size_t all = 1 + std::ranges::count_if(log.replica_names(), is_other);
+    const std::size_t live = 1 + std::ranges::count_if(log.live_replicas(), is_other, &LiveReplica::name);
+    require_takers(table, least_of(quorum, all), live);
 }
 
 bool is_cut_off(Catalog& catalog, const Table& table) {

@@ -7,6 +7,7 @@
 #include "catalog/catalog.h"
 #include "catalog/transaction.h"
 #include "cluster/node.h"
+#include "cluster/receipts.h"
 #include "cluster/replication/cloning.h"
 #include "cluster/replication/table_lock.h"
 #include "storage/state/store.h"
@@ -80,16 +81,27 @@ std::unique_lock<std::timed_mutex> Replica::take_turn(const Cancellation& cancel
     return lock;
 }
 
+const Membership& Replica::join(ZooKeeperSession& session) {
+    if (!member_ || member_session_ != session.number()) {
+        live_session_ = 0;
+        member_ = log(session).shut_out_earlier_writes(address_);
+        member_session_ = session.number();
+    }
+    return member_.value();
+}
+
+std::vector<std::string> Replica::last_receipts(const Cancellation& cancellation) {
+    const std::unique_lock lock = take_turn(cancellation);
+    const SessionPointer session = zookeeper_.session();
+    return log(*session).membership() ? join(*session).last_receipts : std::vector<std::string>();
+}
+
 Replica::Turn Replica::catch_up(ZooKeeperSession& session, Reach allowed, const Cancellation& cancellation) {
     ReplicaLog log = this->log(session);
     Reach cleared = Reach::new_rows;
     for (Owner way;;) {
         std::unique_lock lock = take_turn(cancellation);
-        if (!member_ || member_session_ != session.number()) {
-            live_session_ = 0;
-            member_ = log.shut_out_earlier_writes(address_);
-            member_session_ = session.number();
-        }
+        join(session);
         const LogHead head = log.head();
         highest_head_ = head.position;
         if (position() > head.position) {
@@ -178,8 +190,15 @@ void Replica::apply(const Step& step) {
     for (const std::shared_ptr<Parcel>& parcel : step.unreplicated) {
         std::ranges::move(unreplicated_changes(*parcel, *root), std::back_inserter(changes));
     }
+    const Membership& member = member_.value();
+    const bool has_own_write = step.from < member.last_position && member.last_position <= step.to;
+    for (const std::string& id : has_own_write ? member.last_receipts : std::vector<std::string>()) {
+        if (ChangePtr receipt = add_lasting_receipt(store, id)) {
+            changes.push_back(std::move(receipt));
+        }
+    }
     store.commit(changes, step.parcel->folders());
-    if (member_.value().last_position == step.to) {
+    if (has_own_write) {
         saved_.release();
     }
 }

@@ -45,6 +45,8 @@ public:
     bool is_up_to_date(ZooKeeperSession& session);
     /// False if it has missed writes and cannot make up for that at once.
     bool is_current();
+    /// Those of its own last write that ZooKeeper has. No earlier write of unknown outcome can get through afterwards.
+    std::vector<std::string> last_receipts(const Cancellation& cancellation);
 
     /// Keeps another replica's write until its entry appears.
     void stage(const std::string& write, std::shared_ptr<Parcel> parcel);
@@ -86,6 +88,8 @@ private:
     };
 
     std::unique_lock<std::timed_mutex> take_turn(const Cancellation& cancellation);
+    /// Requires: the turn.
+    const Membership& join(ZooKeeperSession& session);
     std::optional<Reach> apply_entries(ReplicaLog& log, const LogHead& head, Reach cleared,
                                        const Cancellation& cancellation);
     Step find_step(ReplicaLog& log, const Cancellation& cancellation);

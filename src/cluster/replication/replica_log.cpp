@@ -20,6 +20,9 @@ std::string encode(const Membership& member) {
     out.write_string(member.address.text());
     out.write_varint(member.last_position);
     out.write_string(member.last_write);
+    for (const std::string& receipt : member.last_receipts) {
+        out.write_string(receipt);
+    }
     return out.finish();
 }
 
@@ -157,8 +160,12 @@ std::optional<Membership> ReplicaLog::membership() {
         return std::nullopt;
     }
     ByteReader in(contents->data);
-    return Membership{Address::parse(in.read_string()), in.read_varint(), std::string(in.read_string()),
-                      contents->version};
+    Membership member{Address::parse(in.read_string()), in.read_varint(), std::string(in.read_string())};
+    while (!in.at_end()) {
+        member.last_receipts.emplace_back(in.read_string());
+    }
+    member.version = contents->version;
+    return member;
 }
 
 std::vector<std::string> ReplicaLog::replica_names() {
@@ -220,10 +227,9 @@ std::optional<LogEntry> ReplicaLog::entry(std::uint64_t position) {
 std::vector<Operation> ReplicaLog::appending(const LogHead& head, const Membership& member,
                                              const LogEntry& entry) const {
     const std::uint64_t position = head.position + 1;
-    std::vector<Operation> operations = {
-        {set, below("replicas/" + name_), encode(Membership{member.address, position, entry.write}), member.version},
-        {set, below("log"), std::to_string(position), head.version},
-        {create, below(fmt::format("log/{}", position)), encode(entry)}};
+    std::vector<Operation> operations = {{set, below("replicas/" + name_), encode(member), member.version},
+                                         {set, below("log"), std::to_string(position), head.version},
+                                         {create, below(fmt::format("log/{}", position)), encode(entry)}};
     // Each append raises the log's version by one, so that counts the entries since the log began.
     if (static_cast<std::uint32_t>(head.version) >= kept_entries) {
         operations.push_back({remove, below(fmt::format("log/{}", position - kept_entries))});

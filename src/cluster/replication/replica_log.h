@@ -42,6 +42,8 @@ struct Membership {
     Address address;
     std::uint64_t last_position = 0;
     std::string last_write;
+    /// The ids of the receipts that commit with that write.
+    std::vector<std::string> last_receipts;
     /// A replica's writes go through only at the version that it knows.
     std::int32_t version = 0;
 };
@@ -86,7 +88,7 @@ public:
     /// Nothing if it has been trimmed.
     std::optional<LogEntry> entry(std::uint64_t position);
     /// The steps that put an entry after `head`, and trim the log. They fail if the log or `member` has changed.
-    /// The first is the one for `member`.
+    /// The first is the one that stores `member`, which has the entry as its last write.
     std::vector<Operation> appending(const LogHead& head, const Membership& member, const LogEntry& entry) const;
     Operation reshaping(std::string shape) const;
 

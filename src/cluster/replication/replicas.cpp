@@ -5,7 +5,7 @@
 #include "catalog/catalog.h"
 #include "catalog/rights.h"
 #include "cluster/replication/cloning.h"
-#include "cluster/replication/commit_plan.h"
+#include "cluster/replication/quorum.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
 
@@ -31,7 +31,12 @@ std::size_t tables_named(const Definitions& definitions, const Replication& name
 
 }  // namespace
 
-Replicas::Replicas(Node& node, ZooKeeper& zookeeper) : node_(node), zookeeper_(zookeeper), catalog_(node.catalog()) {
+Replicas::Replicas(Node& node, ZooKeeper& zookeeper)
+    : node_(node),
+      zookeeper_(zookeeper),
+      catalog_(node.catalog()),
+      first_rows_(catalog_, std::bind_front(&Replicas::commit_existing, this)) {
+    SavedWrite::remove_strays(catalog_);
     node.offer(std::string(write_service), [this](Link& link, Cancellation& cancellation) {
         serve_write(link, catalog_, zookeeper_, *named(receive_replica_name(link)), cancellation);
     });
@@ -42,6 +47,7 @@ Replicas::Replicas(Node& node, ZooKeeper& zookeeper) : node_(node), zookeeper_(z
 }
 
 void Replicas::stop() {
+    first_rows_.stop();
     {
         const std::lock_guard lock(mutex_);
         is_stopped_ = true;
@@ -121,25 +127,33 @@ void Replicas::commit(std::span<const ChangePtr> changes, TemporaryFolders& fold
         commit_existing(changes, folders, quorum, cancellation);
         return;
     }
-    {
-        const bool needs_zookeeper = !plan.created.empty() || !plan.dropped.empty();
-        const SessionPointer session = needs_zookeeper ? zookeeper_.session() : nullptr;
-        const auto lock = needs_zookeeper ? std::unique_lock(membership_mutex_) : std::unique_lock<std::mutex>();
-        for (const TablePtr& table : plan.created) {
-            admit(*session, *table, plan.after);
-        }
-        commit_existing(plan.first, folders, quorum, cancellation);
-        follow_catalog();
-        for (const TablePtr& table : plan.dropped) {
-            attempt("remove a replica from ZooKeeper", [&] { dismiss(*session, *table); });
-        }
-    }
+    commit_membership(plan, folders, quorum, cancellation);
     for (const TablePtr& table : plan.created) {
         // It fetches what the others have in the background, but counts as live at once if there is nothing.
         attempt("start a replica", [&] { find(table->id)->is_current(); });
     }
     if (!plan.first_rows.empty()) {
-        commit_existing(plan.first_rows, folders, quorum, cancellation);
+        first_rows_.commit(plan.first_rows, folders, quorum, cancellation);
+    }
+}
+
+/// All but the first rows.
+void Replicas::commit_membership(const MembershipPlan& plan, TemporaryFolders& folders, Quorum quorum,
+                                 const Cancellation& cancellation) {
+    const bool needs_zookeeper = !plan.created.empty() || !plan.dropped.empty();
+    const SessionPointer session = needs_zookeeper ? zookeeper_.session() : nullptr;
+    const auto lock = needs_zookeeper ? std::unique_lock(membership_mutex_) : std::unique_lock<std::mutex>();
+    for (const Shipment& rows : plan.first_rows) {
+        require_quorum_for_new(*rows.table, quorum, *session);
+    }
+    for (const TablePtr& table : plan.created) {
+        admit(*session, *table, plan.after);
+    }
+    first_rows_.save(plan.first_rows);
+    commit_existing(plan.first, folders, quorum, cancellation);
+    attempt("start and stop replicas", [&] { follow_catalog(); });
+    for (const TablePtr& table : plan.dropped) {
+        attempt("remove a replica from ZooKeeper", [&] { dismiss(*session, *table); });
     }
 }
 
@@ -191,6 +205,10 @@ void Replicas::dismiss(ZooKeeperSession& session, const Table& table) {
     if (member && node_.is_self(member->address) && tables_named(catalog_.store().root()->definitions, name) == 0) {
         log.remove_replica();
     }
+}
+
+std::shared_ptr<Replicas> replicas_of(Catalog& catalog) {
+    return std::static_pointer_cast<Replicas>(catalog.store().replicator());
 }
 
 }  // namespace howdah::cluster

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <vector>
 
+#include "cluster/replication/commit_plan.h"
+#include "cluster/replication/first_rows.h"
 #include "cluster/replication/table_lock.h"
 #include "cluster/replication/write.h"
 #include "storage/state/replicator.h"
@@ -16,6 +18,8 @@ class Replicas final : public Replicator {
 public:
     /// Starts those that the catalog has, and offers their services to other nodes.
     Replicas(Node& node, ZooKeeper& zookeeper);
+    /// Takes up the commits that an earlier run has left unfinished. Requires: the Store has it as its Replicator.
+    void start() { first_rows_.resume(); }
     /// Ends their background work.
     void stop();
 
@@ -37,6 +41,8 @@ private:
     void follow_catalog();
     void commit_existing(std::span<const ChangePtr> changes, TemporaryFolders& folders, Quorum quorum,
                          const Cancellation& cancellation);
+    void commit_membership(const MembershipPlan& plan, TemporaryFolders& folders, Quorum quorum,
+                           const Cancellation& cancellation);
     void admit(ZooKeeperSession& session, const Table& table, const Definitions& after);
     void dismiss(ZooKeeperSession& session, const Table& table);
 
@@ -44,9 +50,13 @@ private:
     ZooKeeper& zookeeper_;
     Catalog& catalog_;
     std::mutex membership_mutex_;  // Held while replicas are added and removed.
-    std::mutex mutex_;             // Guards the rest.
+    std::mutex mutex_;             // Guards these two.
     bool is_stopped_ = false;
     std::map<ObjectId, ReplicaPointer> replicas_;
+    FirstRows first_rows_;
 };
+
+/// Throws object_not_in_prerequisite_state if no ZooKeeper is configured.
+std::shared_ptr<Replicas> replicas_of(Catalog& catalog);
 
 }  // namespace howdah::cluster

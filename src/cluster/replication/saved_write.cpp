@@ -1,8 +1,11 @@
 #include "cluster/replication/saved_write.h"
 
+#include <spdlog/spdlog.h>
+
+#include <charconv>
+
 #include "catalog/catalog.h"
 #include "core/bytes.h"
-#include "core/hash.h"
 #include "storage/log/sealed.h"
 #include "storage/state/store.h"
 #include "storage/state/temporary_folders.h"
@@ -19,10 +22,30 @@ static void link_files(FileSystem& files, const Path& from, const Path& to) {
     }
 }
 
-SavedWrite::SavedWrite(Catalog& catalog, ObjectId table)
+static Path all_saved_writes(Catalog& catalog) {
+    return catalog.store().folder().path() / "replication";
+}
+
+SavedWrite::SavedWrite(Catalog& catalog, ObjectId table, std::string_view suffix)
     : catalog_(catalog),
       files_(catalog.store().folder().files()),
-      folder_(catalog.store().folder().path() / "replication" / std::to_string(table)) {}
+      folder_(all_saved_writes(catalog) / std::to_string(table).append(suffix)) {}
+
+void SavedWrite::remove_strays(Catalog& catalog) {
+    FileSystem& files = catalog.store().folder().files();
+    const Path all = all_saved_writes(catalog);
+    for (const std::string& name : files.exists(all) ? files.list(all) : std::vector<std::string>()) {
+        ObjectId table = no_object;
+        const char* suffix = std::from_chars(name.data(), name.data() + name.size(), table).ptr;
+        if (table != no_object && !catalog.store().root()->definitions.find(table)) {
+            SavedWrite(catalog, table, suffix).remove();
+        }
+    }
+}
+
+bool SavedWrite::exists() const {
+    return files_.exists(folder_);
+}
 
 void SavedWrite::save(const std::string& write, std::span<const Shipment* const> shipments) {
     const Path file_path = folder_ / changes_name;
@@ -51,34 +74,38 @@ void SavedWrite::save(const std::string& write, std::span<const Shipment* const>
         files_.sync_folder(folder_);
     }
     // Written in place, which takes one sync. If that is torn, ZooKeeper has never heard of the write.
-    // The outer checksum tells that from a file of another version.
-    const std::string sealed = seal(changes_kind, body.bytes());
     ByteWriter out;
-    out.write_fixed(hash_bytes(sealed));
-    out.write_string(sealed);
+    out.write_string(seal(changes_kind, body.bytes()));
     const std::unique_ptr<WritableFile> file = files_.open_for_writing(file_path);
     file->write_at(0, out.bytes());
     file->sync();
 }
 
 std::vector<std::shared_ptr<Parcel>> SavedWrite::load(const std::string& write) {
-    if (!files_.exists(folder_ / changes_name)) {
+    try {
+        return files_.exists(folder_ / changes_name) ? read(write) : std::vector<std::shared_ptr<Parcel>>();
+    } catch (const Error& error) {
+        if (error.state() != SqlState::data_corrupted) {
+            throw;
+        }
+        spdlog::warn("the write saved in \"{}\" is damaged: {}", folder_.string(), error.message());
         return {};
     }
+}
+
+std::vector<std::shared_ptr<Parcel>> SavedWrite::read(const std::string& write) {
     const std::string bytes = files_.read(folder_ / changes_name);
-    ByteReader file(bytes);
-    const auto checksum = file.read_fixed<std::uint64_t>();
-    const std::string_view sealed = file.read_string();
-    if (checksum != hash_bytes(sealed)) {
-        return {};
-    }
-    ByteReader body(unseal(changes_kind, sealed, folder_ / changes_name));
+    ByteReader body(unseal(changes_kind, ByteReader(bytes).read_string(), folder_ / changes_name));
     if (body.read_string() != write) {
         return {};
     }
     const auto folders = std::make_shared<TemporaryFolders>(catalog_.store());
     const auto fill = [&](PartId id, const Path& folder) {
-        link_files(files_, folder_ / parts_name / std::to_string(id), folder);
+        const Path part = folder_ / parts_name / std::to_string(id);
+        if (!files_.exists(part)) {
+            throw Error(SqlState::data_corrupted, "folder \"{}\" is missing", part.string());
+        }
+        link_files(files_, part, folder);
     };
     std::vector<std::shared_ptr<Parcel>> parcels;
     while (!body.at_end()) {
@@ -92,7 +119,10 @@ void SavedWrite::release() {
 }
 
 void SavedWrite::remove() {
-    files_.remove(folder_);
+    if (exists()) {
+        files_.remove(folder_);
+        files_.sync_folder(folder_.parent_path());
+    }
 }
 
 }  // namespace howdah::cluster

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "catalog/catalog.h"
+#include "cluster/receipts.h"
 #include "cluster/replication/quorum.h"
 #include "exec/passwords.h"
 #include "storage/state/store.h"
@@ -46,6 +47,7 @@ Write::Write(Node& node, ZooKeeper& zookeeper, std::vector<Section> sections, Qu
 
 void Write::commit(std::span<const ChangePtr> changes, std::span<const Shipment> unreplicated,
                    TemporaryFolders& folders) {
+    receipts_ = receipts_in(changes);
     try {
         for (Target& target : targets_) {
             stage(target, &target.shipment);
@@ -186,11 +188,17 @@ void Write::save(std::span<const Shipment> unreplicated) {
     }
 }
 
+/// The replica's membership with this as its last write, at the version before.
+Membership Write::as_author(const Replica::Turn& turn) const {
+    const Membership& member = turn.member.value();
+    return {member.address, turn.head.position + 1, id_, receipts_, member.version};
+}
+
 std::vector<Operation> Write::operations_for(const Target& target, const Replica::Turn& turn) const {
     const ReplicaLog log = target.replica->log(*session_);
     const LogEntry entry{id_, target.replica->replication().replica, target.reach, target.shipment.is_merge(),
                          current_time()};
-    std::vector<Operation> operations = log.appending(turn.head, turn.member.value(), entry);
+    std::vector<Operation> operations = log.appending(turn.head, as_author(turn), entry);
     if (target.reach == Reach::definition) {
         operations.push_back(log.reshaping(shape_of(target.shipment.resulting_table().definition)));
     }
@@ -237,7 +245,8 @@ void Write::commit_here(std::span<const ChangePtr> changes, const Turns& turns, 
     std::vector<ChangePtr> all;
     for (std::size_t index = 0; index < turns.size(); ++index) {
         Membership& member = turns[index].member.value();
-        member = {member.address, turns[index].head.position + 1, id_, member.version + 1};
+        member = as_author(turns[index]);
+        ++member.version;
         all.push_back(
             std::make_shared<const Change>(Change{targets_[index].replica->table_id(), Advance{member.last_position}}));
     }

@@ -50,6 +50,7 @@ private:
     Turns take_turns();
     void validate(std::span<const ChangePtr> changes) const;
     void save(std::span<const Shipment> unreplicated);
+    Membership as_author(const Replica::Turn& turn) const;
     std::vector<Operation> operations_for(const Target& target, const Replica::Turn& turn) const;
     bool try_append(Turns& turns);
     void commit_here(std::span<const ChangePtr> changes, const Turns& turns, TemporaryFolders& folders);
@@ -58,6 +59,7 @@ private:
     Node& node_;
     const Cancellation& cancellation_;
     const std::string id_;
+    std::vector<std::string> receipts_;
     SessionPointer session_;
     std::vector<Target> targets_;
 };
