@@ -13,6 +13,7 @@
 #include "core/ascii.h"
 #include "core/escaping.h"
 #include "core/interval.h"
+#include "core/iso_time.h"
 #include "core/loose_time.h"
 #include "core/nested_text.h"
 #include "core/physical.h"
@@ -95,8 +96,36 @@ TextVerdict parse_boolean(std::string_view text, std::uint8_t& value) {
     return malformed_unless(value == 1 || is_one_of({"f", "false", "0", "n", "no", "off"}));
 }
 
+/// Up to seven digits, perhaps with a point and up to eight more. A double holds those and their power of ten exactly,
+/// so one division rounds rightly.
+[[gnu::always_inline]] inline bool parse_short_decimal(std::string_view text, double& value) {
+    static constexpr std::array<double, 9> powers = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
+    constexpr std::uint64_t digit_bits = 0x1010101010101010;  // Every digit has this bit, and a point lacks it.
+    const bool is_negative = take_sign(text);
+    if (text.size() - 1 >= 16) {
+        return false;
+    }
+    std::uint64_t word;
+    std::memcpy(&word, text.begin(), sizeof(word));
+    const std::size_t point = std::min<std::size_t>(std::countr_zero(~word & digit_bits) / 8, text.size());
+    const std::size_t places = point < text.size() ? text.size() - point - 1 : 0;
+    if (point == 0 || point > 7 || places > 8 || (point < text.size() && text[point] != '.')) {
+        return false;
+    }
+    std::uint64_t non_digits = 0;
+    const auto whole = static_cast<std::int32_t>(read_digits(text.begin(), point, non_digits));
+    const auto fraction = static_cast<std::int32_t>(places > 0 ? read_digits(&text[point + 1], places, non_digits) : 0);
+    value = (whole * powers[places] + fraction) / powers[places] * (is_negative ? -1 : 1);
+    return non_digits == 0;
+}
+
 template <typename T>
 TextVerdict parse_float(std::string_view text, T& value) {
+    if constexpr (std::is_same_v<T, double>) {
+        if (parse_short_decimal(text, value)) {
+            return TextVerdict::good;
+        }
+    }
     text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
     const auto [end, failure] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
     if (failure == std::errc::invalid_argument || end != text.data() + text.size()) {
@@ -200,8 +229,9 @@ template <typename T, int FirstYear = 1900, int LastYear = 2299>
 TextVerdict parse_days(std::string_view text, T& value) {
     constexpr std::int32_t first = std::is_signed_v<T> ? days_from_civil({FirstYear, 1, 1}) : 0;
     constexpr std::int32_t last = std::is_signed_v<T> ? days_from_civil({LastYear, 12, 31}) : 65'535;
-    std::int32_t days = 0;
-    const TextVerdict verdict = parse_date(text, days);
+    const std::optional<std::int32_t> usual = read_iso_date(text);
+    std::int32_t days = usual.value_or(0);
+    const TextVerdict verdict = usual ? TextVerdict::good : parse_date(text, days);
     value = static_cast<T>(days);
     return verdict == TextVerdict::good ? out_of_range_unless(days >= first && days <= last) : verdict;
 }
@@ -230,6 +260,15 @@ TextVerdict parse_ticks(std::string_view text, const Type& type, const TimeZone&
     ticks = type.time_precision() ? rounded_to_precision(ticks, type) : ticks;
     value = static_cast<T>(ticks);
     return verdict == TextVerdict::good ? out_of_range_unless(value == ticks) : verdict;
+}
+
+/// A DateTime in its usual spelling. False for all else, which is left to `parse_ticks`.
+[[gnu::always_inline]] inline bool parse_usual_seconds(std::string_view text, const TimeZone& zone,
+                                                       std::uint32_t& value) {
+    const std::optional<std::int64_t> local = read_iso_time(text);
+    const std::int64_t instant = local ? zone.from_local(*local) : -1;
+    value = static_cast<std::uint32_t>(instant);
+    return value == instant;
 }
 
 TextVerdict parse_packed_interval(std::string_view text, Int128& value) {
@@ -416,7 +455,12 @@ ParsedValues parse_values(const Vector& texts, const Type& nullable_type, const 
         case TypeId::date32:
             return type.has_flavour() ? parser.run<std::int32_t>(parse_days<std::int32_t, 1, 9999>)
                                       : parser.run<std::int32_t>(parse_days<std::int32_t>);
-        case TypeId::date_time: return parser.run<std::uint32_t>(ticks);
+        case TypeId::date_time: {
+            const TimeZone& own_zone = type.zone() != nullptr ? *type.zone() : zone;
+            return parser.run<std::uint32_t>([&](std::string_view text, std::uint32_t& value) {
+                return parse_usual_seconds(text, own_zone, value) ? TextVerdict::good : ticks(text, value);
+            });
+        }
         case TypeId::date_time64: return parser.run<std::int64_t>(ticks);
         case TypeId::array:
         case TypeId::tuple:

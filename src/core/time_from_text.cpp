@@ -1,10 +1,10 @@
 #include "core/time_from_text.h"
 
 #include <array>
-#include <cstring>
 #include <optional>
 
 #include "core/ascii.h"
+#include "core/iso_time.h"
 
 namespace howdah {
 namespace {
@@ -113,19 +113,9 @@ private:
 
     /// Takes three numbers of two digits with `separator` between them, all at once, if that is what follows.
     std::optional<Triple> usual_triple(std::uint64_t separator) {
-        std::uint64_t word = 0;
-        if (end_ - next_ < 8) {
-            return std::nullopt;
-        }
-        std::memcpy(&word, next_, sizeof(word));
-        word ^= 0x3030'00'3030'00'3030 | separator << 16 | separator << 40;
-        if (((word | (word + 0x7676'7F'7676'7F'7676)) & 0x8080'80'8080'80'8080) != 0) {
-            return std::nullopt;
-        }
-        next_ += 8;
-        word = 10 * word + (word >> 8);
-        return Triple{static_cast<std::uint8_t>(word), static_cast<std::uint8_t>(word >> 24),
-                      static_cast<std::uint8_t>(word >> 48)};
+        const std::optional<Triple> triple = end_ - next_ >= 8 ? read_digit_pairs(next_, separator) : std::nullopt;
+        next_ += triple ? 8 : 0;
+        return triple;
     }
 
     void require(bool condition, TextVerdict otherwise) {

@@ -36,7 +36,7 @@ constexpr std::uint64_t eight_places = 100'000'000;
 constexpr std::uint64_t eight_zeros = 0x3030303030303030;
 
 /// The eight digits of a number below 10^8, one in each byte and the first in the lowest.
-std::uint64_t eight_digits(std::uint32_t number) {
+[[gnu::always_inline]] inline std::uint64_t eight_digits(std::uint32_t number) {
     static constexpr auto fours = [] {
         std::array<std::uint32_t, 10'000> all{};
         for (std::uint32_t i = 0; i < all.size(); ++i) {
@@ -45,6 +45,20 @@ std::uint64_t eight_digits(std::uint32_t number) {
         return all;
     }();
     return fours[number / 10'000] | std::uint64_t{fours[number % 10'000]} << 32;
+}
+
+/// Writes all eight bytes of `digits`, and returns the end of the first `count`.
+char* write_word(char* out, std::uint64_t digits, unsigned count) {
+    const std::uint64_t text = digits ^ eight_zeros;
+    std::memcpy(out, &text, sizeof(text));
+    return out + count;
+}
+
+/// `24-02-29` or `21:05:09`.
+[[gnu::always_inline]] inline char* write_digit_pairs(char* out, unsigned first, unsigned second, unsigned third, char separator) {
+    *write_two_digits(out, first) = separator;
+    *write_two_digits(out + 3, second) = separator;
+    return write_two_digits(out + 6, third);
 }
 
 /// Writes the digits of `number` to end at `end`, and returns their start. It writes whole groups of eight.
@@ -131,6 +145,21 @@ char* write_moderate(char* out, std::uint64_t significand, int exponent) {
     return out - exponent;
 }
 
+/// Most doubles were typed or rounded to a few places. If a decimal of 15 digits reads back as `value`, no other of so
+/// few does, so it needs no search. Null unless there is one with 8 places. Requires: a value from 0.001 to below 10^7.
+char* write_short_decimal(char* out, double value) {
+    const auto units = static_cast<std::int64_t>(std::rint(value * eight_places));
+    if (static_cast<double>(units) / eight_places != value) {
+        return nullptr;
+    }
+    const std::uint64_t whole = eight_digits(units / eight_places);
+    const std::uint64_t fraction = eight_digits(units % eight_places);
+    const unsigned zeros = std::countr_zero(whole | std::uint64_t{1} << 56) / 8;
+    out = write_word(out, whole >> 8 * zeros, 8 - zeros);
+    *out = '.';
+    return write_word(out + (fraction != 0 ? 1 : 0), fraction, 8 - std::countl_zero(fraction) / 8);
+}
+
 /// The fewest digits that read back as the same value.
 template <typename T>
 char* write_float(char* out, T value, bool postgres) {
@@ -140,6 +169,11 @@ char* write_float(char* out, T value, bool postgres) {
     out = write(out, std::signbit(value) ? "-" : "");
     if (std::isinf(value)) {
         return write(out, postgres ? "Infinity" : "inf");
+    }
+    if (sizeof(T) == 8 && std::abs(value) >= 0.001 && std::abs(value) < 1e7) {
+        if (char* end = write_short_decimal(out, std::abs(value))) {
+            return end;
+        }
     }
     if (std::abs(value) >= T{0.001} && std::abs(value) < (sizeof(T) == 4 ? 1e6 : 1e15)) {  // No style has an exponent.
         const auto shortest =
@@ -160,12 +194,13 @@ char* write_float(char* out, T value, bool postgres) {
     return write_positional(out, {buffer.begin(), std::remove(buffer.begin(), mark, '.')}, exponent);
 }
 
-char* write_date(char* out, std::int32_t days) {
+[[gnu::always_inline]] inline char* write_date(char* out, std::int32_t days) {
     const CivilDate date = civil_from_days(days);
-    out =
-        date.year >= 0 && date.year <= 9999 ? write_digits<unsigned>(out, date.year, 4) : write_integer(out, date.year);
-    out = write_digits<unsigned>(write(out, "-"), date.month, 2);
-    return write_digits<unsigned>(write(out, "-"), date.day, 2);
+    if (date.year >= 0 && date.year <= 9999) [[likely]] {
+        return write_digit_pairs(write_two_digits(out, date.year / 100), date.year, date.month, date.day, '-');
+    }
+    out = write_two_digits(write(write_integer(out, date.year), "-"), date.month);
+    return write_two_digits(write(out, "-"), date.day);
 }
 
 /// `+09`, `-03:30` or `+05:53:28`.
@@ -179,9 +214,7 @@ char* write_zone_offset(char* out, std::int32_t offset) {
 }
 
 char* write_clock(char* out, unsigned second) {
-    out = write_digits(out, second / 3600, 2);
-    out = write_digits(write(out, ":"), second / 60 % 60, 2);
-    return write_digits(write(out, ":"), second % 60, 2);
+    return write_digit_pairs(out, second / 3600, second / 60 % 60, second % 60, ':');
 }
 
 char* write_time_of_day(char* out, std::int64_t microseconds) {
@@ -321,6 +354,14 @@ Vector time_texts(const Vector& values, const TextOptions& options) {
     const bool is_timestamp = values.type().is_timestamp();
     const bool with_offset = postgres && !is_timestamp;
     const TimeZone& zone = with_offset || values.type().zone() == nullptr ? *options.zone : *values.type().zone();
+    if (sizeof(T) == 4 && !with_offset) {
+        return write_all<std::uint32_t>(values, [&](char* out, std::uint32_t instant) {
+            const std::uint64_t local = zone.to_local(instant) + seconds_per_day;  // A day later, it is not negative.
+            out = write_date(out, static_cast<std::int32_t>(local / seconds_per_day) - 1);
+            *out = ' ';
+            return write_clock(out + 1, local % seconds_per_day);
+        });
+    }
     return write_all<T>(values, [&, scale = values.type().scale()](char* out, T ticks) {
         return write_time(out, ticks, scale, zone, !postgres && !is_timestamp, with_offset);
     });

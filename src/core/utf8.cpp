@@ -23,16 +23,25 @@ std::size_t sequence_length(std::string_view text) {
     return continues(1) && continues(2) && continues(3) && start >= 0xF090 && start <= 0xF48F ? 4 : 0;
 }
 
+template <std::size_t Words = 1>
 bool is_ascii_word(const char* bytes) {
-    std::uint64_t word;
-    std::memcpy(&word, bytes, sizeof(word));
-    return (word & high_bits) == 0;
+    std::uint64_t all = 0;
+#pragma clang loop unroll(full)
+    for (std::size_t i = 0; i < Words; ++i) {
+        std::uint64_t word;
+        std::memcpy(&word, bytes + i * sizeof(word), sizeof(word));
+        all |= word;
+    }
+    return (all & high_bits) == 0;
 }
 
 }  // namespace
 
 bool is_valid_utf8(std::string_view text) {
     std::size_t i = 0;
+    while (i + 128 <= text.size() && is_ascii_word<16>(text.data() + i)) {
+        i += 128;
+    }
     while (i + 8 <= text.size() && is_ascii_word(text.data() + i)) {
         i += 8;
     }

@@ -127,7 +127,8 @@ private:
         CountedVector<std::uint8_t> nulls;
         const std::span fields(texts.values<std::string_view>(), texts.size());
         for (std::size_t row = 0; row < fields.size(); ++row) {
-            if (trim_spaces(fields[row]).empty()) [[unlikely]] {  // As the text under each NULL is.
+            // The text under each NULL is empty too.
+            if (fields[row].empty() || (fields[row][0] <= ' ' && trim_spaces(fields[row]).empty())) [[unlikely]] {
                 nulls.resize(fields.size(), 0);
                 nulls[row] = 1;
             }

@@ -65,7 +65,10 @@ private:
             const bool is_verbatim =
                 type.is_number() || type.id() == TypeId::interval || (type.is_nested() && !syntax_.is_csv);
             const Vector texts = type.is_string() ? values : to_text(values, syntax_.text);
-            columns.push_back(is_verbatim ? Cells{texts.flatten()} : escaped(texts));
+            const bool is_only_quoted = (type.is_date() || type.is_date_time()) && syntax_.is_csv;
+            columns.push_back(is_verbatim      ? Cells{texts.flatten()}
+                              : is_only_quoted ? Cells{texts.flatten(), syntax_.quote}
+                                               : escaped(texts));
         }
     }
 

@@ -280,15 +280,27 @@ Vector FieldIndex::texts(std::size_t column, const Type& type) const {
     TextColumn texts(rows_, segment_.bytes.owner());
     FieldDecoder decoder(syntax_, type, ends_line);
 
+    // Only a field that starts or ends with one of these needs a closer look. An empty one has a separator there.
+    std::array<bool, 256> is_notable{};
+    for (const char byte : {' ', '\t', '\r', '\n', syntax_.delimiter, null_text.empty() ? '\n' : null_text[0]}) {
+        is_notable[static_cast<unsigned char>(byte)] = true;
+    }
+    const auto unquoted = [quote](std::string_view field) {
+        const std::size_t quotes = *field.begin() == quote ? 1 : 0;
+        return std::string_view(field.begin() + quotes, field.size() - 2 * quotes);
+    };
     std::string_view* views = texts.views();
     const char* text = text_.data();
     const std::uint32_t* start = starts_.data() + column;
     for (std::size_t row = 0, rows = rows_, width = width_; row < rows; ++row, start += width) {
         std::string_view field(text + start[0], start[1] - start[0] - 1);
         field.remove_suffix(ends_line && field.ends_with('\r') ? 1 : 0);
-        const std::size_t quotes = *field.data() == quote ? 1 : 0;  // An empty field has a separator there.
-        views[row] = {field.data() + quotes, field.size() - 2 * quotes};
-        if (field == null_text) [[unlikely]] {
+        views[row] = unquoted(field);
+        if (!is_notable[static_cast<unsigned char>(*field.begin())] &&
+            !is_notable[static_cast<unsigned char>(field.back())]) [[likely]] {
+            continue;
+        }
+        if (field == null_text) {
             texts.set_null(row);
         } else if (is_trimmed && (field.empty() || is_blank(field.front()) || is_blank(field.back()))) {
             texts.set_decoded(row, decoder.decode(field, row));
@@ -306,6 +318,15 @@ std::optional<Vector> FieldIndex::plain_integers(std::size_t column, const Type&
         return std::nullopt;
     }
     return read_plain_integers({text_.begin(), starts_.data() + column, width_, rows_}, type);
+}
+
+bool FieldIndex::has_leading_zeros(std::size_t column) const {
+    bool is_found = false;
+    for (std::size_t row = 0; row < rows_; ++row) {
+        const std::string_view field = raw_field(row, column);
+        is_found |= field[field[0] == '-' ? 1 : 0] == '0' && field.size() > 1;
+    }
+    return is_found;
 }
 
 std::uint64_t FieldIndex::line_of(std::size_t row) const {

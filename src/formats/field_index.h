@@ -26,6 +26,8 @@ public:
 
     /// A column's values, if `read_plain_integers` can give them. Requires: the segment is from a line splitter.
     std::optional<Vector> plain_integers(std::size_t column, const Type& type) const;
+    /// Whether one of those is written like `007` or `-0`. Requires: `plain_integers` gave them.
+    bool has_leading_zeros(std::size_t column) const;
 
     /// The line of the whole input on which a row starts.
     std::uint64_t line_of(std::size_t row) const;

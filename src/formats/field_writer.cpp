@@ -34,6 +34,20 @@ void append_markdown(std::string& out, Text text) {
     }
 }
 
+constexpr std::size_t longest_json_escape = Text("\\u001F").size();
+
+char* write_json_escape(char* out, char byte) {
+    *out++ = '\\';
+    if (static_cast<unsigned char>(byte) >= ' ') [[likely]] {
+        *out++ = byte;
+    } else if (const std::size_t known = Text("\b\f\n\r\t").find(byte); known != Text::npos) {
+        *out++ = "bfnrt"[known];
+    } else {
+        out = fmt::format_to(out, "u{:04X}", static_cast<int>(byte));
+    }
+    return out;
+}
+
 /// JSON is always UTF-8, so each run of other bytes becomes U+FFFD.
 std::string as_valid_utf8(Text text) {
     std::string valid;
@@ -154,30 +168,32 @@ void FieldWriter::append_text(std::string& out, Text text) const {
                 out += '\'';
             }
             break;
-        default: is_valid_utf8(text) ? append_json_text(out, text) : append_json_text(out, as_valid_utf8(text));
+        default: is_valid_utf8(text) ? append_json_text(out, text) : append_json_text(out, Arena().store(as_valid_utf8(text)));
     }
 }
 
+/// Requires: padding follows `text`.
 void FieldWriter::append_json_text(std::string& out, Text text) const {
-    constexpr Text longest_escape = "\\u001F";
-    const std::size_t start = out.size();
-    out.resize(start + longest_escape.size() * text.size() + 2);
-    char* next = &out[start];
-    *next++ = '"';
-    for (const char byte : text) {
-        if (static_cast<unsigned char>(byte) >= ' ') [[likely]] {
-            *next = '\\';
-            next += byte == '"' || byte == '\\' || (byte == '/' && escapes_slashes_) ? 1 : 0;
-            *next++ = byte;
-        } else if (const std::size_t known = Text("\b\f\n\r\t").find(byte); known != Text::npos) {
-            *next++ = '\\';
-            *next++ = "bfnrt"[known];
-        } else {
-            next = std::ranges::copy(fmt::format("\\u{:04X}", static_cast<int>(byte)), next).out;
+    const unsigned char slash = escapes_slashes_ ? '/' : '"';
+    out += '"';
+    for (std::size_t offset = 0; offset < text.size(); offset += sizeof(Bytes32)) {
+        std::array<char, (longest_json_escape + 1) * sizeof(Bytes32)> piece;
+        const char* block = &text[offset];
+        const std::size_t size = std::min(text.size() - offset, sizeof(Bytes32));
+        std::uint64_t specials =
+            mark_32_bytes(block, [&](Bytes32 b) { return b < ' ' || b == '"' || b == '\\' || b == slash; });
+        specials = (specials & ((std::uint64_t{1} << size) - 1)) | std::uint64_t{1} << size;  // And the end.
+        char* next = piece.data();
+        for (std::size_t copied = 0; copied <= size; specials &= specials - 1) {
+            const std::size_t special = std::countr_zero(specials);
+            std::memcpy(next, block + copied, sizeof(Bytes32));
+            next += special - copied;
+            next = special < size ? write_json_escape(next, block[special]) : next;
+            copied = special + 1;
         }
+        out.append(piece.data(), next - piece.data());
     }
-    *next++ = '"';
-    out.resize(next - out.data());
+    out += '"';
 }
 
 void FieldWriter::append_line_break(std::string& out, std::size_t depth) const {

@@ -33,11 +33,14 @@ ShapeGuess guess_lines(const Segment& segment, const DelimitedSyntax& syntax, co
     ShapeGuess rows;
     rows.add_rows(index.rows());
     for (std::size_t i = 0; i < columns.size(); ++i) {
+        ShapeGuess& guess = rows.field(columns[i].name);
+        const std::optional<Vector> integers = index.plain_integers(i, TypeId::int64);
+        if (integers && !index.has_leading_zeros(i) && guess.see_integers(*integers)) {
+            continue;
+        }
         try {
-            rows.field(columns[i].name)
-                .see_column(
-                    index.texts(i, TypeId::string), [&](std::size_t one) { return index.is_quoted(one, i); }, rules,
-                    row);
+            const auto is_quoted = [&](std::size_t one) { return index.is_quoted(one, i); };
+            guess.see_column(index.texts(i, TypeId::string), is_quoted, rules, row);
         } catch (BadValue& bad) {
             throw bad.within(fmt::format("line {}, column \"{}\"", index.line_of(bad.row()), columns[i].name));
         }
@@ -45,7 +48,27 @@ ShapeGuess guess_lines(const Segment& segment, const DelimitedSyntax& syntax, co
     return rows;
 }
 
+std::optional<ShapeGuess> guess_uniform_records(const Segment& segment, RecordSyntax syntax, GuessRules rules) {
+    const std::optional<UniformRecords> records = UniformRecords::of(segment, syntax);
+    if (!records) {
+        return std::nullopt;
+    }
+    ShapeGuess rows;
+    rows.add_rows(records->rows());
+    for (const UniformRecords::Column& column : records->columns()) {
+        std::size_t row = 0;
+        rules.current_line = [&] { return RecordCursor(segment, syntax).line_of(column.texts.string_at(row).begin()); };
+        if (!rows.field(column.key).see_column(column, rules, row)) {
+            return std::nullopt;
+        }
+    }
+    return rows;
+}
+
 ShapeGuess guess_records(const Segment& segment, RecordSyntax syntax, GuessRules rules) {
+    if (std::optional<ShapeGuess> rows = guess_uniform_records(segment, syntax, rules)) {
+        return *std::move(rows);
+    }
     RecordCursor cursor(segment, syntax);
     rules.current_line = [&] { return cursor.line_of(cursor.position()); };
     ShapeGuess rows;

@@ -1,49 +1,88 @@
 #include "formats/parallel_output.h"
 
-#include <atomic>
+#include <future>
+#include <numeric>
 
 #include "core/parallel.h"
 
 namespace howdah {
+namespace {
 
-/// Works in rounds: this thread sends what the last round wrote while the others begin the next, and then joins them.
-/// Rounds start small, so that the first rows come soon.
+std::vector<Chunk> take_chunks(const std::function<std::optional<Chunk>()>& next, std::size_t most) {
+    std::vector<Chunk> chunks;
+    while (chunks.size() < most) {
+        std::optional<Chunk> chunk = next();
+        if (!chunk) {
+            break;
+        }
+        chunks.push_back(*std::move(chunk));
+    }
+    return chunks;
+}
+
+/// Sends one round's bytes at a time. Many get a thread of their own, since a file takes them from only one, and that
+/// is the slowest step.
+class Sender {
+public:
+    explicit Sender(const std::function<void(std::string_view)>& send) : send_(send) {}
+
+    /// Leaves as many empty buffers in `written`.
+    void start(std::vector<FormattedRows>& written, bool may_overlap) {
+        constexpr std::size_t many_bytes = 512 << 10;
+        const auto add_size = [](std::size_t sum, const FormattedRows& rows) { return sum + rows.bytes.size(); };
+        const std::size_t bytes = std::accumulate(written.begin(), written.end(), std::size_t{0}, add_size);
+        if (bytes == 0) {
+            return;
+        }
+        finish();
+        unsent_.resize(written.size());
+        std::swap(written, unsent_);
+        if (may_overlap && bytes >= many_bytes) {
+            sending_ = std::async(std::launch::async, [this] { send_all(); });
+        } else {
+            send_all();
+        }
+    }
+
+    /// Throws what `send` threw.
+    void finish() {
+        if (sending_.valid()) {
+            sending_.get();
+        }
+    }
+
+private:
+    void send_all() {
+        for (FormattedRows& rows : unsent_) {
+            if (!rows.bytes.empty()) {
+                send_(rows.bytes);
+            }
+            rows.clear();
+        }
+    }
+
+    const std::function<void(std::string_view)>& send_;
+    std::vector<FormattedRows> unsent_;
+    std::future<void> sending_;  // Last, so that its destructor waits before the bytes go.
+};
+
+}  // namespace
+
+/// Works in rounds, which start small, so that the first rows come soon.
 void write_chunks(OutputFormat& format, const std::function<std::optional<Chunk>()>& next, std::size_t threads,
                   const std::function<void(std::string_view)>& send) {
     constexpr std::size_t chunks_per_thread = 8;
     const std::size_t most = format.is_stateless() ? threads * chunks_per_thread : 1;
     std::vector<FormattedRows> written(most);
-    std::vector<FormattedRows> unsent(most);
-    const auto send_all = [&] {
-        for (FormattedRows& rows : unsent) {
-            if (!rows.bytes.empty()) {
-                send(rows.bytes);
-            }
-            rows.clear();
-        }
-    };
+    Sender sender(send);
     bool has_ended = false;
     for (std::size_t size = 1; !has_ended; size = std::min(2 * size, most)) {
-        std::vector<Chunk> round;
-        while (!has_ended && round.size() < size) {
-            std::optional<Chunk> chunk = next();
-            has_ended = !chunk;
-            if (chunk) {
-                round.push_back(*std::move(chunk));
-            }
-        }
-        std::atomic<std::size_t> taken = 0;
-        run_lanes(std::clamp<std::size_t>(round.size(), 1, threads), [&](std::size_t lane) {
-            if (lane == 0) {
-                send_all();
-            }
-            for (std::size_t index = taken++; index < round.size(); index = taken++) {
-                format.write(round[index], written[index]);
-            }
-        });
-        std::swap(written, unsent);
+        const std::vector<Chunk> round = take_chunks(next, size);
+        has_ended = round.size() < size;
+        parallel_for(round.size(), [&](std::size_t index) { format.write(round[index], written[index]); }, threads);
+        sender.start(written, threads > 1 && !has_ended);
     }
-    send_all();
+    sender.finish();
 }
 
 }  // namespace howdah

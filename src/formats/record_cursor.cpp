@@ -49,7 +49,7 @@ constexpr auto json_escapes = [] {
 
 /// Returns the end of what it wrote, which is no longer than `rest`; or null on a malformed escape.
 /// Requires: padding follows both.
-char* unescape_json(char* out, Text rest) {
+char* write_unescaped(char* out, Text rest) {
     while (!rest.empty()) {
         const std::uint32_t backslashes = mark_32_bytes(rest.begin(), [](Bytes32 bytes) { return bytes == '\\'; });
         const std::size_t plain = std::min<std::size_t>(std::countr_zero(backslashes), rest.size());
@@ -83,6 +83,12 @@ void unescape_sql(std::string& out, Text text) {
 }
 
 }  // namespace
+
+std::optional<Text> unescape_json(Text content, Arena& arena) {
+    char* start = arena.allocate(content.size());
+    const char* end = write_unescaped(start, content);
+    return end != nullptr ? std::optional(Text(start, end)) : std::nullopt;
+}
 
 RecordCursor::RecordCursor(const Segment& segment, RecordSyntax syntax)
     : segment_(segment), syntax_(syntax), next_(segment.bytes.as<const char>()), end_(next_ + segment.size) {}
@@ -147,12 +153,11 @@ Text RecordCursor::read_string() {
         unescape_sql(scratch_, content);
         return unescaped_->store(scratch_);
     }
-    char* start = unescaped_->allocate(content.size());
-    const char* end = unescape_json(start, content);
-    if (end == nullptr) {
+    const std::optional<Text> value = unescape_json(content, *unescaped_);
+    if (!value) {
         fail("a string has a malformed escape");
     }
-    return {start, end};
+    return *value;
 }
 
 void RecordCursor::skip_brackets() {

@@ -9,6 +9,10 @@
 
 namespace howdah {
 
+/// The value of what stands between a JSON string's quotes, kept in `arena`. Nothing if an escape is malformed.
+/// Requires: padding follows.
+std::optional<std::string_view> unescape_json(std::string_view content, Arena& arena);
+
 /// Reads the tokens of JSON, or of SQL's literals, from one segment. Its errors name the line.
 class RecordCursor {
 public:

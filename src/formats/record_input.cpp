@@ -5,6 +5,7 @@
 #include "formats/field_values.h"
 #include "formats/record_cursor.h"
 #include "formats/text_encoding.h"
+#include "formats/uniform_records.h"
 
 namespace howdah {
 namespace {
@@ -17,6 +18,14 @@ struct ReadOptions {
     bool skips_unknown_fields;
     bool allows_any_count;
 };
+
+/// The values as `type`, with its NULL or its default in the rows that are flagged as `absent`.
+Vector with_absences(const Vector& values, const Buffer& absent, const Type& type) {
+    if (type.is_nullable()) {
+        return values.with_nulls(absent).with_type(type);
+    }
+    return (type.is_nested() ? values : nulls_to_defaults(values, type)).with_type(type);
+}
 
 /// Collects the values of one type. A row is read as a tuple of the columns.
 class ValueReader {
@@ -99,10 +108,7 @@ public:
         }
         const Buffer absent = absent_.empty() ? Buffer() : flags_for(absent_);
         const Vector values = is_nested_ ? finish_nested(cursor) : finish_scalars(cursor, absent);
-        if (type_.is_nullable()) {
-            return values.with_nulls(absent).with_type(type_);
-        }
-        return (is_nested_ ? values : nulls_to_defaults(values, type_)).with_type(type_);
+        return with_absences(values, absent, type_);
     }
 
 private:
@@ -242,6 +248,47 @@ public:
     }
 
     Chunk parse(const Segment& segment) const override {
+        const std::optional<UniformRecords> records = UniformRecords::of(segment, syntax_);
+        std::optional<Chunk> chunk = records ? read_columns(*records) : std::nullopt;
+        return chunk ? *std::move(chunk) : read_rows(segment);
+    }
+
+private:
+    /// Nothing if they are not simply the table's columns, or a value needs more thought or an error message.
+    std::optional<Chunk> read_columns(const UniformRecords& records) const try {
+        const std::size_t width = row_type_.fields().size();
+        Chunk chunk = {.columns = std::vector(2 * width, same_flags(false, records.rows())), .rows = records.rows()};
+        if (width != row_type_.field_names().size() ||
+            (records.columns().size() > width && !options_.skips_unknown_fields)) {
+            return std::nullopt;
+        }
+        for (std::size_t i = 0; i < width; ++i) {
+            const Type& type = row_type_.fields()[i];
+            const auto column =
+                std::ranges::find(records.columns(), row_type_.field_names()[i], &UniformRecords::Column::key);
+            if (column == records.columns().end() || type.is_nested()) {
+                return std::nullopt;
+            }
+            if (!format_options_.wants(i)) {
+                chunk.columns[i] = Vector::defaults(type, chunk.rows);
+                continue;
+            }
+            const std::optional<Vector> texts = UniformRecords::unescaped(*column);
+            if (!texts) {
+                return std::nullopt;
+            }
+            const Vector values = from_spelled_text(*texts, type.bare(), options_.zone, options_.spelling);
+            chunk.columns[i] = with_absences(values, texts->null_buffer(), type);
+            if (texts->nulls() != nullptr && !type.is_nullable()) {
+                chunk.columns[width + i] = Vector::from_buffer(TypeId::uint8, chunk.rows, texts->null_buffer());
+            }
+        }
+        return chunk;
+    } catch (const BadValue&) {
+        return std::nullopt;
+    }
+
+    Chunk read_rows(const Segment& segment) const {
         ValueReader rows(row_type_, options_);
         for (std::size_t i = 0; i < rows.children().size(); ++i) {
             if (!format_options_.wants(i)) {
@@ -270,7 +317,6 @@ public:
         return chunk;
     }
 
-private:
     RecordSyntax syntax_;
     FormatOptions format_options_;
     ReadOptions options_;

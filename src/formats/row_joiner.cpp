@@ -10,8 +10,9 @@ using Text = std::string_view;
 constexpr std::size_t copy_step = 32;
 
 /// Requires: padding follows both. Returns the end of the copy.
-char* copy_in_steps(char* out, Text text) {
-    for (std::size_t i = 0; i < text.size(); i += copy_step) {
+[[gnu::always_inline]] inline char* copy_in_steps(char* out, Text text) {
+    std::memcpy(out, text.begin(), copy_step);
+    for (std::size_t i = copy_step; i < text.size(); i += copy_step) [[unlikely]] {
         std::memcpy(out + i, text.begin() + i, copy_step);
         asm("");  // Keeps the compiler from making one call of memcpy of the loop.
     }
@@ -50,11 +51,13 @@ void join_rows(std::span<const Cells> columns, std::size_t rows, std::span<const
     char* const first = out.bytes.data();
     char* next = first + start;
     for (std::size_t row = 0; row < rows; ++row) {
-        for (const JoinedColumn& column : joined) {
+        for (const JoinedColumn& column : std::span(joined)) {
             if (column.nulls != nullptr && column.nulls[row] != 0) {
                 next = copy_in_steps(next, column.null);
             } else {
-                next = copy_in_steps(copy_in_steps(next, column.opening), column.texts[row]);
+                const Text text = column.texts[row];
+                next = copy_in_steps(next, column.opening);
+                next = text.empty() ? next : copy_in_steps(next, text);  // An empty one may point nowhere.
                 *next = column.quote;
                 next += column.quote != 0 ? 1 : 0;
             }

@@ -1,5 +1,6 @@
 // The last step of writing text: from a vector of texts for each column to rows.
 #pragma once
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -21,24 +22,34 @@ struct Cells {
 /// `texts` as cells. Those for which `is_special(text)` holds are written by `write(out, row)`, quotes included.
 template <typename IsSpecial, typename Write>
 Cells cells_of(const Vector& texts, char quote, IsSpecial is_special, Write write) {
-    Cells cells{Vector::allocate(texts.type(), texts.size()), quote};
     const Vector flat = texts.flatten();
+    const std::span given(flat.values<std::string_view>(), flat.size());
+    const std::uint8_t* nulls = flat.nulls();
+    const auto needs_writing = [&](std::size_t row) {
+        return (nulls == nullptr || nulls[row] == 0) && is_special(given[row]);
+    };
+    std::size_t row = 0;
+    while (row < given.size() && !needs_writing(row)) {
+        ++row;
+    }
+    if (row == given.size()) {
+        return {flat, quote};
+    }
+    Vector changed = Vector::allocate(texts.type(), given.size());
+    auto* out = changed.mutable_values<std::string_view>();
+    std::ranges::copy(given, out);
     const auto arena = std::make_shared<Arena>();
     const std::size_t quotes = quote != 0 ? 1 : 0;
-    auto* out = cells.texts.mutable_values<std::string_view>();
-    std::string written;
-    for (std::size_t row = 0; row < flat.size(); ++row) {
-        out[row] = flat.values<std::string_view>()[row];
-        if (!flat.is_null(row) && is_special(out[row])) {
+    for (std::string written; row < given.size(); ++row) {
+        if (needs_writing(row)) {
             written.clear();
             write(written, row);
             out[row] = arena->store(std::string_view(written).substr(quotes, written.size() - 2 * quotes));
         }
     }
-    cells.texts.keep_alive(flat);
-    cells.texts.keep_alive(arena);
-    cells.texts = cells.texts.with_nulls(flat.null_buffer());
-    return cells;
+    changed.keep_alive(flat);
+    changed.keep_alive(arena);
+    return {changed.with_nulls(flat.null_buffer()), quote};
 }
 
 /// Appends `rows` rows, in each of which every cell follows its label.

@@ -2,27 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <span>
-#include <utility>
 
-#include "formats/byte_search.h"
+#include "formats/byte_marks.h"
 
 namespace howdah {
 namespace {
-
-std::uint64_t bytes_equal_to(const char* block, unsigned char wanted) {
-    const auto is_wanted = [&](Bytes32 bytes) { return bytes == wanted; };
-    return mark_32_bytes(block, is_wanted) | std::uint64_t{mark_32_bytes(block + sizeof(Bytes32), is_wanted)} << 32;
-}
-
-/// Sets each bit that has an odd number of set bits at or below it.
-std::uint64_t running_parity(std::uint64_t bits) {
-#pragma clang loop unroll(full)
-    for (unsigned shift = 1; shift < 64; shift *= 2) {
-        bits ^= bits << shift;
-    }
-    return bits;
-}
 
 std::uint64_t lowest_bit(std::uint64_t bits) {
     return bits & -bits;
@@ -36,12 +20,12 @@ bool SeparatorScanner::next_batch() {
         return false;
     }
     blocks_ = std::min(batch_blocks, (text_.size() - offset_ + block_bytes - 1) / block_bytes);
+    row_ends_ = find('\n');
     if (!syntax_.is_raw) {
         syntax_.is_csv ? shield_quoted() : shield_escaped();
     }
-    const Marks line_feeds = find('\n');
     for (std::size_t block = 0; block < blocks_; ++block) {
-        row_ends_[block] = line_feeds[block] & ~shielded_[block];
+        row_ends_[block] &= ~shielded_[block];
     }
     return true;
 }
@@ -78,62 +62,58 @@ SeparatorScanner::Marks SeparatorScanner::find(char wanted) const {
 }
 
 void SeparatorScanner::shield_quoted() {
-    shielded_ = quotes_ = find(syntax_.quote);
-    if (syntax_.escape != syntax_.quote) {
+    quotes_ = find(syntax_.quote);
+    shield_between(quotes_);
+    const bool has_escapes = syntax_.escape != syntax_.quote;
+    if (has_escapes) {
         escapes_ = find(syntax_.escape);
     }
-    if (!syntax_.is_postgres() || syntax_.escape != syntax_.quote) {
+    if (syntax_.is_postgres() ? has_escapes : !has_regular_quotes()) {
+        Marks effective{};
         bool is_inside = is_in_quotes_;
         for (std::size_t block = 0; block < blocks_; ++block) {
-            if (syntax_.is_postgres() || !has_regular_quotes(block, is_inside)) {
-                shielded_[block] = effective_quotes(offset_of(block), quotes_[block] | escapes_[block], is_inside);
-            }
+            effective[block] = effective_quotes(offset_of(block), quotes_[block] | escapes_[block], is_inside);
         }
+        shield_between(effective);
     }
-    const std::span shielded = std::span(shielded_).first(blocks_);
-    std::ranges::transform(shielded, shielded.begin(), [](std::uint64_t quotes) { return running_parity(quotes); });
+    is_in_quotes_ = shielded_[blocks_ - 1] >> 63 != 0;
+}
+
+void SeparatorScanner::shield_between(const Marks& quotes) {
+    Marks parities;
+    std::transform(quotes.begin(), quotes.begin() + blocks_, parities.begin(),
+                   [](std::uint64_t bits) { return running_parity(bits); });
     std::uint64_t carry = is_in_quotes_ ? ~std::uint64_t{0} : 0;
-    for (std::uint64_t& bits : shielded) {
-        bits ^= carry;
-        carry = -(bits >> 63);
+    for (std::size_t block = 0, blocks = blocks_; block < blocks; ++block) {
+        shielded_[block] = parities[block] ^ carry;
+        carry ^= -(parities[block] >> 63);
     }
-    is_in_quotes_ = carry != 0;
 }
 
 void SeparatorScanner::shield_escaped() {
     escapes_ = find('\\');
     for (std::size_t block = 0; block < blocks_; ++block) {
-        std::uint64_t escaped = std::exchange(is_escaped_, false) ? 1 : 0;
-        for (std::uint64_t backslashes = escapes_[block] & ~escaped; backslashes != 0;) {
-            const std::uint64_t backslash = lowest_bit(backslashes);
-            escaped |= backslash << 1;
-            is_escaped_ = backslash >> 63 != 0;
-            backslashes &= ~(backslash | backslash << 1);
-        }
-        shielded_[block] = escaped;
+        shielded_[block] = escaped_bytes(escapes_[block], is_escaped_);
     }
 }
 
-/// Whether each quote that opens, if all are taken in turn, starts a field or doubles a quote. Then all are effective,
-/// and this moves past the block.
-bool SeparatorScanner::has_regular_quotes(std::size_t block, bool& is_inside) {
-    const std::uint64_t quotes = quotes_[block];
-    if (quotes == 0) {
+/// Whether each quote that opens, if all are taken in turn, starts a field or doubles a quote. Then all are effective.
+bool SeparatorScanner::has_regular_quotes() {
+    if (std::all_of(quotes_.begin(), quotes_.begin() + blocks_, [](std::uint64_t quotes) { return quotes == 0; })) {
         return true;
     }
-    const std::size_t offset = offset_of(block);
-    const char* bytes = text_.data() + offset;
-    const std::uint64_t inside = running_parity(quotes) ^ (is_inside ? ~std::uint64_t{0} : 0);
-    const bool may_open_first = (quotes & 1) != 0 && (offset == reopening_at_ || opens_field(offset));
-    const std::uint64_t may_open = (quotes | bytes_equal_to(bytes, syntax_.delimiter) | bytes_equal_to(bytes, '\n'))
-                                       << 1 |
-                                   (may_open_first ? 1 : 0);
-    if ((quotes & inside & ~may_open) != 0) {
-        return false;
+    const Marks delimiters = find(syntax_.delimiter);
+    std::uint64_t may_open_first = (quotes_[0] & 1) != 0 && (offset_ == reopening_at_ || opens_field(offset_)) ? 1 : 0;
+    std::uint64_t misplaced = 0;
+    for (std::size_t block = 0; block < blocks_; ++block) {
+        const std::uint64_t precedes = quotes_[block] | delimiters[block] | row_ends_[block];
+        misplaced |= quotes_[block] & shielded_[block] & ~(precedes << 1 | may_open_first);
+        may_open_first = precedes >> 63;
     }
-    is_inside = inside >> 63 != 0;
-    reopening_at_ = (quotes & ~inside) >> 63 != 0 ? offset + block_bytes : reopening_at_;
-    return true;
+    if (misplaced == 0 && (quotes_[blocks_ - 1] & ~shielded_[blocks_ - 1]) >> 63 != 0) {
+        reopening_at_ = offset_of(blocks_);
+    }
+    return misplaced == 0;
 }
 
 /// The quotes that open or close, where that depends on what comes before each.

@@ -41,7 +41,8 @@ private:
     Marks find(char wanted) const;
     void shield_quoted();
     void shield_escaped();
-    bool has_regular_quotes(std::size_t block, bool& is_inside);
+    void shield_between(const Marks& quotes);
+    bool has_regular_quotes();
     std::uint64_t effective_quotes(std::size_t offset, std::uint64_t candidates, bool& is_inside);
     bool opens_field(std::size_t position) const;
 

@@ -81,6 +81,33 @@ void ShapeGuess::see_column(const Vector& texts, const std::function<bool(std::s
     count_ = fields.size() - missing;
 }
 
+bool ShapeGuess::see_column(const UniformRecords::Column& column, const GuessRules& rules, std::size_t& row) {
+    using Kind = UniformRecords::Kind;
+    const std::string_view* texts = column.texts.values<std::string_view>();
+    const std::span kinds(column.kinds);
+    Arena unescaped;
+    for (row = 0; row < kinds.size(); ++row) {
+        if (kinds[row] == Kind::word) {
+            if (!scalars_.see_word(texts[row])) {
+                return false;
+            }
+        } else if (!scalars_.is_settled() && kinds[row] != Kind::null) {
+            const auto text = kinds[row] == Kind::string ? texts[row] : unescape_json(texts[row], unescaped);
+            if (!text) {
+                return false;
+            }
+            scalars_.see_string(*text, rules);
+        }
+    }
+    count_ = kinds.size() - std::ranges::count(kinds, Kind::null);
+    return true;
+}
+
+bool ShapeGuess::see_integers(const Vector& integers) {
+    count_ = integers.size();
+    return scalars_.see_integers({integers.values<std::int64_t>(), integers.size()});
+}
+
 bool ShapeGuess::see_array_text(std::string_view text, const GuessRules& rules) {
     // Inside an array's text, only the plain spelling of a date is read.
     GuessRules inner = rules;

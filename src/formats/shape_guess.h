@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/record_cursor.h"
+#include "formats/uniform_records.h"
 #include "formats/value_guess.h"
 
 namespace howdah {
@@ -19,6 +20,10 @@ public:
     /// The fields of one column of CSV or TabSeparated, as Nullable(String). `row` follows the one being seen.
     void see_column(const Vector& texts, const std::function<bool(std::size_t row)>& is_quoted, const GuessRules& rules,
                     std::size_t& row);
+    /// The same for JSON. False if a value is malformed.
+    bool see_column(const UniformRecords::Column& column, const GuessRules& rules, std::size_t& row);
+    /// The short way for such a column of Int64. False if `see_column` must see it after all.
+    bool see_integers(const Vector& integers);
     /// Counts rows, whose columns are then seen through `field`.
     void add_rows(std::uint64_t rows);
     /// Adds it if it is new.

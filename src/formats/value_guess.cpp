@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/ascii.h"
+#include "core/iso_time.h"
 #include "formats/byte_search.h"
 
 namespace howdah {
@@ -88,20 +89,6 @@ bool is_one_of(Text text, std::initializer_list<Text> words) {
     return std::ranges::any_of(words, [&](Text word) { return equal_ignoring_case(text, word); });
 }
 
-/// `2024-02-29`, as days since 1970.
-std::optional<std::int32_t> read_iso_date(Text text) {
-    constexpr std::uint32_t digit_places = 0b11'0110'1111;
-    if (text.size() != 10 || text[4] != '-' || text[7] != '-' ||
-        (mark_32_bytes(text.begin(), [](Bytes32 b) { return b >= '0' && b <= '9'; }) & digit_places) != digit_places) {
-        return std::nullopt;
-    }
-    const auto pair = [&](std::size_t i) { return (text[i] - '0') * 10 + text[i + 1] - '0'; };
-    const CivilDate date = {pair(0) * 100 + pair(2), pair(5), pair(8)};
-    const bool is_valid = date.month >= 1 && date.month <= 12 && date.day >= 1 &&
-                          (date.day <= 28 || date.day <= days_in_month(date.year, date.month));
-    return is_valid ? std::optional(days_from_civil(date)) : std::nullopt;
-}
-
 bool is_skipped(std::int64_t local, const TimeZone& zone) {
     return zone.to_local(zone.from_local(local)) != local;
 }
@@ -135,18 +122,20 @@ GuessRules GuessRules::of(const FormatOptions& options) {
 }
 
 void ValueGuess::see_field(Text text, const GuessRules& rules) {
+    if (rules.spelling.decimal_separator != 0 || !see_short_number(text)) {
+        see_other_field(text, rules);
+    } else if (has(real) && rules.is_file && versions_.is_possible()) {
+        versions_.see(text);
+    }
+}
+
+[[gnu::noinline]] void ValueGuess::see_other_field(Text text, const GuessRules& rules) {
     if (const char separator = rules.spelling.decimal_separator; separator != 0) [[unlikely]] {
         const std::optional<std::string> number = plain_number(text, separator);
         const bool has_foreign_point = separator == ',' && text.find('.') != Text::npos;
         if (number ? !see_word(Text(padded(*number)).substr(0, number->size()))
                    : has_foreign_point || !see_word(text)) {
             see_string(text, rules);
-        }
-        return;
-    }
-    if (see_short_number(text)) {
-        if (has(real) && rules.is_file && versions_.is_possible()) {
-            versions_.see(text);
         }
         return;
     }
@@ -182,6 +171,23 @@ bool ValueGuess::see_word(Text text) {
     kinds_ |= kind;
     values_ += kind != 0 ? 1 : 0;
     return kind != 0;
+}
+
+bool ValueGuess::see_integers(std::span<const std::int64_t> integers) {
+    std::int64_t least = 0;
+    std::int64_t greatest = 0;
+    for (const std::int64_t number : integers) {
+        least = std::min(least, number);
+        greatest = std::max(greatest, number);
+    }
+    const std::size_t digits = std::max(std::to_string(least).size() - 1, std::to_string(greatest).size());
+    if (integers.empty() || digits > float_digits) {
+        return false;
+    }
+    kinds_ |= integer | (least < 0 ? negative : 0);
+    whole_digits_ = std::max<std::int64_t>(whole_digits_, digits);
+    values_ += integers.size();
+    return true;
 }
 
 /// Most numbers are a few digits, perhaps with a minus and a point. This tells them with hardly a branch.
@@ -231,6 +237,9 @@ bool ValueGuess::see_time(Text text, const GuessRules& rules) {
     if (const std::optional<std::int32_t> days = read_iso_date(text)) {
         seconds = *days * seconds_per_day;
         kinds_ |= date | (is_skipped(seconds, *rules.zone) ? lacks_midnight : 0);
+    } else if (const auto local = read_iso_time(text); local && !is_skipped(*local, *rules.zone)) {
+        seconds = *local;
+        kinds_ |= time;
     } else if (const auto spelled = read_spelled_time(text, rules.spelling.day_order.value_or(DayOrder::day_first))) {
         const bool is_iso = text[4] == '-' || text[4] == '/';
         const bool is_in_gap = may_be_skipped(text, *spelled, rules);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -41,6 +42,8 @@ public:
     void see_string(std::string_view text, const GuessRules& rules);
     /// A number or a truth value of JSON or SQL. False if it is neither.
     bool see_word(std::string_view text);
+    /// Many fields at once, which are these numbers' plain digits. False, having seen none, if one is long.
+    bool see_integers(std::span<const std::int64_t> integers);
     /// Requires: `later` has seen what came after the values that this has.
     void merge(const ValueGuess& later);
 
@@ -84,6 +87,7 @@ private:
                                         not_finite | beyond_float64 | with_comma;
     static constexpr unsigned times = date | time | day_first | month_first | lacks_midnight;
 
+    void see_other_field(std::string_view text, const GuessRules& rules);
     bool see_short_number(std::string_view text);
     bool see_number(std::string_view text);
     bool see_time(std::string_view text, const GuessRules& rules);

@@ -26,11 +26,12 @@ public:
         if (taken_ != 0) {
             // Segments point into the old bytes.
             const std::string_view rest = unread();
-            pending_ = std::make_shared<CountedVector<char>>(rest.begin(), rest.end());
-            pending_->reserve(segment_bytes + 2 * bytes.size());
+            const auto old = std::exchange(pending_, std::make_shared<CountedVector<char>>());
+            pending_->reserve(enough_bytes_ + 2 * bytes.size());
             taken_ = 0;
+            add_pending(rest);
         }
-        pending_->insert(pending_->end(), bytes.begin(), bytes.end());
+        add_pending(bytes);
     }
 
     void finish() override { is_finished_ = true; }
@@ -60,12 +61,19 @@ public:
         }
         segment.bytes = Buffer(pending_, pending_->data() + taken_);
         taken_ += segment.size;
-        enough_bytes_ = std::max(segment_bytes, segment.size);
+        // The next block is likely to be about as large, and an attempt at less than all of it is wasted.
+        enough_bytes_ = std::max(segment_bytes, segment.size + segment.size / 16);
         return segment;
     }
 
 private:
     std::string_view unread() const { return std::string_view(pending_->data(), pending_->size()).substr(taken_); }
+
+    void add_pending(std::string_view bytes) {
+        const std::size_t size = pending_->size();
+        pending_->resize(size + bytes.size());
+        bytes.copy(pending_->data() + size, bytes.size());
+    }
 
     void take_header() {
         if (framing_.skip_header && header_.empty()) {
@@ -136,6 +144,23 @@ std::uint64_t BinaryCursor::read_varint() {
         }
     }
     throw too_large();
+}
+
+void BinaryCursor::read_strings(std::span<std::string_view> strings) {
+    const char* next = rest_.begin();
+    const char* const end = rest_.end();
+    for (std::string_view& string : strings) {
+        // Most sizes take one byte.
+        if (const int size = next != end ? static_cast<signed char>(*next) : -1; size >= 0 && size < end - next) {
+            string = std::string_view(next + 1, size);
+            next += 1 + size;
+        } else {
+            rest_ = {next, end};
+            string = read_string();
+            next = rest_.begin();
+        }
+    }
+    rest_ = {next, end};
 }
 
 std::size_t read_column_count(BinaryCursor& in) {

@@ -43,6 +43,7 @@ public:
     }
     std::uint64_t read_varint();
     std::string_view read_string() { return read_raw(read_varint()); }
+    void read_strings(std::span<std::string_view> strings);
 
 private:
     [[noreturn]] static void fall_short(std::uint64_t count, std::size_t width);

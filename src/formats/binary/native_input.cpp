@@ -19,7 +19,7 @@ Vector read_scalars(BinaryCursor& in, const Type& type, std::size_t rows, const 
     }
     in.expect(rows);
     Vector strings = Vector::allocate(type, rows);
-    std::generate_n(strings.mutable_values<std::string_view>(), rows, [&] { return in.read_string(); });
+    in.read_strings({strings.mutable_values<std::string_view>(), rows});
     strings.keep_alive(in.owner());
     return strings;
 }

@@ -149,7 +149,7 @@ Vector read_fixed_values(std::string_view bytes, const Type& type, const Owner& 
         std::generate_n(values.mutable_values<std::int64_t>(), values.size(),
                         [&] { return reader.read_fixed<std::int32_t>(); });
     } else {
-        std::ranges::copy(bytes, values.mutable_values<char>());
+        bytes.copy(values.mutable_values<char>(), bytes.size());
     }
     if (is_reordered(type)) {
         for (UInt128& value : std::span(values.mutable_values<UInt128>(), values.size())) {

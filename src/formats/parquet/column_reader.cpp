@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "formats/parquet/leaf_types.h"
 #include "formats/parquet/page_codecs.h"
 #include "formats/parquet/page_values.h"
@@ -44,8 +45,8 @@ std::span<const std::uint8_t> part_of(const CountedVector<std::uint8_t>& levels,
 
 }  // namespace
 
-ColumnReader::ColumnReader(UserFile file, const ColumnChunk& chunk, const Leaf& leaf)
-    : file_(std::move(file)), leaf_(leaf), codec_(chunk.codec), offset_(chunk.offset), end_(offset_ + chunk.size) {}
+ColumnReader::ColumnReader(UserFile file, const ColumnChunk& chunk, const Leaf& leaf, ReadAhead ahead)
+    : file_(std::move(file)), leaf_(leaf), codec_(chunk.codec), ahead_(ahead), offset_(chunk.offset), end_(offset_ + chunk.size) {}
 
 LeafEntries ColumnReader::read(std::size_t rows) {
     LeafEntries result;
@@ -95,25 +96,56 @@ Vector ColumnReader::take_values(std::size_t count) {
 }
 
 bool ColumnReader::turn_page() {
-    while (offset_ < end_) {
-        const PageHeader header = read_header();
-        require_sound(header.size <= end_ - offset_ && header.uncompressed_size <= INT32_MAX &&
-                          header.entries <= most_page_entries,
-                      "a page has an impossible size");
-        const Buffer stored = file_.read(std::exchange(offset_, offset_ + header.size), header.size);
-        require_sound(!header.checksum || *header.checksum == page_checksum({stored.as<char>(), header.size}),
-                      "a page does not match its checksum");
-        if (header.kind == PageKind::dictionary) {
-            const Buffer page = decompress_page(codec_, {stored.as<char>(), header.size}, header.uncompressed_size);
-            const Vector values = decode_values({page.as<char>(), header.uncompressed_size}, page.owner(),
-                                                header.entries, PageEncoding::plain, leaf_.element);
+    while (!pages_.empty() || offset_ < end_) {
+        if (pages_.empty()) {
+            read_pages();
+        }
+        const Page page = std::move(pages_.front());
+        pages_.pop_front();
+        if (page.header.kind == PageKind::dictionary) {
+            const Vector values =
+                decode_values(page.body, page.unpacked.owner(), page.header.entries, PageEncoding::plain, leaf_.element);
             dictionary_ = std::make_shared<Dictionary>(Dictionary{from_stored(values, leaf_.element)});
-        } else if (header.entries > 0) {
-            open_page(header, stored);
+        } else if (page.header.entries > 0) {
+            open_page(page);
             return true;
         }
     }
     return false;
+}
+
+void ColumnReader::read_pages() {
+    constexpr std::size_t most_pages = 64;
+    constexpr std::size_t bytes_for_a_thread = 256 << 10;
+    std::size_t bytes = 0;
+    do {
+        const PageHeader header = read_header();
+        require_sound(header.size <= end_ - offset_ && header.uncompressed_size <= INT32_MAX &&
+                          header.entries <= most_page_entries,
+                      "a page has an impossible size");
+        pages_.push_back({.header = header, .offset = std::exchange(offset_, offset_ + header.size)});
+        bytes += std::max(header.size, header.uncompressed_size);
+    } while (offset_ < end_ && bytes < ahead_.bytes && pages_.size() < most_pages);
+    parallel_for(
+        pages_.size(), [&](std::size_t index) { unpack(pages_[index]); },
+        std::min(ahead_.threads, 1 + bytes / bytes_for_a_thread));
+}
+
+void ColumnReader::unpack(Page& page) const {
+    const PageHeader& header = page.header;
+    page.stored = file_.read(page.offset, header.size);
+    ByteReader in({page.stored.as<char>(), header.size});
+    require_sound(!header.checksum || *header.checksum == page_checksum(in.rest()),
+                  "a page does not match its checksum");
+    page.levels = in.read_raw(header.repetition_bytes + header.definition_bytes);
+    page.unpacked = page.stored;
+    page.body = in.rest();
+    if (header.is_compressed && codec_ != PageCodec::none && header.entries > 0) {
+        require_sound(header.uncompressed_size >= page.levels.size(), "a page is too short");
+        const std::size_t size = header.uncompressed_size - page.levels.size();
+        page.unpacked = decompress_page(codec_, page.body, size);
+        page.body = {page.unpacked.as<char>(), size};
+    }
 }
 
 /// A header does not tell its own size, and may hold long strings as statistics.
@@ -135,17 +167,13 @@ PageHeader ColumnReader::read_header() {
     }
 }
 
-void ColumnReader::open_page(const PageHeader& header, const Buffer& stored) {
-    ByteReader in({stored.as<char>(), header.size});
-    std::string_view repetitions = in.read_raw(header.repetition_bytes);
-    std::string_view definitions = in.read_raw(header.definition_bytes);
-    page_ = stored;
-    if (header.is_compressed && codec_ != PageCodec::none) {
-        require_sound(header.uncompressed_size >= repetitions.size() + definitions.size(), "a page is too short");
-        const std::size_t size = header.uncompressed_size - repetitions.size() - definitions.size();
-        page_ = decompress_page(codec_, in.rest(), size);
-        in = ByteReader({page_.as<char>(), size});
-    }
+void ColumnReader::open_page(const Page& page) {
+    const PageHeader& header = page.header;
+    ByteReader levels(page.levels);
+    std::string_view repetitions = levels.read_raw(header.repetition_bytes);
+    std::string_view definitions = levels.rest();
+    page_ = page.unpacked;
+    ByteReader in(page.body);
     if (header.kind == PageKind::data) {
         repetitions = in.read_raw(leaf_.levels.repetition > 0 ? in.read_fixed<std::uint32_t>() : 0);
         definitions = in.read_raw(leaf_.levels.definition > 0 ? in.read_fixed<std::uint32_t>() : 0);

@@ -45,6 +45,13 @@ Footer read_footer_of(const UserFile& file) {
     return read_footer({file.read(size - tail_bytes - footer_bytes, footer_bytes).as<char>(), footer_bytes});
 }
 
+/// Rows that must come in order keep other threads from going far into their own row groups. They can help here.
+ReadAhead read_ahead_for(std::size_t columns, std::size_t threads) {
+    constexpr std::size_t for_all_columns = 32 << 20;
+    constexpr std::size_t for_one_column = 3 << 20;
+    return {.bytes = threads > 1 ? std::min(for_all_columns / (columns + 1), for_one_column) : 0, .threads = threads};
+}
+
 Vector converted(Vector values, const Type& type, const FormatOptions& options) {
     if (values.type().bare() == Type::fixed_string(16) && is_stored_as_16_bytes(type)) {
         values = from_16_bytes(values.flatten(), type);
@@ -86,12 +93,13 @@ public:
           rows_left_(contents_->footer.row_groups[row_group].rows),
           entries_(contents_->fields.leaves.size()) {
         const FieldTree& tree = contents_->fields;
+        const ReadAhead ahead = read_ahead_for(wanted_.size(), options_.threads());
         for (const NamedType& column : wanted_) {
             const std::optional<std::size_t> position = find_column(contents_->columns, column.name);
             const Field* field = fields_.emplace_back(position ? &tree.columns[*position] : nullptr);
             for (std::size_t leaf = field ? field->first_leaf : 0; field && leaf < field->end_leaf; ++leaf) {
                 readers_.try_emplace(leaf, contents_->file, contents_->footer.row_groups[row_group].columns[leaf],
-                                     tree.leaves[leaf]);
+                                     tree.leaves[leaf], ahead);
             }
         }
     }

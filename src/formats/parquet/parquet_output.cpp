@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "core/bytes.h"
 #include "core/parallel.h"
@@ -60,7 +61,8 @@ private:
 
     void write_row_group(FormattedRows& out) {
         std::vector<WrittenChunk> chunks(fields_.leaves.size());
-        parallel_for(fields_.columns.size(), [&](std::size_t column) { write_column(column, chunks); });
+        const std::vector<std::size_t> order = largest_columns_first();
+        parallel_for(order.size(), [&](std::size_t index) { write_column(order[index], chunks); });
         RowGroup& group = footer_.row_groups.emplace_back(RowGroup{.rows = rows_});
         auto next = chunks.begin();
         for (SchemaElement& element : footer_.schema) {
@@ -74,6 +76,16 @@ private:
         }
         waiting_.clear();
         rows_ = bytes_ = 0;
+    }
+
+    /// So that the threads end at about the same time.
+    std::vector<std::size_t> largest_columns_first() const {
+        std::vector<std::size_t> sizes(fields_.columns.size());
+        std::ranges::transform(waiting_[0].columns, sizes.begin(), &Vector::byte_size);
+        std::vector<std::size_t> order(sizes.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_sort(order, std::greater(), [&](std::size_t column) { return sizes[column]; });
+        return order;
     }
 
     void write_column(std::size_t column, std::span<WrittenChunk> chunks) const {
