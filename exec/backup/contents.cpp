@@ -8,7 +8,7 @@
 namespace howdah {
 namespace {
 
-constexpr SealedKind contents_kind{"howdahBK", 1};
+constexpr SealedKind contents_kind{"howdahBK"};
 constexpr std::string_view file_name = "contents";
 
 void write_part(const BackupPart& part, ByteWriter& out) {

@@ -34,8 +34,8 @@ namespace howdah {
     }
     const auto [year, month, day] = *pairs;
     const CivilDate date = {(text[0] - '0') * 1000 + (text[1] - '0') * 100 + year, month, day};
-    const bool is_valid = month >= 1 && month <= 12 && day >= 1 &&
-                          (day <= month_days[month] || day <= days_in_month(date.year, month));
+    const bool is_valid =
+        month >= 1 && month <= 12 && day >= 1 && (day <= month_days[month] || day <= days_in_month(date.year, month));
     return is_valid ? std::optional(days_from_civil(date)) : std::nullopt;
 }
 

@@ -55,7 +55,8 @@ char* write_word(char* out, std::uint64_t digits, unsigned count) {
 }
 
 /// `24-02-29` or `21:05:09`.
-[[gnu::always_inline]] inline char* write_digit_pairs(char* out, unsigned first, unsigned second, unsigned third, char separator) {
+[[gnu::always_inline]] inline char* write_digit_pairs(char* out, unsigned first, unsigned second, unsigned third,
+                                                      char separator) {
     *write_two_digits(out, first) = separator;
     *write_two_digits(out + 3, second) = separator;
     return write_two_digits(out + 6, third);

@@ -168,7 +168,9 @@ void FieldWriter::append_text(std::string& out, Text text) const {
                 out += '\'';
             }
             break;
-        default: is_valid_utf8(text) ? append_json_text(out, text) : append_json_text(out, Arena().store(as_valid_utf8(text)));
+        default:
+            is_valid_utf8(text) ? append_json_text(out, text)
+                                : append_json_text(out, Arena().store(as_valid_utf8(text)));
     }
 }
 

@@ -66,7 +66,8 @@ struct UniformRecords::Separators {
                 positions.resize(2 * positions.size());
             }
             const char* block = &text[offset];
-            const std::uint64_t in_text = ~std::uint64_t{0} >> (block_bytes - std::min(block_bytes, text.size() - offset));
+            const std::uint64_t in_text =
+                ~std::uint64_t{0} >> (block_bytes - std::min(block_bytes, text.size() - offset));
             const std::uint64_t backslashes = bytes_equal_to(block, '\\') & in_text;
             const std::uint64_t block_quotes =
                 bytes_equal_to(block, '"') & ~escaped_bytes(backslashes, is_escaped) & in_text;

@@ -29,9 +29,10 @@ std::string_view unseal(const SealedKind& kind, std::string_view bytes, const Pa
     }
     ByteReader in(covered.substr(kind.magic.size()));
     if (const auto version = in.read_fixed<std::uint64_t>(); version != kind.version) {
-        throw Error(SqlState::data_corrupted, "file \"{}\" has format version {}, but this server reads version {}",
-                    file.string(), version, kind.version)
-            .with_hint("Run the release of Howdah that wrote the data folder.");
+        throw Error(SqlState::feature_not_supported,
+                    "file \"{}\" has format version {}, but this server reads version {}", file.string(), version,
+                    kind.version)
+            .with_hint("Run the release of Howdah that wrote it, or a later one.");
     }
     return in.rest();
 }

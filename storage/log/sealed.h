@@ -8,14 +8,18 @@
 
 namespace howdah {
 
+/// Of all that Howdah stores. Any change to those bytes takes a new one, and a new folder in tests/stored.
+inline constexpr std::uint64_t format_version = 1;
+
 struct SealedKind {
     std::string_view magic;
-    std::uint64_t version = 0;
+    std::uint64_t version = format_version;
 };
 
 std::string seal(const SealedKind& kind, std::string_view body);
 
-/// The body. Throws data_corrupted, naming `file`, if the bytes are damaged or of another kind or version.
+/// The body. Throws, naming `file`: data_corrupted if the bytes are damaged or of another kind, and
+/// feature_not_supported if they are of another version.
 std::string_view unseal(const SealedKind& kind, std::string_view bytes, const Path& file);
 
 }  // namespace howdah

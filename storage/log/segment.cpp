@@ -13,7 +13,7 @@
 namespace howdah {
 namespace {
 
-constexpr SealedKind segment_kind{.magic = "howdahLG", .version = 1};
+constexpr SealedKind segment_kind{.magic = "howdahLG"};
 constexpr std::uint64_t word_bytes = 8;
 constexpr std::uint64_t header_bytes = 4 * word_bytes;
 constexpr std::uint64_t frame_header_bytes = 4 * word_bytes;

@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "core/parallel.h"
+#include "storage/log/sealed.h"
 #include "storage/part/compression.h"
 
 namespace howdah {
@@ -11,6 +12,7 @@ using Method = Compression::Method;
 
 constexpr std::size_t max_compressed_bytes = std::size_t{1} << 30;
 constexpr std::string_view data_file_header{"howdahDT\x01\0\0\0\0\0\0\0", 16};  // The mark, and the format's version.
+static_assert(data_file_header[8] == format_version);
 
 std::uint64_t padded(std::uint64_t size) {
     return (size + 7) / 8 * 8;

@@ -5,7 +5,7 @@
 namespace howdah {
 namespace {
 
-constexpr SealedKind manifest_kind{.magic = "howdahPT", .version = 1};
+constexpr SealedKind manifest_kind{.magic = "howdahPT"};
 
 void write_place(ByteWriter& writer, const Manifest::Place& place) {
     writer.write_varint(place.file);

@@ -17,7 +17,7 @@ namespace howdah {
 namespace {
 
 /// The magic has eight bytes, which keeps the entries aligned.
-constexpr SealedKind index_file{"howdahIX", 1};
+constexpr SealedKind index_file{"howdahIX"};
 
 Vector build_entries(const Part& part, const HashedIndex& index, std::uint64_t position_mask) {
     const MemoryBudgetScope shared_by_all(nullptr);

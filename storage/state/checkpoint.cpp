@@ -6,7 +6,7 @@
 
 namespace howdah {
 
-constexpr SealedKind checkpoint_kind{.magic = "howdahCP", .version = 1};
+constexpr SealedKind checkpoint_kind{.magic = "howdahCP"};
 
 std::uint64_t write_checkpoint(const DataFolder& folder, const Checkpoint& checkpoint) {
     ByteWriter out;

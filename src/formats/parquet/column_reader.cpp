@@ -46,7 +46,12 @@ std::span<const std::uint8_t> part_of(const CountedVector<std::uint8_t>& levels,
 }  // namespace
 
 ColumnReader::ColumnReader(UserFile file, const ColumnChunk& chunk, const Leaf& leaf, ReadAhead ahead)
-    : file_(std::move(file)), leaf_(leaf), codec_(chunk.codec), ahead_(ahead), offset_(chunk.offset), end_(offset_ + chunk.size) {}
+    : file_(std::move(file)),
+      leaf_(leaf),
+      codec_(chunk.codec),
+      ahead_(ahead),
+      offset_(chunk.offset),
+      end_(offset_ + chunk.size) {}
 
 LeafEntries ColumnReader::read(std::size_t rows) {
     LeafEntries result;
@@ -103,8 +108,8 @@ bool ColumnReader::turn_page() {
         const Page page = std::move(pages_.front());
         pages_.pop_front();
         if (page.header.kind == PageKind::dictionary) {
-            const Vector values =
-                decode_values(page.body, page.unpacked.owner(), page.header.entries, PageEncoding::plain, leaf_.element);
+            const Vector values = decode_values(page.body, page.unpacked.owner(), page.header.entries,
+                                                PageEncoding::plain, leaf_.element);
             dictionary_ = std::make_shared<Dictionary>(Dictionary{from_stored(values, leaf_.element)});
         } else if (page.header.entries > 0) {
             open_page(page);

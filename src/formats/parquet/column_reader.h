@@ -52,7 +52,7 @@ private:
     PageCodec codec_;
     ReadAhead ahead_;
     std::deque<Page> pages_;  // Unpacked, and not yet opened.
-    std::uint64_t offset_;  // Of the page after those.
+    std::uint64_t offset_;    // Of the page after those.
     std::uint64_t end_;
     std::shared_ptr<const Dictionary> dictionary_;
 
