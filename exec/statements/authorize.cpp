@@ -1,7 +1,6 @@
 #include "exec/statements/authorize.h"
 
 #include "catalog/login.h"
-
 #include "exec/engines/table_sources.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/view_query.h"
@@ -84,8 +83,8 @@ public:
         if (!statement.temporary) {
             need_name(statement.view, statement.or_replace);
         }
-
-        if (statement.materialized) {
+        // The rights to what a view without these reads are checked as its query is bound.
+        if (statement.materialized && (statement.to || statement.storage.engine || statement.storage.order_by)) {
             need_source(*statement.query);
         }
         if (statement.to) {

@@ -148,7 +148,6 @@ static TableDefinition define_materialized_view(const ast::CreateView& create, c
         const TablePtr target = context.lock_rows(*create.to, LockMode::insert);
         refuse_cycle(source, *target, context);
         definition.view_target = target->id;
-
     } else {
         declare_storage(definition, create.storage);
         definition.storage.engine = definition.storage.engine.value_or(ast::Name{.text = "MergeTree"});

@@ -48,6 +48,36 @@ static TablePtr lock_whole(const ast::TableName& name, bool if_exists, Statement
                      : transaction.lock_table(name, context.query.database, LockMode::define);
 }
 
+/// What another database holds would be left without it.
+static void refuse_outside_users(const Object& object, const Database& database, StatementContext& context) {
+    const Snapshot snapshot = context.transaction.snapshot();
+    for (const TablePtr& user : snapshot.needing(object.id)) {
+        if (const DatabasePtr home = snapshot.database_of(*user); home->database_id() != database.id) {
+            throw Error(SqlState::dependent_objects_still_exist,
+                        "cannot drop database {} because other objects depend on it", database.name)
+                .with_detail("{} {}.{} depends on {}", postgres::noun_of(*user), home->name, user->name, object.name)
+                .with_hint("Drop or change that first.");
+        }
+    }
+}
+
+/// `holder` is the database itself, or one of its schemas.
+static void prepare_to_drop_contents(const Database& holder, const Database& database, StatementContext& context) {
+    const Snapshot snapshot = context.transaction.snapshot();
+    for (const TablePtr& table : snapshot.tables(holder)) {
+        if (const TablePtr locked = context.transaction.lock_table(table->id, LockMode::define)) {
+            refuse_outside_users(*locked, database, context);
+            prepare_to_drop(*locked, context);
+        }
+    }
+    for (const TablePtr& table : snapshot.detached_tables(holder)) {
+        require_small_table(*table, context);
+    }
+    for (const EnumTypePtr& type : snapshot.types(holder)) {
+        refuse_outside_users(*type, database, context);
+    }
+}
+
 Outcome run(const ast::DropDatabase& drop, StatementContext& context) {
     const Snapshot snapshot = context.transaction.snapshot();
     if (drop.if_exists && !snapshot.find_database(drop.name)) {
@@ -58,13 +88,9 @@ Outcome run(const ast::DropDatabase& drop, StatementContext& context) {
             DatabaseEngine::named(database->engine->name).yield(*database);
             context.transaction.lock_as_feeder(database->id);
         }
-        for (const TablePtr& table : snapshot.tables(*database)) {
-            if (const TablePtr locked = context.transaction.lock_table(table->id, LockMode::define)) {
-                prepare_to_drop(*locked, context);
-            }
-        }
-        for (const TablePtr& table : snapshot.detached_tables(*database)) {
-            require_small_table(*table, context);
+        prepare_to_drop_contents(*database, *database, context);
+        for (const DatabasePtr& schema : snapshot.schemas(*database)) {
+            prepare_to_drop_contents(*schema, *database, context);
         }
         context.transaction.drop_database(*database);
     }
@@ -78,6 +104,9 @@ Outcome run(const ast::DropTable& drop, StatementContext& context) {
         const TablePtr table = lock_whole(name, drop.if_exists, context);
         if (!table) {
             context.notice_missing(drop.view ? "view" : "table", name.table);
+        } else if (drop.if_empty && table->format && !transaction.snapshot().parts(*table).empty()) {
+            throw Error(SqlState::object_not_in_prerequisite_state, "table \"{}\" is not empty", table->name)
+                .at(name.table.offset);
         } else if (table->definition.is_postgres) {
             postgres::require_kind(*table, drop.materialized ? TableKind::materialized_view
                                            : drop.view       ? TableKind::view
@@ -86,9 +115,6 @@ Outcome run(const ast::DropTable& drop, StatementContext& context) {
         } else if (drop.view && table->definition.kind == TableKind::table) {
             throw Error(SqlState::wrong_object_type, "\"{}\" is not a view", table->name)
                 .with_hint("Use DROP TABLE to remove a table.")
-                .at(name.table.offset);
-        } else if (drop.if_empty && table->format && !transaction.snapshot().parts(*table).empty()) {
-            throw Error(SqlState::object_not_in_prerequisite_state, "table \"{}\" is not empty", table->name)
                 .at(name.table.offset);
         } else {
             dropped.push_back(table->id);

@@ -37,7 +37,13 @@ ast::ExpressionPtr renamed(const ast::ExpressionPtr& expression, const TableDefi
         cast->operand = renamed(cast->operand, table, position, to);
     } else if (auto* lambda = std::get_if<ast::Lambda>(&copy.node);
                lambda != nullptr && std::ranges::none_of(lambda->parameters, names_it)) {
-        lambda->body = renamed(lambda->body, table, position, to);
+        const ast::ExpressionPtr body = std::exchange(lambda->body, renamed(lambda->body, table, position, to));
+        if (std::ranges::count(lambda->parameters, to, &ast::Name::text) > 0 &&
+            to_sql(*body) != to_sql(*lambda->body)) {
+            throw Error(SqlState::feature_not_supported, "the name \"{}\" would mean the parameter of {}", to,
+                        to_sql(*expression))
+                .with_hint("First give the parameter another name.");
+        }
     }
     return std::make_shared<const ast::Expression>(std::move(copy));
 }

@@ -8,9 +8,8 @@
 #include "exec/binder/binder.h"
 #include "exec/coordinator.h"
 #include "exec/engines/columns.h"
-#include "exec/engines/table_engine.h"
-
 #include "exec/engines/merge_tree.h"
+#include "exec/engines/table_engine.h"
 #include "exec/engines/table_sources.h"
 #include "exec/query_context.h"
 #include "exec/statements/buffering.h"

@@ -73,6 +73,7 @@ TEST_CASE_FIXTURE(TwoUsers, "no way of reading gets around a missing SELECT") {
              "RENAME TABLE pay TO mine",
              "CREATE TABLE copy ENGINE = Memory AS SELECT * FROM pay",
              "CREATE MATERIALIZED VIEW tap ENGINE = Memory AS SELECT * FROM pay",
+             "CREATE MATERIALIZED VIEW kept AS SELECT * FROM pay WITH NO DATA",
              "CREATE MATERIALIZED VIEW window TO pay AS SELECT * FROM open",
              "CREATE TABLE everything AS open ENGINE = Merge(default, '^pay$'); SELECT * FROM everything",
              "CREATE TABLE front AS open ENGINE = Buffer(default, pay, 1, 1, 1, 1, 1, 1, 1); SELECT * FROM front",
@@ -117,6 +118,11 @@ TEST_CASE_FIXTURE(TwoUsers, "a view with a definer reads with the definer's righ
     CHECK(ada->outcome("EXPLAIN SELECT * FROM open, numbers(1), system.one") == allowed);
     CHECK(ada->outcome("CREATE VIEW mine DEFINER = default AS SELECT 1") == denied);
     CHECK(ada->outcome("CREATE VIEW mine SQL SECURITY NONE AS SELECT 1") == denied);
+}
+
+TEST_CASE_FIXTURE(TwoUsers, "any user's refreshed view may unite different tables") {
+    admin.run("GRANT SELECT, CREATE ON default.* TO ada");
+    CHECK(ada->outcome("CREATE MATERIALIZED VIEW ids AS SELECT id FROM pay UNION ALL SELECT id FROM open") == allowed);
 }
 
 TEST_CASE_FIXTURE(TwoUsers, "a materialized view is fed with its owner's rights") {
