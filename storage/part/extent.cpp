@@ -81,13 +81,13 @@ DataFile::DataFile(const PartFolder& folder, std::string name, std::uint64_t siz
     if (file_.bytes.size() != size) {
         throw Error(SqlState::data_corrupted, "{} has {} bytes instead of {}", name_, file_.bytes.size(), size);
     }
-    if (!file_.bytes.starts_with(data_file_header)) {
-        throw Error(SqlState::data_corrupted, "{} has a wrong header", name_);
-    }
 }
 
 std::string_view DataFile::verified(const Extent& extent) const {
     const std::string_view bytes = file_.bytes;
+    if (!bytes.starts_with(data_file_header)) {
+        throw folder_.damage(fmt::format("{} has a wrong header", name_));
+    }
     if (extent.offset > bytes.size() || extent.size > bytes.size() - extent.offset ||
         hash_bytes(bytes.substr(extent.offset, padded(extent.size))) != extent.checksum) {
         throw folder_.damage(

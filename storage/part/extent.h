@@ -66,7 +66,7 @@ private:
 /// A mapped data file. Thread-safe.
 class DataFile {
 public:
-    /// Throws data_corrupted, without naming the part, if the file has not the right header and size.
+    /// Throws data_corrupted, without naming the part, if the file has not that size. It reads nothing yet.
     DataFile(const PartFolder& folder, std::string name, std::uint64_t size);
 
     /// Throws data_corrupted unless the bytes match their checksum.
