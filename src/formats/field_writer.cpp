@@ -43,7 +43,7 @@ char* write_json_escape(char* out, char byte) {
     } else if (const std::size_t known = Text("\b\f\n\r\t").find(byte); known != Text::npos) {
         *out++ = "bfnrt"[known];
     } else {
-        out = fmt::format_to(out, "u{:04X}", static_cast<int>(byte));
+        out = std::ranges::copy(fmt::format("u{:04X}", static_cast<int>(byte)), out).out;
     }
     return out;
 }
