@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "exec/operators/scan/range_condition.h"
 #include "exec/query_context.h"
 #include "formats/buffering_splitter.h"
 #include "formats/formats.h"
@@ -30,15 +31,27 @@ public:
                 wanted_.push_back(spec.columns[position]);
             }
         }
+        for (std::size_t group = 0; group < file_.row_groups(); ++group) {
+            const auto bounds_at = [&](std::size_t position) {
+                const auto bounds =
+                    position < spec.columns.size() ? file_.bounds(group, spec.columns[position]) : std::nullopt;
+                return bounds ? Bounds{bounds->first, bounds->second, spec.columns[position].type.is_nullable()}
+                              : Bounds();
+            };
+            if (!spec.may_be_wanted || spec.may_be_wanted(bounds_at)) {
+                groups_.push_back(group);
+            }
+        }
     }
 
-    std::size_t count() const override { return file_.row_groups(); }
-    ChunkReader read(std::size_t morsel) override { return file_.read(morsel, wanted_, options_); }
+    std::size_t count() const override { return groups_.size(); }
+    ChunkReader read(std::size_t morsel) override { return file_.read(groups_[morsel], wanted_, options_); }
 
 private:
     ParquetFile file_;
     const FormatOptions& options_;
     Schema wanted_;
+    std::vector<std::size_t> groups_;  // Those that are read.
 };
 
 /// A stream can only be cut in order, and nobody knows beforehand into how much. So the count is a guess: morsels past

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "exec/files/source_file.h"
-#include "exec/operators/operator.h"
+#include "exec/planner/external_rows.h"
 #include "formats/bad_rows.h"
 
 namespace howdah {
@@ -16,6 +16,8 @@ struct FileScanSpec {
     std::vector<std::size_t> wanted;
     FormatOptions options;
     std::shared_ptr<BadRows> bad_rows;
+    /// If given, Parquet's row groups that fail it are left out.
+    BoundsTest may_be_wanted;
 };
 
 /// A morsel is a row group of Parquet, or about a megabyte of any other format.

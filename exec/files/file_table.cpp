@@ -127,8 +127,14 @@ std::optional<Error> FileTable::find_bad_rows(QueryContext& context) const {
 }
 
 OperatorPointer FileTable::read(std::vector<std::size_t> columns, QueryContext& context) const {
+    return read_where(std::move(columns), nullptr, context);
+}
+
+OperatorPointer FileTable::read_where(std::vector<std::size_t> columns, const BoundsTest& may_be_wanted,
+                                      QueryContext& context) const {
     return make_file_scan(
-        {files_, inferred_.columns, std::move(columns), options_, std::make_shared<BadRows>(options_)}, context);
+        {files_, inferred_.columns, std::move(columns), options_, std::make_shared<BadRows>(options_), may_be_wanted},
+        context);
 }
 
 }  // namespace howdah

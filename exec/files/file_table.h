@@ -31,6 +31,8 @@ public:
 
     std::uint64_t estimated_rows() const override;
     OperatorPointer read(std::vector<std::size_t> columns, QueryContext& context) const override;
+    OperatorPointer read_where(std::vector<std::size_t> columns, const BoundsTest& may_be_wanted,
+                               QueryContext& context) const override;
 
 private:
     InferredColumns infer(const OnProgress& on_progress) const;

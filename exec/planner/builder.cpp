@@ -55,7 +55,18 @@ Relation Builder::build(const NumbersNode& node, const Plan& /*plan*/, const Dem
     return numbers;
 }
 
-static Relation build_external(const RowsNode& node, const Demand& demand, QueryContext& context) {
+static BoundsTest bounds_test(const RowsNode& node, const ExpressionPointer& condition) {
+    return [ranges = RangeCondition(condition), columns = node.columns](const auto& bounds_at) {
+        return ranges.judge([&](ColumnId id) {
+            const auto found = std::ranges::find(columns, id, &Expression::column);
+            return found != columns.end() ? bounds_at(found - columns.begin()) : Bounds();
+        }) != Verdict::never;
+    };
+}
+
+/// Rows that fail `condition`, which may be null, may be left out.
+static Relation build_external(const RowsNode& node, const Demand& demand, const ExpressionPointer& condition,
+                               QueryContext& context) {
     Relation relation{.estimated_rows = node.external->estimated_rows()};
     std::vector<std::size_t> positions;
     for (std::size_t position = 0; position < node.columns.size(); ++position) {
@@ -64,13 +75,14 @@ static Relation build_external(const RowsNode& node, const Demand& demand, Query
             relation.columns.push_back(node.columns[position]);
         }
     }
-    relation.rows = node.external->read(std::move(positions), context);
+    relation.rows = condition ? node.external->read_where(std::move(positions), bounds_test(node, condition), context)
+                              : node.external->read(std::move(positions), context);
     return relation;
 }
 
 Relation Builder::build(const RowsNode& node, const Plan& /*plan*/, const Demand& demand) {
     if (node.external) {
-        return build_external(node, demand, context_);
+        return build_external(node, demand, nullptr, context_);
     }
     return {make_sequence("Rows", nullptr, [rows = *node.rows](Operator* /*input*/) { return rows_of(rows); }),
             node.columns, node.rows->rows};
@@ -83,6 +95,8 @@ Relation Builder::build(const FilterNode& node, const Plan& plan, Demand demand)
     Relation input;
     if (const auto* numbers = std::get_if<NumbersNode>(&below.node)) {
         input = build({narrowed(*numbers, node.condition)}, std::move(demand));
+    } else if (const auto* rows = std::get_if<RowsNode>(&below.node); rows && rows->external && options_.optimizes) {
+        input = build_external(*rows, demand, node.condition, context_);
     } else if (const auto* window = std::get_if<WindowNode>(&below.node); window != nullptr && options_.optimizes) {
         input = build_window(*window, below.inputs[0], demand, node.condition);
     } else {

@@ -7,7 +7,7 @@
 
 namespace howdah::cluster {
 
-static constexpr SealedKind spool_record{"howdahSW", 1};
+static constexpr SealedKind spool_record{"howdahSW"};
 static constexpr std::size_t spool_buffer_bytes = 1 << 20;
 
 SpoolWriter::SpoolWriter(FileSystem& files, const Path& path)

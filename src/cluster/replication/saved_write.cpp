@@ -12,7 +12,7 @@
 
 namespace howdah::cluster {
 
-static constexpr SealedKind changes_kind{"howdahRW", 1};
+static constexpr SealedKind changes_kind{"howdahRW"};
 static constexpr std::string_view changes_name = "changes";
 static constexpr std::string_view parts_name = "parts";
 

@@ -113,8 +113,21 @@ private:
             written_.is_annotation_true = std::ranges::all_of(values, [](const Vector& texts) {
                 return std::ranges::all_of(std::span(texts.values<Text>(), texts.size()), is_valid_utf8);
             });
+            if (coded_) {
+                find_text_bounds(coded_->dictionary);
+            }
         } else if (written_.chunk.stored == StoredType::int32 || written_.chunk.stored == StoredType::int64) {
             visit_integer(values[0].type().physical(), [&]<typename T>() { find_bounds<T>(values); });
+        }
+    }
+
+    /// Long ones would swell the footer.
+    void find_text_bounds(const Vector& texts) {
+        constexpr std::size_t longest = 256;
+        const auto [least, greatest] = std::ranges::minmax(std::span(texts.values<Text>(), texts.size()));
+        if (least.size() <= longest && greatest.size() <= longest) {
+            written_.chunk.least = least;
+            written_.chunk.greatest = greatest;
         }
     }
 

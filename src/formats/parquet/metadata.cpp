@@ -104,9 +104,15 @@ ColumnChunk read_column_chunk(const Thrift& chunk) {
     const Thrift& fields = chunk.at(3);
     const std::uint64_t data = fields.size_at(9);
     const std::uint64_t dictionary = fields.number_at(11, 0);
-    return {.codec = enumerator(fields.at(4).number, PageCodec::lz4),
-            .offset = dictionary > 0 && (dictionary < data || data == 0) ? dictionary : data,
-            .size = fields.size_at(7)};
+    ColumnChunk result{.codec = enumerator(fields.at(4).number, PageCodec::lz4),
+                       .offset = dictionary > 0 && (dictionary < data || data == 0) ? dictionary : data,
+                       .size = fields.size_at(7)};
+    if (const Thrift* statistics = fields.find(12);
+        statistics != nullptr && statistics->find(5) != nullptr && statistics->find(6) != nullptr) {
+        result.greatest = statistics->at(5).bytes;
+        result.least = statistics->at(6).bytes;
+    }
+    return result;
 }
 
 RowGroup read_row_group(const Thrift& fields) {
@@ -181,7 +187,7 @@ Thrift write_column_chunk(const ColumnChunk& chunk) {
         fields.with(11, Thrift::i64(chunk.offset));
     }
     Thrift statistics = Thrift().with(3, Thrift::i64(chunk.nulls));
-    if (!chunk.least.empty()) {
+    if (!chunk.greatest.empty()) {
         statistics.with(5, Thrift::binary(chunk.greatest)).with(6, Thrift::binary(chunk.least));
     }
     return Thrift().with(2, Thrift::i64(0)).with(3, fields.with(12, std::move(statistics)));
@@ -210,7 +216,9 @@ std::uint64_t Footer::rows() const {
 
 Footer read_footer(std::string_view bytes) {
     const Thrift fields = take_thrift(bytes);
-    Footer footer;
+    const Thrift* orders = fields.find(7);
+    const auto is_own_order = [](const Thrift& order) { return order.find(1) != nullptr; };
+    Footer footer{.has_orders = orders != nullptr && std::ranges::all_of(orders->items, is_own_order)};
     std::ranges::transform(fields.at(2).items, std::back_inserter(footer.schema), read_element);
     std::ranges::transform(fields.at(4).items, std::back_inserter(footer.row_groups), read_row_group);
     require_sound(footer.rows() == fields.size_at(3), "its row groups do not add up to its count of rows");

@@ -64,6 +64,9 @@ struct ColumnChunk {
     PageCodec codec = PageCodec::none;
     std::uint64_t offset = 0;  // Of its first page.
     std::uint64_t size = 0;
+    /// No value lies outside these. They are plain values, a string without its length. Empty if not known.
+    std::string least;
+    std::string greatest;
 
     // These are only written.
     StoredType stored = StoredType::boolean;
@@ -72,8 +75,6 @@ struct ColumnChunk {
     std::uint64_t nulls = 0;
     std::uint64_t uncompressed_size = 0;
     std::uint64_t dictionary_size = 0;  // Of that page, or 0 if it has none.
-    std::string least;                  // As plain values; empty if not known.
-    std::string greatest;
 };
 
 struct RowGroup {
@@ -84,6 +85,8 @@ struct RowGroup {
 struct Footer {
     std::vector<SchemaElement> schema;
     std::vector<RowGroup> row_groups;
+    /// Whether it says that the bounds follow each type's own order. Otherwise only those of signed numbers are sure.
+    bool has_orders = true;
 
     std::uint64_t rows() const;
 };

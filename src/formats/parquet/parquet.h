@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "formats/format_options.h"
 #include "formats/input_format.h"
@@ -21,6 +22,9 @@ public:
     Schema columns() const;
     std::uint64_t rows() const;
     std::size_t row_groups() const;
+
+    /// Two integers or strings between which all values of a row group's column lie, but for NULLs, if the file tells.
+    std::optional<std::pair<Value, Value>> bounds(std::size_t row_group, const NamedType& column) const;
 
     /// Gives the chunks of one row group, and then nothing. `wanted` are found by name, and converted to their types.
     /// One that the file lacks is a constant of its type's default.

@@ -5,6 +5,7 @@
 #include "formats/field_values.h"
 #include "formats/parquet/column_reader.h"
 #include "formats/parquet/leaf_types.h"
+#include "formats/parquet/page_values.h"
 #include "formats/parquet/parquet.h"
 
 namespace howdah {
@@ -50,6 +51,20 @@ ReadAhead read_ahead_for(std::size_t columns, std::size_t threads) {
     constexpr std::size_t for_all_columns = 32 << 20;
     constexpr std::size_t for_one_column = 3 << 20;
     return {.bytes = threads > 1 ? std::min(for_all_columns / (columns + 1), for_one_column) : 0, .threads = threads};
+}
+
+std::optional<std::pair<Value, Value>> integer_bounds(const ColumnChunk& chunk, const SchemaElement& leaf) try {
+    const std::size_t width = leaf.stored == StoredType::int32 ? 4 : 8;
+    if (chunk.least.size() != width || chunk.greatest.size() != width) {
+        return std::nullopt;
+    }
+    const auto bytes = std::make_shared<Arena>();
+    const Vector both = from_stored(
+        decode_values(bytes->store(chunk.least + chunk.greatest), bytes, 2, PageEncoding::plain, leaf), leaf);
+    const std::pair bounds(both.value_at(0), both.value_at(1));
+    return bounds.first.as_integer() <= bounds.second.as_integer() ? std::optional(bounds) : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;  // A bound need not be a value of the type.
 }
 
 Vector converted(Vector values, const Type& type, const FormatOptions& options) {
@@ -153,6 +168,27 @@ std::uint64_t ParquetFile::rows() const {
 
 std::size_t ParquetFile::row_groups() const {
     return contents_->footer.row_groups.size();
+}
+
+std::optional<std::pair<Value, Value>> ParquetFile::bounds(std::size_t row_group, const NamedType& column) const {
+    const std::optional<std::size_t> position = find_column(contents_->columns, column.name);
+    const Field* field = position ? &contents_->fields.columns[*position] : nullptr;
+    // A conversion may change the order, and so may a default in place of NULL.
+    if (field == nullptr || field->type.is_nested() || field->type.bare() != column.type.bare() ||
+        (field->type.is_nullable() && !column.type.is_nullable())) {
+        return std::nullopt;
+    }
+    const SchemaElement& leaf = contents_->fields.leaves[field->first_leaf].element;
+    const ColumnChunk& chunk = contents_->footer.row_groups[row_group].columns[field->first_leaf];
+    const bool has_orders = contents_->footer.has_orders;
+    if (leaf.stored == StoredType::int32 || leaf.stored == StoredType::int64) {
+        return has_orders || leaf.is_signed ? integer_bounds(chunk, leaf) : std::nullopt;
+    }
+    const bool is_text = leaf.stored == StoredType::bytes && field->type.id() == TypeId::string;
+    if (!is_text || !has_orders || chunk.greatest.empty() || chunk.least > chunk.greatest) {
+        return std::nullopt;
+    }
+    return std::pair(Value::string(chunk.least), Value::string(chunk.greatest));
 }
 
 std::function<std::optional<Chunk>()> ParquetFile::read(std::size_t row_group, const Schema& wanted,
