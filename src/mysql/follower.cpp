@@ -103,23 +103,38 @@ void Follower::run(const std::stop_token& end) {
     }
 }
 
+bool Follower::can_resume(Connection& source, Mirror& mirror, const std::stop_token& stop) {
+    require_whole_binlog(source, options_.database);
+    const Progress& progress = mirror.progress();
+    const History history = history_of(source, Position(progress.position), progress.place, options_, stop);
+    if (history == History::other) {
+        throw Fault("the source lacks transactions that the copy has, so it has been reset, restored or replaced");
+    }
+    if (history == History::unproven) {
+        report_error(Error(SqlState::object_not_in_prerequisite_state,
+                           "the source lacks the file \"{}\" of server {}, which would show that it has the copy's "
+                           "history, so the copy takes a new snapshot",
+                           progress.place.file, progress.place.server));
+    }
+    return history == History::same;
+}
+
 void Follower::follow(const std::stop_token& stop) {
     std::optional<Connection> source(std::in_place, options_, stop);
     const ServerFacts server = ServerFacts::of(*source);
     Mirror mirror(catalog_, database_, options_, server, cancellation_);
-    if (!mirror.has_snapshot()) {
+    if (!mirror.has_snapshot() || !can_resume(*source, mirror, stop)) {
         require_fit_source(*source, options_);
         report("snapshot");
-        take_snapshot(*source, mirror, stop);
-        source.emplace(options_, stop);  // With a session's usual settings.
-    }
-    const Position start(mirror.progress().position);
-    require_whole_binlog(*source, options_.database);
-    if (!has_history(*source, start, mirror.progress().place, options_, stop)) {
-        throw Fault("the source lacks transactions that the copy has, so it has been reset, restored or replaced");
+        source.reset();
+        take_snapshot(mirror, stop);
+        source.emplace(options_, stop);
+        if (!can_resume(*source, mirror, stop)) {
+            return;
+        }
     }
 
-    Binlog binlog(*source, start);
+    Binlog binlog(*source, Position(mirror.progress().position));
     Applier applier(mirror, binlog, stop);
     while (true) {
         applier.take(binlog.next());

@@ -17,6 +17,8 @@ class Catalog;
 }
 
 namespace howdah::mysql {
+class Connection;
+class Mirror;
 
 /// Throws an Error that says what to change, unless a copy could start from this source.
 void check_source(const Options& options);
@@ -43,8 +45,10 @@ public:
 
 private:
     void run(const std::stop_token& end);
-    /// Ends only by an exception.
+    /// Ends only by an exception, or to be tried again.
     void follow(const std::stop_token& stop);
+    /// False if it takes a new snapshot to be sure.
+    bool can_resume(Connection& source, Mirror& mirror, const std::stop_token& stop);
     void give_up(const Fault& fault);
     void report(std::string_view state, std::optional<std::chrono::seconds> lag = std::nullopt);
     void report_error(const Error& error);

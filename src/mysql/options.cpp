@@ -95,10 +95,14 @@ void apply(Options& options, const std::string& name, const std::string& value, 
         options.tables = names_in(value);
     } else if (name == "zero_dates_as_null") {
         options.zero_dates_as_null = is_on(value, name);
+    } else if (name == "snapshot_connections") {
+        options.snapshot_connections = number_between(value, 1, 64, name);
     } else if (name == "max_flush_data_time") {
         options.batch_time = std::chrono::milliseconds(number_between(value, 0, minute, name));
     } else if (name == "max_wait_time_when_mysql_unavailable") {
         options.retry_delay = std::chrono::milliseconds(number_between(value, 10, minute, name));
+    } else if (name == "definition_check_interval") {
+        options.check_interval = std::chrono::milliseconds(number_between(value, 0, 24 * 60 * minute, name));
     } else if (name == "ssl_mode") {
         options.tls = tls_mode(value);
     } else if (name == "ssl_ca") {

@@ -32,9 +32,12 @@ struct Options {
     /// Empty for all.
     std::vector<std::string> tables;
     bool zero_dates_as_null = false;
+    unsigned snapshot_connections = 4;
     /// How long changes are gathered for one commit.
     std::chrono::milliseconds batch_time{200};
     std::chrono::milliseconds retry_delay{1000};
+    /// How often the source's definitions are compared with the copy's. Zero for never.
+    std::chrono::milliseconds check_interval{60'000};
 };
 
 /// The clause as it is stored and shown.

@@ -42,7 +42,9 @@ void await_position(const TestServer& server, const TestMySql& source, std::stri
     for (int tries = 0; tries < 600 && ask(server, "SELECT state, position " + status) != wanted; ++tries) {
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
-    INFO(ask(server, "SELECT * " + status));
+    // doctest evaluates an INFO as it unwinds, where a second exception would end the program.
+    const std::string details = ask(server, "SELECT * " + status);
+    INFO(details);
     REQUIRE(ask(server, "SELECT state, position " + status) == wanted);
 }
 
@@ -77,7 +79,8 @@ void check_equal(const TestServer& server, const TestMySql& source, std::string_
             column_names += column.name + "\n";
         }
         const std::string_view order = table == "leaf" ? "up, id" : "id";
-        INFO(source.run("SHOW CREATE TABLE shop." + table));
+        const std::string definition = source.run("SHOW CREATE TABLE shop." + table);
+        INFO(definition);
         REQUIRE(
             ask(server,
                 fmt::format("SELECT name FROM system.columns WHERE database = '{}' AND table = '{}' ORDER BY position",
@@ -101,7 +104,8 @@ TEST_CASE("a copy of MySQL ends equal through random writes, schema changes and 
     TestMySql source;
     TestServer server;
     source.run(RandomMySqlWork::setup());
-    const std::string settings = "max_flush_data_time = 5, max_wait_time_when_mysql_unavailable = 50";
+    const std::string settings =
+        "max_flush_data_time = 5, definition_check_interval = 1, max_wait_time_when_mysql_unavailable = 50";
     REQUIRE(create_copy(server, source, "copy", settings).empty());
 
     for (std::uint64_t round = 1; round <= rounds; ++round) {
@@ -127,6 +131,7 @@ TEST_CASE("a copy of MySQL ends equal through random writes, schema changes and 
     check_equal(server, source, "copy");
     REQUIRE(create_copy(server, source, "late", settings).empty());
     check_equal(server, source, "late");
+    CHECK(ask(server, "SELECT sum(length(failed_tables)) FROM system.materialized_mysql_databases") == "0\n");
     CHECK(server.stop(SIGINT) == 0);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <sstream>
+#include <stdexcept>
 #include <utility>
 
 namespace howdah::testing {
@@ -48,11 +49,12 @@ const std::vector<TypeFamily>& families() {
 
 /// MariaDB's JSON is LONGTEXT, and CONVERT TO may make MEDIUMTEXT of TEXT.
 const TypeFamily& family_of(const std::string& type) {
-    return *std::ranges::find(families(),
-                              type == "longtext"     ? "json"
-                              : type == "mediumtext" ? "text"
-                                                     : type,
-                              &TypeFamily::name);
+    const std::string name = type == "longtext" ? "json" : type == "mediumtext" ? "text" : type;
+    const auto found = std::ranges::find(families(), name, &TypeFamily::name);
+    if (found == families().end()) {
+        throw std::runtime_error("the source has a column of the unexpected type " + type);
+    }
+    return *found;
 }
 
 bool is_random_table(const MySqlTables::value_type& table) {

@@ -52,14 +52,14 @@ Applier::Applier(Mirror& mirror, const Binlog& binlog, std::stop_token stop)
       stop_(std::move(stop)),
       cascades_(mirror),
       rows_(mirror, cascades_),
+      auditor_(mirror),
       position_(mirror.progress().position) {}
 
 void Applier::take(const Event& event) {
     switch (event.type) {
         case EventType::heartbeat:
             if (!current_) {
-                commit();
-                behind_since_.reset();
+                rest();
             }
             break;
         case EventType::mysql_gtid:
@@ -70,6 +70,17 @@ void Applier::take(const Event& event) {
         case EventType::xa_prepare: prepare(XaPrepareEvent(event)); break;
         default: hold(event);
     }
+}
+
+void Applier::rest() {
+    // A source that is not written goes on to new files all the same, and purges the old ones.
+    if (const BinlogPlace& place = binlog_.place(); place.server != 0 && place.file != mirror_.progress().place.file) {
+        mirror_.progress().place = {.server = place.server, .file = place.file, .file_created = place.file_created};
+        due_ = Clock::now();
+    }
+    commit();
+    auditor_.run(position_);
+    behind_since_.reset();
 }
 
 void Applier::begin(const Event& event) {
@@ -202,6 +213,7 @@ void Applier::end() {
     due_ = std::min(due_, now + mirror_.options().batch_time);
     if (due_ <= now) {
         commit();
+        auditor_.run(position_);
     }
 }
 

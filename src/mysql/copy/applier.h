@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mysql/copy/auditor.h"
 #include "mysql/copy/row_applier.h"
 #include "storage/state/background.h"
 
@@ -31,6 +32,7 @@ private:
         std::size_t offset = 0;
     };
 
+    void rest();
     void begin(const Event& event);
     void take_query(const Event& event);
     void hold(const Event& event);
@@ -49,6 +51,7 @@ private:
     std::stop_token stop_;
     Cascades cascades_;
     RowApplier rows_;
+    Auditor auditor_;
     Position position_;
     /// When the next commit is due, if there is anything to commit.
     Clock::time_point due_ = never;

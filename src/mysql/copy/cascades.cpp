@@ -156,6 +156,10 @@ const std::vector<Cascades::Link>& Cascades::links_from(const std::string& paren
 
 bool Cascades::prepare_for(const std::string& table, EventType event) {
     if (links_from(table).empty()) {
+        // A new row may take the key of one that is still to be deleted, whose deletion is then never counted.
+        if (event != EventType::delete_rows && reach_.contains(table)) {
+            mirror_.saved().set_row_count(table, std::nullopt);
+        }
         return false;
     }
     // A row that is still to be deleted must pass that on before another takes its key.

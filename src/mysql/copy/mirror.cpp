@@ -7,6 +7,24 @@
 
 namespace howdah::mysql {
 
+/// A copy goes on even if the server is too short of memory to check it.
+static std::optional<std::int64_t> try_to_count(Transaction& transaction, const Table& stored) {
+    try {
+        return count_current_rows(transaction, stored);
+    } catch (const Error& error) {
+        if (error.state() != SqlState::out_of_memory) {
+            throw;
+        }
+        return std::nullopt;
+    }
+}
+
+static Fault missed_rows(bool has_too_many) {
+    return Fault("it has missed changes of the source, since the binlog {}",
+                 has_too_many ? "updates or deletes rows that it never had" : "inserts rows that it has already")
+        .advising("Write to the source only with sql_log_bin on.");
+}
+
 Mirror::Mirror(Catalog& catalog, ObjectId database, const Options& options, const ServerFacts& server,
                const Cancellation& cancellation)
     : catalog_(catalog), database_id_(database), options_(options), server_(server), cancellation_(cancellation) {
@@ -15,6 +33,9 @@ Mirror::Mirror(Catalog& catalog, ObjectId database, const Options& options, cons
     has_snapshot_ = state.progress().has_value();
     progress_ = state.progress().value_or(Progress());
     tables_ = state.tables();
+    for (const auto& [name, table] : tables_) {
+        uncounted_.push_back(name);
+    }
 }
 
 bool Mirror::is_own(std::string_view database) const {
@@ -32,10 +53,9 @@ Transaction& Mirror::transaction() {
 }
 
 void Mirror::commit() {
-    for (auto& [name, writer] : writers_) {
-        writer.finish();
+    while (!writers_.empty()) {
+        finish_writer(std::string(writers_.begin()->first));
     }
-    writers_.clear();
     saved().set_progress(progress_);
     transaction().commit();
     transaction_.reset();
@@ -70,7 +90,18 @@ TablePtr Mirror::lock(const std::string& name, LockMode mode) {
 
 void Mirror::finish_writer(const std::string& name) {
     if (auto entry = writers_.extract(name)) {
-        entry.mapped().finish();
+        const std::int64_t gained = entry.mapped().finish();
+        const std::optional<std::int64_t> count = saved().row_count(name);
+        if (count && gained != 0) {
+            saved().set_row_count(name, *count + gained);
+        }
+        count_later(name);
+    }
+}
+
+void Mirror::count_later(const std::string& name) {
+    if (std::ranges::find(uncounted_, name) == uncounted_.end()) {
+        uncounted_.push_back(name);
     }
 }
 
@@ -92,6 +123,7 @@ void Mirror::store_empty(SourceTable table) {
         } else {
             transaction().create_table(*database_, table.name, std::move(definition));
         }
+        saved().set_row_count(table.name, 0);
         if (table.fault) {
             spdlog::warn(R"(table "{}" of database "{}" is not followed: {})", table.name, database_->name,
                          table.fault->reason);
@@ -123,6 +155,8 @@ void Mirror::rename(const std::string& name, const std::string& new_name) {
     const TablePtr stored = lock(name, LockMode::define);
     if (stored && is_selected(new_name)) {
         transaction().rename_table(*stored, *database_, new_name);
+        saved().set_row_count(new_name, saved().row_count(name));
+        count_later(new_name);
         note(std::move(table));
     } else {
         if (stored && !table.fault && has_current_rows(transaction(), *stored)) {
@@ -195,6 +229,28 @@ RowWriter* Mirror::writer(const std::string& name) {
 TablePtr Mirror::settled(const std::string& name) {
     finish_writer(name);
     return tables_.at(name).fault ? nullptr : lock(name, LockMode::insert);
+}
+
+bool Mirror::check_a_row_count() {
+    if (uncounted_.empty()) {
+        return false;
+    }
+    const std::string name = std::move(uncounted_.front());
+    uncounted_.pop_front();
+    const TablePtr stored = find(name) != nullptr ? settled(name) : nullptr;
+    const std::optional<std::int64_t> implied = saved().row_count(name);
+    const std::optional<std::int64_t> count = stored ? try_to_count(transaction(), *stored) : std::nullopt;
+    if (!count || count == implied) {
+        transaction_.reset();
+        return true;
+    }
+    if (implied) {
+        give_up(name, missed_rows(*count > *implied));
+    } else {
+        saved().set_row_count(name, count);
+    }
+    commit();
+    return true;
 }
 
 }  // namespace howdah::mysql

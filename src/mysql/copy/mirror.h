@@ -1,4 +1,5 @@
 #pragma once
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -43,6 +44,8 @@ public:
 
     /// An empty table, in place of any of its name.
     void create(SourceTable table);
+    /// The same, but a stored table of that name remains the same object, with its grants.
+    void store_empty(SourceTable table);
     void drop(const std::string& name);
     /// The rest require that the table exists.
     void rename(const std::string& name, const std::string& new_name);
@@ -62,12 +65,17 @@ public:
     /// The stored table, with all the rows that its writer had. Null if it has none that are right.
     TablePtr settled(const std::string& name);
 
+    /// Counts the rows of one table that has not been counted since it was last written, and gives it up unless
+    /// they are as many as the binlog implies. Returns false if there is none. Requires: all is committed, and stays
+    /// so.
+    bool check_a_row_count();
+
 private:
     bool is_selected(const std::string& name) const;
     std::optional<Fault> obstacle(const SourceTable& table) const;
     TablePtr lock(const std::string& name, LockMode mode);
     void finish_writer(const std::string& name);
-    void store_empty(SourceTable table);
+    void count_later(const std::string& name);
 
     Catalog& catalog_;
     const ObjectId database_id_;
@@ -78,6 +86,8 @@ private:
     Progress progress_;
     std::map<std::string, SourceTable> tables_;
     std::uint64_t generation_ = 0;
+    /// Oldest first.
+    std::deque<std::string> uncounted_;
     std::optional<Transaction> transaction_;
     DatabasePtr database_;
     std::map<std::string, RowWriter> writers_;  // After the transaction, which they use.

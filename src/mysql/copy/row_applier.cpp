@@ -133,6 +133,8 @@ void RowApplier::write_rows(const MappedTable& mapped, const Event& event, RowWr
         if (std::ranges::any_of(mapped.key,
                                 [&](std::size_t column) { return values_[column] != new_values_[column]; })) {
             write(values_, -1);
+        } else {
+            writer.count_replacement();
         }
         write(new_values_, 1);
     }

@@ -5,6 +5,7 @@
 namespace howdah::mysql {
 
 static constexpr const char* table_prefix = "table/";
+static constexpr const char* row_count_prefix = "rows/";
 static constexpr const char* prepared_prefix = "prepared/";
 
 // A change here is a new format version.
@@ -14,7 +15,7 @@ static void stored_fields(Is<BinlogPlace> auto& place, auto& visit) {
 }
 
 static void stored_fields(Is<Progress> auto& progress, auto& visit) {
-    visit(progress.position, progress.place, progress.version, progress.charset, progress.has_programs);
+    visit(progress.position, progress.place, progress.version, progress.charset, progress.exposure);
 }
 
 static void stored_fields(Is<Fault> auto& fault, auto& visit) {
@@ -91,6 +92,19 @@ void SavedState::put_table(const SourceTable& table) {
 
 void SavedState::drop_table(const std::string& name) {
     transaction_.drop_memo(database_, table_prefix + name);
+    set_row_count(name, std::nullopt);
+}
+
+std::optional<std::int64_t> SavedState::row_count(const std::string& table) const {
+    return read<std::int64_t>(row_count_prefix + table);
+}
+
+void SavedState::set_row_count(const std::string& table, std::optional<std::int64_t> count) {
+    if (count) {
+        transaction_.put_memo(database_, row_count_prefix + table, to_stored_bytes(*count));
+    } else {
+        transaction_.drop_memo(database_, row_count_prefix + table);
+    }
 }
 
 void SavedState::put_prepared(const std::string& id, const std::string& events) {
@@ -101,6 +115,14 @@ std::optional<std::string> SavedState::take_prepared(const std::string& id) {
     std::optional<std::string> events = read<std::string>(prepared_prefix + id);
     transaction_.drop_memo(database_, prepared_prefix + id);
     return events;
+}
+
+void SavedState::drop_all_prepared() {
+    for (const MemoPtr& memo : transaction_.memos(database_)) {
+        if (memo->key.starts_with(prepared_prefix)) {
+            transaction_.drop_memo(database_, memo->key);
+        }
+    }
 }
 
 }  // namespace howdah::mysql

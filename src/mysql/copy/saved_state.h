@@ -6,7 +6,7 @@
 
 #include "catalog/transaction.h"
 #include "mysql/schema/source_table.h"
-#include "mysql/source/position.h"
+#include "mysql/source/server.h"
 
 namespace howdah::mysql {
 
@@ -18,8 +18,8 @@ struct Progress {
     std::uint64_t version = 1;
     /// What new tables on the source get. Empty while the database is dropped there.
     std::string charset;
-    /// Whether the source's database has been seen to have triggers or functions.
-    bool has_programs = false;
+    /// The widest that has been seen.
+    Exposure exposure = Exposure::none;
 };
 
 /// Reads and writes one copy's memos in a transaction.
@@ -43,9 +43,14 @@ public:
     void put_table(const SourceTable& table);
     void drop_table(const std::string& name);
 
+    /// How many rows a table has by the snapshot and the binlog, if that is known.
+    std::optional<std::int64_t> row_count(const std::string& table) const;
+    void set_row_count(const std::string& table, std::optional<std::int64_t> count);
+
     /// Keeps the events of an XA transaction until its outcome is known.
     void put_prepared(const std::string& id, const std::string& events);
     std::optional<std::string> take_prepared(const std::string& id);
+    void drop_all_prepared();
 
 private:
     template <typename T>

@@ -1,37 +1,55 @@
 #include "mysql/copy/snapshot.h"
 
 #include "mysql/copy/cascades.h"
+#include "mysql/copy/row_copier.h"
+#include "mysql/schema/shown_tables.h"
 
 namespace howdah::mysql {
 namespace {
 
+/// Up to `count` of them, since the source may limit a user's connections.
+std::deque<Connection> open_sessions(const Options& options, std::size_t count, const std::stop_token& stop) {
+    std::deque<Connection> sessions;
+    try {
+        while (sessions.size() < count) {
+            sessions.emplace_back(options, stop);
+        }
+    } catch (const SourceError&) {
+        if (sessions.empty()) {
+            throw;
+        }
+    }
+    return sessions;
+}
+
 class SnapshotTaker {
 public:
-    SnapshotTaker(Connection& source, Mirror& mirror) : source_(source), mirror_(mirror) {}
+    SnapshotTaker(Mirror& mirror, const std::stop_token& stop)
+        : mirror_(mirror),
+          options_(mirror.options()),
+          on_stop_(stop, [this] { stop_.request_stop(); }),
+          place_reader_(std::in_place, options_, stop_.get_token()),
+          sessions_(open_sessions(options_, options_.snapshot_connections, stop_.get_token())),
+          source_(sessions_.front()) {}
 
-    void run(const std::stop_token& stop) {
-        // Writers queue behind the lock, so it does not wait long for a running query.
-        source_.query(
-            "SET sql_mode = '', time_zone = '+00:00', sql_quote_show_create = 1, sql_select_limit = "
-            "18446744073709551615, sql_big_selects = 1, "
-            "lock_wait_timeout = 5, net_write_timeout = 3600, " +
-            std::string(source_.is_mariadb() ? "max_statement_time = 0" : "max_execution_time = 0"));
-        source_.query("USE " + quoted_name(mirror_.options().database));
-        source_.query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    void run() {
+        for (Connection& session : sessions_) {
+            start_reading(session, options_.database);
+            session.query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        }
         source_.query("FLUSH NO_WRITE_TO_BINLOG TABLES WITH READ LOCK");
-        source_.query("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
         require_nothing_prepared();
-        mirror_.progress() = {.position = committed_position(source_).text(),
-                              .place = committed_place(source_, mirror_.options(), stop),
-                              .charset = source_.value("SELECT @@character_set_database"),
-                              .has_programs = has_programs()};
-        const std::vector<SourceTable> tables = read_definitions();
-
-        source_.query("SET character_set_results = NULL");
+        start_progress();
+        const std::vector<SourceTable> tables = shown_tables(source_, options_.database, mirror_.server());
+        for (Connection& session : sessions_) {
+            begin_transaction(session, tables);
+        }
         copy_tables(tables, false);
         source_.query("UNLOCK TABLES");
+        mirror_.progress().exposure = exposure_of(source_, options_.database);
         copy_tables(tables, true);
-        source_.query("COMMIT");
+        sessions_.clear();
+        drop_all_but(tables);
         mirror_.commit();
     }
 
@@ -48,52 +66,29 @@ private:
         }
     }
 
-    bool has_programs() {
-        return source_.value(
-                   "SELECT EXISTS (SELECT 1 FROM information_schema.triggers WHERE trigger_schema = DATABASE()) OR "
-                   "EXISTS (SELECT 1 FROM information_schema.routines WHERE routine_schema = DATABASE() AND "
-                   "routine_type = 'FUNCTION')") == "1";
+    void start_progress() {
+        mirror_.progress() = {.position = committed_position(source_).text(),
+                              .place = committed_place(source_, place_reader_.value()),
+                              .version = mirror_.progress().version + (mirror_.has_snapshot() ? 1 : 0),
+                              .charset = source_.value("SELECT @@character_set_database")};
+        place_reader_.reset();
     }
 
-    std::vector<SourceTable> read_definitions() {
-        std::vector<SourceTable> tables;
-        for (const Connection::Row& listed : source_.query("SHOW FULL TABLES")) {
-            if (listed.at(1) != "VIEW") {
-                SourceTable& table = tables.emplace_back(SourceTable{.name = mirror_.server().stored_name(listed[0]),
-                                                                     .is_sequence = listed[1] == "SEQUENCE"});
-                try {
-                    define(table);
-                } catch (const Fault& fault) {
-                    table.fault = fault;
-                } catch (const SourceError& error) {
-                    table.fault = denial(error);
+    /// The transaction keeps others from changing the definitions. Each session must have that lock from the start,
+    /// or it would queue behind DDL that waits for the other sessions.
+    static void begin_transaction(Connection& session, const std::vector<SourceTable>& tables) {
+        session.query("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        session.query("SET character_set_results = NULL");
+        for (const SourceTable& table : tables) {
+            try {
+                session.query(table.is_defined() ? fmt::format("SELECT 1 FROM {} LIMIT 0", quoted_name(table.name))
+                                                 : "DO 0");
+            } catch (const SourceError& error) {
+                if (!error.is_denial()) {
+                    throw;
                 }
             }
         }
-        return tables;
-    }
-
-    static Fault denial(const SourceError& error) {
-        if (!error.is_denial()) {
-            throw error;
-        }
-        return Fault("it cannot be read ({})", error.message()).advising("GRANT SELECT on the source's database.");
-    }
-
-    void define(SourceTable& table) {
-        if (table.is_sequence) {
-            return;
-        }
-        // From here on the transaction keeps others from changing the definition.
-        source_.query(fmt::format("SELECT 1 FROM {} LIMIT 0", quoted_name(table.name)));
-        const std::string sql = source_.query("SHOW CREATE TABLE " + quoted_name(table.name)).at(0).at(1);
-        const SourceStatement statement = parse_statement(sql, mirror_.options().database);
-        if (const auto* obscure = std::get_if<ObscureDefinition>(&statement)) {
-            throw Fault(obscure->fault);
-        }
-        const EditContext context{.server = mirror_.server(), .database_charset = mirror_.progress().charset};
-        table = edit_table(table, std::get<CreateTable>(statement).edit, context).table;
-        table.fault = foreign_cascade(table, mirror_);
     }
 
     /// The source shows a question mark for each character of a label that takes four bytes.
@@ -119,58 +114,47 @@ private:
             quoted_name(table.name), quoted_name(column.name), code);
     }
 
-    void copy_tables(const std::vector<SourceTable>& tables, bool transactional) {
-        for (SourceTable table : tables) {
-            if (table.is_transactional() != transactional) {
-                continue;
-            }
-            correct_labels(table);
-            mirror_.create(table);
+    void copy_tables(std::vector<SourceTable> tables, bool transactional) {
+        std::erase_if(tables, [&](const SourceTable& table) { return table.is_transactional() != transactional; });
+        for (SourceTable& table : tables) {
             try {
-                copy_rows(table);
-            } catch (const Fault& fault) {
-                mirror_.give_up(table.name, fault);
+                correct_labels(table);
+                table.fault = table.fault ? table.fault : foreign_cascade(table, mirror_);
             } catch (const SourceError& error) {
-                mirror_.give_up(table.name, denial(error));
+                table.fault = denial(error);
             }
+            mirror_.store_empty(table);
         }
+        copy_rows(tables, sessions_, mirror_, [this] { stop_.request_stop(); });
     }
 
-    void copy_rows(const SourceTable& table) {
-        // A table that cannot be followed yet is not given up while it is empty.
-        if (!table.is_defined() ||
-            (table.key().empty() &&
-             source_.query(fmt::format("SELECT 1 FROM {} LIMIT 1", quoted_name(table.name))).empty())) {
-            return;
+    /// Removes what an earlier snapshot and the binlog after it have left.
+    void drop_all_but(const std::vector<SourceTable>& tables) {
+        std::map<std::string, SourceTable> gone = mirror_.tables();
+        for (const SourceTable& table : tables) {
+            gone.erase(table.name);
         }
-        RowWriter* writer = mirror_.writer(table.name);
-        if (writer == nullptr) {
-            return;
+        for (const auto& [name, table] : gone) {
+            mirror_.drop(name);
         }
-        std::string list;
-        for (const SourceColumn& column : table.columns) {
-            list += (list.empty() ? "" : ", ") + ColumnBuilder::selected(column);
-        }
-        const std::span<ColumnBuilder> columns = writer->columns();
-        source_.stream(fmt::format("SELECT {} FROM {}", list, quoted_name(table.name)), [&](Connection::Cells cells) {
-            std::size_t bytes = 0;
-            for (std::size_t column = 0; column < cells.size(); ++column) {
-                columns[column].append_selected(cells[column]);
-                bytes += cells[column].size();
-            }
-            writer->end_row(1, mirror_.progress().version, bytes);
-        });
-        mirror_.settled(table.name);
+        mirror_.saved().drop_all_prepared();
     }
 
-    Connection& source_;
     Mirror& mirror_;
+    const Options& options_;
+    std::stop_source stop_;
+    std::stop_callback<std::function<void()>> on_stop_;
+    /// Opened before the sessions, which may take all the connections that are left.
+    std::optional<Connection> place_reader_;
+    std::deque<Connection> sessions_;
+    /// The one that holds the lock.
+    Connection& source_;
 };
 
 }  // namespace
 
-void take_snapshot(Connection& source, Mirror& mirror, const std::stop_token& stop) {
-    SnapshotTaker(source, mirror).run(stop);
+void take_snapshot(Mirror& mirror, const std::stop_token& stop) {
+    SnapshotTaker(mirror, stop).run();
 }
 
 }  // namespace howdah::mysql

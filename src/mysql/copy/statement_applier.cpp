@@ -48,8 +48,13 @@ public:
 
     void operator()(const Irrelevant& /*statement*/) {}
 
-    void operator()(const CreateProgram& /*statement*/) {
-        mirror_.progress().has_programs = mirror_.progress().has_programs || mentions_database();
+    void operator()(const CreateProgram& program) {
+        Exposure& exposure = mirror_.progress().exposure;
+        if (!mirror_.is_own(program.database)) {
+            exposure = mentions_database() ? Exposure::to_all : exposure;
+        } else if (!program.is_procedure) {
+            exposure = std::max(exposure, Exposure::to_those_that_mention_it);
+        }
     }
 
     void operator()(const CreateTable& create) {
@@ -149,9 +154,7 @@ public:
             }
         }
         const auto is_in_database = [&](const QualifiedName& name) { return mirror_.is_own(name.database); };
-        // Through a view, a trigger or a function it may have written any table.
-        if ((reached.empty() && std::ranges::any_of(write.names, is_in_database)) ||
-            (mirror_.progress().has_programs && mentions_database())) {
+        if ((reached.empty() && std::ranges::any_of(write.names, is_in_database)) || may_write_unnamed_tables(write)) {
             for (const auto& [name, table] : mirror_.tables()) {
                 reached.insert(name);
             }
@@ -172,6 +175,21 @@ public:
     }
 
 private:
+    bool may_write_unnamed_tables(const ObscureWrite& write) const {
+        const Exposure exposure = mirror_.progress().exposure;
+        if (exposure == Exposure::none || mentions_database()) {
+            return exposure != Exposure::none;
+        }
+        if (!query_.databases.empty()) {
+            return std::ranges::any_of(query_.databases, [&](std::string_view one) { return mirror_.is_own(one); });
+        }
+        // Hosting services keep their books there by statements, and the source allows no triggers there.
+        const auto is_system = [](const QualifiedName& name) {
+            return name.database == "mysql" || name.database.empty();
+        };
+        return exposure == Exposure::to_all && !std::ranges::all_of(write.names, is_system);
+    }
+
     /// Nothing for a table of another database.
     std::optional<std::string> own_name(const QualifiedName& name) const {
         return mirror_.is_own(name.database) ? std::optional(mirror_.server().stored_name(name.table)) : std::nullopt;

@@ -82,31 +82,38 @@ bool has_current_rows(Transaction& transaction, const Table& table) {
     return false;
 }
 
+std::int64_t count_current_rows(Transaction& transaction, const Table& table) {
+    std::int64_t count = 0;
+    for (const PartView& view : current_parts(transaction, table)) {
+        for (std::size_t block = 0; block < view.part->blocks(); ++block) {
+            transaction.cancellation().check();
+            count += std::ssize(current_rows(view, block));
+        }
+    }
+    return count;
+}
+
 Chunk read_whole_rows(const Part& part, std::size_t block, Selection rows) {
     std::vector<ColumnId> all(part.schema().size());
     std::iota(all.begin(), all.end(), 0);
     return read_block(part, block, all).take(rows).compact();
 }
 
-RowWriter::RowWriter(Transaction& transaction, const TablePtr& stored, const SourceTable& table,
-                     bool zero_dates_as_null)
-    : writer_(transaction, stored, true) {
+RowBuilder::RowBuilder(const Table& stored, const SourceTable& table, bool zero_dates_as_null) {
     columns_.reserve(table.columns.size());
     for (const SourceColumn& column : table.columns) {
-        columns_.emplace_back(column, stored->definition.columns[columns_.size()].type, zero_dates_as_null);
+        columns_.emplace_back(column, stored.definition.columns[columns_.size()].type, zero_dates_as_null);
     }
 }
 
-void RowWriter::end_row(std::int8_t sign, std::uint64_t version, std::size_t bytes) {
+bool RowBuilder::end_row(std::int8_t sign, std::uint64_t version, std::size_t bytes) {
     signs_.append_number(sign);
     versions_.append_number(version);
-    built_bytes_ += bytes;
-    if (signs_.size() == rows_per_chunk || built_bytes_ >= bytes_per_chunk) {
-        add_built_rows();
-    }
+    bytes_ += bytes;
+    return signs_.size() == rows_per_chunk || bytes_ >= bytes_per_chunk;
 }
 
-void RowWriter::add_built_rows() {
+Chunk RowBuilder::finish() {
     Chunk rows{.rows = signs_.size()};
     rows.columns.reserve(columns_.size() + 2);
     for (ColumnBuilder& column : columns_) {
@@ -114,26 +121,44 @@ void RowWriter::add_built_rows() {
     }
     rows.columns.push_back(signs_.finish());
     rows.columns.push_back(versions_.finish());
-    built_bytes_ = 0;
-    add(std::move(rows));
+    bytes_ = 0;
+    return rows;
+}
+
+RowWriter::RowWriter(Transaction& transaction, const TablePtr& stored, const SourceTable& table,
+                     bool zero_dates_as_null)
+    : built_(*stored, table, zero_dates_as_null), writer_(transaction, stored, true) {}
+
+void RowWriter::end_row(std::int8_t sign, std::uint64_t version, std::size_t bytes) {
+    if (built_.end_row(sign, version, bytes)) {
+        add(built_.finish());
+    }
 }
 
 void RowWriter::add(Chunk rows) {
     if (rows.rows == 0) {
         return;
     }
+    const Vector signs = rows.columns[rows.columns.size() - 2].flatten();
+    gained_rows_ = std::accumulate(signs.values<std::int8_t>(), signs.values<std::int8_t>() + rows.rows, gained_rows_);
     const std::size_t bytes = rows.byte_size();
     writer_.add({.rows = std::move(rows), .bytes = bytes});
     unsealed_bytes_ += bytes;
     if (unsealed_bytes_ >= bytes_per_part) {
-        writer_.seal();
-        unsealed_bytes_ = 0;
+        seal();
     }
 }
 
-void RowWriter::finish() {
-    add_built_rows();
+void RowWriter::seal() {
+    if (std::exchange(unsealed_bytes_, 0) > 0) {
+        writer_.seal();
+    }
+}
+
+std::int64_t RowWriter::finish() {
+    add(built_.finish());
     writer_.finish();
+    return gained_rows_;
 }
 
 }  // namespace howdah::mysql

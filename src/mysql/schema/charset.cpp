@@ -4,14 +4,53 @@
 #include <mariadb/mysql.h>
 #include <utf8proc.h>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <array>
 #include <map>
 
 #include "core/ascii.h"
 #include "mysql/fault.h"
 
 namespace howdah::mysql {
+
+/// The characters that MySQL has in a set where iconv has others. A question mark is what it shows for none.
+struct Correction {
+    std::string_view charset;
+    std::u32string_view of_iconv;
+    std::u32string_view of_mysql;
+};
+
 namespace {
+
+constexpr std::array<Correction, 10> corrections = {{
+    {"armscii8", U"\u0587\u058a\u055a", U"\u00a7\u055f\u2019"},
+    {"big5", U"\u2027\ufe51\u00af\uff5e\u2295\u2299\u2215\ufe68\uffe5\uffe0\uffe1\u20ac",
+     U"\u2022\uff64\u203e\u223c\u2641\u2609\uff0f\uff3c\u00a5\u00a2\u00a3?"},
+    {"cp1256", U"\u0679\u0688\u06a9\u0691\u06ba\u06be\u06c1\u06d2", U"????????"},
+    {"cp866", U"\u2116\u00a4", U"\u207f\u00b2"},
+    {"greek", U"\u2018\u2019\u20ac\u20af\u037a", U"\u02bd\u02bc???"},
+    {"hebrew", U"\u00af", U"\u203e"},
+    {"koi8u", U"\u2219", U"\u2022"},
+    {"macroman", U"\u0394\ue01e", U"\u2206\uf8ff"},
+    {"sjis", U"\u00a5\u203e\uff3c", U"\\~\\"},
+    {"ujis", U"\uff3c\uff5e", U"\\~"},
+}};
+
+/// iconv puts these characters of big5 in the private use area.
+constexpr char32_t first_big5_extra = 0xf6b1;
+constexpr std::u32string_view big5_extras =
+    U"ヾゝゞ々ぁあぃいぅうぇえぉおかがきぎくぐけげこごさざしじすずせぜそぞただちぢっつづてでとどなにぬねの"
+    U"はばぱひびぴふぶぷへべぺほぼぽまみむめもゃやゅゆょよらりるれろゎわゐゑをんァアィイゥウェエォオカガキ"
+    U"ギクグケゲコゴサザシジスズセゼソゾタダチヂッツヅテデトドナニヌネノハバパヒビピフブプヘベペホボポマミ"
+    U"ムメモャヤュユョヨラリルレロヮワヰヱヲンヴヵヶДЕЁЖЗИЙКЛМУФХЦЧШЩЪЫЬЭЮЯабвг"
+    U"деёжзийклмнопрстуфхцчшщъыьэюя①②③④⑤⑥⑦⑧⑨⑩⑴⑵⑶⑷⑸⑹⑺⑻⑼⑽";
+
+char32_t corrected(char32_t point, const Correction& correction) {
+    if (correction.charset == "big5" && point - first_big5_extra < big5_extras.size()) {
+        return big5_extras[point - first_big5_extra];
+    }
+    const std::size_t found = correction.of_iconv.find(point);
+    return found == std::u32string_view::npos ? point : correction.of_mysql[found];
+}
 
 /// iconv's name for a set, or null.
 const char* iconv_name(const std::string& charset) {
@@ -79,6 +118,8 @@ Decoder::Decoder(const std::string& charset) : charset_(charset), extends_ascii_
         throw Fault("character set {} is not supported", charset).advising("Convert it to utf8mb4 on the source.");
     }
     converter_ = {converter, ::iconv_close};
+    const auto* found = std::ranges::find(corrections, charset, &Correction::charset);
+    correction_ = found == corrections.end() ? nullptr : found;
 }
 
 std::string_view Decoder::convert(std::string_view bytes) {
@@ -102,11 +143,22 @@ std::string_view Decoder::convert(std::string_view bytes) {
         --unread;
     }
     converted_.resize(out - converted_.data());
-    if (charset_ == "sjis") {  // MySQL keeps these two as they are in ASCII.
-        boost::replace_all(converted_, "¥", "\\");
-        boost::replace_all(converted_, "‾", "~");
+    if (correction_ != nullptr) {
+        correct();
     }
     return converted_;
+}
+
+void Decoder::correct() {
+    const std::string text = std::exchange(converted_, {});
+    const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+    for (utf8proc_ssize_t read = 0; read < std::ssize(text);) {
+        utf8proc_int32_t point = 0;
+        read += utf8proc_iterate(bytes + read, std::ssize(text) - read, &point);
+        std::array<utf8proc_uint8_t, 4> encoded{};
+        const auto right = static_cast<utf8proc_int32_t>(corrected(point, *correction_));
+        converted_.append(encoded.begin(), encoded.begin() + utf8proc_encode_char(right, encoded.data()));
+    }
 }
 
 bool is_ascii(std::string_view text) {
@@ -148,7 +200,8 @@ bool has_characters(const std::string& charset, std::string_view text) {
     std::size_t room = converted.size();
     const bool is_exact = ::iconv(converter, &in, &unread, &out, &room) == 0;
     ::iconv_close(converter);
-    return is_exact;
+    converted.resize(out - converted.data());
+    return is_exact && Decoder(charset).to_utf8(converted) == text;
 }
 
 bool is_same_name(std::string_view left, std::string_view right) {

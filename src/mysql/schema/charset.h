@@ -5,6 +5,8 @@
 
 namespace howdah::mysql {
 
+struct Correction;
+
 /// Turns text in one of MySQL's character sets into UTF-8.
 class Decoder {
 public:
@@ -16,9 +18,11 @@ public:
 
 private:
     std::string_view convert(std::string_view bytes);
+    void correct();
 
     std::string charset_;
     std::shared_ptr<void> converter_;
+    const Correction* correction_ = nullptr;
     bool extends_ascii_ = true;
     std::string converted_;
 };

@@ -115,8 +115,11 @@ struct ChangeDatabase {
     std::string charset;
 };
 
-/// CREATE TRIGGER or CREATE FUNCTION. From then on a statement may write tables that it does not name.
-struct CreateProgram {};
+/// A new trigger, routine or view. From then on a statement may write tables that it does not name.
+struct CreateProgram {
+    std::string database;
+    bool is_procedure = false;
+};
 
 /// A statement about a table, which is not understood.
 struct ObscureDefinition {
@@ -130,7 +133,7 @@ struct ObscureWrite {
     std::vector<QualifiedName> names;
 };
 
-/// One about users, views and the like.
+/// One about users, events and the like.
 struct Irrelevant {};
 
 using SourceStatement = std::variant<Irrelevant, CreateTable, AlterTable, RenameTables, DropTables, TruncateTable,

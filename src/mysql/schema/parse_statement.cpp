@@ -92,9 +92,15 @@ private:
         if (in_.at_any({"INDEX", "UNIQUE", "FULLTEXT", "SPATIAL", "VECTOR"})) {
             return create_index(replaces);
         }
-        while (!in_.at_end() && !in_.at_any({"VIEW", "PROCEDURE", "EVENT", "USER", "ROLE"})) {
-            if (in_.at_any({"TRIGGER", "FUNCTION"})) {
-                return CreateProgram{};
+        return create_program();
+    }
+
+    SourceStatement create_program() {
+        while (!in_.at_end() && !in_.at_any({"EVENT", "USER", "ROLE"})) {
+            const bool is_procedure = in_.at("PROCEDURE");
+            if (in_.accept_any({"TRIGGER", "FUNCTION", "PROCEDURE", "VIEW", "PACKAGE BODY"})) {
+                in_.accept("IF NOT EXISTS");
+                return CreateProgram{in_.peek().is_name() ? table_name().database : database_, is_procedure};
             }
             in_.skip();
         }
@@ -139,7 +145,7 @@ private:
             drops_duplicates = in_.take().is("IGNORE") || drops_duplicates;
         }
         if (!in_.accept_any({"TABLE IF EXISTS", "TABLE"})) {
-            return Irrelevant{};
+            return in_.at_any({"ALGORITHM", "DEFINER", "SQL SECURITY", "VIEW"}) ? create_program() : Irrelevant{};
         }
         AlterTable alter{.name = subject()};
         alter_clauses(in_, alter, database_);

@@ -7,7 +7,6 @@
 #include <random>
 
 #include "core/bytes.h"
-#include "mysql/fault.h"
 #include "mysql/source/wire_reader.h"
 
 namespace howdah::mysql {
@@ -117,6 +116,11 @@ std::size_t plain_bytes_of_query(std::string_view body) {
 
 }  // namespace
 
+Fault purged_binlog(std::string_view detail) {
+    return Fault("the binlog that it needs has been purged or replaced ({})", detail)
+        .advising("Raise binlog_expire_logs_seconds on the source.");
+}
+
 Binlog::Binlog(Connection& source) : source_(source) {
     source.query(
         fmt::format("SET @master_binlog_checksum = @@global.binlog_checksum, @master_heartbeat_period = {0}, "
@@ -157,8 +161,7 @@ std::string_view Binlog::receive() {
         if (error.code() != cannot_read_binlog || has_begun_) {
             throw;
         }
-        throw Fault("the binlog that it needs has been purged or replaced ({})", error.message())
-            .advising("Raise binlog_expire_logs_seconds on the source.");
+        throw purged_binlog(error.message());
     }
     if (!packet.starts_with('\0') || packet.size() <= header_bytes) {
         throw Error(SqlState::connection_failure, "the source has stopped sending its binlog");

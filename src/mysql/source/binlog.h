@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "formats/compression.h"
+#include "mysql/fault.h"
 #include "mysql/source/connection.h"
 #include "mysql/source/position.h"
 
@@ -34,6 +35,8 @@ struct Event {
     /// What lies between its header and its checksum. Rows events are without MySQL's extra data.
     std::string_view body;
 };
+
+Fault purged_binlog(std::string_view detail);
 
 /// The events of the transactions that follow a position, as the source commits them. An idle source sends heartbeats.
 class Binlog {

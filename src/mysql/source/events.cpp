@@ -154,9 +154,10 @@ bool QueryEvent::read_variable(WireReader& in) {
             in.counted(1);
             in.counted(1);
             break;
-        case 12:  // The databases that it has changed.
+        case 12:
             for (unsigned count = in.byte() % too_many_databases; count > 0; --count) {
-                in.bytes(in.rest().find('\0') + 1);
+                databases.push_back(in.bytes(in.rest().find('\0')));
+                in.byte();
             }
             break;
         case 13:

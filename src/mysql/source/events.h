@@ -35,6 +35,8 @@ struct QueryEvent {
     /// In the client's character set.
     std::string_view text;
     bool has_failed = false;
+    /// All those whose tables it has used, even through triggers. Only MySQL tells them, and only if they are few.
+    std::vector<std::string_view> databases;
     std::uint64_t sql_mode = 0;
     unsigned client_collation = 0;
     unsigned connection_collation = 0;

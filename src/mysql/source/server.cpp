@@ -100,30 +100,59 @@ Position committed_position(Connection& source) {
     return Position(source.value(source.is_mariadb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed"));
 }
 
-BinlogPlace committed_place(Connection& source, const Options& options, const std::stop_token& stop) {
+BinlogPlace committed_place(Connection& source, Connection& reader) {
     const Connection::Row status = binlog_status(source);
-    Connection reader(options, stop);
     BinlogPlace place = Binlog::start_of(reader, status.at(0));
     place.offset = std::stoull(status.at(1));
     return place;
 }
 
-bool has_history(Connection& source, const Position& position, const BinlogPlace& place, const Options& options,
-                 const std::stop_token& stop) {
+History history_of(Connection& source, const Position& position, const BinlogPlace& place, const Options& options,
+                   const std::stop_token& stop) {
     if (!committed_position(source).includes(position)) {
-        return false;
+        return History::other;
     }
     if (source.value("SELECT @@global.server_id") != std::to_string(place.server)) {
-        return true;  // A replica has taken over, whose files and new GTIDs are its own.
+        return History::unproven;
     }
     const std::vector<Connection::Row> files = source.query("SHOW BINARY LOGS");
     const auto file = std::ranges::find_if(files, [&](const Connection::Row& row) { return row.at(0) == place.file; });
     if (file == files.end()) {
-        return purged_position(source, files.at(0).at(0)).includes(position);
+        const Position purged = purged_position(source, files.at(0).at(0));
+        if (!position.includes(purged)) {
+            throw purged_binlog(fmt::format("the source has purged all up to {}", purged.text()));
+        }
+        return purged.includes(position) ? History::unproven : History::other;
     }
     Connection reader(options, stop);
-    return std::stoull(file->at(1)) >= place.offset &&
-           Binlog::start_of(reader, place.file).file_created == place.file_created;
+    const bool is_same_file = std::stoull(file->at(1)) >= place.offset &&
+                              Binlog::start_of(reader, place.file).file_created == place.file_created;
+    return is_same_file ? History::same : History::other;
+}
+
+Exposure exposure_of(Connection& source, const std::string& database) {
+    const std::string rights = source.value(
+        "SELECT COUNT(*) FROM information_schema.user_privileges WHERE privilege_type IN ('SELECT', 'TRIGGER', "
+        "'SHOW VIEW') AND REPLACE(grantee, CHAR(39), '') = CURRENT_USER()");
+    if (rights != "3") {
+        return Exposure::to_all;
+    }
+    // A procedure's own statements are logged, unless something else calls it.
+    const Connection::Row found =
+        source
+            .query(fmt::format(
+                "SELECT MAX(home <> {0} AND home <> 'sys' AND LOCATE(LOWER({0}), LOWER(body)) > 0), "
+                "MAX(home = {0} AND kind <> 'PROCEDURE') FROM ("
+                "SELECT trigger_schema home, 'TRIGGER' kind, action_statement body FROM information_schema.triggers "
+                "UNION ALL "
+                "SELECT routine_schema, routine_type, routine_definition FROM information_schema.routines UNION ALL "
+                "SELECT table_schema, 'VIEW', view_definition FROM information_schema.views WHERE table_schema <> "
+                "'sys') programs",
+                quoted_text(database)))
+            .at(0);
+    return found.at(0) == "1"   ? Exposure::to_all
+           : found.at(1) == "1" ? Exposure::to_those_that_mention_it
+                                : Exposure::none;
 }
 
 std::string implied_engine(Connection& source, const std::string& database, const std::string& table) {
@@ -135,11 +164,11 @@ std::string implied_engine(Connection& source, const std::string& database, cons
             .at(0);
     const std::string& usual = engines.at(0);
     const std::string& present = engines.at(1);
-    if (present.empty() || present == usual) {
+    if (present == usual || (present.empty() && usual == "innodb")) {
         return usual;
     }
     // Only InnoDB's foreign keys are in doubt. A table that keeps no rows is given up either way.
-    const bool is_in_doubt = present == "innodb" || (usual == "innodb" && present != "blackhole");
+    const bool is_in_doubt = present.empty() || present == "innodb" || (usual == "innodb" && present != "blackhole");
     return is_in_doubt ? std::string(unknown_engine) : present;
 }
 

@@ -33,14 +33,31 @@ void require_row_binlog(Connection& source);
 
 /// The transactions that the source has committed.
 Position committed_position(Connection& source);
-/// Where they end. This and the next open a second connection.
-BinlogPlace committed_place(Connection& source, const Options& options, const std::stop_token& stop);
-/// Whether the source has the transactions up to a position, and not others under their GTIDs.
-bool has_history(Connection& source, const Position& position, const BinlogPlace& place, const Options& options,
-                 const std::stop_token& stop);
+/// Where they end. It takes over the second connection.
+BinlogPlace committed_place(Connection& source, Connection& reader);
+
+enum class History : std::uint8_t {
+    same,
+    /// The source lacks some of the transactions, or has others under their GTIDs.
+    other,
+    /// It has their GTIDs, but no longer the file that would show what those stand for.
+    unproven,
+};
+
+/// Whether the source has the transactions up to a position. It opens a second connection.
+History history_of(Connection& source, const Position& position, const BinlogPlace& place, const Options& options,
+                   const std::stop_token& stop);
+
+/// Which statements may write a database's tables without naming them, through triggers, routines or views. The
+/// numbers are stored.
+enum class Exposure : std::uint8_t { none, to_those_that_mention_it, to_all };
+
+/// `to_all` unless the user can see the triggers, routines and views of all databases.
+Exposure exposure_of(Connection& source, const std::string& database);
 
 /// The engine of a table that was created without naming one, which the binlog does not tell. It is `unknown_engine`
-/// if the source's default and the table as it is now disagree.
+/// if the source's default and the table as it is now disagree. One that is gone by now gets InnoDB if that is the
+/// default, and the Auditor checks that under its later name.
 std::string implied_engine(Connection& source, const std::string& database, const std::string& table);
 inline constexpr std::string_view unknown_engine = "unknown";
 
