@@ -4,6 +4,7 @@
 #include <set>
 
 #include "catalog/catalog.h"
+#include "catalog/held_rows.h"
 #include "catalog/transaction.h"
 #include "core/error.h"
 #include "core/parallel.h"
@@ -20,7 +21,10 @@ namespace howdah {
 namespace {
 
 /// Once a transaction has this much for the log, all but its tiny parts get folders.
-constexpr std::size_t large_record_bytes = 16 << 20;
+std::size_t large_record_bytes() {
+    return std::min<std::size_t>(16 << 20, memory_limit() / 32);
+}
+
 constexpr std::size_t tiny_part_bytes = 16 << 10;
 
 MergePlan plan_optimize(const StoredParts& parts, const std::optional<std::string>& partition_id, bool final,
@@ -78,10 +82,12 @@ StoredPart Transaction::keep_part(const Table& table, const Partition& partition
     }
     StoredPart part = make_stored_part(catalog_.store().new_part_id(), partition, std::move(rows));
     if (table.format->durable) {
-        if (part.bytes > (bytes_for_log_ < large_record_bytes ? small_part_bytes : tiny_part_bytes)) {
+        if (part.bytes > (bytes_for_log_ < large_record_bytes() ? small_part_bytes : tiny_part_bytes)) {
             return copy_to_folder(table, partition, *part.rows);
         }
-        bytes_for_log_ += part.bytes;
+        hold_for_log(part.bytes, bytes_for_log_);
+    } else {
+        require_room_to_stay(catalog_.store().root()->table(table.id).bytes_in_memory);
     }
     return part;
 }

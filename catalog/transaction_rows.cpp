@@ -5,6 +5,7 @@
 #include <set>
 
 #include "catalog/catalog.h"
+#include "catalog/held_rows.h"
 #include "catalog/transaction.h"
 #include "storage/rows/folding.h"
 #include "storage/rows/table_rows.h"
@@ -24,6 +25,7 @@ TableRows Transaction::latest_rows(const Table& table) const {
 }
 
 void Transaction::write_rows(const Table& table, RowBatch batch) {
+    hold_for_log(batch.rows.byte_size() + sizeof(RowId) * batch.deleted.size(), bytes_for_log_);
     record({table.id, WriteRows{std::make_shared<const RowBatch>(std::move(batch))}, table.format->durable});
     if (own_rows_.find(table.id)->size() > most_own_rows) {
         try_lock_alone(table);

@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "catalog/login.h"
 #include "core/ascii.h"
+#include "core/memory_limit.h"
 #include "core/text.h"
 #include "exec/backend.h"
 #include "exec/binder/binder.h"
@@ -56,14 +57,22 @@ public:
 
     std::optional<Chunk> next() override {
         if (cursor_) {
-            const MemoryBudgetScope budget(&context_->memory);
-            return counted(cursor_->next());
+            return counted(next_of_cursor(*cursor_));
         }
         std::optional<Chunk> rows = std::exchange(outcome_.rows, std::nullopt);
         return counted(rows && rows->rows > 0 ? rows : std::nullopt);
     }
 
 private:
+    std::optional<Chunk> next_of_cursor(Cursor& cursor) {
+        // The caller has freed earlier chunks outside the statement's budget.
+        context_->memory.used += std::min<std::int64_t>(bytes_taken_by_thread() - taken_at_last_chunk_, 0);
+        const MemoryBudgetScope budget(&context_->memory);
+        std::optional<Chunk> chunk = cursor.next();
+        taken_at_last_chunk_ = bytes_taken_by_thread();
+        return chunk;
+    }
+
     std::optional<Chunk> counted(std::optional<Chunk> rows) const {
         if (context_->run) {
             context_->run->rows_read = context_->query.rows_read.load();
@@ -76,6 +85,7 @@ private:
     Outcome outcome_;
     std::string format_;
     std::optional<Cursor> cursor_;
+    std::int64_t taken_at_last_chunk_ = bytes_taken_by_thread();
 };
 
 const ast::FormattedData* formatted_data(const ast::Statement& statement) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/memory_limit.h"
 #include "core/parallel.h"
 #include "storage/merge/sorting.h"
 #include "storage/part/memory_part.h"
@@ -15,8 +16,7 @@ static constexpr std::size_t max_partitions_per_insert = 10'000;
 
 std::size_t insert_buffer_bytes() {
     // One buffer fills while another is written, and both hold on to the text that their rows were parsed from.
-    const std::size_t share = memory_limit() / 6;
-    return memory_in_use() > memory_limit() / 3 * 2 ? share / 8 : share;
+    return std::clamp(available_memory() / 4, memory_limit() / 64, memory_limit() / 6);
 }
 
 TableWriter::TableWriter(Transaction& transaction, TablePtr table, bool reduce)
@@ -71,7 +71,10 @@ std::vector<TableWriter::Batch> TableWriter::take_largest_batches() {
 void TableWriter::write_in_background(std::vector<Batch> batches) {
     await_background();
     background_ = std::async(std::launch::async,
-                             [this, batches = std::move(batches)]() mutable { return write(std::move(batches)); });
+                             [this, batches = std::move(batches), budget = MemoryBudgetScope::current()]() mutable {
+                                 const MemoryBudgetScope scope(budget);
+                                 return write(std::move(batches));
+                             });
 }
 
 void TableWriter::await_background() {

@@ -93,6 +93,13 @@ void Insertion::add_chunk(Chunk rows) {
     add_rows(columns_.convert(std::move(rows), rows_, Settings()));
 }
 
+/// From a few of the rows.
+static std::size_t rough_bytes(const Chunk& rows) {
+    constexpr std::size_t sampled_rows = 64;
+    return rows.rows <= sampled_rows ? rows.byte_size()
+                                     : rows.slice(0, sampled_rows).byte_size() * rows.rows / sampled_rows;
+}
+
 void Insertion::add_query(BoundQuery query, QueryContext& query_context) {
     const OperatorPointer plan = plan_query(std::move(query), query_context);
     Cursor cursor(*plan, query_context);
@@ -100,12 +107,13 @@ void Insertion::add_query(BoundQuery query, QueryContext& query_context) {
     add_pieces([&]() -> Piece {
         std::optional<Chunk> chunk = cursor.next();
         if (!chunk) {
-            return nullptr;
+            return {};
         }
         const std::uint64_t rows_before = std::exchange(rows_read, rows_read + chunk->rows);
-        return [&, rows = std::move(*chunk), rows_before] {
+        const auto convert = [&, rows = *chunk, rows_before] {
             return columns_.convert(rows, rows_before, query_context.settings);
         };
+        return {convert, rough_bytes(*chunk)};
     });
 }
 
@@ -129,10 +137,12 @@ void Insertion::add_formatted(const InputFormat& format, const std::function<std
     add_pieces([&]() -> Piece {
         std::optional<Segment> segment = reader.next();
         if (!segment) {
-            return nullptr;
+            return {};
         }
-        return
-            [this, &format, text = *std::move(segment)] { return with_omissions(format.parse(text), schema().size()); };
+        const std::size_t bytes = segment->size + rough_bytes(segment->decoded);
+        return {
+            [this, &format, text = *std::move(segment)] { return with_omissions(format.parse(text), schema().size()); },
+            bytes};
     });
 }
 
@@ -143,8 +153,10 @@ void Insertion::add_pieces(const std::function<Piece()>& next_piece) {
     bool has_ended = false;
     const auto fetch_round = [&] {
         std::vector<Piece> round;
-        while (!has_ended && round.size() < threads * pieces_per_thread) {
-            if (Piece piece = next_piece()) {
+        const std::size_t most_bytes = insert_buffer_bytes() / 4;
+        for (std::size_t bytes = 0; !has_ended && round.size() < threads * pieces_per_thread && bytes <= most_bytes;) {
+            if (Piece piece = next_piece(); piece.work) {
+                bytes += piece.bytes;
                 round.push_back(std::move(piece));
             } else {
                 has_ended = true;
@@ -164,7 +176,7 @@ void Insertion::add_pieces(const std::function<Piece()>& next_piece) {
             }
             for (std::size_t index = taken++; index < round.size(); index = taken++) {
                 try {
-                    prepared[index] = prepare(std::exchange(round[index], nullptr)());
+                    prepared[index] = prepare(std::exchange(round[index].work, nullptr)());
                 } catch (...) {
                     failures[index] = std::current_exception();
                 }
@@ -202,6 +214,7 @@ void Insertion::accept(PreparedRows prepared) {
     if (prepared.incomplete) {
         prepared.whole = row_inserter_->add(columns_.complete(std::move(*prepared.incomplete)));
         prepared.rows = prepared.whole.rows;
+        unfed_bytes_ += views_.empty() ? 0 : prepared.whole.byte_size();
     }
     rows_ += prepared.rows;
     if (context_.run) {

@@ -54,7 +54,10 @@ private:
         std::optional<InputRows> incomplete;
     };
     /// Work that gives a run of the input's rows, on any thread.
-    using Piece = std::function<InputRows()>;
+    struct Piece {
+        std::function<InputRows()> work;  // Null after the last.
+        std::size_t bytes = 0;
+    };
     struct FedView;
 
     void add_pieces(const std::function<Piece()>& next_piece);

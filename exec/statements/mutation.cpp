@@ -1,6 +1,8 @@
 #include "exec/statements/mutation.h"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <numeric>
 #include <set>
 
@@ -9,12 +11,45 @@
 #include "exec/statements/input_columns.h"
 #include "exec/statements/part_blocks.h"
 #include "exec/statements/row_checks.h"
+#include "storage/encoding/integer_format.h"
 
 namespace howdah {
 namespace {
 
-/// For each block, the rows in it that meet a condition.
-using FoundRows = std::vector<RowList>;
+/// The rows of a part that meet a condition, as a bit for each.
+class FoundRows {
+public:
+    explicit FoundRows(const Part& part)
+        : block_size_(block_size_for(part)), blocks_(groups_of(block_size_, part.rows())) {}
+
+    std::size_t block_size() const { return block_size_; }
+    std::size_t blocks() const { return blocks_.size(); }
+    bool empty() const { return std::ranges::all_of(blocks_, &Bits::empty); }
+
+    /// Different blocks may be set at once. Requires: the rows ascend.
+    void set(std::size_t block, const RowList& rows) {
+        blocks_[block].assign(rows.empty() ? 0 : rows.back() / 64 + 1, 0);
+        for (const std::uint32_t row : rows) {
+            blocks_[block][row / 64] |= std::uint64_t{1} << (row % 64);
+        }
+    }
+
+    RowList in(std::size_t block) const {
+        RowList rows;
+        for (std::size_t index = 0; index < blocks_[block].size(); ++index) {
+            for (std::uint64_t word = blocks_[block][index]; word != 0; word &= word - 1) {
+                rows.push_back(index * 64 + std::countr_zero(word));
+            }
+        }
+        return rows;
+    }
+
+private:
+    using Bits = CountedVector<std::uint64_t>;
+
+    std::size_t block_size_;
+    std::vector<Bits> blocks_;
+};
 
 class RowFinder {
 public:
@@ -22,15 +57,13 @@ public:
         : RowFinder(resolve_subqueries(condition, context.query), context.query) {}
 
     FoundRows find(const PartView& view) {
-        FoundRows found(view.part->blocks());
-        parallel_for(found.size(), [&](std::size_t block) {
+        FoundRows found(*view.part);
+        parallel_for(found.blocks(), [&](std::size_t block) {
             context_.check_cancelled();
-            found[block] = find_in_block(view, block);
-            found[block].shrink_to_fit();
-        });
-        for (const RowList& rows : found) {
+            const RowList rows = find_in_block(view, block, found.block_size());
+            found.set(block, rows);
             count_ += rows.size();
-        }
+        });
         return found;
     }
 
@@ -41,12 +74,12 @@ private:
         : context_(context), inputs_(columns_of(*resolved)), condition_({resolved}) {}
 
     /// The condition never sees a deleted row, on which it might fail.
-    RowList find_in_block(const PartView& view, std::size_t block) const {
-        const std::optional<RowList> live = live_rows(view, block);
+    RowList find_in_block(const PartView& view, std::size_t block, std::size_t size) const {
+        const std::optional<RowList> live = live_rows(view, block, size);
         if (live && live->empty()) {
             return {};
         }
-        const Chunk rows = read_block(*view.part, block, inputs_);
+        const Chunk rows = read_block(*view.part, block, inputs_, size);
         RowList found = true_rows(condition_.evaluate(live ? rows.take(*live) : rows).columns[0]);
         if (live) {
             std::ranges::transform(found, found.begin(), [&](std::uint32_t row) { return (*live)[row]; });
@@ -57,7 +90,7 @@ private:
     const QueryContext& context_;
     std::vector<ColumnId> inputs_;
     Evaluator condition_;
-    std::uint64_t count_ = 0;
+    std::atomic<std::uint64_t> count_ = 0;
 };
 
 /// Computes the columns that an update changes.
@@ -91,8 +124,8 @@ public:
             origins[column] = std::ranges::binary_search(changed_, column) ? std::nullopt : std::optional(column);
         }
         return derive_part(
-            table_, part, origins, [&](std::size_t block) { return changed_columns(part, block, found[block]); },
-            context);
+            table_, part, origins, [&](std::size_t block) { return changed_columns(part, block, found); }, context,
+            found.block_size());
     }
 
 private:
@@ -112,8 +145,9 @@ private:
         std::ranges::copy(columns_of(*value), std::back_inserter(inputs_));
     }
 
-    Chunk changed_columns(const Part& part, std::size_t block, const RowList& rows) const {
-        const Chunk before = read_block(part, block, inputs_);
+    Chunk changed_columns(const Part& part, std::size_t block, const FoundRows& found) const {
+        const RowList rows = found.in(block);
+        const Chunk before = read_block(part, block, inputs_, found.block_size());
         const Chunk after = rows.empty() ? Chunk() : updated(before.take(rows));
         Chunk changed{.rows = before.rows};
         for (const std::size_t column : changed_) {
@@ -156,16 +190,12 @@ private:
     RowChecks checks_;
 };
 
-bool is_empty(const FoundRows& found) {
-    return std::ranges::all_of(found, &RowList::empty);
-}
-
 void show_rows(const Mutation& mutation, const Part& part, const FoundRows& found) {
-    for (std::size_t block = 0; mutation.observer && block < found.size(); ++block) {
-        if (!found[block].empty()) {
+    for (std::size_t block = 0; mutation.observer && block < found.blocks(); ++block) {
+        if (const RowList rows = found.in(block); !rows.empty()) {
             std::vector<ColumnId> all(part.schema().size());
             std::iota(all.begin(), all.end(), 0);
-            mutation.observer(read_block(part, block, all).take(found[block]).compact());
+            mutation.observer(read_block(part, block, all, found.block_size()).take(rows).compact());
         }
     }
 }
@@ -176,7 +206,7 @@ std::uint64_t update_rows(const Mutation& mutation, const Table& table, const St
     const Updater updater(mutation, table, context);
     std::vector<MutatedPart> results;
     for (const StoredPartPtr& part : parts) {
-        if (const FoundRows found = finder.find(part->view()); !is_empty(found)) {
+        if (const FoundRows found = finder.find(part->view()); !found.empty()) {
             results.push_back({part, updater.update(*part->rows, found, context)});
             show_rows(mutation, *results.back().result, found);
         } else if (!mutation.command.empty()) {
@@ -189,6 +219,19 @@ std::uint64_t update_rows(const Mutation& mutation, const Table& table, const St
     return finder.count();
 }
 
+void hide(const FoundRows& found, const Table& table, const StoredPartPtr& part, Transaction& transaction) {
+    const std::size_t most_at_once = memory_limit() / 64 / sizeof(std::uint32_t);
+    RowList positions;
+    for (std::size_t block = 0; block < found.blocks(); ++block) {
+        for (const std::uint32_t row : found.in(block)) {
+            positions.push_back(block * found.block_size() + row);
+        }
+        if (positions.size() > most_at_once || block + 1 == found.blocks()) {
+            transaction.hide_rows(table, part, std::exchange(positions, {}));
+        }
+    }
+}
+
 std::uint64_t delete_rows(const Mutation& mutation, const Table& table, const StoredParts& parts,
                           StatementContext& context) {
     Transaction& transaction = context.transaction;
@@ -198,15 +241,7 @@ std::uint64_t delete_rows(const Mutation& mutation, const Table& table, const St
         chosen.insert(part->id);
         const FoundRows found = finder.find(part->view());
         show_rows(mutation, *part->rows, found);
-        RowList positions;
-        for (std::size_t block = 0; block < found.size(); ++block) {
-            for (const std::uint32_t row : found[block]) {
-                positions.push_back(block * block_rows + row);
-            }
-        }
-        if (!positions.empty()) {
-            transaction.hide_rows(table, part, positions);
-        }
+        hide(found, table, part, transaction);
     }
     if (!mutation.command.empty()) {
         std::vector<MutatedPart> left;

@@ -104,7 +104,8 @@ public:
         const bool writes_all = rewrites_all_ || (view.hidden_rows && !inputs_.empty());
         const ColumnOrigins linked = writes_all ? ColumnOrigins(linked_.size()) : linked_;
         const auto compute = [&](std::size_t block) { return computed_columns(view, block, linked, writes_all); };
-        return {nullptr, derive_part(table_, *view.part, linked, compute, context), !writes_all};
+        return {nullptr, derive_part(table_, *view.part, linked, compute, context, block_size_for(*view.part)),
+                !writes_all};
     }
 
 private:
@@ -149,8 +150,9 @@ private:
                 wanted.push_back(*origins_[column]);
             }
         }
-        Chunk old = read_block(*view.part, block, wanted);
-        if (const std::optional<RowList> live = reads_all ? live_rows(view, block) : std::nullopt) {
+        const std::size_t size = block_size_for(*view.part);
+        Chunk old = read_block(*view.part, block, wanted, size);
+        if (const std::optional<RowList> live = reads_all ? live_rows(view, block, size) : std::nullopt) {
             old = old.take(*live);
         }
         Chunk computed{.rows = old.rows};

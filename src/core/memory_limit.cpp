@@ -129,9 +129,10 @@ struct ThreadAccount {
         note_traffic(std::abs(change));
     }
 
-    /// Outside a statement, only the latest request is known to be this thread's.
+    /// Outside a statement, only the latest request is known to be this thread's. A budget overstates what it holds if
+    /// others have freed some of it.
     std::int64_t held(std::int64_t latest) const {
-        return std::max(latest, budget != nullptr ? budget->used.load(std::memory_order_relaxed) : 0);
+        return std::max(latest, budget != nullptr ? std::min(budget->used.load(), counted_bytes.load()) : 0);
     }
 
     bool is_over_budget() const {

@@ -4,17 +4,38 @@
 #include <ranges>
 
 #include "storage/part/part_rows.h"
+#include "storage/part/portions.h"
 
 namespace howdah {
 namespace {
 
 /// The rows of all windows together: few enough that a step sorts within the processor's caches.
-constexpr std::size_t step_rows = 32'768;
-constexpr std::size_t min_window_rows = 1024;
+constexpr std::size_t usual_step_rows = 32'768;
+constexpr std::size_t most_windows_per_step = 32;
+
+std::size_t rows_per_step(const KeyReducer& reducer, const std::vector<PartRange>& ranges,
+                          std::span<const std::vector<std::size_t>> gathered) {
+    std::size_t rows = usual_step_rows;
+    for (const PartRange& range : ranges) {
+        const Part& part = *range.view.part;
+        if (rows_at_once(part, rows) == rows) {
+            continue;
+        }
+        rows = rows_at_once(part, reducer.columns(), rows);
+        for (const std::vector<std::size_t>& columns : gathered) {
+            rows = rows_at_once(part, columns, rows);
+        }
+    }
+    return rows;
+}
 
 }  // namespace
 
-MergeCursor::MergeCursor(const KeyReducer& reducer, const std::vector<PartRange>& ranges) : reducer_(reducer) {
+MergeCursor::MergeCursor(const KeyReducer& reducer, const std::vector<PartRange>& ranges,
+                         std::span<const std::vector<std::size_t>> gathered)
+    : reducer_(reducer) {
+    const std::size_t step_rows = rows_per_step(reducer, ranges, gathered);
+    const std::size_t min_window_rows = std::max<std::size_t>(step_rows / most_windows_per_step, 2);
     std::size_t large_sources = 0;
     sources_.reserve(ranges.size());
     for (std::uint32_t number = 0; number < ranges.size(); ++number) {

@@ -30,8 +30,9 @@ struct MergeStep {
 /// if the rule reduces in stages.
 class MergeCursor {
 public:
-    /// Both must outlive the cursor.
-    MergeCursor(const KeyReducer& reducer, const std::vector<PartRange>& ranges);
+    /// Both must outlive the cursor. Steps are short enough for each group of `gathered` columns to be read at once.
+    MergeCursor(const KeyReducer& reducer, const std::vector<PartRange>& ranges,
+                std::span<const std::vector<std::size_t>> gathered = {});
 
     /// Nothing at the end. A step may have no rows.
     std::optional<MergeStep> next();

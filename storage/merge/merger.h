@@ -27,7 +27,8 @@ using MergedChunks = std::function<std::optional<Chunk>()>;
 MergedChunks open_merge(const PartLayoutPtr& layout, MergeRulePtr rule, std::vector<PartRange> ranges,
                         std::vector<std::size_t> columns);
 
-/// Merges whole `parts`, oldest first, into `writer`, which the caller then finishes. No row may be left.
+/// Merges whole `parts`, oldest first, into `writer`, which takes no more rows and which the caller then
+/// finishes. No row may be left.
 void merge_parts(std::span<const PartView> parts, const MergeRulePtr& rule, PartWriter& writer,
                  const Cancellation& cancellation);
 

@@ -137,9 +137,10 @@ void sort_and_reduce(std::vector<Chunk> pieces, const MergeRule& rule, PartWrite
         deciding.rows += piece.rows;
     }
     if (is_left_as_it_is(layout)) {
-        return writer.write(deciding.rows, [&](std::size_t position, const PartWriter::ColumnSink& sink) {
-            std::ranges::for_each(extract_column(pieces, position), sink);
-        });
+        return writer.write({.count = deciding.rows, .are_last = true},
+                            [&](std::size_t position, const PartWriter::ColumnSink& sink) {
+                                std::ranges::for_each(extract_column(pieces, position), sink);
+                            });
     }
     for (const std::size_t position : reducer.columns()) {
         deciding.columns.push_back(concatenate(layout.schema[position].type, extract_column(pieces, position)));
@@ -148,21 +149,22 @@ void sort_and_reduce(std::vector<Chunk> pieces, const MergeRule& rule, PartWrite
     const Selection order = outcome.rows;
     const std::optional<std::vector<Stretch>> stretches = find_stretches(pieces, order);
 
-    writer.write(order.size(), [&](std::size_t position, const PartWriter::ColumnSink& sink) {
-        if (const std::optional<std::size_t> decided = reducer.find(position)) {
-            sink(outcome.values.columns[*decided]);
-        } else if (stretches) {
-            const std::vector<Vector> column = extract_column(pieces, position);
-            for (const Stretch& stretch : *stretches) {
-                sink(column[stretch.piece].slice(stretch.begin, stretch.count));
+    writer.write(
+        {.count = order.size(), .are_last = true}, [&](std::size_t position, const PartWriter::ColumnSink& sink) {
+            if (const std::optional<std::size_t> decided = reducer.find(position)) {
+                sink(outcome.values.columns[*decided]);
+            } else if (stretches) {
+                const std::vector<Vector> column = extract_column(pieces, position);
+                for (const Stretch& stretch : *stretches) {
+                    sink(column[stretch.piece].slice(stretch.begin, stretch.count));
+                }
+            } else {
+                const Vector column = join_column(layout.schema[position].type, pieces, position, order.size());
+                for (std::size_t done = 0; done < order.size(); done += gather_rows) {
+                    sink(column.take(order.subspan(done, std::min(gather_rows, order.size() - done))));
+                }
             }
-        } else {
-            const Vector column = join_column(layout.schema[position].type, pieces, position, order.size());
-            for (std::size_t done = 0; done < order.size(); done += gather_rows) {
-                sink(column.take(order.subspan(done, std::min(gather_rows, order.size() - done))));
-            }
-        }
-    });
+        });
 }
 
 }  // namespace howdah

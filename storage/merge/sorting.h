@@ -17,7 +17,7 @@ Chunk sort_and_reduce(const PartLayout& layout, const MergeRule& rule, Chunk row
 Chunk prepare_piece(Chunk rows);
 
 /// Sorts and reduces the rows of all `pieces`, straight into `writer`. This is the way for large inserts: it never
-/// joins the pieces, and it frees each column once that is written.
+/// joins the pieces, and it frees each column once that is written. The writer takes no more rows.
 void sort_and_reduce(std::vector<Chunk> pieces, const MergeRule& rule, PartWriter& writer);
 
 }  // namespace howdah

@@ -21,6 +21,9 @@ public:
     /// differs from `inside`. It works on the encoded values. Requires: integers of up to 64 bits; flags of 0 or 1.
     virtual void keep_in_range(std::size_t begin, std::size_t count, IntegerRange range, bool inside,
                                std::uint8_t* keep);
+
+    /// The most memory that it keeps between calls, for unpacked strings.
+    virtual std::size_t most_held_bytes() const { return 0; }
 };
 
 }  // namespace howdah

@@ -57,8 +57,8 @@ private:
 /// A stream of null flags, the number of NULLs in each block, and the values.
 class NullableWriter final : public ColumnWriter {
 public:
-    NullableWriter(const Type& type, ExtentWriter& extents)
-        : flags_(extents), values_(make_column_writer(type.nullable(false), extents)) {}
+    NullableWriter(const Type& type, ExtentWriter& extents, SegmentRoom& room)
+        : flags_(extents), values_(make_column_writer(type.nullable(false), extents, room)) {}
 
     void append(const Vector& values) override {
         CountedVector<std::uint8_t> flags(values.size());
@@ -102,8 +102,8 @@ private:
 /// A stream of offsets, one more than there are rows, and the elements as a column with rows of its own.
 class ArrayWriter final : public ColumnWriter {
 public:
-    ArrayWriter(const Type& type, ExtentWriter& extents)
-        : offsets_(extents), elements_(make_column_writer(type.element(), extents)) {
+    ArrayWriter(const Type& type, ExtentWriter& extents, SegmentRoom& room)
+        : offsets_(extents), elements_(make_column_writer(type.element(), extents, room)) {
         offsets_.append({&end_, 1});
     }
 
@@ -136,9 +136,9 @@ private:
 
 class TupleWriter final : public ColumnWriter {
 public:
-    TupleWriter(const Type& type, ExtentWriter& extents) {
+    TupleWriter(const Type& type, ExtentWriter& extents, SegmentRoom& room) {
         for (const Type& field : type.fields()) {
-            fields_.push_back(make_column_writer(field, extents));
+            fields_.push_back(make_column_writer(field, extents, room));
         }
     }
 
@@ -160,14 +160,14 @@ private:
 
 }  // namespace
 
-std::unique_ptr<ColumnWriter> make_column_writer(const Type& type, ExtentWriter& extents) {
+std::unique_ptr<ColumnWriter> make_column_writer(const Type& type, ExtentWriter& extents, SegmentRoom& room) {
     if (type.is_nullable()) {
-        return std::make_unique<NullableWriter>(type, extents);
+        return std::make_unique<NullableWriter>(type, extents, room);
     }
     switch (type.physical()) {
-        case Physical::string: return make_string_writer(extents);
-        case Physical::array: return std::make_unique<ArrayWriter>(type, extents);
-        case Physical::tuple: return std::make_unique<TupleWriter>(type, extents);
+        case Physical::string: return make_string_writer(extents, room);
+        case Physical::array: return std::make_unique<ArrayWriter>(type, extents, room);
+        case Physical::tuple: return std::make_unique<TupleWriter>(type, extents, room);
         default: break;
     }
     return visit_width(width_of(type.physical()), [&]<typename T>() -> std::unique_ptr<ColumnWriter> {

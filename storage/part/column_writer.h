@@ -5,6 +5,7 @@
 #include "storage/part/extent.h"
 
 namespace howdah {
+struct SegmentRoom;
 
 /// Encodes one column of a part, or one level of a nested column. StoredColumn reads the result.
 class ColumnWriter {
@@ -17,6 +18,6 @@ public:
     virtual void finish(ByteWriter& directory) = 0;
 };
 
-std::unique_ptr<ColumnWriter> make_column_writer(const Type& type, ExtentWriter& extents);
+std::unique_ptr<ColumnWriter> make_column_writer(const Type& type, ExtentWriter& extents, SegmentRoom& room);
 
 }  // namespace howdah

@@ -13,6 +13,7 @@ void IntegerStreamWriter<T>::append(std::span<const T> values, const std::uint8_
     for (std::size_t done = 0; done < values.size();) {
         const std::size_t first = pending_.size();
         const std::size_t count = std::min(block_rows - first, values.size() - done);
+        pending_.reserve(blocks_.empty() ? 0 : block_rows);
         pending_.resize(first + count);
         std::copy_n(values.data() + done, count, pending_.data() + first);
         if (nulls != nullptr) {
@@ -43,7 +44,7 @@ void IntegerStreamWriter<T>::write_block() {
     CountedVector<char> encoded;
     const ValueBounds<T> bounds = encode_integers<T>(pending_, is_signed_, encoded);
     blocks_.push_back({extents_.add({encoded.data(), encoded.size()}), bounds});
-    pending_.clear();
+    pending_ = CountedVector<T>();  // A wide table has many of these, and most are idle.
     leading_nulls_ = 0;
 }
 

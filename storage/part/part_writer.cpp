@@ -13,6 +13,7 @@
 #include "storage/part/key_index.h"
 #include "storage/part/manifest.h"
 #include "storage/part/skip_index.h"
+#include "storage/part/string_writer.h"
 
 namespace howdah {
 namespace {
@@ -72,8 +73,9 @@ std::vector<std::size_t> without_source(const Sources& sources) {
 
 /// A column that is being written.
 struct OutputColumn {
-    OutputColumn(std::size_t position, const Type& type, const ColumnOptions& options, DataFileWriter& file)
-        : position(position), extents(file, options.compression), writer(make_column_writer(type, extents)) {
+    OutputColumn(std::size_t position, const Type& type, const ColumnOptions& options, DataFileWriter& file,
+                 SegmentRoom& room)
+        : position(position), extents(file, options.compression), writer(make_column_writer(type, extents, room)) {
         for (const SkipIndex& index : options.skip_indexes) {
             skip_indexes.emplace_back(index, type);
         }
@@ -138,18 +140,18 @@ public:
     const PartLayoutPtr& layout() const { return layout_; }
     std::size_t rows() const { return rows_; }
 
-    void write(std::size_t rows, const Producer& produce) {
-        if (rows > max_part_rows - rows_) {
+    void write(const Rows& rows, const Producer& produce) {
+        if (rows.count > max_part_rows - rows_) {
             throw Error(SqlState::program_limit_exceeded, "a part cannot hold more than {} rows", max_part_rows);
         }
         write_columns(0, supplied_, rows, produce);
-        rows_ += rows;
+        rows_ += rows.count;
     }
 
     std::shared_ptr<const DiskPart> finish() {
         HOWDAH_ASSERT(!base_rows_ || supplied_ == 0 || rows_ == *base_rows_);
         manifest_.rows = base_rows_.value_or(rows_);
-        for_columns(columns_.size(), manifest_.rows, [&](std::size_t index) { finish_column(columns_[index]); });
+        for_columns(columns_.size(), {manifest_.rows}, [&](std::size_t index) { finish_column(columns_[index]); });
         if (linked_ == nullptr) {
             finish_keys();
         }
@@ -166,9 +168,9 @@ public:
     }
 
 private:
-    static void for_columns(std::size_t columns, std::size_t rows, const std::function<void(std::size_t)>& job) {
-        if (columns * rows >= min_parallel_values) {
-            return parallel_for(columns, job);
+    static void for_columns(std::size_t columns, const Rows& rows, const std::function<void(std::size_t)>& job) {
+        if (columns * rows.count >= min_parallel_values) {
+            return parallel_for(columns, job, std::min(rows.columns_at_once, processor_count()));
         }
         for (std::size_t column = 0; column < columns; ++column) {
             job(column);
@@ -180,7 +182,7 @@ private:
         for (const std::size_t position : positions) {
             const ColumnOptions options =
                 position < layout_->options.size() ? layout_->options[position] : ColumnOptions();
-            columns_.emplace_back(position, layout_->schema[position].type, options, *file_);
+            columns_.emplace_back(position, layout_->schema[position].type, options, *file_, segment_room_);
             if (linked_ == nullptr && std::ranges::count(layout_->sorting_key, position) != 0) {
                 columns_.back().key.emplace();
             }
@@ -206,20 +208,22 @@ private:
     }
 
     void copy_columns(const Part& base, const Sources& sources) {
-        write_columns(supplied_, columns_.size(), base.rows(), [&](std::size_t index, const ColumnSink& sink) {
-            const std::unique_ptr<ColumnReader> reader = base.read_column(*sources[columns_[index].position]);
-            for (std::size_t row = 0; row < base.rows(); row += block_rows) {
-                sink(reader->read(row, std::min(block_rows, base.rows() - row)));
-            }
-        });
+        write_columns(supplied_, columns_.size(), {.count = base.rows(), .are_last = true},
+                      [&](std::size_t index, const ColumnSink& sink) {
+                          const std::unique_ptr<ColumnReader> reader =
+                              base.read_column(*sources[columns_[index].position]);
+                          for (std::size_t row = 0; row < base.rows(); row += block_rows) {
+                              sink(reader->read(row, std::min(block_rows, base.rows() - row)));
+                          }
+                      });
     }
 
-    void write_columns(std::size_t first, std::size_t end, std::size_t rows, const Producer& produce) {
+    void write_columns(std::size_t first, std::size_t end, const Rows& rows, const Producer& produce) {
         for_columns(end - first, rows, [&](std::size_t index) {
             OutputColumn& column = columns_[first + index];
-            column.rows_due = rows;
+            column.rows_due = rows.count;
             if (column.key && manifest_.has_unique_keys) {
-                column.repeats.assign(rows, 1);
+                column.repeats.assign(rows.count, 1);
             }
             produce(first + index, [&](const Vector& values) {
                 HOWDAH_ASSERT(values.size() <= column.rows_due);
@@ -228,6 +232,9 @@ private:
                 }
             });
             HOWDAH_ASSERT(column.rows_due == 0);
+            if (rows.are_last) {
+                finish_column(column);
+            }
         });
         look_for_repeated_keys();
     }
@@ -248,6 +255,9 @@ private:
     }
 
     void finish_column(OutputColumn& column) {
+        if (!column.writer) {
+            return;
+        }
         ByteWriter description;
         std::exchange(column.writer, nullptr)->finish(description);
         description.write_varint(column.skip_indexes.size());
@@ -299,6 +309,7 @@ private:
     Manifest manifest_;
     std::uint64_t file_number_ = 0;
     std::optional<DataFileWriter> file_;
+    SegmentRoom segment_room_;
     std::deque<OutputColumn> columns_;
     std::size_t rows_ = 0;
 };
@@ -330,11 +341,11 @@ std::size_t PartWriter::rows() const {
 }
 
 void PartWriter::write(const Chunk& chunk) {
-    write(chunk.rows, [&](std::size_t position, const ColumnSink& sink) { sink(chunk.columns[position]); });
+    write({chunk.rows}, [&](std::size_t position, const ColumnSink& sink) { sink(chunk.columns[position]); });
 }
 
-void PartWriter::write(std::size_t rows, const Producer& produce) {
-    if (rows > 0) {
+void PartWriter::write(const Rows& rows, const Producer& produce) {
+    if (rows.count > 0) {
         state_->write(rows, produce);
     }
 }

@@ -20,6 +20,12 @@ public:
         std::vector<std::optional<std::size_t>> positions;
     };
     using Producer = std::function<void(std::size_t position, const ColumnSink& sink)>;
+    struct Rows {
+        std::size_t count = 0;
+        /// Each column is then finished, and its memory freed, as soon as it has them.
+        bool are_last = false;
+        std::size_t columns_at_once = SIZE_MAX;
+    };
 
     /// Creates `folder`, and its parents, in place of whatever is there.
     PartWriter(FileSystem& files, Path folder, PartLayoutPtr layout);
@@ -42,9 +48,9 @@ public:
 
     /// Chunks may have any size and any vector layout.
     void write(const Chunk& chunk);
-    /// Writes `rows` rows that are made column by column, so that they never lie in memory all at once.
+    /// Writes rows that are made column by column, so that they never lie in memory all at once.
     /// `produce` is called once for each position of a chunk, on several threads, and gives all its rows to `sink`.
-    void write(std::size_t rows, const Producer& produce);
+    void write(const Rows& rows, const Producer& produce);
 
     /// Syncs the files and the folder, but not the folder's parent. A part may have no rows.
     std::shared_ptr<const DiskPart> finish();

@@ -153,6 +153,7 @@ private:
                 column.flags_.block(begin / block_rows).filter(begin % block_rows, count, {.low = 0, .span = 0}, keep);
             }
         }
+        std::size_t most_held_bytes() const override { return values->most_held_bytes(); }
         static Vector join(const Vector& values, const Buffer& nulls) {
             return (nulls && values.is_constant() ? values.flatten() : values).with_nulls(nulls);
         }
@@ -208,6 +209,7 @@ private:
             return join(offsets.size(), starts, ends,
                         positions.empty() ? no_elements() : elements->read(starts[0], positions));
         }
+        std::size_t most_held_bytes() const override { return elements->most_held_bytes(); }
         Vector join(std::size_t count, const std::uint64_t* starts, const std::uint64_t* ends,
                     const Vector& all) const {
             const Buffer slices(count * sizeof(Slice));
@@ -262,6 +264,13 @@ private:
         Vector read(std::size_t begin, std::size_t count) override { return read_fields(begin, count, count); }
         Vector read(std::size_t begin, Selection offsets) override {
             return read_fields(begin, offsets, offsets.size());
+        }
+        std::size_t most_held_bytes() const override {
+            std::size_t bytes = 0;
+            for (const auto& field : fields) {
+                bytes += field->most_held_bytes();
+            }
+            return bytes;
         }
 
         Vector read_fields(std::size_t begin, const auto& rows, std::size_t count) const {

@@ -69,6 +69,14 @@ private:
             return concatenate(column_.type_, pieces);
         }
 
+        std::size_t most_held_bytes() const override {
+            std::size_t bytes = 0;
+            for (const StringSegment& segment : column_.segments_) {
+                bytes = std::max(bytes, segment.unpacked_bytes());
+            }
+            return bytes;
+        }
+
     private:
         /// Returns the row after the segment's last.
         std::size_t enter_segment_of(std::size_t row) {

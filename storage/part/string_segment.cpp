@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "core/hash.h"
+#include "core/memory_limit.h"
 #include "core/parallel.h"
 #include "storage/encoding/string_interner.h"
 
@@ -144,6 +145,16 @@ std::size_t StringSegment::page_of(std::size_t entry) const {
     return std::ranges::upper_bound(page_starts_, entry, {}, &PageStart::entry) - page_starts_.begin() - 1;
 }
 
+std::size_t StringSegment::unpacked_bytes() const {
+    return bytes() + entries() * (sizeof(std::string_view) + (is_dictionary_ ? sizeof(std::uint64_t) : 0));
+}
+
+/// A reader may need the segments of many columns or parts at once, and then the cache cannot give those back.
+bool StringSegment::has_room_to_unpack() const {
+    const MemoryBudgetScope shared_by_all(nullptr);
+    return 8 * unpacked_bytes() + reclaimable_memory() <= available_memory();
+}
+
 std::shared_ptr<const Dictionary> StringSegment::unpack() const {
     std::unique_lock lock(mutex_);
     std::shared_ptr<Unpacking> unpacking = unpacking_.lock();
@@ -151,18 +162,22 @@ std::shared_ptr<const Dictionary> StringSegment::unpack() const {
         if (auto dictionary = cached()) {
             return dictionary;
         }
+        const MemoryBudgetScope shared_by_all(nullptr);
         unpacking_ = unpacking = std::make_shared<Unpacking>(*this);
     }
     lock.unlock();
     std::shared_ptr<const Dictionary> dictionary = unpacking->complete();
-    const std::size_t entry_bytes = sizeof(std::string_view) + (is_dictionary_ ? sizeof(std::uint64_t) : 0);
-    cache_.keep(dictionary, bytes() + entries() * entry_bytes);
+    cache_.keep(dictionary, unpacked_bytes());
     pages_fetched_ = 0;
     return dictionary;
 }
 
 std::optional<Vector> StringSegment::fetch(const Type& type, Selection codes) const {
-    if (codes.size() > max_fetched_rows || pages() <= 2) {
+    if (pages() <= 2) {
+        return std::nullopt;
+    }
+    const bool may_unpack = has_room_to_unpack();
+    if (may_unpack && codes.size() > max_fetched_rows) {
         return std::nullopt;
     }
     std::vector<std::uint32_t> entries(codes.begin(), codes.end());
@@ -176,11 +191,11 @@ std::optional<Vector> StringSegment::fetch(const Type& type, Selection codes) co
     }
     // Once fetches have cost half of what unpacking everything would, more are likely to come.
     const std::size_t fetched = pages_fetched_ += wanted_pages;
-    if (fetched > pages() / 2) {
+    if (may_unpack && fetched > pages() / 2) {
         return std::nullopt;
     }
 
-    const Vector texts = read_entries(type, entries, entry_pages);
+    const Vector texts = read_entries(type, entries, entry_pages, !may_unpack);
     std::vector<std::uint32_t> places(codes.size());
     for (std::size_t row = 0; row < codes.size(); ++row) {
         places[row] = std::ranges::lower_bound(entries, codes[row]) - entries.begin();
@@ -188,7 +203,18 @@ std::optional<Vector> StringSegment::fetch(const Type& type, Selection codes) co
     return texts.take(places);
 }
 
-Vector StringSegment::read_entries(const Type& type, Selection entries, std::span<const std::size_t> pages) const {
+Buffer StringSegment::read_page(std::size_t page, bool by_cache) const {
+    const std::size_t extent = first_page_extent_ + page;
+    if (by_cache) {
+        return extents_.load(extent);
+    }
+    Buffer bytes(extents_.unpacked_size(extent));
+    extents_.unpack(extent, bytes.as<char>());
+    return bytes;
+}
+
+Vector StringSegment::read_entries(const Type& type, Selection entries, std::span<const std::size_t> pages,
+                                   bool by_cache) const {
     const Buffer start_buffer = offsets_.read(0, entries);
     const Buffer end_buffer = offsets_.read(1, entries);
     const auto* starts = start_buffer.as<const std::uint64_t>();
@@ -199,8 +225,7 @@ Vector StringSegment::read_entries(const Type& type, Selection entries, std::spa
     Buffer page;
     for (std::size_t i = 0; i < entries.size(); ++i) {
         if (i == 0 || pages[i] != pages[i - 1]) {
-            page = Buffer(extents_.unpacked_size(first_page_extent_ + pages[i]));
-            extents_.unpack(first_page_extent_ + pages[i], page.as<char>());
+            page = read_page(pages[i], by_cache);
         }
         const char* text = page.as<char>() + (starts[i] - page_starts_[pages[i]].byte);
         texts.mutable_values<std::string_view>()[i] = copies->store({text, ends[i] - starts[i]});

@@ -28,13 +28,17 @@ public:
     /// False if the strings are nearly unique. Otherwise they are unpacked with their hashes.
     bool is_dictionary() const { return is_dictionary_; }
 
+    /// What `unpack` takes in memory.
+    std::size_t unpacked_bytes() const;
+
     /// All entries if they are in memory, else null.
     std::shared_ptr<const Dictionary> cached() const {
         return std::static_pointer_cast<const Dictionary>(cache_.find());
     }
     /// All entries, whose bytes lie end to end in the order of their codes. Threads that ask at once share the work.
     std::shared_ptr<const Dictionary> unpack() const;
-    /// A flat vector of these entries, from only the pages that hold them. Nothing if `unpack` is the better deal.
+    /// A flat vector of these entries, from only the pages that hold them. Nothing if `unpack` is the better deal,
+    /// and there is memory for it.
     std::optional<Vector> fetch(const Type& type, Selection codes) const;
 
 private:
@@ -50,8 +54,10 @@ private:
     std::size_t entries() const { return page_starts_.back().entry; }
     std::size_t bytes() const { return page_starts_.back().byte; }
     std::size_t page_of(std::size_t entry) const;
+    bool has_room_to_unpack() const;
+    Buffer read_page(std::size_t page, bool by_cache) const;
     /// Requires: `entries` ascend, and `pages` has the page of each.
-    Vector read_entries(const Type& type, Selection entries, std::span<const std::size_t> pages) const;
+    Vector read_entries(const Type& type, Selection entries, std::span<const std::size_t> pages, bool by_cache) const;
 
     const ExtentTable& extents_;
     IntegerStream<std::uint64_t> offsets_;

@@ -1,8 +1,11 @@
 #include "storage/state/merge_job.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/parallel.h"
+#include "storage/merge/key_reducer.h"
+#include "storage/merge/merge_memory.h"
 #include "storage/merge/merger.h"
 #include "storage/part/memory_part.h"
 #include "storage/part/part_writer.h"
@@ -33,11 +36,39 @@ StoredPart merge_in_memory(Store& store, const TableFormat& format, const Stored
     return result;
 }
 
-StoredPart write_to_folder(FileSystem& files, const TableFormat& format, const StoredParts& sources, bool may_copy,
-                           TemporaryFolders& folders, const Cancellation& cancellation) {
+/// While the parts are too many to read at once, merges neighbours into parts of `interim`.
+std::vector<PartView> merge_until_they_fit(FileSystem& files, const TableFormat& format, std::vector<PartView> parts,
+                                           const MergeRule& last_rule, TemporaryFolders& interim,
+                                           const Cancellation& cancellation) {
+    const KeyReducer last_reducer(*format.layout, last_rule);
+    const KeyReducer reducer(*format.layout, *format.rule);
+    std::set<const Part*> own;
+    for (std::size_t first = 0; sources_that_fit(parts, last_reducer.columns()) < parts.size(); ++first) {
+        first = first + 2 <= parts.size() ? first : 0;
+        std::span<PartView> group = std::span(parts).subspan(first);
+        group = group.first(sources_that_fit(group, reducer.columns()));
+        PartWriter writer(files, interim.reserve(), format.layout);
+        merge_parts(group, format.rule, writer, cancellation);
+        const PartView merged{.part = writer.finish()};
+        for (const PartView& view : group) {
+            if (own.erase(view.part.get()) > 0) {
+                files.remove(static_cast<const DiskPart&>(*view.part).folder());
+            }
+        }
+        own.insert(merged.part.get());
+        group.front() = merged;
+        parts.erase(parts.begin() + first + 1, parts.begin() + first + group.size());
+    }
+    return parts;
+}
+
+/// `rule` is in place of the table's, if there is one.
+StoredPart write_to_folder(Store& store, const TableFormat& format, const StoredParts& sources,
+                           const MergeRulePtr& rule, TemporaryFolders& folders, const Cancellation& cancellation) {
+    FileSystem& files = store.folder().files();
     const StoredPart& first = *sources.front();
     const Path folder = folders.reserve();
-    if (may_copy && sources.size() == 1 && first.in_memory) {
+    if (!rule && sources.size() == 1 && first.in_memory) {
         StoredPart result = make_stored_part(*folders.claim(folder), first.partition(),
                                              copy_part(files, folder, format.layout, *first.rows));
         result.name = first.name;
@@ -46,8 +77,13 @@ StoredPart write_to_folder(FileSystem& files, const TableFormat& format, const S
         result.first_deleted_at = first.first_deleted_at;
         return result;
     }
+    const MergeRulePtr& last_rule = rule ? rule : format.rule;
+    std::vector<PartView> parts = views_of(sources);
+    const Owner room = await_room_to_merge(parts, cancellation);
+    TemporaryFolders interim(store);
+    parts = merge_until_they_fit(files, format, std::move(parts), *last_rule, interim, cancellation);
     PartWriter writer(files, folder, format.layout);
-    merge_parts(views_of(sources), format.rule, writer, cancellation);
+    merge_parts(parts, last_rule, writer, cancellation);
     StoredPart result = make_stored_part(*folders.claim(folder), first.partition(), writer.finish());
     result.name = merged_name(sources);
     return result;
@@ -68,14 +104,17 @@ std::shared_ptr<const DiskPart> copy_part(FileSystem& files, const Path& folder,
 void run_merge_job(Store& store, const Object& table, const MergePlan& plan, const Cancellation& cancellation) {
     TableFormat format = *table.format;
     format.rule = plan.rule ? plan.rule : format.rule;
+    MemoryBudget own_budget;  // So that a large merge is refused memory before a small statement is.
+    const MemoryBudgetScope budget(MemoryBudgetScope::current() != nullptr ? MemoryBudgetScope::current()
+                                                                           : &own_budget);
     TemporaryFolders folders(store);
     std::vector<ChangePtr> changes(plan.groups.size());
     parallel_for(changes.size(), [&](std::size_t group) {
         cancellation.check();
         const StoredParts& sources = plan.groups[group];
-        StoredPart result = plan.into_memory ? merge_in_memory(store, format, sources)
-                                             : write_to_folder(store.folder().files(), format, sources, !plan.rule,
-                                                               folders, cancellation);
+        StoredPart result = plan.into_memory
+                                ? merge_in_memory(store, format, sources)
+                                : write_to_folder(store, *table.format, sources, plan.rule, folders, cancellation);
         changes[group] = std::make_shared<const Change>(
             Change{table.id, ReplaceParts{ids_of(sources), std::move(result)}, format.durable});
     });

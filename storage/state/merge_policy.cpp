@@ -5,6 +5,8 @@
 #include <functional>
 #include <limits>
 
+#include "core/memory_limit.h"
+
 namespace howdah {
 namespace {
 
@@ -115,6 +117,12 @@ private:
 
 }  // namespace
 
+std::uint64_t flush_bytes() {
+    const std::uint64_t bytes = std::min<std::uint64_t>(8 << 20, memory_limit() / 64);
+    // Many tables may each be just short of it.
+    return working_memory() > memory_limit() / 2 ? bytes / 16 : bytes;
+}
+
 MergePlan plan_flush(std::span<const StoredParts> runs, bool may_merge, bool is_flooded) {
     MergePlan plan;
     for (StoredParts& run : runs_where(runs, std::mem_fn(&StoredPart::in_memory))) {
@@ -138,7 +146,7 @@ MergePlan plan_flush_if_due(std::span<const StoredParts> runs, bool may_merge, s
         bytes += bytes_of(group);
         age = std::max(age, std::abs(now - group.front()->created_at));
     }
-    if (plan.groups.empty() || bytes >= flush_bytes || age >= flush_age) {
+    if (plan.groups.empty() || bytes >= flush_bytes() || age >= flush_age) {
         return plan;
     }
     return {.seconds_to_wait = flush_age - age};

@@ -1,4 +1,4 @@
-// Which parts to flush or merge. Pure functions of the parts' sizes and ages.
+// Which parts to flush or merge. It goes by the parts' sizes and ages, and by the memory that is left.
 #pragma once
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +12,7 @@
 namespace howdah {
 
 /// In-memory parts are flushed when a table has this many bytes of them, or one of this age in seconds.
-inline constexpr std::uint64_t flush_bytes = 8 << 20;
+std::uint64_t flush_bytes();
 inline constexpr std::int64_t flush_age = 15;
 /// Fewer in-memory parts than this are not worth merging in memory.
 inline constexpr std::size_t crowd_of_parts = 32;

@@ -17,13 +17,17 @@ using std::chrono::seconds;
 constexpr std::array all_tiers = {Tier::memory, Tier::small, Tier::large};
 /// With this much of a table in memory, the background has fallen behind.
 constexpr std::uint64_t backlog_parts = 3 * crowd_of_parts;
-constexpr std::uint64_t backlog_bytes = 8 * flush_bytes;
+constexpr std::uint64_t backlog_flushes = 8;
 constexpr seconds longest_rest{30};
 /// A merge that is too large for the free space is considered again after this long.
 constexpr seconds space_recheck{60};
 
 std::size_t index_of(Tier tier) {
     return static_cast<std::size_t>(tier);
+}
+
+seconds longer(seconds rest) {
+    return std::min(2 * rest + seconds(1), longest_rest);
 }
 
 std::set<PartId> damaged_among(const MergePlan& plan, const Cancellation& cancellation) {
@@ -127,6 +131,7 @@ void Upkeep::flush(ObjectId table, const Cancellation& cancellation) {
 }
 
 void Upkeep::keep_pace(const Object& table, const Cancellation& cancellation) {
+    const std::uint64_t backlog_bytes = backlog_flushes * flush_bytes();
     const auto is_behind = [&] {
         const TableState state = store_.root()->table(table.id);
         return tables_[table.id].is_crowded(state, backlog_parts) ||
@@ -172,7 +177,7 @@ bool Upkeep::is_fold_due(ObjectId table, const TableState& state) {
     }
     const Clock::time_point now = Clock::now();
     work.fold_at = work.fold_at.value_or(now + seconds(flush_age));
-    if (now >= work.fold_at || state.recent.size() >= most_recent_rows || state.recent.bytes() >= flush_bytes) {
+    if (now >= work.fold_at || state.recent.size() >= most_recent_rows || state.recent.bytes() >= flush_bytes()) {
         return true;
     }
     schedule(Tier::memory, table, *work.fold_at);
@@ -192,8 +197,9 @@ void Upkeep::fold(Lock& lock, const Object& table, const TableState& state) {
     lock.lock();
     work.is_folding = false;
     work.fold_at.reset();
+    work.rest = succeeded ? seconds(0) : longer(work.rest);
     if (!succeeded) {
-        work.resting_until.fill(Clock::now() + longest_rest);
+        work.resting_until.fill(Clock::now() + work.rest);
     }
     changed_.notify_all();
     schedule_all(table.id);
@@ -265,7 +271,8 @@ void Upkeep::notice(const Root& root, const PartEvents& events) {
             schedule(Tier::large, table, now + seconds(1));
             continue;
         }
-        const bool is_heavy = state->bytes_in_memory >= flush_bytes && root.definitions.find(table)->has_durable_rows();
+        const bool is_heavy =
+            state->bytes_in_memory >= flush_bytes() && root.definitions.find(table)->has_durable_rows();
         const bool is_crowded = tables_[table].is_crowded(*state, crowd_of_parts);
         schedule(Tier::memory, table, is_heavy || is_crowded ? now : now + seconds(flush_age));
     }
@@ -336,7 +343,7 @@ void Upkeep::tend(Lock& lock, Tier tier, ObjectId table) {
     if (run(lock, *object, std::move(next), is_flush)) {
         work.rest = seconds(0);
     } else {
-        work.rest = std::min(2 * work.rest + seconds(1), longest_rest);
+        work.rest = longer(work.rest);
         work.resting_until[index_of(tier)] = Clock::now() + work.rest;
     }
     schedule(tier, table, Clock::now());

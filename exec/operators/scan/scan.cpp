@@ -11,6 +11,7 @@
 #include "exec/operators/scan/skip_filter.h"
 #include "exec/query_context.h"
 #include "exec/query_log.h"
+#include "storage/part/portions.h"
 
 namespace howdah {
 namespace {
@@ -161,19 +162,24 @@ private:
         }
 
     private:
+        std::vector<std::size_t> positions() const {
+            std::vector<std::size_t> in_parts(spec_.columns.size());
+            std::ranges::transform(spec_.columns, in_parts.begin(), &ScanColumn::position);
+            return in_parts;
+        }
+
         void turn_to(const Piece& piece) {
             if (QueryRun* run = scan_.context_.run; run != nullptr && !spec_.is_sample) {
                 run->rows_scanned += piece.row_count();
             }
             if (!piece.merged.empty()) {
-                std::vector<std::size_t> positions(spec_.columns.size());
-                std::ranges::transform(spec_.columns, positions.begin(), &ScanColumn::position);
-                merge_ = spec_.table->open_merge(piece.merged, std::move(positions));
+                merge_ = spec_.table->open_merge(piece.merged, positions());
                 return;
             }
             const PartView& view = spec_.parts[piece.part];
             if (!scanner_ || scanner_->part_number() != piece.part) {
                 scanner_.emplace(view, piece.part, spec_.columns);
+                longest_stride_ = rows_at_once(*view.part, positions(), 4 * chunk_rows);
             }
             rows_ = piece.rows;
             bounded_values_ = scan_.bounded_values(piece);
@@ -213,6 +219,7 @@ private:
                 }
                 tests.push_back({static_cast<ColumnId>(spec_.bound_column), *wanted});
             }
+            stride_ = std::min(stride_, longest_stride_);
             const std::size_t count = std::min(stride_ - rows_.begin % stride_, rows_.end - rows_.begin);
             const std::size_t begin = std::exchange(rows_.begin, rows_.begin + count);
             if (filters_.rule_out(*spec_.parts[scanner_->part_number()].part, {begin, rows_.begin})) {
@@ -250,6 +257,7 @@ private:
         const ScanSpec& spec_;
         JoinFilters filters_;
         std::size_t stride_ = chunk_rows;
+        std::size_t longest_stride_ = chunk_rows;  // For the current part.
         std::size_t next_piece_ = 0;
         std::size_t end_piece_ = 0;
 

@@ -56,12 +56,13 @@ public:
             }
         }
         const Evaluator evaluator(values);
+        const std::size_t size = block_size_for(*view.part);
         const auto compute = [&](std::size_t block) {
-            const Chunk old = read_block(*view.part, block, inputs);
-            const std::optional<RowList> live = writes_all ? live_rows(view, block) : std::nullopt;
+            const Chunk old = read_block(*view.part, block, inputs, size);
+            const std::optional<RowList> live = writes_all ? live_rows(view, block, size) : std::nullopt;
             return computed(evaluator, live ? old.take(*live) : old, columns);
         };
-        return {part, derive_part(table_, *view.part, origins, compute, context), !writes_all};
+        return {part, derive_part(table_, *view.part, origins, compute, context, size), !writes_all};
     }
 
 private:

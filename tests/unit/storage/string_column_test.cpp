@@ -14,12 +14,14 @@ namespace {
 /// Random strings, written as a column of their own and opened again.
 class StoredStrings {
 public:
-    StoredStrings(std::size_t rows, std::size_t distinct, std::size_t segment_bytes = default_segment_bytes) {
+    StoredStrings(std::size_t rows, std::size_t distinct, std::size_t segment_bytes = 256 << 20) {
         std::mt19937_64 random(rows);
         expected = random_vector(TypeId::string, rows, distinct, random);
         DataFileWriter file(folder_.files(), scratch_ / "data");
         ExtentWriter extents(file);
-        const auto writer = make_string_writer(extents, segment_bytes);
+        SegmentRoom room;
+        room.for_each = segment_bytes;
+        const auto writer = make_string_writer(extents, room);
         writer->append(expected);
         ByteWriter description;
         writer->finish(description);
