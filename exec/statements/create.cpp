@@ -1,4 +1,6 @@
 // CREATE DATABASE and CREATE TABLE.
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "exec/engines/database_engine.h"
@@ -11,6 +13,14 @@
 #include "exec/statements/view_query.h"
 
 namespace howdah {
+
+/// A table that is modelled on a replica is no replica of the same rows, so `{uuid}` is expanded anew for it.
+static std::optional<Replication> with_own_uuid(std::optional<Replication> model) {
+    if (model) {
+        RE2::Replace(&model->path, "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "{uuid}");
+    }
+    return model;
+}
 
 /// As in ClickHouse, a MergeTree keeps the keys of the table that it is modelled on, unless it gives its own.
 static ast::Storage inherit_storage(ast::Storage own, const ast::Storage& model) {
@@ -51,7 +61,7 @@ static TableDefinition define_table(const ast::CreateTable& create, const std::o
         definition.comment = create.comment.empty() ? model->definition.comment : create.comment;
         definition.columns = model->definition.columns;
         if (!definition.storage.engine) {
-            definition.replication = model->definition.replication;
+            definition.replication = with_own_uuid(model->definition.replication);
         }
         definition.storage = inherit_storage(definition.storage, model->definition.storage);
         for (ColumnDefinition& column : definition.columns) {

@@ -13,6 +13,7 @@
 #include "exec/engines/table_sources.h"
 #include "exec/query_context.h"
 #include "exec/statements/buffering.h"
+#include "exec/statements/deduplication.h"
 #include "exec/statements/expiry.h"
 #include "exec/statements/postgres/dependents.h"
 #include "exec/statements/row_checks.h"
@@ -214,6 +215,7 @@ static std::optional<Replication> resolve_replication(const TableDefinition& def
     if (&database == context.transaction.login().temporary_database().get()) {
         throw Error(SqlState::feature_not_supported, "a temporary table cannot be replicated");
     }
+    context.transaction.require_quorum(quorum_of(context.query.settings));  // For the rows that it may begin with.
     return context.coordinator->resolve(definition.replication.value(), database, name, context.query.settings);
 }
 

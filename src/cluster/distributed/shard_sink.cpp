@@ -1,5 +1,7 @@
 #include "cluster/distributed/shard_sink.h"
 
+#include <future>
+
 #include "cluster/distributed/plan_format.h"
 #include "cluster/distributed/sharding.h"
 #include "cluster/distributed/spanning_write.h"
@@ -10,8 +12,27 @@ namespace howdah::cluster {
 namespace {
 
 constexpr std::size_t message_bytes = 256 << 10;
+/// Rows are sent in the background once this many bytes wait, while the statement goes on to read the next ones.
+constexpr std::size_t batch_bytes = 8 << 20;
 /// No node sees a deadlock that spans several, so a wait for a lock on a shard must end by itself.
 constexpr std::chrono::seconds usual_lock_timeout{60};
+
+/// One shard's rows of a chunk.
+struct Share {
+    Chunk chunk;
+    /// Nothing for all.
+    std::optional<CountedVector<std::uint32_t>> rows;
+};
+
+void send_rows(const Call& call, const std::vector<Share>& shares) {
+    ByteWriter message = message_of(Step::rows);
+    for (const Share& share : shares) {
+        write_chunk(message, share.rows ? share.chunk.take(*share.rows) : share.chunk);
+        if (message.bytes().size() >= message_bytes || &share == &shares.back()) {
+            call.send(std::exchange(message, message_of(Step::rows)).bytes());
+        }
+    }
+}
 
 class ShardSink final : public RowSink {
 public:
@@ -41,21 +62,21 @@ public:
             insert_ = &StagedInsert::enlist(context_.transaction, target_->node, decisions_);
         }
         if (only_shard_) {
-            add_to(*only_shard_, sent);
-            return;
+            outlet_to(*only_shard_).waiting.push_back({sent});
+        } else {
+            share_out(sent, key_.evaluate(rows).columns[0]);
         }
-        const auto owned = rows_by_shard(key_.evaluate(rows).columns[0], *target_->cluster);
-        for (std::size_t shard = 0; shard < owned.size(); ++shard) {
-            if (!owned[shard].empty()) {
-                add_to(shard, sent.take(owned[shard]));
-            }
+        waiting_bytes_ += sent.byte_size();
+        if (waiting_bytes_ >= batch_bytes) {
+            send_in_background();
         }
     }
 
     void finish() override {
         std::erase_if(outlets_, [](const Outlet& outlet) { return outlet.stage == nullptr; });
         for (Outlet& outlet : outlets_) {
-            flush(outlet);
+            outlet.await_sending();
+            send_rows(outlet.stage->call, outlet.waiting);
             outlet.stage->call.send(message_of(Step::end).bytes());
         }
         // Every answer is taken, so that the conversations can go on after a rollback to a savepoint.
@@ -75,8 +96,15 @@ public:
 
 private:
     struct Outlet {
+        void await_sending() {
+            if (sending.valid()) {
+                sending.get();
+            }
+        }
+
         Stage* stage = nullptr;
-        ByteWriter rows = message_of(Step::rows);
+        std::vector<Share> waiting;
+        std::future<void> sending;  // Its destructor waits, so the stage is free again before it is undone.
     };
 
     /// A query's own SETTINGS come into force after this is made.
@@ -113,7 +141,7 @@ private:
         return shard_of(hash, cluster);
     }
 
-    void add_to(std::size_t shard, const Chunk& rows) {
+    Outlet& outlet_to(std::size_t shard) {
         Outlet& outlet = outlets_[shard];
         if (outlet.stage == nullptr) {
             ByteWriter message = message_of(Step::begin);
@@ -123,14 +151,27 @@ private:
             write_schema(message, columns_);
             outlet.stage = &insert_->begin(*target_, shard, message.bytes());
         }
-        write_chunk(outlet.rows, rows);
-        if (outlet.rows.bytes().size() >= message_bytes) {
-            flush(outlet);
+        return outlet;
+    }
+
+    void share_out(const Chunk& rows, const Vector& keys) {
+        auto owned = rows_by_shard(keys, *target_->cluster);
+        for (std::size_t shard = 0; shard < owned.size(); ++shard) {
+            if (!owned[shard].empty()) {
+                outlet_to(shard).waiting.push_back({rows, std::move(owned[shard])});
+            }
         }
     }
 
-    static void flush(Outlet& outlet) {
-        outlet.stage->call.send(std::exchange(outlet.rows, message_of(Step::rows)).bytes());
+    void send_in_background() {
+        for (Outlet& outlet : outlets_) {
+            if (!outlet.waiting.empty()) {
+                outlet.await_sending();
+                outlet.sending = std::async(std::launch::async, send_rows, std::cref(outlet.stage->call),
+                                            std::exchange(outlet.waiting, {}));
+            }
+        }
+        waiting_bytes_ = 0;
     }
 
     ShardedTablePointer target_;
@@ -141,6 +182,7 @@ private:
     std::vector<std::size_t> positions_;
     Schema columns_;
     std::vector<Outlet> outlets_;
+    std::size_t waiting_bytes_ = 0;
     StagedInsert* insert_ = nullptr;
     std::optional<std::size_t> only_shard_;
 };
