@@ -64,7 +64,10 @@ howdah_library(src/mysql howdah_exec mariadb z)
 howdah_library(src/server howdah_mysql howdah_cluster howdah_pgwire howdah_http pq)
 
 add_executable(howdah src/server/main.cpp)
-target_link_libraries(howdah PRIVATE howdah_server $<$<NOT:$<BOOL:${HOWDAH_SANITIZE}>>:jemalloc>)
+target_link_libraries(howdah PRIVATE howdah_server)
+if(NOT HOWDAH_SANITIZE)
+    target_link_libraries(howdah PRIVATE jemalloc)
+endif()
 
 include(GNUInstallDirs)
 install(TARGETS howdah)

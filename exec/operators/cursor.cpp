@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "exec/operators/spill/gauge.h"
 #include "exec/query_context.h"
 
 namespace howdah {
@@ -11,6 +12,16 @@ namespace {
 /// A round that has found rows ends after a number of steps, which doubles from round to round up to this.
 constexpr std::size_t most_round_steps = 256;
 constexpr std::size_t most_rows_waiting = 64 * chunk_rows;
+constexpr std::size_t most_bytes_waiting = 32 << 20;
+constexpr std::size_t waiting_share_of_limit = 64;
+
+/// How many rows may wait, if they are as wide as the first few of this chunk.
+std::size_t rows_that_may_wait(const Chunk& chunk, const Settings& settings) {
+    const std::size_t sample = std::min<std::size_t>(chunk.rows, 64);
+    const std::size_t row_bytes = 1 + chunk.slice(0, sample).byte_size() / sample;
+    const std::size_t bytes = std::min(most_bytes_waiting, statement_memory_limit(settings) / waiting_share_of_limit);
+    return std::clamp<std::size_t>(bytes / row_bytes, 1, most_rows_waiting);
+}
 
 }  // namespace
 
@@ -79,7 +90,7 @@ void Cursor::work_ahead() {
 bool Cursor::advance(Lane& lane, bool is_awaited) {
     std::unique_lock lock(mutex_);
     const bool needs_morsel = !lane.morsel;
-    const bool is_over = rows_waiting_ >= most_rows_waiting || (rows_waiting_ > 0 && steps_ >= round_steps_);
+    const bool is_over = rows_waiting_ >= rows_allowed_ || (rows_waiting_ > 0 && steps_ >= round_steps_);
     if ((is_over && !is_awaited) || (needs_morsel && started_ == *morsels_)) {
         return false;
     }
@@ -97,9 +108,11 @@ bool Cursor::advance(Lane& lane, bool is_awaited) {
         lane.stream->start(*lane.morsel);
     }
     std::optional<Chunk> chunk = lane.stream->next();
+    const std::size_t allowed = chunk ? rows_that_may_wait(*chunk, context_.settings) : 0;
 
     lock.lock();
     if (chunk) {
+        rows_allowed_ = allowed;
         rows_waiting_ += chunk->rows;
         output.chunks.push_back(std::move(*chunk));
     } else {

@@ -7,7 +7,12 @@
 
 #include "exec/operators/cursor.h"
 #include "exec/operators/key_index.h"
+#include "exec/operators/sort.h"
 #include "exec/operators/sources.h"
+#include "exec/operators/spill/gauge.h"
+#include "exec/operators/transforms.h"
+#include "exec/operators/window/window.h"
+#include "exec/query_context.h"
 
 namespace howdah {
 namespace {
@@ -15,6 +20,9 @@ namespace {
 using Positions = CountedVector<std::uint32_t>;
 
 constexpr std::size_t batch_rows = 16 * chunk_rows;
+constexpr std::size_t batch_share_of_limit = 64;
+/// About what a row's key and its place in the order take.
+constexpr std::size_t bytes_per_row = 48;
 
 KeyIndex index_keys(const Chunk& rows, const LimitBySpec& spec) {
     std::vector<Vector> columns(spec.keys.size());
@@ -58,7 +66,7 @@ Positions rows_ranked(const Chunk& rows, const KeyIndex& index, const LimitBySpe
 /// Drops the rows that have lost within their batch. Rows that tie keep their order.
 class ContenderStream final : public Stream {
 public:
-    ContenderStream(std::unique_ptr<Stream> input, const LimitBySpec& spec) : input_(std::move(input)), spec_(spec) {}
+    ContenderStream(std::unique_ptr<Stream> input, const LimitBySpec& spec, std::size_t batch_bytes) : input_(std::move(input)), spec_(spec), batch_bytes_(batch_bytes) {}
 
     void start(std::size_t morsel) override {
         input_->start(morsel);
@@ -70,10 +78,14 @@ public:
             return has_ended_ ? std::nullopt : input_->next();
         }
         std::vector<Chunk> batch;
-        for (std::size_t rows = 0; rows < batch_rows && !has_ended_;) {
+        for (std::size_t rows = 0, bytes = 0; rows < batch_rows && bytes < batch_bytes_ && !has_ended_;) {
             std::optional<Chunk> chunk = input_->next();
             has_ended_ = !chunk;
-            rows += chunk ? batch.emplace_back(std::move(*chunk)).rows : 0;
+            if (chunk) {
+                rows += chunk->rows;
+                bytes += chunk->byte_size() + chunk->rows * bytes_per_row;
+                batch.push_back(std::move(*chunk));
+            }
         }
         return batch.empty() ? std::nullopt : std::optional(contenders(concatenate(batch)));
     }
@@ -82,7 +94,7 @@ private:
     Chunk contenders(const Chunk& rows) {
         const KeyIndex index = index_keys(rows, spec_);
         if (rows.rows / index.distinct_keys() / 2 < end_rank(spec_)) {
-            pays_ = rows.rows < batch_rows;
+            pays_ = has_ended_;
             return rows;
         }
         return rows.take(rows_ranked(rows, index, spec_, 0)).compact();
@@ -90,6 +102,7 @@ private:
 
     std::unique_ptr<Stream> input_;
     const LimitBySpec& spec_;
+    std::size_t batch_bytes_;
     bool has_ended_ = false;
     /// Until a whole batch has had too many keys.
     bool pays_ = true;
@@ -97,10 +110,10 @@ private:
 
 class Contenders final : public Operator {
 public:
-    Contenders(OperatorPointer input, LimitBySpec spec) : input_(std::move(input)), spec_(std::move(spec)) {}
+    Contenders(OperatorPointer input, LimitBySpec spec, std::size_t batch_bytes) : input_(std::move(input)), spec_(std::move(spec)), batch_bytes_(batch_bytes) {}
 
     std::size_t prepare() override { return input_->prepare(); }
-    std::unique_ptr<Stream> open() override { return std::make_unique<ContenderStream>(input_->open(), spec_); }
+    std::unique_ptr<Stream> open() override { return std::make_unique<ContenderStream>(input_->open(), spec_, batch_bytes_); }
     std::string describe() const override {
         return fmt::format("Keep each morsel's first {} for each key", end_rank(spec_));
     }
@@ -109,6 +122,7 @@ public:
 private:
     OperatorPointer input_;
     LimitBySpec spec_;
+    std::size_t batch_bytes_;
 };
 
 RowSequence winners(std::span<const Chunk> chunks, const LimitBySpec& spec) {
@@ -139,24 +153,82 @@ RowSequence first_winners(Operator& input, const LimitBySpec& spec, const QueryC
     return winners(chunks, spec);
 }
 
+/// `chunks` and then the rest of `input`, with a last column that numbers the rows.
+OperatorPointer make_numbered(std::vector<Chunk> chunks, std::shared_ptr<Collector> input) {
+    std::ranges::reverse(chunks);
+    return make_generated([chunks = std::move(chunks), input = std::move(input),
+                           rows = std::uint64_t{0}]() mutable -> std::optional<Chunk> {
+        while (chunks.empty() && !input->has_ended()) {
+            chunks = input->next();
+            std::ranges::reverse(chunks);
+        }
+        if (chunks.empty()) {
+            return std::nullopt;
+        }
+        Chunk chunk = std::move(chunks.back());
+        chunks.pop_back();
+        Vector& numbers = chunk.columns.emplace_back(Vector::allocate(TypeId::uint64, chunk.rows));
+        std::iota(numbers.mutable_values<std::uint64_t>(), numbers.mutable_values<std::uint64_t>() + chunk.rows, rows);
+        rows += chunk.rows;
+        return chunk;
+    });
+}
+
+/// The same rows as `winners`, by way of a window and a sort, which spill. Column `number` is the last of `rows`.
+OperatorPointer winners_by_window(OperatorPointer rows, std::size_t number, const LimitBySpec& spec,
+                                  const QueryContext& context) {
+    const WindowPointer rank = bind_window(spec.with_ties ? "rank" : "row_number", {}, {}, false, context.settings);
+    rows = make_window(std::move(rows), {spec.keys, spec.order, {{rank}}}, context);
+    rows = make_transform(std::move(rows), {}, [&spec](Chunk chunk) {
+        const Vector ranks = std::move(chunk.columns.back());
+        chunk.columns.pop_back();
+        Positions kept;
+        for (std::uint32_t row = 0; row < chunk.rows; ++row) {
+            if (const std::uint64_t place = ranks.values<std::uint64_t>()[row]; place > spec.offset && place <= end_rank(spec)) {
+                kept.push_back(row);
+            }
+        }
+        return chunk.take(kept).compact();
+    });
+    SortSpec sort{spec.order};
+    sort.keys.push_back({number});
+    return make_transform(make_sort(std::move(rows), std::move(sort), context), {}, [](Chunk chunk) {
+        chunk.columns.pop_back();
+        return chunk;
+    });
+}
+
+OperatorPointer all_winners(Operator& input, const LimitBySpec& spec, const QueryContext& context) {
+    const SpillGauge gauge(context.settings, "max_bytes_before_external_sort");
+    auto collector = std::make_shared<Collector>(input, context, gauge.capacity(bytes_per_row));
+    std::vector<Chunk> chunks = collector->next();
+    while (chunks.empty() && !collector->has_ended()) {
+        chunks = collector->next();
+    }
+    if (collector->has_ended()) {
+        return make_rows(winners(chunks, spec));
+    }
+    const std::size_t columns = chunks[0].columns.size();
+    return winners_by_window(make_numbered(std::move(chunks), std::move(collector)), columns, spec, context);
+}
+
 }  // namespace
 
-OperatorPointer make_contenders(OperatorPointer input, LimitBySpec spec) {
-    return std::make_unique<Contenders>(std::move(input), std::move(spec));
+OperatorPointer make_contenders(OperatorPointer input, LimitBySpec spec, const QueryContext& context) {
+    return std::make_unique<Contenders>(std::move(input), std::move(spec), statement_memory_limit(context.settings) / batch_share_of_limit);
 }
 
 OperatorPointer make_limit_by(OperatorPointer input, LimitBySpec spec, const QueryContext& context) {
     std::string description =
         fmt::format("{} {} offset {} for each key", spec.order.empty() ? "Limit" : "Top", spec.count, spec.offset);
-    input = make_contenders(std::move(input), spec);
-    return make_sequence(std::move(description), std::move(input),
-                         [spec = std::move(spec), &context](Operator* rows) -> RowSequence {
-                             if (spec.count == 0) {
-                                 return {};
-                             }
-                             return spec.limit && spec.order.empty() ? first_winners(*rows, spec, context)
-                                                                     : winners(collect(*rows, context), spec);
-                         });
+    input = make_contenders(std::move(input), spec, context);
+    return make_blocking(std::move(description), std::move(input), [spec = std::move(spec), &context](Operator* rows) {
+        if (spec.count == 0) {
+            return make_rows({});
+        }
+        return spec.limit && spec.order.empty() ? make_rows(first_winners(*rows, spec, context))
+                                                : all_winners(*rows, spec, context);
+    });
 }
 
 }  // namespace howdah

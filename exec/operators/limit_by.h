@@ -24,7 +24,7 @@ struct LimitBySpec {
 /// Drops some of the rows that `make_limit_by` would drop after the last of their key: those that have lost within
 /// their own morsel. Rows that sort equal keep their order. Requires: `spec.count > 0`, or the operator is never
 /// opened.
-OperatorPointer make_contenders(OperatorPointer input, LimitBySpec spec);
+OperatorPointer make_contenders(OperatorPointer input, LimitBySpec spec, const QueryContext& context);
 
 /// Sorts the input and, for each value of the keys, skips `offset` rows and gives the next `count`.
 /// It sorts only the contenders, which are few if the keys are.

@@ -51,4 +51,7 @@ std::vector<Chunk> collect(Operator& input, const QueryContext& context);
 /// The same as one chunk, whose columns have these types even if it has no rows.
 Chunk collect_whole(Operator& input, std::span<const Type> types, const QueryContext& context);
 
+/// One column of all `chunks`, of which there may be none.
+Vector whole_column(std::span<const Chunk> chunks, std::size_t column, const Type& type);
+
 }  // namespace howdah

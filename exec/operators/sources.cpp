@@ -33,16 +33,53 @@ private:
     std::uint64_t end_ = 0;
 };
 
-class Sequence final : public Operator {
+class Rows final : public Operator {
 public:
-    Sequence(std::string description, OperatorPointer input, std::function<RowSequence(Operator*)> compute)
+    explicit Rows(RowSequence sequence) : sequence_(std::move(sequence)) {}
+
+    std::size_t prepare() override { return sequence_.rows / morsel_rows + (sequence_.rows % morsel_rows == 0 ? 0 : 1); }
+    std::unique_ptr<Stream> open() override { return std::make_unique<SequenceStream>(sequence_); }
+    std::string describe() const override { return "Rows"; }
+    std::vector<const Operator*> inputs() const override { return {}; }
+
+private:
+    RowSequence sequence_;
+};
+
+class Generated final : public Operator {
+public:
+    explicit Generated(std::function<std::optional<Chunk>()> next) : next_(std::move(next)) {}
+
+    std::size_t prepare() override { return 1; }
+    std::unique_ptr<Stream> open() override { return std::make_unique<GeneratedStream>(*this); }
+    std::string describe() const override { return "Rows"; }
+    std::vector<const Operator*> inputs() const override { return {}; }
+
+private:
+    class GeneratedStream final : public Stream {
+    public:
+        explicit GeneratedStream(const Generated& source) : source_(source) {}
+
+        void start(std::size_t /*morsel*/) override {}
+        std::optional<Chunk> next() override { return source_.next_(); }
+
+    private:
+        const Generated& source_;
+    };
+
+    std::function<std::optional<Chunk>()> next_;
+};
+
+class Blocking final : public Operator {
+public:
+    Blocking(std::string description, OperatorPointer input, std::function<OperatorPointer(Operator*)> compute)
         : description_(std::move(description)), input_(std::move(input)), compute_(std::move(compute)) {}
 
     std::size_t prepare() override {
-        sequence_ = compute_(input_.get());
-        return sequence_.rows / morsel_rows + (sequence_.rows % morsel_rows == 0 ? 0 : 1);
+        output_ = compute_(input_.get());
+        return output_->prepare();
     }
-    std::unique_ptr<Stream> open() override { return std::make_unique<SequenceStream>(sequence_); }
+    std::unique_ptr<Stream> open() override { return output_->open(); }
     std::string describe() const override { return description_; }
     std::vector<const Operator*> inputs() const override {
         return input_ ? std::vector<const Operator*>{input_.get()} : std::vector<const Operator*>{};
@@ -51,8 +88,8 @@ public:
 private:
     std::string description_;
     OperatorPointer input_;
-    std::function<RowSequence(Operator*)> compute_;
-    RowSequence sequence_;
+    std::function<OperatorPointer(Operator*)> compute_;
+    OperatorPointer output_;
 };
 
 class Union final : public Operator {
@@ -114,9 +151,23 @@ RowSequence rows_of(Chunk chunk, CountedVector<std::uint32_t> positions) {
             }};
 }
 
+OperatorPointer make_rows(RowSequence rows) {
+    return std::make_unique<Rows>(std::move(rows));
+}
+
+OperatorPointer make_generated(std::function<std::optional<Chunk>()> next) {
+    return std::make_unique<Generated>(std::move(next));
+}
+
+OperatorPointer make_blocking(std::string description, OperatorPointer input,
+                              std::function<OperatorPointer(Operator* input)> compute) {
+    return std::make_unique<Blocking>(std::move(description), std::move(input), std::move(compute));
+}
+
 OperatorPointer make_sequence(std::string description, OperatorPointer input,
                               std::function<RowSequence(Operator* input)> compute) {
-    return std::make_unique<Sequence>(std::move(description), std::move(input), std::move(compute));
+    return make_blocking(std::move(description), std::move(input),
+                         [compute = std::move(compute)](Operator* rows) { return make_rows(compute(rows)); });
 }
 
 OperatorPointer make_numbers(std::uint64_t first, std::uint64_t count) {

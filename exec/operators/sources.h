@@ -19,7 +19,15 @@ RowSequence rows_of(Chunk chunk);
 /// The rows of `chunk` at `positions`.
 RowSequence rows_of(Chunk chunk, CountedVector<std::uint32_t> positions);
 
-/// Gives the rows that `compute` returns, which is called when the operator is prepared. `input` may be null.
+OperatorPointer make_rows(RowSequence rows);
+
+/// One morsel, of the chunks that `next` gives. Requires: none is empty.
+OperatorPointer make_generated(std::function<std::optional<Chunk>()> next);
+
+/// Gives the rows of the operator that `compute` returns, which is called when this is prepared. `input` may be null.
+OperatorPointer make_blocking(std::string description, OperatorPointer input,
+                              std::function<OperatorPointer(Operator* input)> compute);
+/// The same for a sequence.
 OperatorPointer make_sequence(std::string description, OperatorPointer input,
                               std::function<RowSequence(Operator* input)> compute);
 

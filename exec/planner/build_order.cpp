@@ -118,7 +118,7 @@ Relation Builder::build_window(const WindowNode& node, const Plan& input, const 
     if (const std::optional<std::uint64_t> ranks = ranks_needed(node, condition)) {
         relation.rows =
             make_contenders(std::move(relation.rows),
-                            {.keys = spec.partition, .order = spec.order, .count = *ranks, .with_ties = true});
+                            {.keys = spec.partition, .order = spec.order, .count = *ranks, .with_ties = true}, context_);
     }
     for (std::size_t i = 0; i < node.calls.size(); ++i) {
         const WindowCall& call = node.calls[i];

@@ -13,6 +13,7 @@
 #include "core/error.h"
 #include "core/heap.h"
 #include "core/memory.h"
+#include "core/paged_memory.h"
 
 namespace howdah {
 
@@ -282,6 +283,9 @@ MemoryBudget* MemoryBudgetScope::current() {
 }
 
 void* allocate(std::size_t bytes) {
+    if (void* paged = bytes >= PagedMemory::smallest_block ? PagedMemory::try_allocate(bytes) : nullptr) [[unlikely]] {
+        return paged;
+    }
     if (bytes >= mebibyte && bytes > memory_limit() && !account.is_unrefused) [[unlikely]] {
         refuse(bytes);
     }
@@ -297,6 +301,9 @@ void* allocate(std::size_t bytes) {
 }
 
 void deallocate(void* memory, std::size_t bytes) noexcept {
+    if (bytes >= PagedMemory::smallest_block && PagedMemory::try_deallocate(memory)) [[unlikely]] {
+        return;
+    }
     std::free(memory);
     account.unreported -= static_cast<std::int64_t>(bytes);
     if (account.unreported <= -mebibyte) [[unlikely]] {

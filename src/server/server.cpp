@@ -7,6 +7,9 @@
 #include <cstdlib>
 
 #include "cluster/services.h"
+#include "catalog/catalog.h"
+#include "core/scratch_file.h"
+#include "storage/state/store.h"
 #include "core/memory.h"
 #include "exec/backup/disks.h"
 #include "exec/gate.h"
@@ -98,6 +101,7 @@ void run_server(const std::function<Configuration()>& read_configuration) {
     }
 
     Engine engine(std::filesystem::absolute(configuration.data).lexically_normal());
+    set_scratch_folder(engine.catalog().store().folder().temporary());
     cluster::Services cluster(engine, configuration.cluster, {configuration.listen, postgres_port.number()},
                               tls.has_value());
     mysql::Service mysql_copies(engine.catalog());

@@ -100,12 +100,12 @@ public:
         for (const std::uint32_t group : groups.ids) {
             is_used[group] = 1;
         }
-        for (const Feed::Call& call : spec_.feeds[feed].calls) {
-            call.add(*lane.states[call.index], chunk, groups);
-        }
+        spec_.feeds[feed].add(lane.states, chunk, groups);
     }
 
     std::size_t groups_seen(std::size_t lane) const override { return lanes_[lane].is_used.empty() ? 0 : 1; }
+
+    void give_states() override { spec_.give_states(); }
 
     std::size_t prepare() override {
         for (const Lane& lane : lanes_) {

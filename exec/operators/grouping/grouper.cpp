@@ -4,8 +4,9 @@
 #include <numeric>
 
 namespace howdah {
+namespace {
 
-void Feed::Call::add(States& states, const Chunk& chunk, const Groups& groups) const {
+void add_rows(States& states, std::span<const std::size_t> arguments, const Chunk& chunk, const Groups& groups) {
     if (arguments.size() == 1) {
         states.add({&chunk.columns[arguments[0]], 1}, groups);
         return;
@@ -13,6 +14,30 @@ void Feed::Call::add(States& states, const Chunk& chunk, const Groups& groups) c
     std::vector<Vector> columns(arguments.size());
     std::ranges::transform(arguments, columns.begin(), [&](std::size_t position) { return chunk.columns[position]; });
     states.add(columns, groups);
+}
+
+void add_states(States& states, const Vector& serialized, const Groups& groups) {
+    CountedVector<std::uint32_t> ids(serialized.size());
+    groups.for_each_row([&](std::uint32_t group, std::size_t row) { ids[row] = group; });
+    states.merge_serialized({serialized.flatten().values<std::string_view>(), ids.size()}, ids);
+}
+
+}  // namespace
+
+void Feed::add(CallStates& states, const Chunk& chunk, const Groups& groups) const {
+    for (const Call& call : calls) {
+        if (has_states) {
+            add_states(*states[call.index], chunk.columns[call.arguments[0]], groups);
+        } else {
+            add_rows(*states[call.index], call.arguments, chunk, groups);
+        }
+    }
+}
+
+void GrouperSpec::give_states() {
+    output_keys = keys.size();
+    bound = nullptr;
+    gives_states = true;
 }
 
 CallStates make_call_states(const GrouperSpec& spec) {
@@ -46,7 +71,11 @@ void GroupStream::give_range(std::size_t begin, std::size_t end) {
 }
 
 Vector GroupStream::column(std::size_t index, Selection groups) {
-    return index < spec_.output_keys ? keys(index, groups) : states(index - spec_.output_keys).results(groups);
+    if (index < spec_.output_keys) {
+        return keys(index, groups);
+    }
+    const States& call = states(index - spec_.output_keys);
+    return spec_.gives_states ? call.serialize(groups) : call.results(groups);
 }
 
 Selection GroupStream::survivors(Selection groups) {

@@ -9,22 +9,28 @@
 
 namespace howdah {
 
+/// A States for each of a Grouper's aggregators.
+using CallStates = std::vector<std::unique_ptr<States>>;
+
 /// One shape of chunk that a Grouper takes, and the calls that its rows go to.
 struct Feed {
     struct Call {
         std::size_t index = 0;               // Among the Grouper's aggregators.
         std::vector<std::size_t> arguments;  // Positions in the chunk.
-
-        void add(States& states, const Chunk& chunk, const Groups& groups) const;
     };
 
     /// The columns that follow the keys.
     std::vector<GroupingInput> arguments;
     std::vector<Call> calls;
+    /// If true, each call's argument is a serialised state. Such a feed's rows come before all others.
+    bool has_states = false;
+
+    /// Adds the chunk's rows to the states of all the feed's calls.
+    void add(CallStates& states, const Chunk& chunk, const Groups& groups) const;
 };
 
 struct GrouperSpec {
-    /// All are numbers.
+    /// All are numbers, but for a CodedGrouper.
     std::vector<GroupingInput> keys;
     /// The output has this many of the keys, and then the results.
     std::size_t output_keys = 0;
@@ -36,10 +42,14 @@ struct GrouperSpec {
     const TopBound* bound = nullptr;
     std::size_t bound_column = 0;
     GroupingThresholds thresholds;
+    /// Whether `groups_seen` must follow the groups closely.
+    bool counts_groups = false;
+    bool gives_states = false;
+
+    /// From now on the output has every group, with all its keys, and serialised states in place of results.
+    void give_states();
 };
 
-/// A States for each of a Grouper's aggregators.
-using CallStates = std::vector<std::unique_ptr<States>>;
 CallStates make_call_states(const GrouperSpec& spec);
 
 /// Groups rows by numeric keys. As an operator it gives the groups: prepare it after the last `add`.
@@ -49,6 +59,8 @@ public:
     virtual void add(std::size_t lane, std::size_t feed, const Chunk& chunk) = 0;
     /// There are at least this many groups, as far as `lane` can tell without work.
     virtual std::size_t groups_seen(std::size_t lane) const = 0;
+    /// As in GrouperSpec. Requires: it has not been prepared.
+    virtual void give_states() = 0;
 
     std::string describe() const override { return "Groups"; }
     std::vector<const Operator*> inputs() const override { return {}; }

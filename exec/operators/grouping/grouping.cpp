@@ -6,17 +6,12 @@
 #include <numeric>
 
 #include "exec/operators/cursor.h"
-#include "exec/operators/grouping/grouper.h"
-#include "exec/operators/grouping/key_coder.h"
 #include "exec/operators/grouping/key_window.h"
-#include "exec/operators/grouping/row_layout.h"
+#include "exec/operators/grouping/spilling_grouper.h"
 #include "exec/query_context.h"
 
 namespace howdah {
 namespace {
-
-/// Each lane of a dense grouper has states for every group, which is too much memory with many lanes.
-constexpr std::size_t max_dense_lanes = 8;
 
 using Positions = std::vector<std::size_t>;
 
@@ -34,7 +29,7 @@ std::size_t place_of(std::size_t position, Positions& positions) {
 struct DistinctCalls {
     Positions arguments;
     Feed feed;
-    std::unique_ptr<Grouper> grouper;
+    std::unique_ptr<SpillingGrouper> grouper;
 };
 
 /// Ends the reading of the input early.
@@ -43,18 +38,18 @@ struct EnoughGroups {};
 class Grouping final : public Operator {
 public:
     Grouping(OperatorPointer input, GroupingSpec spec, const QueryContext& context)
-        : input_(std::move(input)), spec_(std::move(spec)), context_(context), lanes_(context.threads()) {}
+        : input_(std::move(input)), spec_(std::move(spec)), context_(context) {}
 
     std::size_t prepare() override {
         plan_calls();
         read_input();
         for (std::size_t index = 0; index < distinct_.size(); ++index) {
-            feed_distinct_rows(distinct_[index], 1 + index);
+            grouper_->read_groups(*std::exchange(distinct_[index].grouper, nullptr), 1 + index);
         }
         return grouper_->prepare();
     }
 
-    std::unique_ptr<Stream> open() override { return std::make_unique<DecodingStream>(*this); }
+    std::unique_ptr<Stream> open() override { return grouper_->open(); }
 
     std::string describe() const override {
         std::string text = fmt::format("Group by {} key{}", spec_.keys, spec_.keys == 1 ? "" : "s");
@@ -67,27 +62,8 @@ public:
     std::vector<const Operator*> inputs() const override { return {input_.get()}; }
 
 private:
-    class DecodingStream final : public Stream {
-    public:
-        explicit DecodingStream(const Grouping& grouping) : grouping_(grouping), groups_(grouping.grouper_->open()) {}
-
-        void start(std::size_t morsel) override { groups_->start(morsel); }
-        std::optional<Chunk> next() override {
-            std::optional<Chunk> chunk = groups_->next();
-            for (std::size_t key = 0; chunk && key < grouping_.spec_.keys; ++key) {
-                grouping_.decode(key, chunk->columns[key]);
-            }
-            return chunk;
-        }
-
-    private:
-        const Grouping& grouping_;
-        std::unique_ptr<Stream> groups_;
-    };
-
     void plan_calls() {
-        coders_.resize(spec_.columns.size());
-        GrouperSpec main{.output_keys = spec_.keys};
+        GrouperSpec main{.output_keys = spec_.keys, .bound = spec_.bound.get(), .bound_column = spec_.bound_column};
         Feed plain;
         for (const GroupingCall& call : spec_.calls) {
             const Aggregator& whole = *call.function->aggregator;
@@ -106,17 +82,13 @@ private:
         has_plain_feed_ = !plain.calls.empty() || distinct_.empty();
         main.feeds.push_back(std::move(plain));
 
+        KeyCoders coders(spec_.columns.size());
         for (DistinctCalls& distinct : distinct_) {
             const std::size_t output_keys = spec_.keys + distinct.feed.arguments.size();
-            distinct.grouper = make_grouper({.output_keys = output_keys, .feeds = {Feed{}}}, distinct.arguments);
+            distinct.grouper = make_grouper({.output_keys = output_keys, .feeds = {Feed{}}}, distinct.arguments, coders);
             main.feeds.push_back(distinct.feed);
         }
-        // The grouper sees a coded key only as ids, which say nothing of its order.
-        if (spec_.bound && (spec_.bound_column >= spec_.keys || !is_coded(spec_.bound_column))) {
-            main.bound = spec_.bound.get();
-            main.bound_column = spec_.bound_column;
-        }
-        grouper_ = make_grouper(std::move(main), {});
+        grouper_ = make_grouper(std::move(main), {}, coders);
     }
 
     DistinctCalls& distinct_calls_for(const Positions& arguments) {
@@ -143,27 +115,27 @@ private:
         }
     }
 
-    /// Completes `spec` with the keys: the operator's own, and then `more_keys`.
-    std::unique_ptr<Grouper> make_grouper(GrouperSpec spec, const Positions& more_keys) {
+    /// Completes `spec` with the keys: the operator's own, and then `more_keys`. `coders` are by the input's columns.
+    std::unique_ptr<SpillingGrouper> make_grouper(GrouperSpec spec, const Positions& more_keys, KeyCoders& coders) const {
         Positions keys(spec_.keys);
         std::iota(keys.begin(), keys.end(), 0);
         keys.insert(keys.end(), more_keys.begin(), more_keys.end());
+        spec.lanes = context_.threads();
+        KeyCoders of_keys;
         for (const std::size_t key : keys) {
-            if (is_coded(key) && !coders_[key]) {
-                coders_[key] = std::make_shared<KeyCoder>(spec_.columns[key].type, lanes_);
-            }
-            spec.keys.push_back(is_coded(key) ? GroupingInput{.type = TypeId::uint32} : spec_.columns[key]);
+            coders[key] = coders[key] ? coders[key] : make_key_coder(spec_.columns[key].type, spec.lanes);
+            of_keys.push_back(coders[key]);
+            spec.keys.push_back(spec_.columns[key]);
         }
-        spec.lanes = lanes_;
         spec.thresholds = spec_.thresholds;
         if (stops_early()) {
+            spec.counts_groups = true;
             spec.thresholds.groups_per_thread = std::max<std::size_t>(spec.thresholds.groups_per_thread, *spec_.limit);
         }
-        const bool is_dense = keys.size() == 1 && is_coded(keys[0]) && lanes_ <= max_dense_lanes && !stops_early();
-        return keys.empty() || is_dense ? make_dense_grouper(std::move(spec)) : make_hash_grouper(std::move(spec));
+        return std::make_unique<SpillingGrouper>(
+            std::move(spec), std::move(of_keys), SpillGauge(context_.settings, "max_bytes_before_external_group_by"), context_);
     }
 
-    bool is_coded(std::size_t column) const { return !RowLayout::can_pack(spec_.columns[column].type); }
     /// Without calls, a group is complete from its first row.
     bool stops_early() const { return spec_.limit && spec_.calls.empty(); }
 
@@ -182,16 +154,24 @@ private:
             }
         };
         try {
-            needs_order_ ? drain_in_order(sink) : drain(*input_, context_, sink);
+            needs_order_ ? read_in_order(sink) : read_on_all_threads(sink);
         } catch (const EnoughGroups&) {
             return;
         }
     }
 
-    void drain_in_order(const ChunkSink& sink) {
+    void read_on_all_threads(const ChunkSink& sink) {
+        Drain input(*input_, context_);
+        while (!input.run(sink, [&](std::size_t /*morsel*/) { return !is_full(); })) {
+            make_room();
+        }
+    }
+
+    void read_in_order(const ChunkSink& sink) {
         Cursor cursor(*input_, context_);
         while (std::optional<Chunk> chunk = cursor.next()) {
             sink(0, 0, std::move(*chunk));
+            make_room();
         }
     }
 
@@ -199,62 +179,47 @@ private:
         if (chunk.rows == 0) {
             return;
         }
-        if (chunk.rows > chunk_rows && (spec_.keys > 0 || !distinct_.empty())) {
-            for (std::size_t begin = 0; begin < chunk.rows; begin += chunk_rows) {
-                add(lane, chunk.slice(begin, std::min(chunk_rows, chunk.rows - begin)));
-            }
-            return;
-        }
-        std::vector<Vector> as_keys = chunk.columns;
-        for (std::size_t column = 0; column < coders_.size(); ++column) {
-            if (coders_[column]) {
-                as_keys[column] = coders_[column]->encode(lane, chunk.columns[column]);
-            }
-        }
-        const auto after_keys = [&](const std::vector<Vector>& source, const Positions& positions) {
-            Chunk picked{.columns = {as_keys.data(), as_keys.data() + spec_.keys}, .rows = chunk.rows};
+        const auto keys_and = [&](const Positions& positions) {
+            Chunk picked{.columns = {chunk.columns.data(), chunk.columns.data() + spec_.keys}, .rows = chunk.rows};
             for (const std::size_t position : positions) {
-                picked.columns.push_back(source[position]);
+                picked.columns.push_back(chunk.columns[position]);
             }
             return picked;
         };
         if (has_plain_feed_) {
-            grouper_->add(lane, 0, after_keys(chunk.columns, plain_arguments_));
+            grouper_->add(lane, 0, keys_and(plain_arguments_));
         }
         for (const DistinctCalls& distinct : distinct_) {
-            distinct.grouper->add(lane, 0, after_keys(as_keys, distinct.arguments));
+            distinct.grouper->add(lane, 0, keys_and(distinct.arguments));
         }
     }
 
-    void feed_distinct_rows(DistinctCalls& distinct, std::size_t feed) {
-        drain(*distinct.grouper, context_, [&](std::size_t lane, std::size_t /*morsel*/, Chunk chunk) {
-            for (std::size_t index = 0; index < distinct.feed.arguments.size(); ++index) {
-                decode(distinct.arguments[index], chunk.columns[spec_.keys + index]);
-            }
-            grouper_->add(lane, feed, chunk);
-        });
-        distinct.grouper.reset();
+    bool is_full() const {
+        return grouper_->is_full() ||
+               std::ranges::any_of(distinct_, [](const DistinctCalls& distinct) { return distinct.grouper->is_full(); });
     }
 
-    void decode(std::size_t column, Vector& values) const {
-        if (coders_[column]) {
-            values = coders_[column]->decode(values);
+    /// The distinct rows go first and together: they outnumber the groups, and a shared coder ends with its last user.
+    void make_room() {
+        if (!is_full()) {
+            return;
+        }
+        std::ranges::for_each(distinct_, [](const DistinctCalls& distinct) { distinct.grouper->spill(); });
+        if (grouper_->is_full()) {
+            grouper_->spill();
         }
     }
 
     OperatorPointer input_;
     GroupingSpec spec_;
     const QueryContext& context_;
-    std::size_t lanes_;
 
-    /// For each column of the input that some grouper has as a key, unless it is a number.
-    std::vector<std::shared_ptr<KeyCoder>> coders_;
     /// The main grouper's first feed is the input's rows, with these columns after the keys.
     Positions plain_arguments_;
     bool has_plain_feed_ = false;
     bool needs_order_ = false;
     std::vector<DistinctCalls> distinct_;
-    std::unique_ptr<Grouper> grouper_;
+    std::unique_ptr<SpillingGrouper> grouper_;
 };
 
 }  // namespace

@@ -93,9 +93,7 @@ private:
 class HashGrouper final : public Grouper {
 public:
     explicit HashGrouper(GrouperSpec spec)
-        : spec_(std::move(spec)),
-          lanes_(spec_.lanes),
-          max_scattered_bytes_(std::min(spec_.thresholds.scattered_bytes, memory_limit() / 8 / spec_.lanes)) {
+        : spec_(std::move(spec)), lanes_(spec_.lanes) {
         for (const Feed& feed : spec_.feeds) {
             feeds_.emplace_back(spec_, feed);
         }
@@ -107,7 +105,7 @@ public:
             lane = std::make_unique<HashLane>(spec_, feeds_);
         }
         lane->add(feed, chunk);
-        if (lane->scattered_bytes() > max_scattered_bytes_) {
+        if (lane->scattered_bytes() > spec_.thresholds.scattered_bytes) {
             settle(*lane, lane_index * partition_count / spec_.lanes);
         }
     }
@@ -115,6 +113,8 @@ public:
     std::size_t groups_seen(std::size_t lane) const override {
         return lanes_[lane] ? lanes_[lane]->table().keys.size() : 0;
     }
+
+    void give_states() override { spec_.give_states(); }
 
     std::size_t prepare() override {
         std::erase(lanes_, nullptr);
@@ -181,7 +181,6 @@ private:
     GrouperSpec spec_;
     std::vector<PackedFeed> feeds_;
     Lanes lanes_;  // Each is made when it gets its first rows.
-    std::size_t max_scattered_bytes_;
     std::once_flag has_settled_;
     std::vector<Settled> settled_;           // Empty, or one for each partition.
     std::size_t partitions_per_morsel_ = 0;  // 0 if the first lane's table holds all the groups.

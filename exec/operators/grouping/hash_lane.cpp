@@ -15,8 +15,9 @@ HashLane::HashLane(const GrouperSpec& spec, std::span<const PackedFeed> feeds)
     : spec_(spec), feeds_(feeds), key_shape_(feeds[0].layout.key_shape()), table_(spec, key_shape_) {}
 
 void HashLane::add(std::size_t feed, const Chunk& chunk) {
-    if (!is_scattering() && table_.keys.size() >= spec_.thresholds.groups_per_thread &&
-        std::ranges::all_of(feeds_, &PackedFeed::is_packable)) {
+    const auto allows_scattering = [](const PackedFeed& later) { return later.is_packable || later.feed.has_states; };
+    if (!is_scattering() && table_.keys.size() >= spec_.thresholds.groups_per_thread && feeds_[feed].is_packable &&
+        std::ranges::all_of(feeds_, allows_scattering)) {
         start_scattering();
     }
     if (is_scattering()) {
@@ -42,9 +43,7 @@ void HashLane::aggregate(const PackedFeed& feed, const Chunk& chunk) {
     for (const auto& states : table_.states) {
         states->resize(table_.keys.size());
     }
-    for (const Feed::Call& call : feed.feed.calls) {
-        call.add(*table_.states[call.index], chunk, {.ids = ids_, .run_ends = run_ends.data()});
-    }
+    feed.feed.add(table_.states, chunk, {.ids = ids_, .run_ends = run_ends.data()});
 }
 
 void HashLane::scatter(std::size_t feed_index, const Chunk& chunk) {

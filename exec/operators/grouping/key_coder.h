@@ -21,6 +21,8 @@ public:
     Vector encode(std::size_t lane, const Vector& values);
     /// Thread-safe. Requires: nothing is being encoded.
     Vector decode(const Vector& ids) const;
+    /// Thread-safe. It leaves out the dictionaries that are pinned.
+    std::size_t bytes_held() const { return ids_.bytes_held(); }
 
 private:
     /// What is known of one dictionary. Lanes share it, and any two that write to an entry write the same id.

@@ -57,7 +57,9 @@ void StringIds::find_or_add(const Batch& batch, Writer& writer, std::uint32_t* i
         lock.lock();
     }
     writer.ids_taken_ = 0;
+    const std::size_t copied_before = writer.copies_.bytes_held();
     find_all(batch, writer, ids);
+    bytes_held_ += writer.copies_.bytes_held() - copied_before;
     promised_ids_ -= claim - writer.ids_taken_;
 }
 
@@ -88,6 +90,7 @@ void StringIds::grow() {
     }
     texts_ = std::move(texts);
     slots_ = std::move(slots);
+    bytes_held_ += (capacity - capacity_) * (sizeof(std::string_view) + 2 * sizeof(std::uint64_t));
     capacity_ = capacity;
     slot_shift_ = shift;
 }

@@ -38,6 +38,7 @@ public:
 
     /// Requires: no thread is adding.
     std::string_view text(std::uint32_t id) const { return texts_.as<const std::string_view>()[id]; }
+    std::size_t bytes_held() const { return bytes_held_; }
 
 private:
     void grow();
@@ -55,6 +56,7 @@ private:
     alignas(64) std::atomic<std::size_t> next_id_ = 1;
     /// The ids that are taken, and the most that the batches under way can take.
     std::atomic<std::size_t> promised_ids_ = 1;
+    std::atomic<std::size_t> bytes_held_ = 0;
 };
 
 }  // namespace howdah

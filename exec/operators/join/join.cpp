@@ -6,7 +6,9 @@
 #include <atomic>
 #include <numeric>
 
+#include "core/paged_memory.h"
 #include "exec/operators/evaluator.h"
+#include "exec/operators/join/spilled_join.h"
 #include "exec/operators/join/join_table.h"
 #include "exec/operators/transforms.h"
 #include "exec/query_context.h"
@@ -46,17 +48,24 @@ public:
             tested_ = pick(columns_of(*spec_.residual));
             residual_.emplace(Expressions{spec_.residual}, tested_.ids);
         }
-        Expressions held = table_columns_;
+        Expressions held = spec_.held.columns;
         held.insert(held.end(), spec_.held.keys.begin(), spec_.held.keys.end());
         if (spec_.held.position) {
             held.push_back(spec_.held.position);
         }
-        held_types_ = types_of(held);
         spec_.held.rows = make_projection(std::move(spec_.held.rows), ids_of(spec_.held.columns), std::move(held));
     }
 
     std::size_t prepare() override {
-        build_table();
+        const SpillGauge gauge = spec_.gauge ? *spec_.gauge : SpillGauge(context_.settings, "max_bytes_before_external_join");
+        Collector held(*spec_.held.rows, context_, gauge.capacity(join_bytes_per_row, spec_.held.columns.size()));
+        std::vector<Chunk> chunks = held.next();
+        const bool fits = held.has_ended();
+        if (!fits && !spec_.held.keys.empty() && gauge.may_partition()) {
+            spilled_ = join_by_partitions(spec_, std::move(chunks), held, gauge, context_);
+            return spilled_->prepare();
+        }
+        build_table(fits ? std::move(chunks) : page_out(std::move(chunks), held), !fits);
         if (table_->rows() == 0 && !spec_.probe.is_kept) {
             return 0;
         }
@@ -65,15 +74,12 @@ public:
             sought.push_back(spec_.probe.position);
         }
         sought_.emplace(sought, ids_of(spec_.probe.columns));
-        if (spec_.held.is_kept || is_one_row_per_key()) {
-            used_rows_.assign(table_->rows(), 0);
-        }
         probe_morsels_ = spec_.probe.rows->prepare();
         // The rows of the table that are kept need a morsel to come in.
         return unfinished_morsels_ = std::max<std::size_t>(probe_morsels_, spec_.held.is_kept ? 1 : 0);
     }
 
-    std::unique_ptr<Stream> open() override { return std::make_unique<Probe>(*this); }
+    std::unique_ptr<Stream> open() override { return spilled_ ? spilled_->open() : std::make_unique<Probe>(*this); }
 
     std::string describe() const override {
         constexpr std::array kinds = {"inner", "left", "right", "full"};
@@ -299,28 +305,46 @@ private:
         for (const ColumnId id : ids) {
             if (is_of_probe(id)) {
                 picked.of_probe.push_back(find(spec_.probe.columns, id));
-            } else if (picked.of_table.emplace_back(find(table_columns_, id)) == table_columns_.size()) {
-                table_columns_.push_back(spec_.held.columns[find(spec_.held.columns, id)]);
+                continue;
+            }
+            const std::size_t position = find(spec_.held.columns, id);
+            picked.of_table.push_back(std::ranges::find(table_columns_, position) - table_columns_.begin());
+            if (picked.of_table.back() == table_columns_.size()) {
+                table_columns_.push_back(position);
             }
         }
         picked.ids = std::move(ids);
         return picked;
     }
 
-    void build_table() {
-        Chunk rows = collect_whole(*spec_.held.rows, held_types_, context_);
-        const Vector last_column = rows.columns.empty() ? Vector() : rows.columns.back();
-        const auto first_key = rows.columns.begin() + table_columns_.size();
-        std::vector<Vector> keys(first_key, first_key + spec_.held.keys.size());
-        rows.columns.resize(table_columns_.size());
+    /// The chunks have the held side's columns, then its keys, and then its position.
+    void build_table(std::vector<Chunk> chunks, bool is_paged) {
+        const PagedMemory paged(is_paged);
+        const JoinSide& held = spec_.held;
+        Chunk rows;
+        for (const Chunk& chunk : chunks) {
+            rows.rows += chunk.rows;
+        }
+        for (const std::size_t position : table_columns_) {
+            rows.columns.push_back(whole_column(chunks, position, held.columns[position]->type));
+        }
+        std::vector<Vector> keys(held.keys.size());
         for (std::size_t i = 0; i < keys.size(); ++i) {
+            keys[i] = whole_column(chunks, held.columns.size() + i, held.keys[i]->type);
             if (spec_.filters[i]) {
                 spec_.filters[i]->fill(keys[i]);
             }
         }
+        const Vector positions =
+            held.position ? whole_column(chunks, held.columns.size() + keys.size(), held.position->type) : Vector();
+        chunks.clear();
+
         table_.emplace(std::move(rows), std::move(keys), spec_.probe.is_kept);
-        if (spec_.held.position) {
-            nearest_.emplace(*table_, last_column, spec_.inequality);
+        if (held.position) {
+            nearest_.emplace(*table_, positions, spec_.inequality);
+        }
+        if (held.is_kept || is_one_row_per_key()) {
+            used_rows_.assign(table_->rows(), 0);
         }
     }
 
@@ -335,12 +359,12 @@ private:
 
     JoinSpec spec_;
     const QueryContext& context_;
-    Expressions table_columns_;
-    std::vector<Type> held_types_;  // Of the table's columns, its keys and its position.
+    std::vector<std::size_t> table_columns_;  // Positions in the held side.
     Picked results_;
     Picked tested_;
     std::optional<Evaluator> residual_;  // Over `tested_`.
 
+    OperatorPointer spilled_;  // If set, it gives the rows, and the rest is unused.
     std::optional<JoinTable> table_;
     std::optional<NearestRows> nearest_;
     std::optional<Evaluator> sought_;        // Each probe row's key number, and its position.

@@ -7,6 +7,7 @@
 #include "exec/operators/join/nearest_rows.h"
 #include "exec/operators/key_filter.h"
 #include "exec/operators/operator.h"
+#include "exec/operators/spill/gauge.h"
 #include "exec/planner/plan.h"
 
 namespace howdah {
@@ -35,9 +36,11 @@ struct JoinSpec {
     std::vector<std::shared_ptr<KeyFilter>> filters;
     /// The columns to give: some of the probe side's, then some of the held side's.
     Expressions results;
+    /// Set for a partition of a join that has spilled.
+    std::optional<SpillGauge> gauge;
 };
 
-/// A hash join.
+/// A hash join. Its rows come in the order of the probe side, unless it spills.
 OperatorPointer make_join(JoinSpec spec, const QueryContext& context);
 
 }  // namespace howdah

@@ -11,6 +11,9 @@
 namespace howdah {
 namespace {
 
+constexpr const char* spill_early =
+    ", max_bytes_before_external_group_by = 1, max_bytes_before_external_sort = 1, max_bytes_before_external_join = 1";
+
 std::string variable(const char* name, const char* otherwise) {
     const char* value = std::getenv(name);
     return value != nullptr ? value : otherwise;
@@ -18,7 +21,7 @@ std::string variable(const char* name, const char* otherwise) {
 
 }  // namespace
 
-TEST_CASE("a random query gives one answer, with or without the optimiser and on encoded or plain vectors") {
+TEST_CASE("a random query gives one answer, whatever the optimiser, the encodings and spilling do") {
     std::ofstream script(variable("HOWDAH_SCRIPT", "/dev/null"));
     FakeFileSystem stored_disk;
     FakeFileSystem plain_disk;
@@ -44,6 +47,7 @@ TEST_CASE("a random query gives one answer, with or without the optimiser and on
         const std::string simplest = plain.run(query + ", query_plan_enable_optimizations = 0");
         CHECK_MESSAGE((plain.run(query) == simplest), "The optimiser changes the answer.");
         CHECK_MESSAGE((stored.run(query) == simplest), "The encodings or indexes change the answer.");
+        CHECK_MESSAGE((stored.run(query + spill_early) == simplest), "Spilling changes the answer.");
         with_rows += simplest.empty() ? 0 : 1;
     }
     CHECK(with_rows > count / 2);
