@@ -80,7 +80,8 @@ void add_server_state(Samples& samples, const Backends& backends, Catalog& catal
     add_gauge(samples, "cache_memory_bytes", "The part of it that caches give back on demand.", reclaimable_memory());
     add_gauge(samples, "memory_limit_bytes", "The memory limit.", memory_limit());
     add_gauge(samples, "resident_memory_bytes", "The process's memory, mapped files included.", resident_bytes());
-    add_counter(samples, "spilled_bytes_total", "What statements have put on disk for lack of memory.", scratch_bytes_taken());
+    add_counter(samples, "spilled_bytes_total", "What statements have put on disk for lack of memory.",
+                scratch_bytes_taken());
     add_gauge(samples, "disk_free_bytes", "The space that is left for the data folder.",
               folder.files().free_bytes(folder.path()));
 }

@@ -44,7 +44,7 @@ private:
     std::size_t round_steps_ = 0;
     std::size_t steps_ = 0;  // Taken in this round.
     std::size_t rows_waiting_ = 0;
-    std::size_t rows_allowed_ = 1;  // To wait, by the width of the latest.
+    std::size_t rows_allowed_ = 1;                 // To wait, by the width of the latest.
     std::map<std::size_t, MorselOutput> outputs_;  // Of started morsels, until they are given away.
 };
 

@@ -66,7 +66,8 @@ Positions rows_ranked(const Chunk& rows, const KeyIndex& index, const LimitBySpe
 /// Drops the rows that have lost within their batch. Rows that tie keep their order.
 class ContenderStream final : public Stream {
 public:
-    ContenderStream(std::unique_ptr<Stream> input, const LimitBySpec& spec, std::size_t batch_bytes) : input_(std::move(input)), spec_(spec), batch_bytes_(batch_bytes) {}
+    ContenderStream(std::unique_ptr<Stream> input, const LimitBySpec& spec, std::size_t batch_bytes)
+        : input_(std::move(input)), spec_(spec), batch_bytes_(batch_bytes) {}
 
     void start(std::size_t morsel) override {
         input_->start(morsel);
@@ -110,10 +111,13 @@ private:
 
 class Contenders final : public Operator {
 public:
-    Contenders(OperatorPointer input, LimitBySpec spec, std::size_t batch_bytes) : input_(std::move(input)), spec_(std::move(spec)), batch_bytes_(batch_bytes) {}
+    Contenders(OperatorPointer input, LimitBySpec spec, std::size_t batch_bytes)
+        : input_(std::move(input)), spec_(std::move(spec)), batch_bytes_(batch_bytes) {}
 
     std::size_t prepare() override { return input_->prepare(); }
-    std::unique_ptr<Stream> open() override { return std::make_unique<ContenderStream>(input_->open(), spec_, batch_bytes_); }
+    std::unique_ptr<Stream> open() override {
+        return std::make_unique<ContenderStream>(input_->open(), spec_, batch_bytes_);
+    }
     std::string describe() const override {
         return fmt::format("Keep each morsel's first {} for each key", end_rank(spec_));
     }
@@ -184,7 +188,8 @@ OperatorPointer winners_by_window(OperatorPointer rows, std::size_t number, cons
         chunk.columns.pop_back();
         Positions kept;
         for (std::uint32_t row = 0; row < chunk.rows; ++row) {
-            if (const std::uint64_t place = ranks.values<std::uint64_t>()[row]; place > spec.offset && place <= end_rank(spec)) {
+            if (const std::uint64_t place = ranks.values<std::uint64_t>()[row];
+                place > spec.offset && place <= end_rank(spec)) {
                 kept.push_back(row);
             }
         }
@@ -215,7 +220,8 @@ OperatorPointer all_winners(Operator& input, const LimitBySpec& spec, const Quer
 }  // namespace
 
 OperatorPointer make_contenders(OperatorPointer input, LimitBySpec spec, const QueryContext& context) {
-    return std::make_unique<Contenders>(std::move(input), std::move(spec), statement_memory_limit(context.settings) / batch_share_of_limit);
+    return std::make_unique<Contenders>(std::move(input), std::move(spec),
+                                        statement_memory_limit(context.settings) / batch_share_of_limit);
 }
 
 OperatorPointer make_limit_by(OperatorPointer input, LimitBySpec spec, const QueryContext& context) {

@@ -120,8 +120,9 @@ OperatorPointer sort_top(Operator& input, const std::vector<SortKey>& keys, Sort
 }  // namespace
 
 OperatorPointer make_sort(OperatorPointer input, SortSpec spec, const QueryContext& context) {
-    return make_blocking("Sort by " + spec.description, std::move(input),
-                         [keys = std::move(spec.keys), &context](Operator* rows) { return sort_all(*rows, keys, context); });
+    return make_blocking(
+        "Sort by " + spec.description, std::move(input),
+        [keys = std::move(spec.keys), &context](Operator* rows) { return sort_all(*rows, keys, context); });
 }
 
 OperatorPointer make_top(OperatorPointer input, SortSpec spec, std::uint64_t offset, std::uint64_t count,

@@ -37,7 +37,9 @@ class Rows final : public Operator {
 public:
     explicit Rows(RowSequence sequence) : sequence_(std::move(sequence)) {}
 
-    std::size_t prepare() override { return sequence_.rows / morsel_rows + (sequence_.rows % morsel_rows == 0 ? 0 : 1); }
+    std::size_t prepare() override {
+        return sequence_.rows / morsel_rows + (sequence_.rows % morsel_rows == 0 ? 0 : 1);
+    }
     std::unique_ptr<Stream> open() override { return std::make_unique<SequenceStream>(sequence_); }
     std::string describe() const override { return "Rows"; }
     std::vector<const Operator*> inputs() const override { return {}; }

@@ -116,9 +116,9 @@ Relation Builder::build_window(const WindowNode& node, const Plan& input, const 
 
     WindowSpec spec{relation.positions_of(partition), sort_keys_of(node.order, relation.positions_of(order))};
     if (const std::optional<std::uint64_t> ranks = ranks_needed(node, condition)) {
-        relation.rows =
-            make_contenders(std::move(relation.rows),
-                            {.keys = spec.partition, .order = spec.order, .count = *ranks, .with_ties = true}, context_);
+        relation.rows = make_contenders(
+            std::move(relation.rows), {.keys = spec.partition, .order = spec.order, .count = *ranks, .with_ties = true},
+            context_);
     }
     for (std::size_t i = 0; i < node.calls.size(); ++i) {
         const WindowCall& call = node.calls[i];

@@ -6,11 +6,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "cluster/services.h"
 #include "catalog/catalog.h"
-#include "core/scratch_file.h"
-#include "storage/state/store.h"
+#include "cluster/services.h"
 #include "core/memory.h"
+#include "core/scratch_file.h"
 #include "exec/backup/disks.h"
 #include "exec/gate.h"
 #include "exec/query_log.h"
@@ -20,6 +19,7 @@
 #include "pgwire/service.h"
 #include "server/listener.h"
 #include "server/process.h"
+#include "storage/state/store.h"
 
 namespace howdah {
 namespace {

@@ -85,7 +85,8 @@ private:
         KeyCoders coders(spec_.columns.size());
         for (DistinctCalls& distinct : distinct_) {
             const std::size_t output_keys = spec_.keys + distinct.feed.arguments.size();
-            distinct.grouper = make_grouper({.output_keys = output_keys, .feeds = {Feed{}}}, distinct.arguments, coders);
+            distinct.grouper =
+                make_grouper({.output_keys = output_keys, .feeds = {Feed{}}}, distinct.arguments, coders);
             main.feeds.push_back(distinct.feed);
         }
         grouper_ = make_grouper(std::move(main), {}, coders);
@@ -116,7 +117,8 @@ private:
     }
 
     /// Completes `spec` with the keys: the operator's own, and then `more_keys`. `coders` are by the input's columns.
-    std::unique_ptr<SpillingGrouper> make_grouper(GrouperSpec spec, const Positions& more_keys, KeyCoders& coders) const {
+    std::unique_ptr<SpillingGrouper> make_grouper(GrouperSpec spec, const Positions& more_keys,
+                                                  KeyCoders& coders) const {
         Positions keys(spec_.keys);
         std::iota(keys.begin(), keys.end(), 0);
         keys.insert(keys.end(), more_keys.begin(), more_keys.end());
@@ -132,8 +134,9 @@ private:
             spec.counts_groups = true;
             spec.thresholds.groups_per_thread = std::max<std::size_t>(spec.thresholds.groups_per_thread, *spec_.limit);
         }
-        return std::make_unique<SpillingGrouper>(
-            std::move(spec), std::move(of_keys), SpillGauge(context_.settings, "max_bytes_before_external_group_by"), context_);
+        return std::make_unique<SpillingGrouper>(std::move(spec), std::move(of_keys),
+                                                 SpillGauge(context_.settings, "max_bytes_before_external_group_by"),
+                                                 context_);
     }
 
     /// Without calls, a group is complete from its first row.
@@ -195,8 +198,9 @@ private:
     }
 
     bool is_full() const {
-        return grouper_->is_full() ||
-               std::ranges::any_of(distinct_, [](const DistinctCalls& distinct) { return distinct.grouper->is_full(); });
+        return grouper_->is_full() || std::ranges::any_of(distinct_, [](const DistinctCalls& distinct) {
+                   return distinct.grouper->is_full();
+               });
     }
 
     /// The distinct rows go first and together: they outnumber the groups, and a shared coder ends with its last user.

@@ -92,8 +92,7 @@ private:
 
 class HashGrouper final : public Grouper {
 public:
-    explicit HashGrouper(GrouperSpec spec)
-        : spec_(std::move(spec)), lanes_(spec_.lanes) {
+    explicit HashGrouper(GrouperSpec spec) : spec_(std::move(spec)), lanes_(spec_.lanes) {
         for (const Feed& feed : spec_.feeds) {
             feeds_.emplace_back(spec_, feed);
         }

@@ -79,8 +79,7 @@ std::size_t SpillingGrouper::prepare() {
     }
     const std::size_t count = spilled_[0]->count();
     by_partition_ = make_pieces(
-        count, bytes / count, [this](std::size_t partition) { return group_partition(partition); },
-        gauge_, context_);
+        count, bytes / count, [this](std::size_t partition) { return group_partition(partition); }, gauge_, context_);
     return by_partition_->prepare();
 }
 
@@ -99,7 +98,8 @@ OperatorPointer SpillingGrouper::group_partition(std::size_t partition) const {
     GrouperSpec spec = spec_;
     spec.lanes = 1;
     KeyCoders coders(spec.keys.size());
-    std::ranges::transform(spec.keys, coders.begin(), [](const GroupingInput& key) { return make_key_coder(key.type, 1); });
+    std::ranges::transform(spec.keys, coders.begin(),
+                           [](const GroupingInput& key) { return make_key_coder(key.type, 1); });
     auto grouper = std::make_unique<SpillingGrouper>(std::move(spec), std::move(coders), gauge_.deeper(), context_);
     // The states stand for earlier rows than all the others.
     const std::size_t of_states = spilled_.size() - 1;

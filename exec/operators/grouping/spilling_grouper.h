@@ -40,7 +40,7 @@ private:
     GrouperSpec spec_;
     SpillGauge gauge_;
     const QueryContext& context_;
-    std::unique_ptr<CodedGrouper> in_memory_;  // Null once it has spilled.
+    std::unique_ptr<CodedGrouper> in_memory_;           // Null once it has spilled.
     std::vector<std::unique_ptr<Partitions>> spilled_;  // For each feed. The last is that of the states.
     OperatorPointer by_partition_;
 };

@@ -8,8 +8,8 @@
 
 #include "core/paged_memory.h"
 #include "exec/operators/evaluator.h"
-#include "exec/operators/join/spilled_join.h"
 #include "exec/operators/join/join_table.h"
+#include "exec/operators/join/spilled_join.h"
 #include "exec/operators/transforms.h"
 #include "exec/query_context.h"
 
@@ -57,7 +57,8 @@ public:
     }
 
     std::size_t prepare() override {
-        const SpillGauge gauge = spec_.gauge ? *spec_.gauge : SpillGauge(context_.settings, "max_bytes_before_external_join");
+        const SpillGauge gauge =
+            spec_.gauge ? *spec_.gauge : SpillGauge(context_.settings, "max_bytes_before_external_join");
         Collector held(*spec_.held.rows, context_, gauge.capacity(join_bytes_per_row, spec_.held.columns.size()));
         std::vector<Chunk> chunks = held.next();
         const bool fits = held.has_ended();

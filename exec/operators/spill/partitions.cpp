@@ -44,7 +44,7 @@ Partitions::Partitions(std::vector<std::size_t> keys, std::size_t stored_columns
       batch_bytes_(std::min(gauge.limit() / batch_share / context.threads(), most_batch_bytes)),
       context_(context),
       lanes_(context.threads()),
- blocks_(partition_count(batch_bytes_, depth_)) {}
+      blocks_(partition_count(batch_bytes_, depth_)) {}
 
 void Partitions::Batch::add(Chunk chunk) {
     bytes += chunk.byte_size();
@@ -94,7 +94,8 @@ Partitions::Blocks Partitions::write(const Batch& batch) {
 
     Chunk divided{.rows = order.size()};
     for (std::size_t column = 0; column < stored_columns_ && divided.rows > 0; ++column) {
-        divided.columns.push_back(whole_column(batch.chunks, column, batch.chunks[0].columns[column].type()).take(order));
+        divided.columns.push_back(
+            whole_column(batch.chunks, column, batch.chunks[0].columns[column].type()).take(order));
     }
     Blocks blocks(count());
     for (std::size_t partition = 0; partition < count(); ++partition) {

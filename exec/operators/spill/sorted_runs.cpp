@@ -53,7 +53,8 @@ void SortedRuns::write(const Chunk& rows, Selection order) {
     const auto write_block = [&](std::size_t block) {
         context_.check_cancelled();
         const Selection rest = order.subspan(block * block_rows);
-        runs_.blocks[first_block + block] = runs_.store->write(rows.take(rest.first(std::min(block_rows, rest.size()))));
+        runs_.blocks[first_block + block] =
+            runs_.store->write(rows.take(rest.first(std::min(block_rows, rest.size()))));
     };
     parallel_for(first_rows.size(), write_block, context_.threads());
 }

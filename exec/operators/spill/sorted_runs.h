@@ -13,7 +13,8 @@ namespace howdah {
 /// What a sort holds for each row besides its values.
 inline constexpr std::size_t sort_bytes_per_row = 20;
 
-/// Sorts rows that do not fit in memory: each batch of them is sorted and written as a run. Equal rows keep their order.
+/// Sorts rows that do not fit in memory: each batch of them is sorted and written as a run. Equal rows keep their
+/// order.
 class SortedRuns {
 public:
     SortedRuns(std::vector<SortKey> keys, const SpillGauge& gauge, const QueryContext& context);

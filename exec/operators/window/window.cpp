@@ -38,7 +38,8 @@ public:
     /// Adds a column for each call. Requires: the rows are whole partitions, and sorted.
     Chunk extend(Chunk rows) const {
         if (rows.rows > max_rows) {
-            throw Error(SqlState::program_limit_exceeded, "a window's partition cannot have more than {} rows", max_rows);
+            throw Error(SqlState::program_limit_exceeded, "a window's partition cannot have more than {} rows",
+                        max_rows);
         }
         const SortedWindow window(rows, keys_, spec_.partition.size());
         for (const WindowSpec::Call& call : spec_.calls) {

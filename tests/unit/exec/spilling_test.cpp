@@ -83,7 +83,8 @@ TEST_CASE("partitions that are still too large are divided again") {
     FakeFileSystem disk;
     Engine engine("/db", disk);
     TestSession session(engine);
-    session.run("CREATE VIEW wide AS SELECT number AS id, repeat(toString(1000000 + number), 20) AS s FROM numbers(400000)");
+    session.run(
+        "CREATE VIEW wide AS SELECT number AS id, repeat(toString(1000000 + number), 20) AS s FROM numbers(400000)");
     session.run("SET max_memory_usage = 8000000");
     CHECK(session.run("SELECT count(DISTINCT s) FROM wide") == "400000");
     CHECK(session.run("SELECT count() FROM wide AS x JOIN wide AS y ON x.s = y.s AND x.id <= y.id") == "400000");
