@@ -21,7 +21,9 @@ public:
         path_ = target.parent_path() / fmt::format(".howdah-{}-{}", ::getpid(), drafts++);
         FileSystem::real().create_folders(folder());
         file_ = UserFile::open_for_writing(path_);
-        file_->truncate(0);
+        if (file_->size() > 0) {  // Left by a crash. On ext4, truncating makes closing wait for the writes to start.
+            file_->truncate(0);
+        }
         // The rows for a private file stay private.
         std::error_code ignored;
         if (const auto status = std::filesystem::status(target, ignored); is_regular_file(status)) {

@@ -1,5 +1,6 @@
 #include "formats/parallel_output.h"
 
+#include <atomic>
 #include <future>
 #include <numeric>
 
@@ -18,6 +19,14 @@ std::vector<Chunk> take_chunks(const std::function<std::optional<Chunk>()>& next
         chunks.push_back(*std::move(chunk));
     }
     return chunks;
+}
+
+/// The texts of a slice stay in the processor's cache.
+void write_in_slices(OutputFormat& format, const Chunk& chunk, FormattedRows& out) {
+    const std::size_t most_rows = format.is_stateless() ? 1024 : chunk.rows;
+    for (std::size_t first = 0; first < chunk.rows; first += most_rows) {
+        format.write(chunk.slice(first, std::min(most_rows, chunk.rows - first)), out);
+    }
 }
 
 /// Sends one round's bytes at a time. Many get a thread of their own, since a file takes them from only one, and that
@@ -75,12 +84,24 @@ void write_chunks(OutputFormat& format, const std::function<std::optional<Chunk>
     const std::size_t most = format.is_stateless() ? threads * chunks_per_thread : 1;
     std::vector<FormattedRows> written(most);
     Sender sender(send);
-    bool has_ended = false;
-    for (std::size_t size = 1; !has_ended; size = std::min(2 * size, most)) {
-        const std::vector<Chunk> round = take_chunks(next, size);
-        has_ended = round.size() < size;
-        parallel_for(round.size(), [&](std::size_t index) { format.write(round[index], written[index]); }, threads);
-        sender.start(written, threads > 1 && !has_ended);
+    std::size_t size = 1;
+    for (std::vector<Chunk> round = take_chunks(next, size); !round.empty();) {
+        const bool has_more = round.size() == size;
+        // In a long run, this thread takes the next round while the others write this one, and then joins them.
+        const bool takes_ahead = has_more && size == most && threads > 1 && format.is_stateless();
+        size = std::min(2 * size, most);
+        std::vector<Chunk> following;
+        std::atomic<std::size_t> taken = 0;
+        run_lanes(std::min(round.size(), threads), [&](std::size_t lane) {
+            if (lane == 0 && takes_ahead) {
+                following = take_chunks(next, size);
+            }
+            for (std::size_t index = taken++; index < round.size(); index = taken++) {
+                write_in_slices(format, round[index], written[index]);
+            }
+        });
+        sender.start(written, threads > 1 && has_more);
+        round = has_more && !takes_ahead ? take_chunks(next, size) : std::move(following);
     }
     sender.finish();
 }

@@ -7,7 +7,7 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr std::size_t copy_step = 32;
+constexpr std::size_t copy_step = 16;
 
 /// Requires: padding follows both. Returns the end of the copy.
 [[gnu::always_inline]] inline char* copy_in_steps(char* out, Text text) {
