@@ -9,6 +9,7 @@
 #include "core/interval.h"
 #include "core/physical.h"
 #include "mysql/copy/value_text.h"
+#include "mysql/source/binary_rows.h"
 
 namespace howdah::mysql {
 namespace {
@@ -22,16 +23,6 @@ bool is_temporal(Kind kind) {
 bool exists(CivilDate date) {
     return date.year > 0 && date.month >= 1 && date.month <= 12 && date.day >= 1 &&
            (date.day <= 28 || date.day <= days_in_month(date.year, date.month));
-}
-
-/// The bits of an integer that the source has printed, signed or not.
-std::uint64_t integer_bits(std::string_view text) {
-    const bool is_negative = text.starts_with('-');
-    std::uint64_t magnitude = 0;
-    for (const char digit : text.substr(is_negative ? 1 : 0)) {
-        magnitude = magnitude * 10 + (digit - '0');
-    }
-    return is_negative ? -magnitude : magnitude;
 }
 
 IntegerRange range_of(const SourceColumn& column) {
@@ -74,8 +65,8 @@ std::string ColumnBuilder::selected(const SourceColumn& column) {
         case Kind::bit:
         case Kind::enumeration:
         case Kind::set: return fmt::format("CAST({} AS UNSIGNED)", name);
-        case Kind::float32: return name + " + 0e0";  // Else it is printed with six digits.
-        case Kind::float64: return column.extent == Extent::fixed || column.is_zero_filled ? name + " + 0e0" : name;
+        // YEAR(2) is sent without its century, and takes its zero for 1900.
+        case Kind::year: return column.size == 2 ? fmt::format("YEAR({0}) * (YEAR({0}) <> 1900)", name) : name;
         default: return name;
     }
 }
@@ -87,9 +78,16 @@ void ColumnBuilder::append_selected(std::string_view value) {
     switch (column_.kind) {
         case Kind::integer:
         case Kind::year:
-        case Kind::bit: return append_integer(integer_bits(value));
+        case Kind::bit:
+        case Kind::float32:
+        case Kind::float64: return append_integer(WireReader(value).little_endian(value.size()));
         case Kind::enumeration:
-        case Kind::set: return append_code(integer_bits(value));
+        case Kind::set: return append_code(WireReader(value).little_endian(value.size()));
+        case Kind::decimal: return append_decimal(value);
+        case Kind::date:
+        case Kind::date_time:
+        case Kind::timestamp: return append_reading(reading_in_cell(value));
+        case Kind::time: return append_ticks(time_in_cell(value));
         case Kind::text:
         case Kind::bytes:
         case Kind::json: return values_.append_string(decoder_.to_utf8(value));

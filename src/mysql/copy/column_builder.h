@@ -19,7 +19,8 @@ public:
     /// `type` is the column's own, but perhaps for Nullable.
     ColumnBuilder(SourceColumn column, const Type& type, bool zero_dates_as_null);
 
-    /// What to select so that `append_selected` gets each value exactly. Text must come unconverted, and times in UTC.
+    /// What to select so that `append_selected` gets each value exactly, from `stream_rows`. Text must come
+    /// unconverted, and times in UTC.
     static std::string selected(const SourceColumn& column);
     void append_selected(std::string_view value);
 

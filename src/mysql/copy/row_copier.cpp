@@ -5,6 +5,7 @@
 
 #include "mysql/copy/value_text.h"
 #include "mysql/schema/shown_tables.h"
+#include "mysql/source/binary_rows.h"
 
 namespace howdah::mysql {
 namespace {
@@ -136,7 +137,7 @@ private:
         const std::uint64_t version = mirror_.progress().version;
         std::vector<Chunk> gathered;
         std::size_t gathered_bytes = 0;
-        source.stream(select_all(*range.table) + range.clause, [&](Connection::Cells cells) {
+        stream_rows(source, select_all(*range.table) + range.clause, [&](Cells cells) {
             std::size_t bytes = 0;
             for (std::size_t column = 0; column < cells.size(); ++column) {
                 columns[column].append_selected(cells[column]);

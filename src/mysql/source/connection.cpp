@@ -98,33 +98,28 @@ unsigned long Connection::version() const {
     return mysql_get_server_version(handle_.get());
 }
 
-std::vector<Connection::Row> Connection::query(const std::string& sql) {
-    std::vector<Row> rows;
-    stream(sql, [&](Cells cells) { rows.emplace_back(cells.begin(), cells.end()); });
-    return rows;
-}
-
 std::string Connection::value(const std::string& sql) {
     return query(sql).at(0).at(0);
 }
 
-void Connection::stream(const std::string& sql, const std::function<void(Cells)>& take) {
+std::vector<Connection::Row> Connection::query(const std::string& sql) {
     if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) {
         throw error();
     }
     const std::unique_ptr<MYSQL_RES, void (*)(MYSQL_RES*)> result(mysql_use_result(handle_.get()), mysql_free_result);
-    std::vector<std::string_view> cells(mysql_field_count(handle_.get()));
+    std::vector<Row> rows;
     while (MYSQL_ROW row = result ? mysql_fetch_row(result.get()) : nullptr) {
         const unsigned long* lengths = mysql_fetch_lengths(result.get());
+        Row& cells = rows.emplace_back(mysql_field_count(handle_.get()));
         for (std::size_t column = 0; column < cells.size(); ++column) {
-            cells[column] = {row[column], lengths[column]};
+            cells[column] = std::string_view(row[column], lengths[column]);
         }
-        take(cells);
     }
     if (mysql_errno(handle_.get()) != 0 ||
         (mysql_more_results(handle_.get()) != 0 && mysql_next_result(handle_.get()) > 0)) {
         throw error();
     }
+    return rows;
 }
 
 void Connection::send(std::uint8_t command, std::string_view payload) {

@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -33,8 +32,6 @@ private:
 class Connection {
 public:
     using Row = std::vector<std::string>;
-    /// A NULL has no data pointer.
-    using Cells = std::span<const std::string_view>;
 
     /// A request to `stop` makes the running call fail, and all later ones.
     Connection(const Options& options, const std::stop_token& stop);
@@ -47,8 +44,6 @@ public:
     std::vector<Row> query(const std::string& sql);
     /// The first cell of a query that gives one.
     std::string value(const std::string& sql);
-    /// Gives each row to `take` as it arrives. If that throws, the rest is read and dropped.
-    void stream(const std::string& sql, const std::function<void(Cells)>& take);
 
     /// Sends a command of the protocol, whose answers the caller must read.
     void send(std::uint8_t command, std::string_view payload);

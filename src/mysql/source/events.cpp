@@ -40,10 +40,6 @@ Gtid read_tagged_gtid(WireReader in) {
     return {.origin = fmt::format("{}{}{}", uuid_text(uuid), tag.empty() ? "" : ":", tag), .number = number};
 }
 
-bool has_bit(std::string_view bitmap, std::size_t position) {
-    return (bitmap[position / 8] >> position % 8 & 1) != 0;
-}
-
 WireColumn fixed(WireType type, std::size_t width) {
     return {.type = type, .width = static_cast<std::uint8_t>(width)};
 }

@@ -15,7 +15,7 @@ public:
 
     std::string_view bytes(std::size_t count) {
         if (count > rest_.size()) [[unlikely]] {
-            throw Error(SqlState::data_corrupted, "an event of the binlog is cut short");
+            throw Error(SqlState::data_corrupted, "an event or a row from the source is cut short");
         }
         const std::string_view taken = rest_.substr(0, count);
         rest_.remove_prefix(count);
@@ -69,5 +69,9 @@ public:
 private:
     std::string_view rest_;
 };
+
+inline bool has_bit(std::string_view bitmap, std::size_t position) {
+    return (bitmap[position / 8] >> position % 8 & 1) != 0;
+}
 
 }  // namespace howdah::mysql
