@@ -4,7 +4,7 @@
 #include "core/error.h"
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
-#include "exec/functions/postgres_cast.h"
+#include "exec/functions/postgres/cast.h"
 
 namespace howdah::binder {
 

@@ -5,16 +5,16 @@
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
 #include "core/text.h"
+#include "exec/binder/calls/session_functions.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/declared_types.h"
 #include "exec/binder/literals.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
-#include "exec/binder/session_functions.h"
 #include "exec/binder/subcolumns.h"
 #include "exec/binder/type_names.h"
-#include "exec/functions/postgres_names.h"
+#include "exec/functions/postgres/names.h"
 #include "sql/printer.h"
 
 namespace howdah::binder {

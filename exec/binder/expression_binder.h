@@ -21,8 +21,8 @@ struct ExpandedItem {
 
 bool stands_for_several(const ast::Expression& expression);
 
-/// Binds expressions over one scope. Its members are spread over expression_binder.cpp (names and aliases), calls.cpp,
-/// aggregate_calls.cpp, lambdas.cpp, stars.cpp, subqueries.cpp and membership.cpp (IN, ANY and ALL).
+/// Binds expressions over one scope. Its members are spread over expression_binder.cpp (names and aliases), stars.cpp,
+/// subqueries.cpp and the files of calls/.
 class ExpressionBinder {
 public:
     /// Without `made`, aggregates and arrayJoin are refused.

@@ -4,8 +4,8 @@
 
 #include "catalog/system_table.h"
 #include "catalog/transaction.h"
+#include "exec/binder/from/stored_functions.h"
 #include "exec/binder/query.h"
-#include "exec/binder/stored_functions.h"
 
 namespace howdah::binder {
 

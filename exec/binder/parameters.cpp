@@ -6,8 +6,8 @@
 
 #include "core/error.h"
 #include "core/postgres_types.h"
+#include "exec/binder/calls/postgres_calls.h"
 #include "exec/binder/conversions.h"
-#include "exec/binder/postgres_calls.h"
 
 namespace howdah::binder {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "exec/binder/binder.h"
+#include "exec/binder/clauses/set_operations.h"
 #include "exec/binder/meaning.h"
-#include "exec/binder/set_operations.h"
 
 namespace howdah::binder {
 

@@ -42,14 +42,14 @@ BoundQuery bind_whole_query(const ast::Query& query, const Environment& environm
 ExpressionPointer make_subquery(Expression::Kind kind, Type type, CorrelatedQuery subquery, Expressions arguments = {});
 ExpressionPointer make_array_subquery(CorrelatedQuery subquery);
 
-// recursion.cpp
+// from/recursion.cpp
 
 /// A table of WITH RECURSIVE, which need not read itself.
 BoundQuery bind_recursive_table(const ast::CommonTable& table, const Environment& environment);
 /// What its recursive term reads under its name.
 Relation latest_rows(Recursion& recursion, Binding& binding);
 
-// table_functions.cpp
+// from/table_functions.cpp
 
 inline constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
 
@@ -60,17 +60,17 @@ Relation zeros(std::uint64_t count, Binding& binding);
 Relation bind_table_function(const ast::TableFunction& function, const std::string& column_name,
                              const Environment& environment, const Aliases& aliases);
 
-// lateral.cpp
+// from/lateral.cpp
 
 /// Binds a right side that may read the left side's columns. If it does, this joins it to `left` and returns nothing.
 std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std::size_t table_number,
                                      const Environment& environment, const Aliases& aliases);
 
-// select.cpp
+// clauses/select.cpp
 
 BoundQuery bind_select(const ast::Select& select, const Environment& environment, Destination destination);
 
-// tables.cpp
+// from/tables.cpp
 
 Relation bind_table(const ast::TableReference& table, const Environment& environment, const Aliases& aliases);
 /// What a SELECT without FROM reads.
@@ -85,7 +85,7 @@ std::optional<ast::TableName> table_named_by(const ast::Expression& expression);
 /// Adds a node that computes those of `relation`'s columns that are not yet columns of its plan.
 void compute_columns(Relation& relation, Binding& binding);
 
-// joins.cpp
+// from/joins.cpp
 
 /// The FROM clause with its joins, and PREWHERE.
 Relation bind_from(const ast::Select& select, const Environment& environment, const Aliases& aliases);

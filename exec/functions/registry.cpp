@@ -7,7 +7,7 @@
 #include "exec/functions/families.h"
 #include "exec/functions/json/families.h"
 #include "exec/functions/numbers/families.h"
-#include "exec/functions/postgres_families.h"
+#include "exec/functions/postgres/families.h"
 
 namespace howdah {
 namespace {

@@ -1,7 +1,7 @@
 #include "exec/statements/insert_into_file.h"
 
 #include "exec/binder/binder.h"
-#include "exec/binder/file_functions.h"
+#include "exec/binder/from/file_functions.h"
 #include "exec/files/file_writer.h"
 #include "exec/format_options.h"
 #include "exec/operators/cursor.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "exec/binder/writes.h"
+#include "exec/binder/clauses/writes.h"
 #include "exec/statements/outcome.h"
 #include "exec/statements/statement_context.h"
 

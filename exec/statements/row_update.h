@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "exec/binder/writes.h"
+#include "exec/binder/clauses/writes.h"
 #include "exec/rows/row_writer.h"
 #include "exec/statements/lookup.h"
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "exec/aggregates/window.h"
-#include "exec/binder/dictionary_calls.h"
-#include "exec/binder/server_functions.h"
-#include "exec/binder/session_functions.h"
+#include "exec/binder/calls/dictionary_calls.h"
+#include "exec/binder/calls/server_functions.h"
+#include "exec/binder/calls/session_functions.h"
 #include "exec/functions/registry.h"
 #include "exec/statements/statements.h"
 

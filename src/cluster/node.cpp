@@ -5,7 +5,7 @@
 #include "cluster/handshake.h"
 #include "cluster/network.h"
 #include "core/parallel.h"
-#include "exec/binder/server_functions.h"
+#include "exec/binder/calls/server_functions.h"
 #include "exec/session.h"
 
 namespace howdah::cluster {

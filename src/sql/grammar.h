@@ -22,10 +22,18 @@ ast::ExpressionPtr operation(TokenCursor& in, Precedence loosest);
 ast::ExpressionPtr aliased_expression(TokenCursor& in);
 /// `AS name`, or a bare name that starts no clause.
 std::optional<ast::Name> alias(TokenCursor& in);
+ast::ExpressionPtr make_cast(ast::ExpressionPtr operand, ast::TypeName type, std::size_t offset);
+
+// parse_literal.cpp
 /// A string, a number with its sign, NULL, TRUE or FALSE.
 std::optional<ast::Literal> literal(TokenCursor& in);
 std::uint64_t whole_number(TokenCursor& in);
-ast::ExpressionPtr make_cast(ast::ExpressionPtr operand, ast::TypeName type, std::size_t offset);
+/// Whether it is digits, INF or NAN.
+bool is_number(const Token& token);
+/// Requires: the token is of the kind `number`.
+ast::Literal number_literal(const Token& token);
+/// `$1`.
+ast::ExpressionPtr parameter(TokenCursor& in);
 
 // parse_star.cpp
 bool at_star(const TokenCursor& in);

@@ -1,4 +1,5 @@
 // `bind_cast`: which conversion joins two types, and what happens to NULL.
+#include "exec/functions/postgres/cast.h"
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
 #include "exec/aggregates/aggregate.h"
@@ -7,7 +8,6 @@
 #include "exec/functions/conversion/conversion.h"
 #include "exec/functions/dates/date_parsing.h"
 #include "exec/functions/dates/local_time.h"
-#include "exec/functions/postgres_cast.h"
 #include "exec/functions/row_kernel.h"
 #include "exec/recipes.h"
 

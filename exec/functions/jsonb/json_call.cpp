@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "exec/functions/postgres_families.h"
+#include "exec/functions/postgres/families.h"
 
 namespace howdah::jsonb {
 

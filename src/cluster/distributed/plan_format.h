@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "core/bytes.h"
-#include "exec/binder/server_functions.h"
+#include "exec/binder/calls/server_functions.h"
 #include "exec/planner/plan.h"
 #include "exec/query_context.h"
 

@@ -5,7 +5,7 @@
 
 #include "cluster/distributed/own_tables.h"
 #include "cluster/distributed/split.h"
-#include "exec/binder/server_functions.h"
+#include "exec/binder/calls/server_functions.h"
 #include "exec/engines/table_engine.h"
 #include "sql/printer.h"
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/setting_list.h"
-#include "exec/binder/server_functions.h"
+#include "exec/binder/calls/server_functions.h"
 #include "exec/engines/columns.h"
 #include "exec/operators/evaluator.h"
 #include "exec/planner/builder.h"

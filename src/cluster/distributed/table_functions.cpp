@@ -8,7 +8,7 @@
 #include "cluster/distributed/read_service.h"
 #include "cluster/distributed/sharded_table.h"
 #include "core/ascii.h"
-#include "exec/binder/remote_tables.h"
+#include "exec/binder/from/remote_tables.h"
 #include "sql/printer.h"
 
 namespace howdah::cluster {
