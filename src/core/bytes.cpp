@@ -303,7 +303,12 @@ void ByteWriter::write_vector(const Vector& vector) {
     }
     if (physical == Physical::string) {
         const std::span strings(flat.values<std::string_view>(), flat.size());
-        std::ranges::for_each(strings, [&](std::string_view text) { write_varint(text.size()); });
+        std::size_t total = 0;
+        for (const std::string_view text : strings) {
+            write_varint(text.size());
+            total += text.size();
+        }
+        bytes_.reserve(bytes_.size() + total);
         std::ranges::for_each(strings, [&](std::string_view text) { write_raw(text); });
     } else if (physical == Physical::array) {
         write_raw({flat.values<char>(), flat.size() * sizeof(Slice)});

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <cstdlib>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "core/error.h"
 
@@ -62,14 +64,24 @@ ScratchFile::~ScratchFile() {
     close(descriptor_);
 }
 
-std::uint64_t ScratchFile::append(std::string_view bytes) {
-    const std::uint64_t start = size_;
-    grow(bytes.size());
-    while (!bytes.empty()) {
-        bytes.remove_prefix(
-            checked(TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes.data(), bytes.size(), size_ - bytes.size()))));
+std::uint64_t ScratchFile::append(std::span<const std::string> pieces) {
+    std::vector<iovec> all(pieces.size());
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        all[i] = {const_cast<char*>(pieces[i].data()), pieces[i].size()};
+        bytes += pieces[i].size();
     }
-    return start;
+    grow(bytes);
+    for (std::span<iovec> rest = all; !rest.empty();) {
+        std::size_t written = checked(TEMP_FAILURE_RETRY(writev(descriptor_, rest.data(), rest.size())));
+        for (; !rest.empty() && written >= rest[0].iov_len; rest = rest.subspan(1)) {
+            written -= rest[0].iov_len;
+        }
+        if (written > 0) {
+            rest[0] = {static_cast<char*>(rest[0].iov_base) + written, rest[0].iov_len - written};
+        }
+    }
+    return size_ - bytes;
 }
 
 void ScratchFile::read(std::uint64_t offset, std::span<char> bytes) const {

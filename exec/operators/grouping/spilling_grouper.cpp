@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t scattered_share = 16;
 /// About what a group takes besides its values.
 constexpr std::size_t bytes_per_group = 32;
+/// A partition is known to have many groups, so a table of its first ones would be built in vain.
+constexpr std::size_t groups_before_scattering = 1024;
 
 }  // namespace
 
@@ -97,6 +99,7 @@ void SpillingGrouper::add_feed_of_states() {
 OperatorPointer SpillingGrouper::group_partition(std::size_t partition) const {
     GrouperSpec spec = spec_;
     spec.lanes = 1;
+    spec.thresholds.groups_per_thread = groups_before_scattering;
     KeyCoders coders(spec.keys.size());
     std::ranges::transform(spec.keys, coders.begin(),
                            [](const GroupingInput& key) { return make_key_coder(key.type, 1); });

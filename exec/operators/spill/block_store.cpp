@@ -6,16 +6,23 @@
 
 namespace howdah {
 
-BlockStore::Block BlockStore::write(const Chunk& chunk) {
-    ByteWriter writer;
-    for (const Vector& column : chunk.columns) {
-        writer.write_vector(column);
+std::vector<BlockStore::Block> BlockStore::write(std::span<const Chunk> chunks) {
+    std::vector<std::string> encoded(chunks.size());
+    std::ranges::transform(chunks, encoded.begin(), [](const Chunk& chunk) {
+        ByteWriter writer;
+        std::ranges::for_each(chunk.columns, [&](const Vector& column) { writer.write_vector(column); });
+        return writer.finish();
+    });
+    ScratchFile& file = borrow_file(chunks[0]);
+    std::uint64_t offset = file.append(encoded);
+    std::vector<Block> blocks(chunks.size());
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        blocks[i] = {&file, offset, encoded[i].size(), chunks[i].rows};
+        offset += encoded[i].size();
     }
-    ScratchFile& file = borrow_file(chunk);
-    const Block block{&file, file.append(writer.bytes()), writer.bytes().size(), chunk.rows};
     const std::scoped_lock lock(mutex_);
     idle_.push_back(&file);
-    return block;
+    return blocks;
 }
 
 Chunk BlockStore::read(const Block& block) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "core/chunk.h"
@@ -20,7 +21,8 @@ public:
         std::size_t rows = 0;
     };
 
-    Block write(const Chunk& chunk);
+    /// A block for each chunk. Requires: from 1 to 1,024 of them.
+    std::vector<Block> write(std::span<const Chunk> chunks);
     Chunk read(const Block& block) const;
 
 private:

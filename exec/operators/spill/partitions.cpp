@@ -76,6 +76,9 @@ void Partitions::add_in_order(std::span<const Chunk> chunks) {
 }
 
 Partitions::Blocks Partitions::write(const Batch& batch) {
+    if (batch.chunks.empty()) {
+        return {};
+    }
     context_.check_cancelled();
     CountedVector<std::uint8_t> partitions;
     for (const Chunk& chunk : batch.chunks) {
@@ -93,22 +96,20 @@ Partitions::Blocks Partitions::write(const Batch& batch) {
     }
 
     Chunk divided{.rows = order.size()};
-    for (std::size_t column = 0; column < stored_columns_ && divided.rows > 0; ++column) {
+    for (std::size_t column = 0; column < stored_columns_; ++column) {
         divided.columns.push_back(
             whole_column(batch.chunks, column, batch.chunks[0].columns[column].type()).take(order));
     }
-    Blocks blocks(count());
+    std::vector<Chunk> pieces(count());
     for (std::size_t partition = 0; partition < count(); ++partition) {
-        if (const std::size_t rows = starts[partition + 1] - starts[partition]; rows > 0) {
-            blocks[partition] = store_.write(divided.slice(starts[partition], rows));
-        }
+        pieces[partition] = divided.slice(starts[partition], starts[partition + 1] - starts[partition]);
     }
-    return blocks;
+    return store_.write(pieces);
 }
 
 void Partitions::note(const Blocks& blocks) {
     const std::scoped_lock lock(mutex_);
-    for (std::size_t partition = 0; partition < count(); ++partition) {
+    for (std::size_t partition = 0; partition < blocks.size(); ++partition) {
         if (blocks[partition].rows > 0) {
             blocks_[partition].push_back(blocks[partition]);
         }

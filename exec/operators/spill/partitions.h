@@ -42,7 +42,7 @@ private:
     };
     using Blocks = std::vector<BlockStore::Block>;
 
-    /// Gives a block for each partition, which may have no rows.
+    /// Unless the batch is empty, gives a block for each partition, which may have no rows.
     Blocks write(const Batch& batch);
     void note(const Blocks& blocks);
 

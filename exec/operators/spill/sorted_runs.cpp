@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t most_runs_merged = 64;
 constexpr std::size_t blocks_per_limit = 4096;
 constexpr std::size_t most_block_bytes = 128 << 10;
+constexpr std::size_t blocks_per_write = 8;
 
 }  // namespace
 
@@ -50,13 +51,17 @@ void SortedRuns::write(const Chunk& rows, Selection order) {
 
     const std::size_t first_block = runs_.blocks.size();
     runs_.blocks.resize(first_block + first_rows.size());
-    const auto write_block = [&](std::size_t block) {
+    const auto write_some = [&](std::size_t job) {
         context_.check_cancelled();
-        const Selection rest = order.subspan(block * block_rows);
-        runs_.blocks[first_block + block] =
-            runs_.store->write(rows.take(rest.first(std::min(block_rows, rest.size()))));
+        std::vector<Chunk> chunks;
+        Selection rest = order.subspan(job * blocks_per_write * block_rows);
+        while (!rest.empty() && chunks.size() < blocks_per_write) {
+            chunks.push_back(rows.take(rest.first(std::min(block_rows, rest.size()))));
+            rest = rest.subspan(chunks.back().rows);
+        }
+        std::ranges::copy(runs_.store->write(chunks), &runs_.blocks[first_block + job * blocks_per_write]);
     };
-    parallel_for(first_rows.size(), write_block, context_.threads());
+    parallel_for((first_rows.size() + blocks_per_write - 1) / blocks_per_write, write_some, context_.threads());
 }
 
 void SortedRuns::shorten() {
