@@ -84,7 +84,7 @@ private:
         } catch (const Fault& fault) {
             return fault;
         } catch (const SourceError& error) {
-            return denial(error);
+            return unreadable(error);
         }
     }
 

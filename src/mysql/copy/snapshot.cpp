@@ -84,9 +84,7 @@ private:
                 session.query(table.is_defined() ? fmt::format("SELECT 1 FROM {} LIMIT 0", quoted_name(table.name))
                                                  : "DO 0");
             } catch (const SourceError& error) {
-                if (!error.is_denial()) {
-                    throw;
-                }
+                unreadable(error);  // Reading its rows gives it up.
             }
         }
     }
@@ -121,7 +119,7 @@ private:
                 correct_labels(table);
                 table.fault = table.fault ? table.fault : foreign_cascade(table, mirror_);
             } catch (const SourceError& error) {
-                table.fault = denial(error);
+                table.fault = unreadable(error);
             }
             mirror_.store_empty(table);
         }

@@ -26,7 +26,7 @@ std::optional<SourceTable> shown_table(Connection& source, const std::string& da
         return SourceTable{.name = name, .fault = fault};
     } catch (const SourceError& error) {
         return error.code() == no_such_table ? std::nullopt
-                                             : std::optional(SourceTable{.name = name, .fault = denial(error)});
+                                             : std::optional(SourceTable{.name = name, .fault = unreadable(error)});
     }
 }
 
@@ -103,11 +103,12 @@ std::vector<SourceTable> shown_tables(Connection& source, const std::string& dat
     return tables;
 }
 
-Fault denial(const SourceError& error) {
-    if (!error.is_denial()) {
+Fault unreadable(const SourceError& error) {
+    if (!error.is_denial() && !error.is_about_table()) {
         throw error;
     }
-    return Fault("it cannot be read ({})", error.message()).advising("GRANT SELECT on the source's database.");
+    return Fault("it cannot be read ({})", error.message())
+        .advising(error.is_denial() ? "GRANT SELECT on the source's database." : "Repair it on the source.");
 }
 
 std::string difference(const SourceTable& known, const SourceTable& shown, const ServerFacts& server) {

@@ -15,8 +15,8 @@ void start_reading(Connection& source, const std::string& database);
 std::vector<SourceTable> shown_tables(Connection& source, const std::string& database, const ServerFacts& server,
                                       const std::vector<std::string>& also = {});
 
-/// For a table that the user may not read. Rethrows any other error.
-Fault denial(const SourceError& error);
+/// For a table that the user may not read, or that is broken on the source. Rethrows any other error.
+Fault unreadable(const SourceError& error);
 
 /// What makes the rows of a table that is `shown` mean other than those of the `known` one. Empty if nothing does.
 std::string difference(const SourceTable& known, const SourceTable& shown, const ServerFacts& server);

@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <mutex>
 
 namespace howdah::mysql {
@@ -38,6 +40,16 @@ SqlState state_of(unsigned code) {
 }
 
 }  // namespace
+
+bool SourceError::is_about_table() const {
+    // MyISAM reports a crashed table by two numbers of its own.
+    constexpr auto codes = std::to_array<unsigned>(
+        {144, 145, ER_FILE_NOT_FOUND, ER_NOT_FORM_FILE, ER_NOT_KEYFILE, ER_WRONG_MRG_TABLE, ER_CRASHED_ON_USAGE,
+         ER_CRASHED_ON_REPAIR, ER_UNKNOWN_STORAGE_ENGINE, ER_CONNECT_TO_FOREIGN_DATA_SOURCE,
+         ER_QUERY_ON_FOREIGN_DATA_SOURCE, ER_INDEX_CORRUPT, ER_TABLESPACE_MISSING, ER_TABLESPACE_DISCARDED,
+         ER_TABLE_CORRUPT, ER_NO_SUCH_TABLE_IN_ENGINE});
+    return std::ranges::count(codes, code_) > 0;
+}
 
 Connection::Connection(const Options& options, const std::stop_token& stop)
     : address_(options.address()), handle_(new_handle(), mysql_close) {

@@ -23,6 +23,8 @@ public:
     unsigned code() const { return code_; }
     /// Whether the user lacks a right.
     bool is_denial() const { return state() == SqlState::insufficient_privilege; }
+    /// Whether a table's files are missing or damaged, or its engine cannot reach its rows.
+    bool is_about_table() const;
 
 private:
     unsigned code_;
