@@ -64,11 +64,6 @@ Value server_start(const Backend& backend) {
     return instant(backend.all().started());
 }
 
-Value uptime(const Backend& backend) {
-    return Value::integer(
-        duration_cast<std::chrono::seconds>(Activity::Time::clock::now() - backend.all().started()).count());
-}
-
 BoundFunction bind_set_config(const CallSite& call) {
     call.require(call.size() == 3 && call.type(0).is_string() && call.type(1).is_string() &&
                  call.context().change_setting);
@@ -169,11 +164,6 @@ void register_session_functions(FunctionRegistry& registry) {
                   .summary = "When the server started.",
                   .example = {"toYear(pg_postmaster_start_time()) > 2000", "1"},
                   .bind = fact(Type::date_time64(6), server_start)});
-    registry.add({.name = "uptime",
-                  .takes = "",
-                  .summary = "The seconds since the server started.",
-                  .example = {"uptime() >= 0", "1"},
-                  .bind = fact(TypeId::uint32, uptime)});
     registry.add({.name = "pg_client_encoding",
                   .aliases = {"getdatabaseencoding"},
                   .takes = "",
