@@ -24,6 +24,7 @@ namespace howdah::cluster {
 inline constexpr ObjectId decision_receipts = 100;
 inline constexpr ObjectId spool_receipts = 101;
 inline constexpr ObjectId lasting_receipts = 102;
+inline constexpr ObjectId abort_receipts = 103;
 
 struct Receipt {
     static Receipt lasting(const std::string& id) { return {lasting_receipts, id, id}; }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,6 +57,13 @@ void Process::send_signal(int signal) const {
     if (id_ != 0) {
         ::kill(id_, signal);
     }
+}
+
+void Process::allow_writes(bool is_allowed) const {
+    rlimit size{};
+    ::getrlimit(RLIMIT_FSIZE, &size);
+    size.rlim_cur = is_allowed ? size.rlim_cur : 0;
+    ::prlimit(id_, RLIMIT_FSIZE, &size, nullptr);
 }
 
 int Process::wait() {

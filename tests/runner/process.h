@@ -22,6 +22,8 @@ public:
     /// With its line break. Nothing at the end of the output.
     std::optional<std::string> read_line();
     void send_signal(int signal) const;
+    /// While this is off, every write of the process to a file fails.
+    void allow_writes(bool is_allowed) const;
     /// The exit status, or 128 plus the signal that ended it.
     int wait();
 

@@ -37,6 +37,7 @@ public:
     /// Returns the exit status.
     int stop(int signal);
     void send_signal(int signal) const { process_->send_signal(signal); }
+    void allow_writes(bool is_allowed) const { process_->allow_writes(is_allowed); }
     /// Starts it again on the same data, and on new ports.
     void start();
     bool is_running() const { return process_.has_value(); }

@@ -120,13 +120,28 @@ TEST_CASE("a shard that has missed a commit adds the rows, whatever has become o
     CHECK(insert.settled(all_rows) == "[(2,300,'x')]");
 
     insert.replay_after(
-        "DROP USER ann; ALTER TABLE t ADD CONSTRAINT small CHECK a < 9, RENAME COLUMN b TO c; RENAME TABLE t TO old; "
+        "DROP USER ann; ALTER TABLE t ADD CONSTRAINT small CHECK a < 9; RENAME TABLE t TO old; "
         "CREATE TABLE t AS old");
-    CHECK(insert.settled("SELECT concat(a, c, (SELECT count() FROM t)) FROM old") == "300x0");
-    insert.replay_after("ALTER TABLE t DROP COLUMN b, ADD COLUMN d UInt8 DEFAULT 7, MODIFY COLUMN a String");
-    CHECK(insert.settled(all_rows) == "[(2,'300',7)]");
+    CHECK(insert.settled("SELECT concat(a, b, (SELECT count() FROM t)) FROM old") == "300x0");
+    insert.replay_after("ALTER TABLE t ADD COLUMN d UInt8 DEFAULT 7, MODIFY COLUMN a String");
+    CHECK(insert.settled(all_rows) == "[(2,'300','x',7)]");
     insert.replay_after("DROP TABLE t");
     CHECK(insert.settled("EXISTS TABLE t") == "0");
+    insert.replay_after("CREATE OR REPLACE TABLE t (id UInt32, a UInt32, b String) ENGINE = MergeTree ORDER BY id");
+    CHECK(insert.settled(all_rows) == "[]");
+
+    // No value goes to a column that may be another one. The rows wait until the change is taken back.
+    for (const auto& [change, back] :
+         {std::pair("DROP COLUMN b, ADD COLUMN c String", "ADD COLUMN b String AFTER a, DROP COLUMN c"),
+          std::pair("RENAME COLUMN b TO c; ALTER TABLE t ADD COLUMN b String",
+                    "DROP COLUMN b; ALTER TABLE t RENAME COLUMN c TO b"),
+          std::pair("DROP COLUMN a; ALTER TABLE t RENAME COLUMN b TO a",
+                    "RENAME COLUMN a TO b; ALTER TABLE t ADD COLUMN a UInt32 AFTER id")}) {
+        insert.replay_after(std::string("ALTER TABLE t ") + change);
+        await(shard, "SELECT count() FROM system.staged_inserts WHERE last_exception LIKE '%(id, a, b)'", "1");
+        run(shard, std::string("ALTER TABLE t ") + back);
+        CHECK(insert.settled(all_rows) == "[(2,300,'x')]");
+    }
 
     // Rows that no longer fit wait until they do.
     insert.replay_after("ALTER TABLE t MODIFY COLUMN a UInt8");
@@ -145,6 +160,32 @@ TEST_CASE("a shard that has missed a commit adds the rows, whatever has become o
         fs::remove(insert.path());
         CHECK(insert.settled(all_rows) == "[]");
     }
+
+    // The insert comes before a statement that the shard has missed too.
+    insert.rewind();
+    run(cluster.node(2),
+        "SET distributed_ddl_task_timeout = 0; ALTER TABLE t ON CLUSTER four_shards RENAME COLUMN b TO c");
+    insert.start_with(insert.spool);
+    await(shard, "SELECT max(c) FROM t", "x");
+}
+
+TEST_CASE("shards keep an insert for as long as its failed commit may be in the coordinator's log") {
+    TestCluster cluster;
+    TestServer& coordinator = cluster.node(1);
+    run(coordinator, "CREATE TABLE t ON CLUSTER four_shards (id UInt32) ENGINE = MergeTree ORDER BY id");
+    run(coordinator, "CREATE TABLE spread AS t ENGINE = Distributed(four_shards, default, t, id)");
+
+    coordinator.allow_writes(false);
+    CHECK(connect_by_postgres(coordinator)->run("INSERT INTO t VALUES (0); INSERT INTO spread VALUES (1), (2)").error);
+    for (const std::size_t shard : {2, 3}) {
+        await(cluster.node(shard), "SELECT count() FROM system.staged_inserts WHERE last_exception != ''", "1");
+    }
+
+    coordinator.allow_writes(true);
+    await(coordinator, "SELECT count() FROM cluster(four_shards, system.staged_inserts)", "0");
+    coordinator.stop(SIGKILL);
+    coordinator.start();
+    CHECK(ask(coordinator, "SELECT count() FROM spread") == "0");
 }
 
 TEST_CASE("a shard that crashes in or after its commit does not repeat the rows") {
@@ -178,6 +219,13 @@ TEST_CASE("a shard that crashes in or after its commit does not repeat the rows"
         insert.start_with(insert.spool);
         CHECK(insert.settled(std::string("SYSTEM SYNC REPLICA t; ") + all_rows) == "[(2,300,'x')]");
     }
+
+    // The other replica lacks the rows of one that has been dropped, so they wait for its return.
+    insert.replay_after("DROP TABLE t");
+    await(shard, "SELECT count() FROM system.staged_inserts WHERE last_exception LIKE '%has been dropped'", "1");
+    run(cluster.node(4), "TRUNCATE TABLE t");
+    run(shard, "CREATE TABLE t " + columns + " ENGINE = ReplicatedMergeTree('/t', '{replica}') ORDER BY id");
+    CHECK(insert.settled(all_rows) == "[(2,300,'x')]");
 }
 
 }  // namespace howdah::testing

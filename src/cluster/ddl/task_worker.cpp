@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/distributed/engine.h"
 #include "cluster/node.h"
 #include "cluster/silent_client.h"
 #include "exec/session.h"
@@ -75,6 +76,8 @@ void TaskWorker::work_on(TaskQueue& queue, const ZooKeeperSession& session, cons
         if (!node_.is_self(host) || queue.report(path, host)) {
             continue;
         }
+        // An insert that this node has missed came first, and the task may change its table.
+        DistributedTables::instance()->spools()->settle_all();
         const Report report = run(path, *task);
         // Without a report it is run again, which does nothing if it was committed.
         if (session.is_connected() && (set_running(nullptr) || !report.error)) {

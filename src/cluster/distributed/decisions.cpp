@@ -22,6 +22,14 @@ Receipt receipt_of(const std::string& write_id) {
     return {decision_receipts, write_id.substr(0, write_id.find('-')), write_id};
 }
 
+/// A commit that has failed may still lie at the end of the log, where recovery would find it. The next commit takes
+/// its place, so the write has failed for good once this returns.
+void record_abort(Catalog& catalog, const std::string& write_id, const Cancellation& cancellation) {
+    Transaction transaction(catalog, cancellation);
+    put_receipt(transaction, {abort_receipts, "last", write_id});
+    transaction.commit();
+}
+
 }  // namespace
 
 Decisions::Decisions(Node& node)
@@ -81,7 +89,11 @@ Decision Decisions::decision_on(const std::string& write_id, const Cancellation&
     if (const std::lock_guard lock(mutex_); std::ranges::any_of(slots_, is_pending)) {
         return Decision::pending;
     }
-    return has_receipt(node_.catalog(), receipt_of(write_id), cancellation) ? Decision::commit : Decision::abort;
+    if (has_receipt(node_.catalog(), receipt_of(write_id), cancellation)) {
+        return Decision::commit;
+    }
+    record_abort(node_.catalog(), write_id, cancellation);
+    return Decision::abort;
 }
 
 Clock::time_point Decisions::ask_unsettled_nodes() {

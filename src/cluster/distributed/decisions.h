@@ -18,6 +18,7 @@ namespace howdah::cluster {
 /// What this node has decided about the writes that it coordinates. Thread-safe.
 ///
 /// A write commits with a receipt, whose slot is used again once no shard can ask about that write.
+/// No shard is told of a decision, to commit or to abort, that a restart could change.
 class Decisions {
 public:
     /// Offers `decision_service`.

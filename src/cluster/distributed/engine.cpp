@@ -89,6 +89,9 @@ DistributedTables::DistributedTables(Node& node) : node_(node), self_(this, [](D
 }
 
 DistributedTables::~DistributedTables() {
+    if (spools_) {
+        spools_->stop();
+    }
     self_.reset();
     while (!the_instance.expired()) {
         std::this_thread::sleep_for(std::chrono::milliseconds(10));

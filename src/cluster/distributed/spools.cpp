@@ -133,7 +133,7 @@ Spools::Spools(Node& node)
     : node_(node),
       files_(node.catalog().store().folder().files()),
       folder_(node.catalog().store().folder().path() / "staged"),
-      worker_("settle the writes of other nodes", [this] { return settle_all(); }) {
+      worker_("settle the writes of other nodes", [this] { return tend(); }) {
     files_.create_folders(folder_);
     files_.sync_folder(folder_.parent_path());
     for (const std::string& name : files_.list(folder_)) {
@@ -145,6 +145,10 @@ Spools::Spools(Node& node)
 }
 
 Spools::~Spools() {
+    stop();
+}
+
+void Spools::stop() {
     stopping_.cancel();
     worker_.stop();
 }
@@ -227,11 +231,17 @@ void Spools::list_unsettled(Link& link) {
     link.send(out.bytes());
 }
 
-Clock::time_point Spools::settle_all() {
+bool Spools::settle_all() {
+    const std::lock_guard one_at_a_time(settling_mutex_);
     bool is_done = true;
     for (const Spool& spool : all()) {
         is_done &= spool.is_live || try_settle(spool);
     }
+    return is_done;
+}
+
+Clock::time_point Spools::tend() {
+    const bool is_done = settle_all();
     failures_ = is_done ? 0 : failures_ + 1;
     return is_done ? never : Clock::now() + first_retry * (1 << std::min(failures_ - 1, most_doublings));
 }

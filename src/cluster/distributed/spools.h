@@ -21,6 +21,8 @@ public:
     /// Offers `stage_service` and `unsettled_service`, and begins to settle what an earlier run has left.
     explicit Spools(Node& node);
     ~Spools();
+    /// Cancels the settling, for good.
+    void stop();
 
     struct Spool {
         Receipt receipt() const { return {spool_receipts, std::to_string(slot.value()), opening.name}; }
@@ -36,6 +38,9 @@ public:
     };
     std::vector<Spool> all();
 
+    /// Tries once to settle those whose conversation has ended, and returns whether none of them is left.
+    bool settle_all();
+
 private:
     class Conversation;
 
@@ -43,7 +48,7 @@ private:
     Spool add(const Opening& opening);
     void stage(Link& link, Cancellation& cancellation);
     void list_unsettled(Link& link);
-    Clock::time_point settle_all();
+    Clock::time_point tend();
     bool try_settle(const Spool& spool);
     /// False while the coordinator has not decided.
     bool settle(const Spool& spool);
@@ -54,6 +59,7 @@ private:
     FileSystem& files_;
     const Path folder_;
     Cancellation stopping_;
+    std::mutex settling_mutex_;
     std::mutex mutex_;
     std::map<std::string, Spool> spools_;  // By name. Guarded by mutex_.
     std::size_t failures_ = 0;             // In a row. The worker's.

@@ -6,12 +6,12 @@
 
 #include "catalog/catalog.h"
 #include "cluster/distributed/plan_format.h"
+#include "cluster/distributed/staged_target.h"
 #include "cluster/replication/commit_plan.h"
 #include "cluster/replication/quorum.h"
 #include "exec/engines/table_sources.h"
 #include "exec/statements/deduplication.h"
 #include "exec/statements/insertion.h"
-#include "storage/state/store.h"
 
 namespace howdah::cluster {
 namespace {
@@ -30,28 +30,19 @@ struct Beginning {
     Schema columns;
 };
 
-/// Rows that come for a column without a name are left out.
 void insert_rows(StatementContext& context, const TablePtr& table, const Schema& columns,
                  const StagedWrite::NextRows& next) {
-    ast::Names names;
+    ast::Names names(columns.size());
     std::vector<Type> types(columns.size());
-    std::vector<std::size_t> kept;
     for (std::size_t position = 0; position < columns.size(); ++position) {
+        names[position] = {.text = columns[position].name, .quoted = true};
         types[position] = columns[position].type;
-        if (!columns[position].name.empty()) {
-            names.push_back({.text = columns[position].name, .quoted = true});
-            kept.push_back(position);
-        }
     }
     const MemoryBudgetScope budget(&context.memory);
-    const auto listed = names.empty() ? std::vector<std::size_t>() : listed_columns(table->definition, names);
-    insert_once(context, table, listed, [&](Insertion& insertion) {
+    insert_once(context, table, listed_columns(table->definition, names), [&](Insertion& insertion) {
         while (const std::optional<std::string> message = next()) {
             for (ByteReader in = body_of(*message); !in.at_end();) {
-                const Chunk sent = read_chunk(in, types);
-                Chunk rows{.columns = std::vector<Vector>(kept.size()), .rows = sent.rows};
-                std::ranges::transform(kept, rows.columns.begin(), [&](std::size_t one) { return sent.columns[one]; });
-                insertion.add_chunk(std::move(rows));
+                insertion.add_chunk(read_chunk(in, types));
             }
         }
     });
@@ -74,34 +65,6 @@ void require_committable(const std::vector<TablePtr>& tables) {
     if (replicated != tables.end() && postgres != tables.end()) {
         throw cannot_commit_together(**replicated, **postgres);
     }
-}
-
-/// The table with this id, under any name. If it has been dropped, the one that has its old name, or null.
-TablePtr lock_successor(StatementContext& context, ObjectId id, const ast::TableName& name) {
-    Transaction& transaction = context.transaction;
-    if (TablePtr table = transaction.lock_table(id, LockMode::insert)) {
-        return table;
-    }
-    if (const ObjectPtr detached = transaction.catalog().store().root()->definitions.find(id)) {
-        throw Error(SqlState::object_not_in_prerequisite_state, "table \"{}\" is detached", detached->name);
-    }
-    return transaction.snapshot().find_table(name, "") ? context.lock_rows(name, LockMode::insert) : nullptr;
-}
-
-/// What a column of `before` is called in `table`, or nothing if that takes no values for it any more. It counts as
-/// renamed if a new column of its type has its place.
-std::string present_name(const std::string& name, const Schema& before, const TableDefinition& table) {
-    const std::vector<ColumnDefinition>& columns = table.columns;
-    auto column = std::ranges::find(columns, name, &ColumnDefinition::name);
-    const std::ptrdiff_t place = std::ranges::find(before, name, &NamedType::name) - before.begin();
-    if (column == columns.end() && place < std::min(std::ssize(before), std::ssize(columns)) &&
-        columns[place].type == before[place].type &&
-        std::ranges::count(before, columns[place].name, &NamedType::name) == 0) {
-        column = columns.begin() + place;
-    }
-    const bool takes_values = column != columns.end() && column->default_kind != ast::DefaultKind::materialized &&
-                              column->default_kind != ast::DefaultKind::alias;
-    return takes_values ? column->name : "";
 }
 
 Settings without_limits(Settings settings) {
@@ -163,27 +126,21 @@ void StagedWrite::undo(std::size_t kept) {
 
 void StagedWrite::write_targets(ByteWriter& out) const {
     for (const Insert& made : inserts_) {
-        out.write_varint(made.table->id);
-        write_schema(out, made.table->definition.schema());
+        StagedTarget(*made.table).write(out);
     }
 }
 
 void StagedWrite::replay(ByteReader& begin, ByteReader& targets, const NextRows& next) {
-    Beginning insert(begin);
-    const ObjectId id = targets.read_varint();
-    const Schema before = read_schema(targets);
+    const Beginning insert(begin);
     session_.transaction().begin_statement();
     const auto context = session_.make_context(without_limits(insert.caller.settings), insert.database);
     context->query.user = insert.caller.user;  // For a default such as `currentUser()`.
-    const TablePtr table = lock_successor(*context, id, insert.table);
+    const TablePtr table = StagedTarget(targets).lock(session_.transaction());
     if (!table) {
         spdlog::warn("table \"{}\" has been dropped, and its staged rows go with it", insert.table.table.text);
         while (next()) {
         }
         return;
-    }
-    for (NamedType& column : insert.columns) {
-        column.name = present_name(column.name, before, table->definition);
     }
     insert_rows(*context, without_checks(*table), insert.columns, next);
 }

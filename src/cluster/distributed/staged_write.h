@@ -27,8 +27,8 @@ public:
     /// What `replay` must know of each insert's table as it is now.
     void write_targets(ByteWriter& out) const;
 
-    /// Makes an insert again that was accepted and is committed, so it follows what has become of its table and of
-    /// that table's columns, and ignores checks and limits. It reads its own from `targets`.
+    /// Makes an insert again that was accepted and is committed, so it ignores checks and limits. It reads its
+    /// StagedTarget from `targets`, and throws as that does.
     void replay(ByteReader& begin, ByteReader& targets, const NextRows& next);
 
     void commit(const Receipt& receipt);
