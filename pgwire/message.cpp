@@ -61,7 +61,11 @@ std::string_view MessageReader::read_body(std::size_t max_bytes) {
         throw FatalError(Error(SqlState::protocol_violation, "invalid message length {}", length)
                              .with_detail("A message of this type may have up to {} bytes.", max_bytes));
     }
-    return take(length - length_bytes);
+    try {
+        return take(length - length_bytes);
+    } catch (const std::bad_alloc&) {
+        throw FatalError(current_error());  // The rest of the body would be taken for the next message.
+    }
 }
 
 std::string_view MessageReader::take(std::size_t size) {

@@ -5,7 +5,6 @@
 
 #include "core/ordering.h"
 #include "exec/engines/columns.h"
-#include "exec/rows/unique_keys.h"
 #include "storage/part/memory_part.h"
 #include "storage/rows/folding.h"
 
@@ -51,7 +50,7 @@ RowWriter::Written& RowWriter::written_to(const RowTablePtr& table) {
         return *known;
     }
     Written& written = written_.emplace_back(Written{table});
-    written.new_keys.resize(table->indexes().size());
+    written.new_keys.resize(table->indexes().size(), std::vector<KeyHash>());
     written.new_references.resize(table->constraints().foreign_keys.size());
     return written;
 }
@@ -98,7 +97,7 @@ bool RowWriter::note_keys(Written& written, const RowIndex& index, const Chunk* 
     }
     lock_keys(*written.table, index, going, RowLockMode::update, transaction_);
     lock_keys(*written.table, index, coming, RowLockMode::no_key_update, transaction_);
-    std::ranges::copy(coming, std::back_inserter(written.new_keys[index.stored().number]));
+    add_keys(coming, written.new_keys[index.stored().number]);
     return !going.empty();
 }
 
@@ -204,7 +203,7 @@ void RowWriter::update_children(const Reference& reference, const Chunk& old_key
 void RowWriter::check(Written& written) {
     const RowTable& table = *written.table;
     for (const RowIndex& index : table.indexes()) {
-        if (std::vector<KeyHash>& keys = written.new_keys[index.stored().number]; !keys.empty()) {
+        if (CheckedKeys& keys = written.new_keys[index.stored().number]; !keys || !keys->empty()) {
             require_unique(table, index, std::move(keys), transaction_);
         }
     }

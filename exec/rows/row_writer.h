@@ -5,6 +5,7 @@
 
 #include "exec/query_context.h"
 #include "exec/rows/reference.h"
+#include "exec/rows/unique_keys.h"
 
 namespace howdah {
 
@@ -29,7 +30,7 @@ private:
     /// What is still to be checked about one table.
     struct Written {
         RowTablePtr table;
-        std::vector<std::vector<KeyHash>> new_keys;      // By index.
+        std::vector<CheckedKeys> new_keys;               // By index.
         std::vector<std::vector<Chunk>> new_references;  // By foreign key.
     };
 

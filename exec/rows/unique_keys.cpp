@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "exec/rows/deferral.h"
 
 namespace howdah {
@@ -15,24 +16,8 @@ std::vector<KeyHash> suspects_among(const TableRows& rows, const RowIndex& index
     return rows.repeated(index.stored(), keys);
 }
 
-std::optional<Error> find_violation(const RowTable& table, const RowIndex& index, std::vector<KeyHash> keys,
-                                    Transaction& transaction) {
-    const std::optional<std::string> duplicate = find_duplicate(table, index, std::move(keys), transaction);
-    if (!duplicate) {
-        return std::nullopt;
-    }
-    const std::string& name = index.definition().name;
-    return table.violation(
-        Error(SqlState::unique_violation, "duplicate key value violates unique constraint \"{}\"", name)
-            .with_detail("Key {} already exists.", *duplicate),
-        name, transaction);
-}
-
-}  // namespace
-
-std::optional<std::string> find_duplicate(const RowTable& table, const RowIndex& index, std::vector<KeyHash> keys,
-                                          Transaction& transaction) {
-    const TableRows rows = transaction.latest_rows(table.table());
+std::optional<std::string> duplicate_among(const RowTable& table, const TableRows& rows, const RowIndex& index,
+                                           std::vector<KeyHash> keys) {
     FoundRowList found = rows.find(index.stored(), suspects_among(rows, index, std::move(keys)));
     if (found.size() < 2) {
         return std::nullopt;
@@ -48,9 +33,48 @@ std::optional<std::string> find_duplicate(const RowTable& table, const RowIndex&
     return key_text(element_names(table.definition(), index.definition()), values, first - repeats.begin());
 }
 
-void require_unique(const RowTable& table, const RowIndex& index, std::vector<KeyHash> keys, Transaction& transaction) {
+std::optional<Error> find_violation(const RowTable& table, const RowIndex& index, CheckedKeys keys,
+                                    Transaction& transaction) {
+    const std::optional<std::string> duplicate = find_duplicate(table, index, std::move(keys), transaction);
+    if (!duplicate) {
+        return std::nullopt;
+    }
+    const std::string& name = index.definition().name;
+    return table.violation(
+        Error(SqlState::unique_violation, "duplicate key value violates unique constraint \"{}\"", name)
+            .with_detail("Key {} already exists.", *duplicate),
+        name, transaction);
+}
+
+}  // namespace
+
+void add_keys(std::span<const KeyHash> more, CheckedKeys& keys) {
+    if (keys &&
+        (keys->size() + more.size()) * sizeof(KeyHash) <= std::min<std::size_t>(memory_limit() / 64, 64 << 20)) {
+        keys->insert(keys->end(), more.begin(), more.end());
+    } else {
+        keys.reset();
+    }
+}
+
+std::optional<std::string> find_duplicate(const RowTable& table, const RowIndex& index, CheckedKeys keys,
+                                          Transaction& transaction) {
+    const TableRows rows = transaction.latest_rows(table.table());
+    if (keys) {
+        return duplicate_among(table, rows, index, std::move(*keys));
+    }
+    std::optional<std::string> duplicate;
+    rows.for_each_suspect(index.stored(), [&](const FoundRowList& suspects) {
+        transaction.cancellation().check();
+        duplicate = duplicate_among(table, rows, index, index.hash_rows(rows.read(suspects, index.inputs())));
+        return !duplicate;
+    });
+    return duplicate;
+}
+
+void require_unique(const RowTable& table, const RowIndex& index, CheckedKeys keys, Transaction& transaction) {
     const TableKey& key = index.definition();
-    const std::vector<KeyHash> kept = key.deferral == Deferral::not_deferrable ? std::vector<KeyHash>() : keys;
+    const CheckedKeys kept = key.deferral == Deferral::not_deferrable ? CheckedKeys() : keys;
     const std::optional<Error> violation = find_violation(table, index, std::move(keys), transaction);
     if (!violation) {
         return;

@@ -24,15 +24,10 @@ static void for_each_block(const Table& table, const std::vector<ColumnId>& colu
 void validate_key(const TablePtr& table, const TableKey& key, StatementContext& context) {
     const RowTablePtr bound = row_table_of(table);
     const RowIndex* index = bound->index_of_key(key.number);
-    if (index == nullptr) {
+    if (index == nullptr || !key.is_unique()) {
         return;
     }
-    std::vector<KeyHash> keys;
-    if (key.is_unique()) {
-        for_each_block(*table, {index->inputs().begin(), index->inputs().end()}, context,
-                       [&](const Chunk& rows) { std::ranges::copy(index->hash_rows(rows), std::back_inserter(keys)); });
-    }
-    if (const auto duplicate = find_duplicate(*bound, *index, std::move(keys), context.transaction)) {
+    if (const auto duplicate = find_duplicate(*bound, *index, std::nullopt, context.transaction)) {
         throw bound->violation(Error(SqlState::unique_violation, "could not create unique index \"{}\"", key.name)
                                    .with_detail("Key {} is duplicated.", *duplicate),
                                key.name, context.transaction);

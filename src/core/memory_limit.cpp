@@ -81,16 +81,20 @@ std::int64_t excess(std::int64_t held) {
     return static_cast<std::int64_t>(memory_in_use() - memory_limit()) + held / held_per_free_byte;
 }
 
-bool make_room(std::int64_t held) {
-    if (excess(held) <= 0) {
+/// Whether the holder of `held` bytes can have `more`, if need be once caches have given way.
+bool make_room(std::int64_t held, std::int64_t more) {
+    const auto missing = [&] { return excess(held + more) + more; };
+    if (missing() <= 0) {
         return true;
     }
-    // What a cache drops is not freed while someone still reads it.
-    while (excess(held) > 0 && reclaimable_memory() > 0) {
-        MemoryCaches::shrink_by(std::max(excess(held), review_step()));
+    if (std::cmp_greater(missing(), reclaimable_memory())) {
+        review_memory();
     }
-    review_memory();
-    return excess(held) <= 0;
+    // What a cache drops is not freed while someone still reads it.
+    while (missing() > 0 && std::cmp_less_equal(missing(), reclaimable_memory())) {
+        MemoryCaches::shrink_by(std::max(missing(), review_step()));
+    }
+    return missing() <= 0;
 }
 
 [[noreturn]] void refuse(std::size_t bytes) {
@@ -130,10 +134,9 @@ struct ThreadAccount {
         note_traffic(std::abs(change));
     }
 
-    /// Outside a statement, only the latest request is known to be this thread's. A budget overstates what it holds if
-    /// others have freed some of it.
-    std::int64_t held(std::int64_t latest) const {
-        return std::max(latest, budget != nullptr ? std::min(budget->used.load(), counted_bytes.load()) : 0);
+    /// A budget overstates what it holds if others have freed some of it.
+    std::int64_t held() const {
+        return budget == nullptr ? 0 : std::max<std::int64_t>(std::min(budget->used.load(), counted_bytes.load()), 0);
     }
 
     bool is_over_budget() const {
@@ -145,11 +148,17 @@ struct ThreadAccount {
 
 thread_local ThreadAccount account;
 
+/// Asked beforehand, so that a request which is too large never makes others seem not to fit.
+bool has_room_for_large(std::size_t bytes) {
+    return make_room(account.held(), static_cast<std::int64_t>(std::min(bytes, beyond_any_machine))) ||
+           !account.may_be_refused();
+}
+
 /// It comes after the allocation, so that a review sees whether that reused freed pages or added new ones.
 [[gnu::noinline]] void check_limits(void* memory, std::size_t bytes) {
     account.report();
     account.next_check = mebibyte;
-    const bool has_room = make_room(account.held(static_cast<std::int64_t>(bytes)));
+    const bool has_room = make_room(account.held(), 0);
     if ((has_room && !account.is_over_budget()) || !account.may_be_refused()) {
         return;
     }
@@ -160,16 +169,12 @@ thread_local ThreadAccount account;
     refuse(bytes);
 }
 
-[[gnu::noinline]] bool check_plain_traffic(std::int64_t latest) {
+[[gnu::noinline]] void report_plain_traffic() {
     note_traffic(std::exchange(account.plain_traffic, 0));
-    if (latest >= mebibyte) {
-        return make_room(account.held(0) + latest) || !account.may_be_refused();
-    }
     // A small allocation may be made anywhere, even under a cache's lock, so the next `allocate` answers for it.
-    if (excess(account.held(0)) > 0) {
+    if (excess(account.held()) > 0) {
         account.next_check = INT64_MIN;
     }
-    return true;
 }
 
 MemoryBudget* exchange_budget(MemoryBudget* budget) {
@@ -204,11 +209,11 @@ std::size_t working_memory() {
 }
 
 std::size_t available_memory() {
-    const std::int64_t free = static_cast<std::int64_t>(reclaimable_memory()) - excess(account.held(0));
+    const std::int64_t free = static_cast<std::int64_t>(reclaimable_memory()) - excess(account.held());
     std::int64_t bytes = free / (held_per_free_byte + 1) * held_per_free_byte;
     if (const MemoryBudget* budget = account.budget; budget != nullptr && budget->limit > 0) {
         bytes =
-            std::min(bytes, static_cast<std::int64_t>(std::min(budget->limit, beyond_any_machine)) - account.held(0));
+            std::min(bytes, static_cast<std::int64_t>(std::min(budget->limit, beyond_any_machine)) - account.held());
     }
     return std::max<std::int64_t>(bytes, 0);
 }
@@ -251,9 +256,15 @@ void review_memory() {
     }
 }
 
-bool admit_plain_allocation(std::size_t bytes) noexcept {
+bool may_allocate_plainly(std::size_t bytes) noexcept {
+    return bytes < mebibyte || has_room_for_large(bytes);
+}
+
+void note_plain_allocation(std::size_t bytes) noexcept {
     account.plain_traffic += static_cast<std::int64_t>(bytes);
-    return account.plain_traffic < mebibyte || check_plain_traffic(static_cast<std::int64_t>(bytes));
+    if (account.plain_traffic >= mebibyte) [[unlikely]] {
+        report_plain_traffic();
+    }
 }
 
 void MemoryCache::enlist() {
@@ -286,7 +297,7 @@ void* allocate(std::size_t bytes) {
     if (void* paged = bytes >= PagedMemory::smallest_block ? PagedMemory::try_allocate(bytes) : nullptr) [[unlikely]] {
         return paged;
     }
-    if (bytes >= mebibyte && bytes > memory_limit() && !account.is_unrefused) [[unlikely]] {
+    if (bytes >= mebibyte && !has_room_for_large(bytes)) [[unlikely]] {
         refuse(bytes);
     }
     void* memory = std::malloc(std::min(bytes, SIZE_MAX - padding_bytes) + padding_bytes);

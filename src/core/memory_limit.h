@@ -28,9 +28,10 @@ void require_memory(std::size_t bytes);
 /// whenever a small share of the limit has been allocated or freed.
 void review_memory();
 
-/// Tells of memory that was just taken other than by `allocate`. If it is a mebibyte or more and does not fit, the
-/// result is false and the caller must free it.
-bool admit_plain_allocation(std::size_t bytes) noexcept;
+/// Whether this thread may take so many bytes other than by `allocate`. Less than a mebibyte is never refused.
+bool may_allocate_plainly(std::size_t bytes) noexcept;
+/// Tells that it has.
+void note_plain_allocation(std::size_t bytes) noexcept;
 
 /// Holds memory that it can do without. Thread-safe.
 class MemoryCache {

@@ -44,9 +44,18 @@ struct Offer {
 /// A worker for each processor but the caller's. It starts on first use and lasts as long as the process.
 class WorkerPool {
 public:
-    static WorkerPool& instance() {
-        static WorkerPool& pool = *new WorkerPool();
-        return pool;
+    /// A worker stays with its lane to the end, so long work would keep later work to one thread. That goes to a spare
+    /// pool instead, and the system shares the processors between the two.
+    static WorkerPool& for_this_thread() {
+        if (enclosing_ != nullptr) {
+            return *enclosing_;
+        }
+        static WorkerPool& usual = *new WorkerPool();
+        if (!usual.is_tied_up()) {
+            return usual;
+        }
+        static WorkerPool& spare = *new WorkerPool();
+        return spare;
     }
 
     void run(Offer& offer) {
@@ -81,6 +90,11 @@ private:
         pthread_attr_destroy(&attributes);
     }
 
+    bool is_tied_up() const {
+        constexpr std::chrono::milliseconds long_lane{20};
+        return 2 * busy_workers_ >= processor_count() && Clock::now() - latest_start_.load() > long_lane;
+    }
+
     [[noreturn]] void work() {
         pthread_setname_np(pthread_self(), "howdah-worker");
         while (true) {
@@ -93,9 +107,12 @@ private:
                 withdraw(offer);
             }
             ++offer.running;
+            latest_start_ = Clock::now();
+            ++busy_workers_;
             lock.unlock();
 
             run_lane(offer, lane, lock);
+            --busy_workers_;
             if (--offer.running == 0) {
                 offer.all_ended.notify_one();
             }
@@ -103,8 +120,9 @@ private:
     }
 
     /// Takes `lock` once the lane has ended.
-    static void run_lane(Offer& offer, std::size_t lane, std::unique_lock<std::mutex>& lock) {
+    void run_lane(Offer& offer, std::size_t lane, std::unique_lock<std::mutex>& lock) {
         std::exception_ptr failure;
+        WorkerPool* const outer = std::exchange(enclosing_, this);
         try {
             const MemoryBudgetScope scope(offer.budget);
             const UnrefusedMemory unrefused(offer.is_unrefused);
@@ -112,6 +130,7 @@ private:
         } catch (...) {
             failure = std::current_exception();
         }
+        enclosing_ = outer;
         lock.lock();
         if (!offer.failure) {
             offer.failure = std::move(failure);
@@ -123,10 +142,14 @@ private:
         has_offers_ = !offers_.empty();
     }
 
+    static inline thread_local WorkerPool* enclosing_ = nullptr;  // Of the lane that this thread is in.
+
     std::mutex mutex_;
     std::condition_variable offered_;
     std::deque<Offer*> offers_;  // Guarded by mutex_. Those with lanes left, oldest first.
     std::atomic<bool> has_offers_ = false;
+    std::atomic<std::size_t> busy_workers_ = 0;
+    std::atomic<Clock::time_point> latest_start_;  // Of a worker's lane.
 };
 
 std::size_t count_processors() {
@@ -150,7 +173,7 @@ void run_lanes(std::size_t lanes, const std::function<void(std::size_t lane)>& j
         return;
     }
     Offer offer{.job = job, .lanes = lanes};
-    WorkerPool::instance().run(offer);
+    WorkerPool::for_this_thread().run(offer);
     if (offer.failure) {
         std::rethrow_exception(offer.failure);
     }

@@ -9,11 +9,11 @@
 #if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 
 void* operator new(std::size_t bytes) {  // NOLINT(misc-new-delete-overloads)
-    void* memory = std::malloc(std::max<std::size_t>(bytes, 1));
-    if (memory == nullptr || !howdah::admit_plain_allocation(bytes)) [[unlikely]] {
-        std::free(memory);
+    void* memory = howdah::may_allocate_plainly(bytes) ? std::malloc(std::max<std::size_t>(bytes, 1)) : nullptr;
+    if (memory == nullptr) [[unlikely]] {
         throw std::bad_alloc();
     }
+    howdah::note_plain_allocation(bytes);
     return memory;
 }
 

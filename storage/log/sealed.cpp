@@ -15,6 +15,21 @@ std::string seal(const SealedKind& kind, std::string_view body) {
     return out.finish();
 }
 
+void write_sealed(FileSystem& files, const Path& file, const SealedKind& kind,
+                  const std::function<std::optional<std::string_view>()>& next_piece) {
+    const std::unique_ptr<WritableFile> out = files.create(file);
+    std::string header = seal(kind, {});
+    header.resize(header.size() - sizeof(std::uint64_t));
+    std::uint64_t size = 0;
+    for (std::optional<std::string_view> piece = header; piece; piece = next_piece()) {
+        out->write_at(size, *piece);
+        size += piece->size();
+    }
+    ByteWriter checksum;
+    checksum.write_fixed(hash_bytes(files.map(file).bytes));
+    out->write_at(size, checksum.bytes());
+}
+
 std::string_view unseal(const SealedKind& kind, std::string_view bytes, const Path& file) {
     const auto damaged = [&] {
         return Error(SqlState::data_corrupted, "file \"{}\" is damaged", file.string())

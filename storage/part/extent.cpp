@@ -163,6 +163,7 @@ Buffer ExtentTable::load(std::size_t index) const {
     }
     Owner contents = cached_[index].find();
     if (!contents) {
+        const MemoryBudgetScope shared_by_all(nullptr);
         auto unpacked = std::make_shared<CountedVector<char>>(unpacked_size(index));
         unpack(index, unpacked->data());
         contents = Owner(unpacked, unpacked->data());

@@ -19,19 +19,49 @@ namespace {
 /// The magic has eight bytes, which keeps the entries aligned.
 constexpr SealedKind index_file{"howdahIX"};
 
-Vector build_entries(const Part& part, const HashedIndex& index, std::uint64_t position_mask) {
-    const MemoryBudgetScope shared_by_all(nullptr);
-    Vector entries = Vector::allocate(TypeId::uint64, part.rows());
-    auto* values = entries.mutable_values<std::uint64_t>();
-    parallel_for(part.blocks(), [&](std::size_t block) { index.hash_block(part, block, values + block * block_rows); });
-    std::size_t count = 0;
-    for (std::size_t row = 0; row < part.rows(); ++row) {
-        if (values[row] != no_key) {
-            values[count++] = (values[row] & ~position_mask) | row;
+/// Those of the keys in `range`.
+CountedVector<std::uint64_t> build_entries(const Part& part, const HashedIndex& index, std::uint64_t position_mask,
+                                           std::size_t range, std::size_t ranges) {
+    const std::pair<KeyHash, KeyHash> wanted = hash_range(range, ranges);
+    CountedVector<std::uint64_t> entries;
+    entries.reserve(std::min(part.rows(), part.rows() / ranges + block_rows));
+    std::mutex mutex;
+    parallel_for(part.blocks(), [&](std::size_t block) {
+        const std::size_t first_row = block * block_rows;
+        CountedVector<KeyHash> keys(std::min(block_rows, part.rows() - first_row));
+        index.hash_block(part, block, keys.data());
+        std::size_t count = 0;
+        for (std::size_t row = 0; row < keys.size(); ++row) {
+            const KeyHash key = keys[row];
+            keys[count] = (key & ~position_mask) | (first_row + row);
+            count += key != no_key && key >= wanted.first && key <= wanted.second ? 1 : 0;
         }
-    }
-    sort_keys({values, count});
-    return entries.slice(0, count);
+        const std::lock_guard lock(mutex);
+        entries.insert(entries.end(), keys.data(), keys.data() + count);
+    });
+    sort_keys(entries);
+    return entries;
+}
+
+Vector build_in_memory(const Part& part, const HashedIndex& index, std::uint64_t position_mask) {
+    CountedVector<std::uint64_t> entries = build_entries(part, index, position_mask, 0, 1);
+    const std::size_t count = entries.size();
+    return Vector::from_buffer(TypeId::uint64, count, Buffer::adopt(std::move(entries)));
+}
+
+void build_in_file(const Part& part, const HashedIndex& index, std::uint64_t position_mask, FileSystem& files,
+                   const Path& file) {
+    const std::size_t ranges = hash_ranges_for(part.rows());
+    std::size_t range = 0;
+    CountedVector<std::uint64_t> entries;
+    write_sealed(files, file, index_file, [&]() -> std::optional<std::string_view> {
+        entries = CountedVector<std::uint64_t>();
+        if (range == ranges) {
+            return std::nullopt;
+        }
+        entries = build_entries(part, index, position_mask, range++, ranges);
+        return std::string_view(reinterpret_cast<const char*>(entries.data()), entries.size() * sizeof(std::uint64_t));
+    });
 }
 
 Vector read_entries(FileSystem& files, const Path& file) {
@@ -42,22 +72,21 @@ Vector read_entries(FileSystem& files, const Path& file) {
 
 /// The file is not synced: its checksum tells if a crash has torn it.
 Vector load_entries(const Part& part, const HashedIndex& index, std::uint64_t position_mask, FileSystem& files) {
+    const MemoryBudgetScope shared_by_all(nullptr);
     const auto* on_disk = dynamic_cast<const DiskPart*>(&part);
     if (on_disk == nullptr || part.rows() < block_rows) {
-        return build_entries(part, index, position_mask);
+        return build_in_memory(part, index, position_mask);
     }
     const Path file = on_disk->folder() / fmt::format("{:016x}.index", hash_bytes(index.identity));
     Vector entries;
     if (files.exists(file) && attempt("read an index", [&] { entries = read_entries(files, file); })) {
         return entries;
     }
-    entries = build_entries(part, index, position_mask);
-    attempt("store an index", [&] {
-        const std::string_view body(entries.buffer().as<const char>(), entries.size() * sizeof(std::uint64_t));
-        files.create(file)->write_at(0, seal(index_file, body));
+    const bool is_stored = attempt("store an index", [&] {
+        build_in_file(part, index, position_mask, files, file);
         entries = read_entries(files, file);
     });
-    return entries;
+    return is_stored ? entries : build_in_memory(part, index, position_mask);
 }
 
 /// `std::lower_bound` for entries that are spread evenly: it starts where `wanted` should be, and gallops from there.
@@ -89,6 +118,21 @@ std::span<const std::uint64_t> PartIndex::find(KeyHash key) const {
         ++end;
     }
     return {begin, end};
+}
+
+std::span<const std::uint64_t> PartIndex::find(KeyHash least, KeyHash greatest) const {
+    const std::span entries(entries_.values<std::uint64_t>(), entries_.size());
+    return {std::ranges::lower_bound(entries, least & ~position_mask_),
+            std::ranges::upper_bound(entries, greatest | position_mask_)};
+}
+
+std::pair<KeyHash, KeyHash> hash_range(std::size_t index, std::size_t count) {
+    const KeyHash rest = UINT64_MAX / count;
+    return {index * (rest + 1), index * (rest + 1) + rest};
+}
+
+std::size_t hash_ranges_for(std::size_t rows) {
+    return std::bit_ceil(rows * sizeof(KeyHash) / (memory_limit() / 8) + 1);
 }
 
 void find_row_ids(const Part& part, std::span<const RowId> ids,

@@ -30,6 +30,8 @@ public:
 
     /// The entries of all rows with this key, and seldom of some others.
     std::span<const std::uint64_t> find(KeyHash key) const;
+    /// Those of all keys from `least` to `greatest`, likewise.
+    std::span<const std::uint64_t> find(KeyHash least, KeyHash greatest) const;
     std::uint32_t position_of(std::uint64_t entry) const { return entry & position_mask_; }
 
 private:
@@ -40,6 +42,11 @@ private:
 /// Calls `found(i, position)` for each `ids[i]` that the part has, deleted or not. Requires: the ids ascend.
 void find_row_ids(const Part& part, std::span<const RowId> ids,
                   const std::function<void(std::size_t index, std::uint32_t position)>& found);
+
+/// The `index`th of `count` equal ranges of hashes, both ends included. Requires: `count` is a power of two.
+std::pair<KeyHash, KeyHash> hash_range(std::size_t index, std::size_t count);
+/// How many such ranges it takes for the keys of `rows` rows to be a small share of the memory limit in each.
+std::size_t hash_ranges_for(std::size_t rows);
 
 void sort_keys(std::span<KeyHash> keys);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 
 #include "core/ordering.h"
@@ -36,6 +37,62 @@ std::map<const Part*, PartValues> read_from_parts(std::span<const FoundRow> rows
     }
     return parts;
 }
+
+/// The indexes of all of a table's parts, by the leading bits of keys that all of them keep.
+class CombinedIndex {
+public:
+    CombinedIndex(const TableState& state, const HashedIndex& index, FileSystem& files) {
+        state.parts.for_each([&](PartId /*id*/, const StoredPartPtr& part) {
+            parts_.emplace_back(part, PartIndex(*part->rows, index, files));
+            lost_bits_ |= std::bit_ceil<std::uint64_t>(part->row_count) - 1;
+            rows_ += part->row_count;
+        });
+    }
+
+    std::size_t rows() const { return rows_; }
+
+    /// The leading bits in this range that several rows have.
+    CountedVector<KeyHash> repeated(std::pair<KeyHash, KeyHash> range) const {
+        CountedVector<KeyHash> all;
+        std::size_t most = 0;
+        for (const auto& [part, index] : parts_) {
+            most += index.find(range.first, range.second).size();
+        }
+        all.reserve(most);
+        for_each(range.first, range.second,
+                 [&](KeyHash entry, const FoundRow& /*row*/) { all.push_back(entry & ~lost_bits_); });
+        sort_keys(all);
+        CountedVector<KeyHash> repeats;
+        for (std::size_t i = 1; i < all.size(); ++i) {
+            if (all[i] == all[i - 1] && (repeats.empty() || repeats.back() != all[i])) {
+                repeats.push_back(all[i]);
+            }
+        }
+        return repeats;
+    }
+
+    FoundRowList find(KeyHash leading_bits) const {
+        FoundRowList found;
+        for_each(leading_bits, leading_bits | lost_bits_,
+                 [&](KeyHash /*entry*/, const FoundRow& row) { found.push_back(row); });
+        return found;
+    }
+
+private:
+    void for_each(KeyHash least, KeyHash greatest, const auto& visit) const {
+        for (const auto& [part, index] : parts_) {
+            for (const std::uint64_t entry : index.find(least, greatest)) {
+                if (const std::uint32_t row = index.position_of(entry); !part->deleted.contains(row)) {
+                    visit(entry, FoundRow{.part = part->rows.get(), .row = row});
+                }
+            }
+        }
+    }
+
+    std::vector<std::pair<StoredPartPtr, PartIndex>> parts_;
+    std::uint64_t lost_bits_ = 0;
+    std::size_t rows_ = 0;
+};
 
 }  // namespace
 
@@ -137,6 +194,31 @@ std::vector<KeyHash> TableRows::repeated(const HashedIndex& index, std::span<con
         }
     }
     return repeats;
+}
+
+void TableRows::for_each_suspect(const HashedIndex& index,
+                                 const std::function<bool(const FoundRowList&)>& visit) const {
+    FoundRowList batch;
+    for (const RecentRows* layer : {&own_, &state_.recent}) {
+        layer->for_each([&](RowId /*id*/, const RecentRows::Version& version) {
+            if (version.batch) {
+                batch.push_back(found_at(version, 0));
+            }
+        });
+    }
+    const CombinedIndex combined(state_, index, *files_);
+    const std::size_t ranges = hash_ranges_for(combined.rows());
+    for (std::size_t range = 0; range < ranges; ++range) {
+        for (const KeyHash leading_bits : combined.repeated(hash_range(range, ranges))) {
+            if (batch.size() >= chunk_rows && !visit(std::exchange(batch, {}))) {
+                return;
+            }
+            std::ranges::copy(combined.find(leading_bits), std::back_inserter(batch));
+        }
+    }
+    if (!batch.empty()) {
+        visit(batch);
+    }
 }
 
 FoundRowList TableRows::find(std::span<const RowId> ids) const {

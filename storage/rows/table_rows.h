@@ -30,6 +30,8 @@ public:
     FoundRowList find(const HashedIndex& index, std::span<const KeyHash> keys) const;
     /// Those of `keys` that more than one row may have.
     std::vector<KeyHash> repeated(const HashedIndex& index, std::span<const KeyHash> keys) const;
+    /// Calls `visit` with batches of rows, until it returns false. Of any two rows with one key, one is among them.
+    void for_each_suspect(const HashedIndex& index, const std::function<bool(const FoundRowList&)>& visit) const;
     /// The rows with these ids, in no order.
     FoundRowList find(std::span<const RowId> ids) const;
 
