@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::size_t morsels_per_batch = 256;
 constexpr std::size_t most_batch_rows = 4 << 20;
+constexpr std::size_t batch_share_of_limit = 32;
+/// About what the work on a batch takes for each row besides its values.
+constexpr std::size_t bytes_per_row = 48;
 
 class BatchStream final : public Stream {
 public:
@@ -24,12 +27,15 @@ public:
         const std::size_t first = std::min(next_.load(), end_);
         std::vector<std::vector<Chunk>> by_morsel(end_ - first);
         std::atomic<std::size_t> rows = 0;
+        std::atomic<std::size_t> bytes = 0;
+        const auto has_room = [&] { return rows < most_batch_rows && bytes < memory_limit() / batch_share_of_limit; };
         run_lanes(std::clamp<std::size_t>(end_ - first, 1, processor_count()), [&](std::size_t /*lane*/) {
             const std::unique_ptr<Stream> stream = input_.open();
-            for (std::size_t morsel = 0; rows < most_batch_rows && (morsel = next_++) < end_;) {
+            for (std::size_t morsel = 0; has_room() && (morsel = next_++) < end_;) {
                 stream->start(morsel);
                 while (std::optional<Chunk> chunk = stream->next()) {
                     rows += chunk->rows;
+                    bytes += chunk->byte_size() + chunk->rows * bytes_per_row;
                     by_morsel[morsel - first].push_back(std::move(*chunk));
                 }
             }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/operators/sources.h"
 #include "exec/query_context.h"
 
 namespace howdah {
@@ -87,6 +88,16 @@ std::vector<Chunk> Collector::next() {
     }
     early_.erase(early_.begin(), end);
     return chunks;
+}
+
+OperatorPointer make_resumed(std::vector<Chunk> first, std::shared_ptr<Collector> input) {
+    return make_generated([chunks = std::move(first), input = std::move(input), next = std::size_t{0}]() mutable {
+        while (next == chunks.size() && !input->has_ended()) {
+            chunks = input->next();
+            next = 0;
+        }
+        return next < chunks.size() ? std::optional(std::move(chunks[next++])) : std::nullopt;
+    });
 }
 
 }  // namespace howdah

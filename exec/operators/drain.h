@@ -70,4 +70,7 @@ private:
     bool has_ended_ = false;
 };
 
+/// One morsel: `first`, which `input` has given, and then all the rest of `input`.
+OperatorPointer make_resumed(std::vector<Chunk> first, std::shared_ptr<Collector> input);
+
 }  // namespace howdah

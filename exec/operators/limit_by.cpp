@@ -157,23 +157,12 @@ RowSequence first_winners(Operator& input, const LimitBySpec& spec, const QueryC
     return winners(chunks, spec);
 }
 
-/// `chunks` and then the rest of `input`, with a last column that numbers the rows.
-OperatorPointer make_numbered(std::vector<Chunk> chunks, std::shared_ptr<Collector> input) {
-    std::ranges::reverse(chunks);
-    return make_generated([chunks = std::move(chunks), input = std::move(input),
-                           rows = std::uint64_t{0}]() mutable -> std::optional<Chunk> {
-        while (chunks.empty() && !input->has_ended()) {
-            chunks = input->next();
-            std::ranges::reverse(chunks);
-        }
-        if (chunks.empty()) {
-            return std::nullopt;
-        }
-        Chunk chunk = std::move(chunks.back());
-        chunks.pop_back();
-        Vector& numbers = chunk.columns.emplace_back(Vector::allocate(TypeId::uint64, chunk.rows));
-        std::iota(numbers.mutable_values<std::uint64_t>(), numbers.mutable_values<std::uint64_t>() + chunk.rows, rows);
-        rows += chunk.rows;
+/// Adds a column that numbers the rows. Requires: they are one morsel.
+OperatorPointer make_numbered(OperatorPointer input) {
+    return make_transform(std::move(input), {}, [rows = std::uint64_t{0}](Chunk chunk) mutable {
+        auto* numbers =
+            chunk.columns.emplace_back(Vector::allocate(TypeId::uint64, chunk.rows)).mutable_values<std::uint64_t>();
+        std::iota(numbers, numbers + chunk.rows, std::exchange(rows, rows + chunk.rows));
         return chunk;
     });
 }
@@ -214,7 +203,8 @@ OperatorPointer all_winners(Operator& input, const LimitBySpec& spec, const Quer
         return make_rows(winners(chunks, spec));
     }
     const std::size_t columns = chunks[0].columns.size();
-    return winners_by_window(make_numbered(std::move(chunks), std::move(collector)), columns, spec, context);
+    return winners_by_window(make_numbered(make_resumed(std::move(chunks), std::move(collector))), columns, spec,
+                             context);
 }
 
 }  // namespace

@@ -13,7 +13,10 @@ std::vector<Chunk> collect(Operator& input, const QueryContext& context) {
 }
 
 Chunk collect_whole(Operator& input, std::span<const Type> types, const QueryContext& context) {
-    const std::vector<Chunk> chunks = collect(input, context);
+    return whole_chunk(collect(input, context), types);
+}
+
+Chunk whole_chunk(std::span<const Chunk> chunks, std::span<const Type> types) {
     Chunk whole;
     for (const Chunk& chunk : chunks) {
         whole.rows += chunk.rows;

@@ -48,7 +48,9 @@ void drain(Operator& input, const QueryContext& context, const ChunkSink& sink);
 /// Prepares `input`, and gives all its chunks in order.
 std::vector<Chunk> collect(Operator& input, const QueryContext& context);
 
-/// The same as one chunk, whose columns have these types even if it has no rows.
+/// `chunks` as one, whose columns have these types even if it has no rows.
+Chunk whole_chunk(std::span<const Chunk> chunks, std::span<const Type> types);
+/// Both in one step.
 Chunk collect_whole(Operator& input, std::span<const Type> types, const QueryContext& context);
 
 /// One column of all `chunks`, of which there may be none.

@@ -2,10 +2,34 @@
 
 #include <algorithm>
 
+#include "exec/operators/grouping/grouping.h"
+#include "exec/operators/spill/gauge.h"
 #include "exec/planner/correlated.h"
 #include "exec/planner/planner.h"
 
 namespace howdah {
+namespace {
+
+/// The rows of an IN's subquery. Dropping the repeats pays only if they would not fit in memory.
+Chunk members_of(BoundQuery query, QueryContext& context) {
+    constexpr std::size_t index_bytes_per_row = 48;
+    const std::vector<Type> types = types_of(query.results);
+    const OperatorPointer rows = plan_query(std::move(query), context);
+    const SpillGauge gauge(context.settings, "max_bytes_before_external_group_by");
+    auto collector = std::make_shared<Collector>(*rows, context, gauge.capacity(index_bytes_per_row));
+    std::vector<Chunk> chunks = collector->next();
+    if (collector->has_ended()) {
+        return whole_chunk(chunks, types);
+    }
+    GroupingSpec distinct{.keys = types.size()};
+    std::ranges::transform(types, std::back_inserter(distinct.columns),
+                           [](const Type& type) { return GroupingInput{type}; });
+    return collect_whole(
+        *make_grouping(make_resumed(std::move(chunks), std::move(collector)), std::move(distinct), context), types,
+        context);
+}
+
+}  // namespace
 
 void SubqueryResolver::resolve(BoundQuery& query) {
     resolve(query.plan);
@@ -54,7 +78,8 @@ ExpressionPointer SubqueryResolver::run(const Expression& expression) {
         return make_constant(Vector::from_slices(expression.type, 1, all, rows.columns[0]));
     }
     if (expression.kind == Expression::Kind::in_subquery) {
-        const ExpressionPointer test = make_in_set(expression.arguments, run_query(std::move(query), context_).columns);
+        const ExpressionPointer test =
+            make_in_set(expression.arguments, members_of(std::move(query), context_).columns);
         return make_cast(test, expression.type, CastMode::convert, context_.settings);
     }
     if (expression.kind == Expression::Kind::exists) {

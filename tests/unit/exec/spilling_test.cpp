@@ -79,6 +79,16 @@ TEST_CASE("more runs than one merge takes are still sorted stably") {
           digest_of(session, query, true, "max_bytes_before_external_sort = 0"));
 }
 
+TEST_CASE("an IN holds only the distinct rows of a large subquery") {
+    FakeFileSystem disk;
+    Engine engine("/db", disk);
+    TestSession session(engine);
+    session.run("SET max_memory_usage = 8000000");
+    CHECK(
+        session.run("SELECT count() FROM numbers(2000) WHERE number IN (SELECT number % 999 FROM numbers(5000000))") ==
+        "999");
+}
+
 TEST_CASE("partitions that are still too large are divided again") {
     FakeFileSystem disk;
     Engine engine("/db", disk);
