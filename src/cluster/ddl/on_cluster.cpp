@@ -9,6 +9,8 @@
 #include "cluster/node.h"
 #include "core/parallel.h"
 #include "core/setting_list.h"
+#include "exec/engines/merge_tree.h"
+#include "exec/engines/table_sources.h"
 #include "exec/passwords.h"
 #include "exec/query_log.h"
 #include "exec/statements/authorize.h"
@@ -49,6 +51,23 @@ Schema result_columns(const OutputMode& mode) {
             {"error", of_report(TypeId::string)},
             {"num_hosts_remaining", TypeId::uint64},
             {"num_hosts_active", TypeId::uint64}};
+}
+
+/// Whether the statement creates something and at once puts rows into a replicated table.
+bool fills_replica(const ast::Statement& statement, StatementContext& context) {
+    const auto is_replicated = [&](ast::Storage storage, const std::optional<ast::TableName>& otherwise) {
+        if (storage.engine || !otherwise) {
+            return normalize_engine(storage).has_value();
+        }
+        const Snapshot snapshot = context.transaction.snapshot();
+        const TablePtr table = snapshot.find_table(*otherwise, context.query.database);
+        return table && holder_of(snapshot, table)->is_replicated();
+    };
+    if (const auto* table = statement.as<ast::CreateTable>()) {
+        return (table->clone || (table->as_query && !table->empty)) && is_replicated(table->storage, table->as_table);
+    }
+    const auto* view = statement.as<ast::CreateView>();
+    return view != nullptr && view->populate && is_replicated(view->storage, view->to);
 }
 
 Task make_task(const ast::Statement& statement, const StatementContext& context, const Node& node) {
@@ -156,6 +175,11 @@ Outcome run_on_cluster(const ast::Statement& statement, StatementContext& contex
         throw Error(SqlState::feature_not_supported, "a statement with ON CLUSTER cannot have parameters");
     }
     authorize(statement, context);  // Each host does so again, by what the user may do there.
+    if (fills_replica(statement, context)) {
+        throw Error(SqlState::feature_not_supported, "ON CLUSTER cannot both create and fill a replicated table")
+            .with_detail("Every replica would add the rows.")
+            .with_hint("Create it with EMPTY AS, or without POPULATE. Then insert on one replica of each shard.");
+    }
     const OutputMode mode = output_mode(settings);
     std::vector<HostOutcome> outcomes;
     if (!context.describe_only()) {
