@@ -48,7 +48,7 @@ endforeach()
 howdah_server_test(differential ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py
                    ${CMAKE_CURRENT_SOURCE_DIR}/differential/values.sql)
 howdah_server_test(dump ${CMAKE_CURRENT_SOURCE_DIR}/dump/check)
-howdah_server_test(stored ${CMAKE_CURRENT_SOURCE_DIR}/stored/check)
+howdah_server_test(stored ${CMAKE_CURRENT_SOURCE_DIR}/stored/check.py)
 file(GLOB pages CONFIGURE_DEPENDS ../*.md ../docs/*.md README.md)
 file(GLOB_RECURSE guides CONFIGURE_DEPENDS ../src/*.md ../storage/*.md ../catalog/*.md ../exec/*.md ../pgwire/*.md)
 howdah_server_test(manual sql_runner ${pages} ${guides})

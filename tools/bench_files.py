@@ -11,7 +11,12 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+Command = list[str | Path]
+Cost = tuple[float, int]  # Milliseconds, and the peak memory in MB.
 
 HOWDAH = os.environ.get("HOWDAH_BIN", Path(__file__).resolve().parent.parent / "build/release/howdah")
 COLUMNS = {
@@ -31,10 +36,11 @@ SEED_ROWS = 1_000_000
 CLOCK = "SELECT toUnixTimestamp64Micro(now64(6))"
 
 
-def run(command, statements):
-    """The milliseconds of the quickest statement, and the process's peak memory in MB."""
+def run(command: Command, statements: list[str]) -> Cost:
+    """The time is that of the quickest statement."""
     script = ["SET schema_inference_use_cache_for_file = 0", CLOCK, *(f"{sql}; {CLOCK}" for sql in statements)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdin and process.stdout
         process.stdin.write(";\n".join(script))
         process.stdin.close()
         clocks = [int(line) for line in process.stdout]
@@ -44,7 +50,7 @@ def run(command, statements):
     return min(after - before for before, after in itertools.pairwise(clocks)) / 1000, usage.ru_maxrss // 1024
 
 
-def make_seeds(command, folder, rows):
+def make_seeds(command: Command, folder: Path, rows: int) -> None:
     """Large data repeats one file."""
     copies = -(-rows // SEED_ROWS)
     values = ", ".join(COLUMNS.values())
@@ -54,8 +60,8 @@ def make_seeds(command, folder, rows):
         os.link(folder / "0.native", folder / f"{copy}.native")
 
 
-def compare(label, systems, rounds, measure):
-    results = {name: [] for name in systems}
+def compare(label: str, systems: dict[str, Command], rounds: int, measure: Callable[[Command], Cost]) -> None:
+    results: dict[str, list[Cost]] = {name: [] for name in systems}
     for _ in range(rounds):
         for name, command in systems.items():
             results[name].append(measure(command))
@@ -66,8 +72,8 @@ def compare(label, systems, rounds, measure):
     print(f"{label:28}", *cells, sep="   ", flush=True)
 
 
-def time_format(name, options, folder):
-    systems = {"howdah": [HOWDAH, "local"]}
+def time_format(name: str, options: argparse.Namespace, folder: Path) -> None:
+    systems: dict[str, Command] = {"howdah": [HOWDAH, "local"]}
     if shutil.which("clickhouse"):
         systems["clickhouse"] = ["clickhouse", "local", "--path", folder / "clickhouse", "--multiquery"]
     make_seeds([*systems.values()][-1], folder, int(options.megabytes * 1e6 / BYTES_PER_ROW[name]))
@@ -75,7 +81,7 @@ def time_format(name, options, folder):
     outputs = [folder / f"{repeat}.out" for repeat in range(repeats)]
     seeds = f"SELECT * FROM file('{folder}/*.native', Native, '{STRUCTURE}')"
 
-    def write(command):
+    def write(command: Command) -> Cost:
         for output in outputs:
             output.unlink(missing_ok=True)
         return run(command, [f"INSERT INTO FUNCTION file('{output}', {name}) {seeds}" for output in outputs])
@@ -83,10 +89,10 @@ def time_format(name, options, folder):
     compare(f"{name} write", systems, options.rounds, write)
     for label, structure in [("read", f", '{STRUCTURE}'"), ("infer and read", "")]:
         reads = [f"SELECT * FROM file('{outputs[0]}', {name}{structure}) FORMAT Null"] * repeats
-        compare(f"{name} {label}", systems, options.rounds, lambda command, reads=reads: run(command, reads))
+        compare(f"{name} {label}", systems, options.rounds, partial(run, statements=reads))
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("megabytes", type=float, help="about the size of each file")
     parser.add_argument("formats", nargs="*", default=BYTES_PER_ROW, help=", ".join(BYTES_PER_ROW))
