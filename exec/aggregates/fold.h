@@ -19,6 +19,17 @@
 
 namespace howdah {
 
+/// A state may be any bytes that a user has cast to one, so even a sum that no rows could overflow must be able to
+/// wrap.
+template <typename T>
+T wrapping_sum(T left, T right) {
+    if constexpr (std::is_integral_v<T>) {
+        return static_cast<T>(static_cast<std::make_unsigned_t<T>>(left) + right);
+    } else {
+        return left + right;
+    }
+}
+
 /// Calls `add(states[ids[row]], row)` for each row, in any order.
 ///
 /// With few groups, nearly every row would wait for the previous one's store to the same state. Adjacent rows then go

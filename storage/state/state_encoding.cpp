@@ -261,7 +261,7 @@ private:
 void apply_stored(const Change& change, Root& root) {
     if (const auto* put = std::get_if<PutObject>(&change.action)) {
         const ObjectPtr namesake = root.definitions.find(put->object->parent, put->object->name);
-        require_intact(!namesake || namesake->id == change.object);
+        require_intact(put->object->id == change.object && (!namesake || namesake->id == change.object));
     }
     PartEvents ignored;
     root.apply(change, ignored);

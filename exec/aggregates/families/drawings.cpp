@@ -50,7 +50,7 @@ void join_nearest(CountedVector<Bin>& bins, std::size_t wanted) {
 Value histogram_of(Reals sorted, std::span<const std::uint64_t> counts, std::size_t wanted) {
     CountedVector<Bin> bins;
     for (std::size_t index = 0; index < sorted.size(); ++index) {
-        if (std::isfinite(sorted[index])) {
+        if (std::isfinite(sorted[index]) && counts[index] > 0) {
             bins.push_back({sorted[index], static_cast<double>(counts[index])});
         }
     }

@@ -30,8 +30,10 @@ struct Rises {
     };
 
     static State joined(const State& earlier, const State& later) {
-        const T rise = later.first > earlier.last ? later.first - earlier.last : 0;
-        return {earlier.sum + rise + later.sum, earlier.first, later.last, earlier.first_time, later.last_time};
+        using Total = std::conditional_t<std::is_integral_v<T>, UInt128, T>;  // It may wrap around.
+        const Total rise = later.first > earlier.last ? static_cast<Total>(later.first) - earlier.last : 0;
+        return {static_cast<T>(earlier.sum + rise + later.sum), earlier.first, later.last, earlier.first_time,
+                later.last_time};
     }
     static void append(State& state, const State& later) {
         state = std::isnan(state.first_time) ? later : joined(state, later);

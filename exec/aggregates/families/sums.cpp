@@ -58,17 +58,16 @@ struct Sum {
     using Input = T;
     using State = Total;
 
-    static void add(State& total, Input value) { total += static_cast<Total>(value); }
+    static void add(State& total, Input value) { merge(total, static_cast<Total>(value)); }
     static void add_run(State& total, std::span<const Input> values)
         requires(sizeof(T) <= 8)
     {
-        total += static_cast<Total>(total_of(values));
+        merge(total, static_cast<Total>(total_of(values)));
     }
     static void add_repeated(State& total, Input value, std::size_t times) {
-        total +=
-            static_cast<Total>(static_cast<Total>(value) * static_cast<std::common_type_t<Total, std::size_t>>(times));
+        merge(total, static_cast<Total>(value) * static_cast<std::common_type_t<Total, std::size_t>>(times));
     }
-    static void merge(State& total, State other) { total += other; }
+    static void merge(State& total, State other) { total = wrapping_sum(total, other); }
     static Total result(State total) { return total; }
 };
 
@@ -118,7 +117,7 @@ struct Average {
         merge(state, {static_cast<Total>(value) * static_cast<Total>(times), times});
     }
     static void merge(State& state, const State& other) {
-        state.total += other.total;
+        state.total = wrapping_sum(state.total, other.total);
         state.count += other.count;
     }
     double result(const State& state) const {

@@ -15,6 +15,9 @@ public:
         : type_(type), physical_(type.physical()), width_(type.is_nested() ? 0 : wire_width(type)) {
         const auto parts = physical_ == Physical::array ? std::span(&type.element(), 1) : type.fields();
         children_ = std::vector<RowReader>(parts.begin(), parts.end());
+        if (physical_ == Physical::array && children_[0].takes_no_bytes()) {
+            throw Error(SqlState::feature_not_supported, "RowBinary input cannot have arrays of empty tuples");
+        }
     }
 
     void skip(BinaryCursor& in) const {
@@ -75,6 +78,11 @@ public:
 
 private:
     std::uint32_t size() const { return absent_.size(); }
+
+    bool takes_no_bytes() const {
+        return physical_ == Physical::tuple && !type_.is_nullable() &&
+               std::ranges::all_of(children_, &RowReader::takes_no_bytes);
+    }
 
     static std::uint32_t read_length(BinaryCursor& in) {
         const std::uint64_t length = in.read_varint();
