@@ -112,22 +112,23 @@ History history_of(Connection& source, const Position& position, const BinlogPla
     if (!committed_position(source).includes(position)) {
         return History::other;
     }
+    const std::vector<Connection::Row> files = source.query("SHOW BINARY LOGS");
+    const auto file = std::ranges::find_if(files, [&](const Connection::Row& row) { return row.at(0) == place.file; });
+    if (file != files.end()) {
+        Connection reader(options, stop);
+        const BinlogPlace start = Binlog::start_of(reader, place.file);
+        const bool is_same_file = start.file_created == place.file_created && std::stoull(file->at(1)) >= place.offset;
+        // A file has the id under which it was begun, which the server may have changed since.
+        return start.server != place.server ? History::unproven : is_same_file ? History::same : History::other;
+    }
     if (source.value("SELECT @@global.server_id") != std::to_string(place.server)) {
         return History::unproven;
     }
-    const std::vector<Connection::Row> files = source.query("SHOW BINARY LOGS");
-    const auto file = std::ranges::find_if(files, [&](const Connection::Row& row) { return row.at(0) == place.file; });
-    if (file == files.end()) {
-        const Position purged = purged_position(source, files.at(0).at(0));
-        if (!position.includes(purged)) {
-            throw purged_binlog(fmt::format("the source has purged all up to {}", purged.text()));
-        }
-        return purged.includes(position) ? History::unproven : History::other;
+    const Position purged = purged_position(source, files.at(0).at(0));
+    if (!position.includes(purged)) {
+        throw purged_binlog(fmt::format("the source has purged all up to {}", purged.text()));
     }
-    Connection reader(options, stop);
-    const bool is_same_file = std::stoull(file->at(1)) >= place.offset &&
-                              Binlog::start_of(reader, place.file).file_created == place.file_created;
-    return is_same_file ? History::same : History::other;
+    return purged.includes(position) ? History::unproven : History::other;
 }
 
 Exposure exposure_of(Connection& source, const std::string& database) {
