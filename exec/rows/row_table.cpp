@@ -198,7 +198,7 @@ bool has_row_ids(const Table& table) {
     return table.definition.is_postgres && table.format;
 }
 
-void require_plain_table(const Table& table) {
+void refuse_refreshed_view(const Table& table) {
     if (has_row_ids(table) && table.definition.kind != TableKind::table) {
         throw Error(SqlState::wrong_object_type, "cannot change materialized view \"{}\"", table.name);
     }

@@ -66,7 +66,7 @@ using RowTablePtr = std::shared_ptr<const RowTable>;
 bool has_row_ids(const Table& table);
 
 /// Throws for PostgreSQL's kind of materialized view, which only REFRESH writes.
-void require_plain_table(const Table& table);
+void refuse_refreshed_view(const Table& table);
 
 /// The one RowTable of this version of the table. It keeps the table alive.
 RowTablePtr row_table_of(const TablePtr& table);

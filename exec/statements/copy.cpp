@@ -73,7 +73,7 @@ CopyFormat format_of(const ast::Copy& copy, const Settings& settings) {
 
 std::uint64_t copy_from_client(const ast::Copy& copy, StatementContext& context) {
     const TablePtr table = context.lock_rows(std::get<ast::TableName>(copy.subject), LockMode::insert);
-    require_plain_table(*table);
+    refuse_refreshed_view(*table);
     return insert_once(
         context, table,
         listed_columns(table->definition, copy.columns, context.query.settings.insert_allow_materialized_columns),

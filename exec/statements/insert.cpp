@@ -80,7 +80,7 @@ std::optional<std::string_view> inline_data(const ast::FormattedData& data, std:
 Outcome run(const ast::Insert& insert, StatementContext& context) {
     context.apply(insert.settings);
     const TablePtr table = context.lock_rows(insert.table, LockMode::insert);
-    require_plain_table(*table);
+    refuse_refreshed_view(*table);
     if (const std::optional<std::uint64_t> rows = insert_plain_values(insert, table, context)) {
         return {.tag = "INSERT 0 " + std::to_string(*rows)};
     }

@@ -5,7 +5,6 @@
 #include "sql/statement.h"
 
 namespace howdah {
-struct WriteSyntax;
 
 /// What a kind of statement may do, which says where it is allowed.
 enum class Effect : std::uint8_t {
@@ -22,7 +21,7 @@ Effect effect_of(const ast::Statement& statement);
 /// parameters' types.
 Outcome run_statement(const ast::Statement& statement, StatementContext& context);
 
-// select.cpp
+// select.cpp and explain.cpp
 Outcome run(const ast::SelectStatement& select, StatementContext& context);
 Outcome run(const ast::Explain& explain, StatementContext& context);
 
@@ -66,10 +65,6 @@ Outcome run(const ast::KillQuery& kill, StatementContext& context);
 
 // alter.cpp
 Outcome run(const ast::AlterTable& alter, StatementContext& context);
-/// UPDATE of a ClickHouse table or, with no assignments, DELETE.
-Outcome mutate_rows(const ast::TableName& name, std::span<const ast::Assignment> assignments,
-                    const std::optional<ast::Partition>& partition, const WriteSyntax& syntax,
-                    StatementContext& context);
 
 // update.cpp and locks.cpp
 Outcome run(const ast::Update& update, StatementContext& context);

@@ -3,6 +3,7 @@
 
 #include "exec/planner/planner.h"
 #include "exec/rows/written_rows.h"
+#include "exec/statements/mutation_commands.h"
 #include "exec/statements/returning.h"
 #include "exec/statements/row_update.h"
 #include "exec/statements/statements.h"
@@ -71,7 +72,7 @@ Outcome change_rows(const Statement& statement, std::span<const ast::Assignment>
         throw Error(SqlState::wrong_object_type, "table \"{}\" has no partitions", table->name)
             .at(statement.partition->offset);
     }
-    require_plain_table(*table);
+    refuse_refreshed_view(*table);
     return write_rows(table, assignments, syntax, context);
 }
 

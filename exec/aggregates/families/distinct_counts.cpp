@@ -28,7 +28,8 @@ struct Sketch {
     std::uint32_t next_tidying = 8;  // The number of hashes at which that is due.
 };
 
-/// Keeps the first of equal hashes, none of which is 0.
+/// Keeps the first of equal hashes, none of which is 0. Since they are hashes already, the slots hold them as they
+/// are, which saves `keep_first` of row_lists.cpp its hashing and its second look into the rows.
 void drop_repeats(CountedVector<std::uint64_t>& hashes) {
     CountedVector<std::uint64_t> slots(std::bit_ceil(hashes.size() * (hashes.size() < 8192 ? 4 : 2)), 0);
     const std::size_t mask = slots.size() - 1;
