@@ -135,8 +135,8 @@ static std::uint64_t apply_to_each_part(Mutation mutation, const Table& table, c
 
 /// Returns the number of rows that it changed. `text` is what `system.mutations` lists, if anything.
 static std::uint64_t mutate(const ast::AlterCommand& command, std::string text, const ast::TableName& name,
-                                  StatementContext& context, const std::optional<ast::Name>& alias = {},
-                                  Mutation::Observer observer = {}) {
+                            StatementContext& context, const std::optional<ast::Name>& alias = {},
+                            Mutation::Observer observer = {}) {
     const TablePtr table = context.lock_rows(name, LockMode::rewrite);
     if (const TableEngine& engine = engine_of(*table); !engine.is_mutable) {
         throw Error(SqlState::feature_not_supported, "engine {} of \"{}\" does not support changing rows", engine.name,
@@ -186,7 +186,7 @@ Outcome mutate_rows(const ast::TableName& name, std::span<const ast::Assignment>
     Returning returning(context.lock_rows(name, LockMode::rewrite), syntax.clauses, context);
     const auto observer = [&](const Chunk& rows) { returning.add(rows); };
     const std::uint64_t rows = mutate(command, "", name, context, syntax.clauses.alias,
-                                            returning.is_wanted() ? observer : Mutation::Observer());
+                                      returning.is_wanted() ? observer : Mutation::Observer());
     return returning.finish(fmt::format("{} {}", assignments.empty() ? "DELETE" : "UPDATE", rows));
 }
 
