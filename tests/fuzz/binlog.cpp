@@ -44,6 +44,8 @@ std::vector<Sample> samples() {
         {"DECIMAL(45, 9)", decimal, "\x2d\x09", "\x80" + std::string(19, '\1')},
         {"DATE", date, "", "\x5d\xd0\x0f"},
         {"DATETIME(3)", date_time, "\3", "\x99\xb2\xba\1\1\0\x0a"s},
+        {"DATETIME", date_time, "\0"s, std::string(5, '\0')},
+        {"TIME(9)", time, "\x09", "12345678"},
         {"TIMESTAMP(6)", timestamp, "\6", "\x65\1\1\1\0\1\1"s},
         {"TIME(1)", time, "\1", "\x80\x10\1\x0a"},
         {"VARCHAR(9) CHARSET latin1", varchar, "\x09\0"s, "\2a\xe9"},

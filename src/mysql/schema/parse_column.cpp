@@ -67,6 +67,7 @@ std::string label(Tokens& in) {
 
 void set_size(SourceColumn& column, std::uint64_t size, std::optional<std::uint64_t> scale) {
     constexpr std::uint64_t float_bits = 24;
+    constexpr std::uint64_t most_digits_of_seconds = 6;
     switch (column.kind) {
         case Kind::integer: break;  // How wide it is shown.
         case Kind::year: column.size = size == 2 ? size : 0; break;
@@ -92,6 +93,11 @@ void set_size(SourceColumn& column, std::uint64_t size, std::optional<std::uint6
             }
     }
     column.scale = scale.value_or(column.scale);
+    const bool has_digits =
+        column.kind == Kind::decimal || column.kind == Kind::float32 || column.kind == Kind::float64;
+    if (column.scale > (has_digits ? column.size : most_digits_of_seconds) || (column.kind == Kind::bit && size > 64)) {
+        throw Fault("its column \"{}\" has a size that MySQL does not allow", column.name);
+    }
 }
 
 void read_parameters(Tokens& in, SourceColumn& column) {

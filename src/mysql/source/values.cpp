@@ -20,11 +20,11 @@ std::int64_t read_fields(std::string_view bytes, std::size_t whole_bytes) {
     const std::size_t fraction_bytes = bytes.size() - whole_bytes;
     const std::uint64_t top_bit = std::uint64_t{1} << (8 * bytes.size() - 1);
     const auto number = static_cast<std::int64_t>(WireReader(bytes).big_endian(bytes.size()) - top_bit);
-    const std::int64_t magnitude = std::abs(std::max(number, -INT64_MAX));
-    const std::int64_t fraction = magnitude & ((1 << 8 * fraction_bytes) - 1);
-    const std::int64_t fields =
+    const std::uint64_t magnitude = number < 0 ? -static_cast<std::uint64_t>(number) : number;
+    const std::uint64_t fraction = magnitude & ((1 << 8 * fraction_bytes) - 1);
+    const std::uint64_t fields =
         (magnitude >> 8 * fraction_bytes << fraction_bits) + fraction * fraction_units.at(fraction_bytes);
-    return number < 0 ? -fields : fields;
+    return static_cast<std::int64_t>(number < 0 ? -fields : fields);
 }
 
 /// Hours, six bits of minutes, six of seconds, and microseconds.
