@@ -9,6 +9,7 @@
 #include "exec/operators/key_index.h"
 #include "exec/operators/sort.h"
 #include "exec/operators/sources.h"
+#include "exec/operators/spill/countdown.h"
 #include "exec/operators/spill/gauge.h"
 #include "exec/operators/transforms.h"
 #include "exec/operators/window/window.h"
@@ -157,16 +158,6 @@ RowSequence first_winners(Operator& input, const LimitBySpec& spec, const QueryC
     return winners(chunks, spec);
 }
 
-/// Adds a column that numbers the rows. Requires: they are one morsel.
-OperatorPointer make_numbered(OperatorPointer input) {
-    return make_transform(std::move(input), {}, [rows = std::uint64_t{0}](Chunk chunk) mutable {
-        auto* numbers =
-            chunk.columns.emplace_back(Vector::allocate(TypeId::uint64, chunk.rows)).mutable_values<std::uint64_t>();
-        std::iota(numbers, numbers + chunk.rows, std::exchange(rows, rows + chunk.rows));
-        return chunk;
-    });
-}
-
 /// The same rows as `winners`, by way of a window and a sort, which spill. Column `number` is the last of `rows`.
 OperatorPointer winners_by_window(OperatorPointer rows, std::size_t number, const LimitBySpec& spec,
                                   const QueryContext& context) {
@@ -185,7 +176,7 @@ OperatorPointer winners_by_window(OperatorPointer rows, std::size_t number, cons
         return chunk.take(kept).compact();
     });
     SortSpec sort{spec.order};
-    sort.keys.push_back({number});
+    sort.keys.push_back({.column = number, .descending = true});
     return make_transform(make_sort(std::move(rows), std::move(sort), context), {}, [](Chunk chunk) {
         chunk.columns.pop_back();
         return chunk;
@@ -203,8 +194,8 @@ OperatorPointer all_winners(Operator& input, const LimitBySpec& spec, const Quer
         return make_rows(winners(chunks, spec));
     }
     const std::size_t columns = chunks[0].columns.size();
-    return winners_by_window(make_numbered(make_resumed(std::move(chunks), std::move(collector))), columns, spec,
-                             context);
+    return winners_by_window(make_countdown(make_resumed(std::move(chunks), std::move(collector)), context), columns,
+                             spec, context);
 }
 
 }  // namespace

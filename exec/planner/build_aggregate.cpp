@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <numeric>
 
 #include "exec/operators/grouping/grouping.h"
+#include "exec/operators/limit_by.h"
 #include "exec/operators/scan/pruning.h"
 #include "exec/operators/sources.h"
 #include "exec/planner/builder.h"
@@ -47,6 +49,14 @@ std::optional<Chunk> from_statistics(std::span<const AggregateCall> calls, const
     return row;
 }
 
+/// DISTINCT that keeps the order of the rows, as a grouping does not.
+Relation first_of_each(Relation input, const Demand& demand, const QueryContext& context) {
+    LimitBySpec spec{.keys = std::vector<std::size_t>(input.columns.size()), .count = 1, .limit = demand.limit};
+    std::iota(spec.keys.begin(), spec.keys.end(), 0);
+    input.rows = make_limit_by(std::move(input.rows), std::move(spec), context);
+    return input;
+}
+
 }  // namespace
 
 Relation Builder::build(const AggregateNode& node, const Plan& plan, const Demand& demand) {
@@ -85,6 +95,9 @@ Relation Builder::build(const AggregateNode& node, const Plan& plan, const Deman
         of_input.extend_filters(demand.filters, id, *value);
     }
     Relation input = build_extended(plan.inputs[0], of_input, inputs);
+    if (input.is_sorted && node.calls.empty() && !node.keys.empty()) {
+        return first_of_each(std::move(input), demand, context_);
+    }
     for (const ExpressionPointer& column : input.columns) {
         spec.columns.push_back({column->type, input.range_of(column)});
     }

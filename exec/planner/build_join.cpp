@@ -151,7 +151,9 @@ Relation Builder::build(const JoinNode& node, const Plan& plan, const Demand& de
         held.filter(make_call("isNotNull", {spec.held.position}, {}));
     }
 
-    Relation joined{.estimated_rows = std::max(probe.estimated_rows, held.estimated_rows)};
+    Relation joined{.estimated_rows = std::max(probe.estimated_rows, held.estimated_rows),
+                    .is_sorted = probe.is_sorted};
+    spec.order_column = probe.is_sorted ? std::optional(ids_.next()) : std::nullopt;
     const auto add_side = [&](Relation& relation, JoinSide& side, bool gets_defaults) {
         std::ranges::copy_if(relation.columns, std::back_inserter(joined.columns),
                              [&](const ExpressionPointer& column) { return demand.columns.contains(column->column); });

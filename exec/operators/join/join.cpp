@@ -63,7 +63,8 @@ public:
         std::vector<Chunk> chunks = held.next();
         const bool fits = held.has_ended();
         if (!fits && !spec_.held.keys.empty() && gauge.may_partition()) {
-            spilled_ = join_by_partitions(spec_, std::move(chunks), held, gauge, context_);
+            spilled_ = spec_.order_column ? join_in_order(spec_, std::move(chunks), held, gauge, context_)
+                                          : join_by_partitions(spec_, std::move(chunks), held, gauge, context_);
             return spilled_->prepare();
         }
         build_table(fits ? std::move(chunks) : page_out(std::move(chunks), held), !fits);

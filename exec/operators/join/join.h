@@ -36,11 +36,13 @@ struct JoinSpec {
     std::vector<std::shared_ptr<KeyFilter>> filters;
     /// The columns to give: some of the probe side's, then some of the held side's.
     Expressions results;
+    /// Set if the rows must come in the probe side's order even if it spills: an unused id, with which to number them.
+    std::optional<ColumnId> order_column;
     /// Set for a partition of a join that has spilled.
     std::optional<SpillGauge> gauge;
 };
 
-/// A hash join. Its rows come in the order of the probe side, unless it spills.
+/// A hash join. Its rows come in the order of the probe side, unless it spills without an `order_column`.
 OperatorPointer make_join(JoinSpec spec, const QueryContext& context);
 
 }  // namespace howdah

@@ -4,8 +4,11 @@
 
 #include "core/paged_memory.h"
 #include "exec/operators/evaluator.h"
+#include "exec/operators/sort.h"
+#include "exec/operators/spill/countdown.h"
 #include "exec/operators/spill/partitions.h"
 #include "exec/operators/spill/pieces.h"
+#include "exec/operators/transforms.h"
 
 namespace howdah {
 namespace {
@@ -56,6 +59,21 @@ OperatorPointer join_by_partitions(const JoinSpec& spec, std::vector<Chunk> firs
                          context);
     };
     return make_pieces(held_rows->count(), 2 * all_bytes / held_rows->count(), join_partition, gauge, context);
+}
+
+OperatorPointer join_in_order(JoinSpec& spec, std::vector<Chunk> first, Collector& held, const SpillGauge& gauge,
+                              const QueryContext& context) {
+    const ExpressionPointer number = make_column(spec.order_column.value_or(0), TypeId::uint64, "place");
+    // The held rows without a match get 0 for a number, and so come last, as they do in memory.
+    spec.probe.rows = make_countdown(std::move(spec.probe.rows), context);
+    spec.probe.columns.push_back(number);
+    spec.results.insert(spec.results.begin(), number);
+    OperatorPointer rows = join_by_partitions(spec, std::move(first), held, gauge, context);
+    return make_transform(make_sort(std::move(rows), {{{.column = 0, .descending = true}}}, context), {},
+                          [](Chunk chunk) {
+                              chunk.columns.erase(chunk.columns.begin());
+                              return chunk;
+                          });
 }
 
 std::vector<Chunk> page_out(std::vector<Chunk> first, Collector& held) {

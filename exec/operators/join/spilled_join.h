@@ -16,6 +16,10 @@ inline constexpr std::size_t join_bytes_per_row = 48;
 OperatorPointer join_by_partitions(const JoinSpec& spec, std::vector<Chunk> first, Collector& held,
                                    const SpillGauge& gauge, const QueryContext& context);
 
+/// The same, in the order of the probe side: it adds `spec.order_column` to that side, and sorts by it afterwards.
+OperatorPointer join_in_order(JoinSpec& spec, std::vector<Chunk> first, Collector& held, const SpillGauge& gauge,
+                              const QueryContext& context);
+
 /// `first` and all the rest of `held`, in paged memory: for rows that their keys do not divide.
 std::vector<Chunk> page_out(std::vector<Chunk> first, Collector& held);
 

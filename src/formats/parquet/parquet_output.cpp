@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "core/bytes.h"
+#include "core/memory_limit.h"
 #include "core/parallel.h"
 #include "formats/parquet/column_writer.h"
 #include "formats/parquet/leaf_types.h"
@@ -13,8 +14,10 @@ namespace {
 
 using namespace parquet;
 
-/// A row group waits in memory until it is whole.
-constexpr std::size_t most_row_group_bytes = 32 << 20;
+/// A row group waits in memory until it is whole, and encoding it takes several times its size.
+std::size_t row_group_bytes() {
+    return std::clamp<std::size_t>(available_memory() / 16, 1 << 20, 32 << 20);
+}
 
 class ParquetOutput final : public OutputFormat {
 public:
@@ -34,7 +37,7 @@ public:
             bytes_ += waiting_.emplace_back(chunk.slice(first, count)).byte_size();
             rows_ += count;
             first += count;
-            if (rows_ == most_rows_ || bytes_ >= most_row_group_bytes) {
+            if (rows_ == most_rows_ || bytes_ >= most_bytes_) {
                 write_row_group(out);
             }
         }
@@ -106,6 +109,7 @@ private:
 
     PageCodec codec_;
     std::uint64_t most_rows_;
+    std::size_t most_bytes_ = row_group_bytes();
     Footer footer_;
     FieldTree fields_;
     std::uint64_t offset_ = 0;

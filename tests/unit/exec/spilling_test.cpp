@@ -42,6 +42,8 @@ constexpr std::array ordered_queries = {
     "SELECT id, s FROM r ORDER BY a, id LIMIT 1000 OFFSET 250000",
     "SELECT DISTINCT ON (s) id, a FROM r ORDER BY few",
     "SELECT id, s FROM r LIMIT 1, 2 BY k",
+    "SELECT DISTINCT k FROM (SELECT k FROM r ORDER BY id DESC)",
+    "SELECT x.id, y.id FROM (SELECT k, id FROM r ORDER BY k) AS x ANY LEFT JOIN r AS y ON x.id = y.k",
 };
 
 std::size_t digest_of(TestSession& session, const std::string& query, bool is_ordered, const std::string& settings) {
