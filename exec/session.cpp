@@ -19,6 +19,7 @@
 #include "exec/shown_statement.h"
 #include "exec/statements/buffering.h"
 #include "exec/statements/expiry.h"
+#include "exec/statements/hash_comment.h"
 #include "exec/statements/statements.h"
 #include "sql/parser.h"
 
@@ -31,6 +32,7 @@ struct ParsedStatement {
     std::string sql;
     /// What pg_stat_activity shows of it.
     std::string shown;
+    std::optional<std::size_t> hash_comment;
 
     std::string format() const { return syntax.format ? syntax.format->text : ""; }
 };
@@ -236,6 +238,9 @@ struct Session::State {
         context->limits = limits;
         context->coordinator = engine.coordinator;
         context->apply(statement.syntax.settings);
+        if (statement.hash_comment) {
+            refuse_hash_operator(statement.syntax, *statement.hash_comment, *context);
+        }
         return context;
     }
 
@@ -424,8 +429,9 @@ std::vector<StatementPointer> Session::parse(std::string_view sql) const {
     for (ast::Statement& syntax : parse_statements(sql, options)) {
         std::string text(formatted_data(syntax) != nullptr || syntax.on_cluster ? sql : "");
         std::string shown = shown_text(syntax, sql, options);
-        statements.push_back(
-            std::make_shared<ParsedStatement>(ParsedStatement{std::move(syntax), std::move(text), std::move(shown)}));
+        const std::optional<std::size_t> hash = find_hash_comment(syntax, sql, options);
+        statements.push_back(std::make_shared<ParsedStatement>(
+            ParsedStatement{std::move(syntax), std::move(text), std::move(shown), hash}));
     }
     return statements;
 }
