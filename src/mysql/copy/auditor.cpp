@@ -106,7 +106,8 @@ std::map<std::string, Fault> Auditor::differences(const Sighting& sighting) cons
         if (known == nullptr && !shown.is_sequence) {
             found.emplace(shown.name, unlogged("it has appeared on the source"));
         } else if (known != nullptr && known->is_defined() && shown.is_defined()) {
-            if (const std::string part = difference(*known, shown, mirror_.server()); !part.empty()) {
+            const std::string part = difference(*known, shown, mirror_.options().database, mirror_.server());
+            if (!part.empty()) {
                 found.emplace(shown.name, unlogged("the source's table differs in its " + part));
             }
         }

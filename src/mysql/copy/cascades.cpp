@@ -14,6 +14,10 @@ bool has_action(const ForeignKey& key) {
     return key.on_delete != Action::none || key.on_update != Action::none;
 }
 
+bool is_deleted_by_cascade(const SourceTable* table) {
+    return table != nullptr && std::ranges::count(table->foreign_keys, Action::cascade, &ForeignKey::on_delete) > 0;
+}
+
 Fault unseen_cascade(const ForeignKey& key, std::string_view why) {
     return Fault(R"(the binlog does not show what foreign key "{}" does to it, and {})", key.name, why)
         .advising("Give that key no ON DELETE or ON UPDATE action, or use MySQL 9.6 or later.");
@@ -155,6 +159,11 @@ const std::vector<Cascades::Link>& Cascades::links_from(const std::string& paren
 }
 
 bool Cascades::prepare_for(const std::string& table, EventType event) {
+    // A source that logs cascades logs a row twice if a statement deletes it both directly and by one.
+    if (event == EventType::delete_rows && mirror_.server().logs_cascades &&
+        is_deleted_by_cascade(mirror_.find(table))) {
+        mirror_.saved().set_row_count(table, std::nullopt);
+    }
     if (links_from(table).empty()) {
         // A new row may take the key of one that is still to be deleted, whose deletion is then never counted.
         if (event != EventType::delete_rows && reach_.contains(table)) {

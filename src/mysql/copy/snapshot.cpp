@@ -1,5 +1,7 @@
 #include "mysql/copy/snapshot.h"
 
+#include <future>
+
 #include "mysql/copy/cascades.h"
 #include "mysql/copy/row_copier.h"
 #include "mysql/schema/shown_tables.h"
@@ -7,16 +9,23 @@
 namespace howdah::mysql {
 namespace {
 
-/// Up to `count` of them, since the source may limit a user's connections.
+std::string server_reached_by(Connection& session) {
+    return session.value("SELECT CONCAT_WS(' ', @@server_id, @@hostname, @@port)");
+}
+
+/// Up to `count` of them, all on one server. The source may limit a user's connections, and its address may be that of
+/// a balancer, whose other servers the lock does not hold still.
 std::deque<Connection> open_sessions(const Options& options, std::size_t count, const std::stop_token& stop) {
     std::deque<Connection> sessions;
-    try {
-        while (sessions.size() < count) {
+    const std::string server = server_reached_by(sessions.emplace_back(options, stop));
+    for (std::size_t tried = 1; tried < count; ++tried) {
+        try {
             sessions.emplace_back(options, stop);
+        } catch (const SourceError&) {
+            break;
         }
-    } catch (const SourceError&) {
-        if (sessions.empty()) {
-            throw;
+        if (server_reached_by(sessions.back()) != server) {
+            sessions.pop_back();
         }
     }
     return sessions;
@@ -41,9 +50,7 @@ public:
         require_nothing_prepared();
         start_progress();
         const std::vector<SourceTable> tables = shown_tables(source_, options_.database, mirror_.server());
-        for (Connection& session : sessions_) {
-            begin_transaction(session, tables);
-        }
+        begin_transactions(tables);
         copy_tables(tables, false);
         source_.query("UNLOCK TABLES");
         mirror_.progress().exposure = exposure_of(source_, options_.database);
@@ -72,6 +79,16 @@ private:
                               .version = mirror_.progress().version + (mirror_.has_snapshot() ? 1 : 0),
                               .charset = source_.value("SELECT @@character_set_database")};
         place_reader_.reset();
+    }
+
+    /// All at once, since each takes a round trip for each table while the source's writers wait.
+    void begin_transactions(const std::vector<SourceTable>& tables) {
+        std::vector<std::future<void>> begun;
+        begun.reserve(sessions_.size());
+        for (Connection& session : sessions_) {
+            begun.push_back(std::async(std::launch::async, begin_transaction, std::ref(session), std::cref(tables)));
+        }
+        std::ranges::for_each(begun, &std::future<void>::get);
     }
 
     /// The transaction keeps others from changing the definitions. Each session must have that lock from the start,

@@ -59,13 +59,16 @@ bool is_unique(const std::vector<std::size_t>& key, const SourceTable& table) {
     });
 }
 
-/// The foreign keys that change rows, but for their names, which the source may have made up otherwise.
-auto cascades_of(const SourceTable& table) {
+/// The foreign keys that change rows, but for their names, which the source may have made up otherwise, and for those
+/// of parents in other databases, whose renaming is not followed.
+auto cascades_of(const SourceTable& table, const std::string& database, const ServerFacts& server) {
     using Action = ForeignKey::Action;
     std::set<std::tuple<std::vector<std::size_t>, std::string, Action, Action>> cascades;
     for (const ForeignKey& key : table.foreign_keys) {
         if (key.on_delete != Action::none || key.on_update != Action::none) {
-            cascades.emplace(table.find_columns(key.columns), key.parent.table, key.on_delete, key.on_update);
+            const bool is_own = server.stored_name(key.parent.database) == server.stored_name(database);
+            cascades.emplace(table.find_columns(key.columns), is_own ? key.parent.table : "", key.on_delete,
+                             key.on_update);
         }
     }
     return cascades;
@@ -111,7 +114,8 @@ Fault unreadable(const SourceError& error) {
         .advising(error.is_denial() ? "GRANT SELECT on the source's database." : "Repair it on the source.");
 }
 
-std::string difference(const SourceTable& known, const SourceTable& shown, const ServerFacts& server) {
+std::string difference(const SourceTable& known, const SourceTable& shown, const std::string& database,
+                       const ServerFacts& server) {
     const auto [ours, theirs] = std::ranges::mismatch(known.columns, shown.columns, has_same_meaning);
     if (ours != known.columns.end() || theirs != shown.columns.end()) {
         return fmt::format("column \"{}\"", ours != known.columns.end() ? ours->name : theirs->name);
@@ -122,7 +126,8 @@ std::string difference(const SourceTable& known, const SourceTable& shown, const
     if (shown.obstacle_beside_key() && !known.obstacle_beside_key()) {
         return "engine";
     }
-    return server.logs_cascades || cascades_of(known) == cascades_of(shown) ? "" : "foreign keys";
+    const bool has_same_cascades = cascades_of(known, database, server) == cascades_of(shown, database, server);
+    return server.logs_cascades || has_same_cascades ? "" : "foreign keys";
 }
 
 }  // namespace howdah::mysql

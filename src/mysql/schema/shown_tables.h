@@ -19,6 +19,7 @@ std::vector<SourceTable> shown_tables(Connection& source, const std::string& dat
 Fault unreadable(const SourceError& error);
 
 /// What makes the rows of a table that is `shown` mean other than those of the `known` one. Empty if nothing does.
-std::string difference(const SourceTable& known, const SourceTable& shown, const ServerFacts& server);
+std::string difference(const SourceTable& known, const SourceTable& shown, const std::string& database,
+                       const ServerFacts& server);
 
 }  // namespace howdah::mysql
