@@ -92,7 +92,10 @@ BackupFile BackupWriter::add_file(const Path& path) {
     const MappedFile source = files_.map(path);
     const std::string digest = digest_of(source.bytes);
     const auto [known, is_new] = holders_.try_emplace(digest);
-    if (is_new) {
+    // A damaged copy in an earlier backup must not make this one useless too.
+    const bool is_in_base = !known->second.name.empty();
+    if (is_new || (is_in_base && files_.map(backup_folder(known->second) / "files" / digest).bytes != source.bytes)) {
+        known->second = {};
         write_durably(transaction_, unfinished_ / "files" / digest, source.bytes);
         copied_bytes_ += source.bytes.size();
     }

@@ -146,6 +146,13 @@ TEST_CASE_FIXTURE(WithBackups, "an incremental backup copies only what is new, a
     CHECK(run(driver, "RESTORE TABLE shop.sales AS again FROM Disk('d', 'three'); SELECT count() FROM again") ==
           "201001");
 
+    for (const auto& entry : std::filesystem::directory_iterator(disk / "one" / "files")) {
+        resize_file(entry.path(), entry.file_size() / 2);
+    }
+    CHECK(copied_bytes("BACKUP TABLE shop.sales TO Disk('d', 'four') SETTINGS base_backup = Disk('d', 'two')") >
+          1'000'000);
+    run(driver, "RESTORE TABLE shop.sales FROM Disk('d', 'four') SETTINGS verify_only = 1");
+
     remove_all(disk / "one");
     const Reply broken = driver.run("RESTORE TABLE shop.sales FROM Disk('d', 'three') SETTINGS verify_only = 1");
     CHECK(broken.state() == "XX001");
