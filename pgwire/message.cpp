@@ -120,11 +120,6 @@ MessageWriter& MessageWriter::add_string(std::string_view text) {
     return *this;
 }
 
-char* MessageWriter::add_space(std::size_t size) {
-    buffer_.append(size, '\0');
-    return buffer_.data() + buffer_.size() - size;
-}
-
 void MessageWriter::end() {
     store_big_endian(&buffer_[complete_ + 1], static_cast<std::int32_t>(buffer_.size() - complete_ - 1));
     complete(buffer_.size());

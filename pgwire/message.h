@@ -114,8 +114,6 @@ public:
     MessageWriter& add_bytes(std::string_view bytes);
     /// Ends the text with a zero byte. Bytes in it that are zero or not UTF-8, which drivers choke on, become `?`.
     MessageWriter& add_string(std::string_view text);
-    /// Room for the caller to fill, valid until the next call.
-    char* add_space(std::size_t size);
     void end();
 
     /// Has `fill` write whole messages of `size` bytes in all, into room that is followed by padding.
