@@ -131,8 +131,14 @@ Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
     if (!database) {
         context.client->notice(
             Error(SqlState::duplicate_database, "database \"{}\" already exists, skipping", create.name.text));
-    } else if (create.engine && engine != nullptr) {
+        return {.tag = "CREATE DATABASE"};
+    }
+    if (create.engine && engine != nullptr) {
         transaction.set_engine(*database, engine->create(*create.engine, *database, transaction));
+    }
+    if (!create.comment.empty()) {
+        transaction.alter_database(*transaction.snapshot().database({database->name, true}),
+                                   [&](Database& changed) { changed.comment = create.comment; });
     }
     return {.tag = "CREATE DATABASE"};
 }

@@ -56,7 +56,8 @@ Outcome run(const ast::ShowTables& show, StatementContext& context) {
 
 Outcome run(const ast::ShowCreateDatabase& show, StatementContext& context) {
     const DatabasePtr database = context.transaction.snapshot().database(show.name);
-    return statement_outcome(to_sql(ast::CreateDatabase{.name = {database->name}, .engine = database->engine}));
+    return statement_outcome(to_sql(
+        ast::CreateDatabase{.name = {database->name}, .engine = database->engine, .comment = database->comment}));
 }
 
 Outcome run(const ast::ShowCreateTable& show, StatementContext& context) {

@@ -222,9 +222,7 @@ CreateDatabase create_database(TokenCursor& in) {
             throw in.unsupported("TABLE OVERRIDE");
         }
     }
-    if (in.accept("COMMENT")) {
-        in.expect_string();  // It is not kept.
-    }
+    accept_comment(in, create.comment);
     return create;
 }
 

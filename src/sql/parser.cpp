@@ -95,24 +95,6 @@ ast::TypeName parse_type_name(std::string_view sql, ParserOptions options) {
     return parse_whole(sql, options, grammar::type_name);
 }
 
-ast::IndexDeclaration parse_index(std::string_view sql, ParserOptions options) {
-    return parse_whole(sql, options, [](TokenCursor& in) {
-        in.expect("INDEX");
-        return grammar::index_declaration(in);
-    });
-}
-
-ast::CheckDeclaration parse_check(std::string_view sql, ParserOptions options) {
-    return parse_whole(sql, options, [](TokenCursor& in) {
-        in.expect("CONSTRAINT");
-        return grammar::check_declaration(in);
-    });
-}
-
-std::vector<ast::TtlRule> parse_ttl_rules(std::string_view sql, ParserOptions options) {
-    return parse_whole(sql, options, grammar::ttl_rules);
-}
-
 ast::TableName parse_table_name(std::string_view sql, ParserOptions options) {
     return parse_whole(sql, options, grammar::table_name);
 }

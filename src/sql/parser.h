@@ -27,9 +27,6 @@ ast::Statement parse_statement(std::string_view sql, ParserOptions options = {})
 ast::QueryPtr parse_query(std::string_view sql, ParserOptions options = {});
 ast::ExpressionPtr parse_expression(std::string_view sql, ParserOptions options = {});
 ast::TypeName parse_type_name(std::string_view sql, ParserOptions options = {});
-ast::IndexDeclaration parse_index(std::string_view sql, ParserOptions options = {});
-ast::CheckDeclaration parse_check(std::string_view sql, ParserOptions options = {});
-std::vector<ast::TtlRule> parse_ttl_rules(std::string_view sql, ParserOptions options = {});
 ast::TableName parse_table_name(std::string_view sql, ParserOptions options = {});
 
 }  // namespace howdah

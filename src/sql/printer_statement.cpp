@@ -424,6 +424,7 @@ std::string to_sql(const CreateDatabase& create) {
         add_storage(clauses,
                     {.engine = engine->name, .engine_arguments = engine->arguments, .settings = engine->settings});
     }
+    add_comment(clauses, create.comment);
     return clauses.take();
 }
 

@@ -25,6 +25,7 @@ struct CreateDatabase {
     Name name;
     bool if_not_exists = false;
     std::optional<DatabaseEngine> engine;
+    std::string comment;
 };
 
 enum class DefaultKind : std::uint8_t { none, default_value, materialized, alias, ephemeral };
