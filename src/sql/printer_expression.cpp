@@ -79,14 +79,16 @@ std::string tight_operand(const ExpressionPtr& expression) {
 }
 
 std::string infix_sql(const InfixOperator& infix, const Expressions& operands) {
-    std::string head = fmt::format("{} {}", operand(operands[0]), infix.phrase);
+    // Each operand is printed only once, or the time for a chain would double with each of its links.
+    const auto head = [&] { return fmt::format("{} {}", operand(operands[0]), infix.phrase); };
     switch (infix.form) {
-        case OperatorForm::suffix: return head;
-        case OperatorForm::range: return fmt::format("{} {} AND {}", head, operand(operands[1]), operand(operands[2]));
+        case OperatorForm::suffix: return head();
+        case OperatorForm::range:
+            return fmt::format("{} {} AND {}", head(), operand(operands[1]), operand(operands[2]));
         default: break;
     }
     if (infix.phrase.ends_with("IN") && operands[1]->as<Literal>()) {
-        return fmt::format("{} ({})", head, to_sql(*operands[1]));
+        return fmt::format("{} ({})", head(), to_sql(*operands[1]));
     }
     return print_list(operands, fmt::format(" {} ", infix.phrase), operand);
 }

@@ -69,7 +69,7 @@ Aggregator exact_spread(bool is_of_sample, bool takes_root) {
     return changing_values(totals, Type(TypeId::numeric).nullable(), [=](const Value& results) {
         const Int128 count = results.as_list()[0].as_integer();
         const BigDecimal sum = number_of(results.as_list()[1]);
-        const BigDecimal divisor = BigDecimal::of(count * (is_of_sample ? count - 1 : count));
+        const BigDecimal divisor = BigDecimal::of(count) * BigDecimal::of(is_of_sample ? count - 1 : count);
         const BigDecimal dividend = BigDecimal::of(count) * number_of(results.as_list()[2]) - sum * sum;
         if (divisor.sign() == 0) {
             return Value();
