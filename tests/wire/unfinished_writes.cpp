@@ -57,6 +57,7 @@ public:
         REQUIRE(client->run("BEGIN; INSERT INTO spread VALUES (1, 1, ''), (2, 300, 'x')").error.value_or("") == "");
         cluster_.node(2).send_signal(SIGSTOP);
         auto committed = std::async([&] { return client->run("COMMIT"); });
+        await(shard_, "SELECT count() FROM system.staged_inserts", "1");
         path_ = ask(shard_, "SELECT path FROM system.staged_inserts");
         while (!fs::exists(path_) && committed.wait_for(5ms) == std::future_status::timeout) {
         }

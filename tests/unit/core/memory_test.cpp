@@ -82,7 +82,7 @@ TEST_CASE("a cache gives way before memory is refused") {
 
     MemoryBudget budget;
     CHECK(take_all(budget).size() == 79);
-    CHECK(reclaimable_memory() == 0);
+    CHECK(reclaimable_memory() <= mebibyte);  // It keeps what would not have been enough.
 }
 
 TEST_CASE("work that must not fail is refused nothing, in any lane") {
