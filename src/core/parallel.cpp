@@ -41,14 +41,18 @@ struct Offer {
     std::condition_variable all_ended;
 };
 
+class WorkerPool;
+/// The pool of the lane that this thread is in.
+thread_local WorkerPool* enclosing_pool = nullptr;
+
 /// A worker for each processor but the caller's. It starts on first use and lasts as long as the process.
 class WorkerPool {
 public:
     /// A worker stays with its lane to the end, so long work would keep later work to one thread. That goes to a spare
     /// pool instead, and the system shares the processors between the two.
     static WorkerPool& for_this_thread() {
-        if (enclosing_ != nullptr) {
-            return *enclosing_;
+        if (enclosing_pool != nullptr) {
+            return *enclosing_pool;
         }
         static WorkerPool& usual = *new WorkerPool();
         if (!usual.is_tied_up()) {
@@ -122,7 +126,7 @@ private:
     /// Takes `lock` once the lane has ended.
     void run_lane(Offer& offer, std::size_t lane, std::unique_lock<std::mutex>& lock) {
         std::exception_ptr failure;
-        WorkerPool* const outer = std::exchange(enclosing_, this);
+        WorkerPool* const outer = std::exchange(enclosing_pool, this);
         try {
             const MemoryBudgetScope scope(offer.budget);
             const UnrefusedMemory unrefused(offer.is_unrefused);
@@ -130,7 +134,7 @@ private:
         } catch (...) {
             failure = std::current_exception();
         }
-        enclosing_ = outer;
+        enclosing_pool = outer;
         lock.lock();
         if (!offer.failure) {
             offer.failure = std::move(failure);
@@ -141,8 +145,6 @@ private:
         std::erase(offers_, &offer);
         has_offers_ = !offers_.empty();
     }
-
-    static inline thread_local WorkerPool* enclosing_ = nullptr;  // Of the lane that this thread is in.
 
     std::mutex mutex_;
     std::condition_variable offered_;
