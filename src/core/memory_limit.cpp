@@ -17,17 +17,19 @@
 
 namespace howdah {
 
+static std::atomic<MemoryCache*> first_cache = nullptr;
+
 class MemoryCaches {
 public:
     static void add(MemoryCache& cache) {
-        cache.next_ = first_.load();
-        while (!first_.compare_exchange_weak(cache.next_, &cache)) {
+        cache.next_ = first_cache.load();
+        while (!first_cache.compare_exchange_weak(cache.next_, &cache)) {
         }
     }
 
     static std::size_t bytes() {
         std::size_t total = 0;
-        for (const MemoryCache* cache = first_; cache != nullptr; cache = cache->next_) {
+        for (const MemoryCache* cache = first_cache; cache != nullptr; cache = cache->next_) {
             total += cache->bytes();
         }
         return total;
@@ -35,13 +37,10 @@ public:
 
     static void shrink_by(std::size_t bytes) {
         const MemoryBudgetScope to_nobodys_credit(nullptr);
-        for (MemoryCache* cache = first_; cache != nullptr; cache = cache->next_) {
+        for (MemoryCache* cache = first_cache; cache != nullptr; cache = cache->next_) {
             cache->shrink_by(bytes);
         }
     }
-
-private:
-    static inline std::atomic<MemoryCache*> first_ = nullptr;
 };
 
 namespace {

@@ -14,8 +14,7 @@ namespace {
 enum Form : std::uint8_t { changes, tree, forms };
 
 const std::vector<std::vector<std::string>> scripts = {
-    {"CREATE TABLE t (k UInt8, v Array(Nullable(String)), e Enum8('a' = 1)) ENGINE = MergeTree PARTITION BY k ORDER BY "
-     "k",
+    {"CREATE TABLE t (k UInt8, v Array(Nullable(String)), e Enum('a')) ENGINE = MergeTree PARTITION BY k ORDER BY k",
      "INSERT INTO t VALUES (1, ['x', NULL], 'a'), (1, [], 'a'), (2, [], 'a')", "DELETE FROM t WHERE empty(v)",
      "ALTER TABLE t UPDATE v = ['y'] WHERE 1", "OPTIMIZE TABLE t FINAL", "ALTER TABLE t DETACH PARTITION 1"},
     {"CREATE TABLE t (k Date, n Decimal(9, 2), m Map(UInt8, Int8), INDEX i n TYPE minmax) ENGINE = SummingMergeTree "
