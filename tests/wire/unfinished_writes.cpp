@@ -221,7 +221,19 @@ TEST_CASE("a shard that crashes in or after its commit does not repeat the rows"
         CHECK(insert.settled(std::string("SYSTEM SYNC REPLICA t; ") + all_rows) == "[(2,300,'x')]");
     }
 
-    // The other replica lacks the rows of one that has been dropped, so they wait for its return.
+    // Its commit is not forgotten with the replica, whichever node drops that.
+    shard.start();
+    const std::string name = ask(shard, "SYSTEM SYNC REPLICA t; SELECT replica_name FROM system.replicas");
+    shard.stop(SIGINT);
+    run(cluster.node(4), "SYSTEM DROP REPLICA '" + name + "'");
+    insert.rewind();
+    insert.start_with(insert.spool);
+    CHECK(insert.settled(std::string("SYSTEM RESTORE REPLICA t; ") + all_rows) == "[(2,300,'x')]");
+    insert.replay_after("DROP TABLE t");
+    CHECK(insert.settled("EXISTS TABLE t") == "0");
+    CHECK(ask(cluster.node(4), all_rows) == "[(2,300,'x')]");
+
+    // Without such a commit, the other replica lacks the rows of one that has been dropped. They wait for its return.
     insert.replay_after("DROP TABLE t");
     await(shard, "SELECT count() FROM system.staged_inserts WHERE last_exception LIKE '%has been dropped'", "1");
     run(cluster.node(4), "TRUNCATE TABLE t");

@@ -11,6 +11,7 @@
 #include "cluster/replication/cloning.h"
 #include "cluster/replication/table_lock.h"
 #include "storage/state/store.h"
+#include "storage/state/temporary_folders.h"
 #include "storage/state/upkeep.h"
 
 namespace howdah::cluster {
@@ -34,6 +35,17 @@ std::vector<ChangePtr> unreplicated_changes(const Parcel& parcel, const Root& ro
         }
         changes = parcel.changes_for(*table, root.table(table->id));
     });
+    return changes;
+}
+
+/// The changes that make the receipts of the replica's last write lasting ones.
+std::vector<ChangePtr> keeping_receipts(Store& store, const Membership& member) {
+    std::vector<ChangePtr> changes;
+    for (const std::string& id : member.last_receipts) {
+        if (ChangePtr receipt = add_lasting_receipt(store, id)) {
+            changes.push_back(std::move(receipt));
+        }
+    }
     return changes;
 }
 
@@ -87,13 +99,37 @@ const Membership& Replica::join(ZooKeeperSession& session) {
         member_ = log(session).shut_out_earlier_writes(address_);
         member_session_ = session.number();
     }
+    may_lack_own_write_ = member_.value().last_position > position();
     return member_.value();
+}
+
+Membership Replica::present_or_former_membership() {
+    const SessionPointer session = zookeeper_.session();
+    ReplicaLog log = this->log(*session);
+    return log.membership() ? join(*session) : log.former_membership().value_or(Membership());
 }
 
 std::vector<std::string> Replica::last_receipts(const Cancellation& cancellation) {
     const std::unique_lock lock = take_turn(cancellation);
-    const SessionPointer session = zookeeper_.session();
-    return log(*session).membership() ? join(*session).last_receipts : std::vector<std::string>();
+    return present_or_former_membership().last_receipts;
+}
+
+void Replica::finish_own_write(const Cancellation& cancellation) {
+    if (!may_lack_own_write_) {
+        return;  // Without the turn, which a long fetch may hold.
+    }
+    const std::unique_lock lock = take_turn(cancellation);
+    const Membership member = present_or_former_membership();
+    if (member.last_position <= position()) {
+        return;
+    }
+    // Only an insert comes with rows for other tables.
+    if (const auto step = saved_step(member); step && step->parcel->shipment().reach(*table()) == Reach::new_rows) {
+        apply(*step, member);
+    } else if (const std::vector<ChangePtr> receipts = keeping_receipts(catalog_.store(), member); !receipts.empty()) {
+        TemporaryFolders none(catalog_.store());
+        catalog_.store().commit(receipts, none);
+    }
 }
 
 Replica::Turn Replica::catch_up(ZooKeeperSession& session, Reach allowed, const Cancellation& cancellation) {
@@ -139,7 +175,7 @@ std::optional<Reach> Replica::apply_entries(ReplicaLog& log, const LogHead& head
             return reach;
         }
         const Step step = std::exchange(next_step_, std::nullopt).value();
-        apply(step);
+        apply(step, member_.value());
         if (step.to > head.position) {
             return cleared;  // Another replica was further on than this head, so it takes another round.
         }
@@ -147,13 +183,22 @@ std::optional<Reach> Replica::apply_entries(ReplicaLog& log, const LogHead& head
     return std::nullopt;
 }
 
-Replica::Step Replica::find_step(ReplicaLog& log, const Cancellation& cancellation) {
+/// Nothing unless the next entry is the replica's own, and that write is saved.
+std::optional<Replica::Step> Replica::saved_step(const Membership& member) {
     const std::uint64_t from = position();
-    if (const Membership& member = member_.value(); member.last_position == from + 1) {
+    if (member.last_position == from + 1) {
         if (std::vector<std::shared_ptr<Parcel>> parcels = saved_.load(member.last_write); !parcels.empty()) {
-            return {from, from + 1, parcels.front(), {parcels.begin() + 1, parcels.end()}};
+            return Step{from, from + 1, parcels.front(), {parcels.begin() + 1, parcels.end()}};
         }
     }
+    return std::nullopt;
+}
+
+Replica::Step Replica::find_step(ReplicaLog& log, const Cancellation& cancellation) {
+    if (std::optional<Step> own = saved_step(member_.value())) {
+        return std::move(*own);
+    }
+    const std::uint64_t from = position();
     if (const std::optional<LogEntry> entry = log.entry(from + 1)) {
         const std::lock_guard lock(mutex_);
         if (auto staged = staged_.extract(entry->write)) {
@@ -181,7 +226,7 @@ Replica::Step Replica::fetch_step(ReplicaLog& log, std::uint64_t least_position,
         .with_hint("Start the replica that took the last writes.");
 }
 
-void Replica::apply(const Step& step) {
+void Replica::apply(const Step& step, const Membership& member) {
     Store& store = catalog_.store();
     const RootPtr root = store.root();
     std::vector<ChangePtr> changes = step.parcel->changes_for(*table(), root->table(table_));
@@ -190,15 +235,13 @@ void Replica::apply(const Step& step) {
     for (const std::shared_ptr<Parcel>& parcel : step.unreplicated) {
         std::ranges::move(unreplicated_changes(*parcel, *root), std::back_inserter(changes));
     }
-    const Membership& member = member_.value();
     const bool has_own_write = step.from < member.last_position && member.last_position <= step.to;
-    for (const std::string& id : has_own_write ? member.last_receipts : std::vector<std::string>()) {
-        if (ChangePtr receipt = add_lasting_receipt(store, id)) {
-            changes.push_back(std::move(receipt));
-        }
+    if (has_own_write) {
+        std::ranges::move(keeping_receipts(store, member), std::back_inserter(changes));
     }
     store.commit(changes, step.parcel->folders());
     if (has_own_write) {
+        may_lack_own_write_ = false;
         saved_.release();
     }
 }
@@ -281,7 +324,7 @@ void Replica::repair(ZooKeeperSession& session, const Cancellation& cancellation
     const Turn turn = catch_up(session, Reach::parts, cancellation);
     const Step step = fetch_step(log, position(), cancellation);
     if (step.parcel->shipment().reach(*table()) == Reach::parts) {
-        apply(step);
+        apply(step, member_.value());
         spdlog::info("replaced the damaged parts of table \"{}\" from another replica", table()->name);
     }
 }

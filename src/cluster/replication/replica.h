@@ -47,6 +47,11 @@ public:
     bool is_current();
     /// Those of its own last write that ZooKeeper has. No earlier write of unknown outcome can get through afterwards.
     std::vector<std::string> last_receipts(const Cancellation& cancellation);
+    /// Notes that ZooKeeper may have committed a write of its own that this server has not.
+    void doubt_own_write() { may_lack_own_write_ = true; }
+    /// Commits such a write, whose receipts and rows for other tables would be lost with the replica. It needs no other
+    /// replica, and ZooKeeper only while there is doubt.
+    void finish_own_write(const Cancellation& cancellation);
 
     /// Keeps another replica's write until its entry appears.
     void stage(const std::string& write, std::shared_ptr<Parcel> parcel);
@@ -90,11 +95,13 @@ private:
     std::unique_lock<std::timed_mutex> take_turn(const Cancellation& cancellation);
     /// Requires: the turn.
     const Membership& join(ZooKeeperSession& session);
+    Membership present_or_former_membership();
     std::optional<Reach> apply_entries(ReplicaLog& log, const LogHead& head, Reach cleared,
                                        const Cancellation& cancellation);
+    std::optional<Step> saved_step(const Membership& member);
     Step find_step(ReplicaLog& log, const Cancellation& cancellation);
     Step fetch_step(ReplicaLog& log, std::uint64_t least_position, const Cancellation& cancellation);
-    void apply(const Step& step);
+    void apply(const Step& step, const Membership& member);
     Owner clear_way(Reach reach, const Cancellation& cancellation) const;
     Clock::time_point tend();
     void forget_old_stagings();
@@ -115,6 +122,7 @@ private:
     std::atomic<std::uint64_t> live_session_ = 0;
     std::atomic<std::uint64_t> highest_head_ = 0;
     std::atomic<bool> suspects_damage_ = false;
+    std::atomic<bool> may_lack_own_write_ = true;
     mutable std::mutex mutex_;  // Guards these three.
     std::weak_ptr<TableLock> lock_;
     std::map<std::string, Staged> staged_;

@@ -106,7 +106,7 @@ void ReplicaLog::check_applicant(const Applicant& applicant, const std::string& 
         throw Error(SqlState::invalid_table_definition, "the table differs from the other replicas of \"{}\"", path_)
             .with_detail("They have {}, and it has {}.", shape, applicant.shape);
     }
-    if (applicant.position > in.read_varint() && !session_.read(below("dropped/" + name_))) {
+    if (applicant.position > in.read_varint() && !former_membership()) {
         throw Error(SqlState::object_not_in_prerequisite_state, "this replica has writes that \"{}\" lacks", path_)
             .with_hint("Restore the replica with the highest log_pointer first, with no other at the path.");
     }
@@ -123,7 +123,15 @@ void ReplicaLog::add_replica(const Applicant& applicant) {
             session_.create_path(path_);
             operations = founding(applicant);
         }
-        operations.push_back({create, below("replicas/" + name_), encode(Membership{applicant.address})});
+        Membership member;
+        if (std::optional<Membership> former = former_membership()) {
+            if (former->last_position == applicant.position + 1) {
+                member = std::move(*former);  // It has yet to finish its last write.
+            }
+            operations.push_back({remove, below("dropped/" + name_)});
+        }
+        member.address = applicant.address;
+        operations.push_back({create, below("replicas/" + name_), encode(member)});
         if (!session_.first_failing(operations)) {
             return;
         }
@@ -140,22 +148,22 @@ void ReplicaLog::remove_replica(bool may_return) {
         }
         // Of two that leave at once, one fails on this version, and then finds that it is the last.
         std::vector<Operation> operations = {{set, below("shape"), shape->data, shape->version},
-                                             {remove, below("replicas/" + name_)}};
+                                             {remove, below("replicas/" + name_), "", member->version}};
         if (replica_names().size() == 1) {
             for (const std::string_view child : lasting_children) {
                 append(operations, child == "replicas" ? std::vector<Operation>{{remove, below(child)}}
                                                        : session_.removal_of(below(child)));
             }
         } else if (may_return) {
-            session_.attempt({create, below("dropped/" + name_)});
+            operations.push_back({create, below("dropped/" + name_), encode(*member)});
         }
         session_.first_failing(operations);
     }
     session_.attempt({remove, path_});
 }
 
-std::optional<Membership> ReplicaLog::membership() {
-    const auto contents = session_.read_latest(below("replicas/" + name_));
+std::optional<Membership> ReplicaLog::membership_in(std::string_view folder) {
+    const auto contents = session_.read_latest(below(fmt::format("{}/{}", folder, name_)));
     if (!contents) {
         return std::nullopt;
     }

@@ -6,7 +6,7 @@
 //     log/POSITION           the latest entries. Each names a write, whose rows travel between the replicas
 //     replicas/NAME          the replica's address, and its own last write
 //     live/ADDRESS,NAME      ephemeral: a replica that writers wait for
-//     dropped/NAME           one that SYSTEM DROP REPLICA has removed
+//     dropped/NAME           what `replicas/NAME` held when SYSTEM DROP REPLICA removed it
 //     rewriting              ephemeral: only its holder may change parts
 //     altering               ephemeral: only its holder may add parts
 #pragma once
@@ -73,7 +73,9 @@ public:
     void add_replica(const Applicant& applicant);
     /// The path goes with its last replica. With `may_return`, the replica can be added again with its rows.
     void remove_replica(bool may_return = false);
-    std::optional<Membership> membership();
+    std::optional<Membership> membership() { return membership_in("replicas"); }
+    /// That of a replica which may return.
+    std::optional<Membership> former_membership() { return membership_in("dropped"); }
     std::vector<std::string> replica_names();
 
     /// Makes sure that no write of this replica that is still on its way gets through. Throws if it is no member.
@@ -99,6 +101,7 @@ public:
 private:
     std::string below(std::string_view child) const;
     std::string live_path(const Address& address) const;
+    std::optional<Membership> membership_in(std::string_view folder);
     void check_applicant(const Applicant& applicant, const std::string& shape);
     std::vector<Operation> founding(const Applicant& applicant) const;
 

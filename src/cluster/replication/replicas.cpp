@@ -140,6 +140,11 @@ void Replicas::commit(std::span<const ChangePtr> changes, TemporaryFolders& fold
 /// All but the first rows.
 void Replicas::commit_membership(const MembershipPlan& plan, TemporaryFolders& folders, Quorum quorum,
                                  const Cancellation& cancellation) {
+    for (const ReplicaPointer& replica : all()) {
+        if (!is_active_replica(plan.after.find(replica->table_id()))) {
+            replica->finish_own_write(cancellation);
+        }
+    }
     const bool needs_zookeeper = !plan.created.empty() || !plan.dropped.empty();
     const SessionPointer session = needs_zookeeper ? zookeeper_.session() : nullptr;
     const auto lock = needs_zookeeper ? std::unique_lock(membership_mutex_) : std::unique_lock<std::mutex>();

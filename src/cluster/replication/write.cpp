@@ -55,7 +55,9 @@ void Write::commit(std::span<const ChangePtr> changes, std::span<const Shipment>
         }
         commit_here(changes, append(changes, unreplicated), folders);
     } catch (const Error& error) {
-        if (error.state() != SqlState::statement_completion_unknown) {
+        if (error.state() == SqlState::statement_completion_unknown) {
+            std::ranges::for_each(targets_, [](const Target& target) { target.replica->doubt_own_write(); });
+        } else {
             announce(false);
         }
         throw;
