@@ -7,6 +7,7 @@
 #include "exec/engines/table_sources.h"
 #include "exec/statements/insertion.h"
 #include "exec/statements/partitions.h"
+#include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/statements.h"
 #include "exec/statements/statements.h"
 #include "exec/statements/table_creation.h"
@@ -136,9 +137,12 @@ Outcome run(const ast::CreateDatabase& create, StatementContext& context) {
     if (create.engine && engine != nullptr) {
         transaction.set_engine(*database, engine->create(*create.engine, *database, transaction));
     }
-    if (!create.comment.empty()) {
-        transaction.alter_database(*transaction.snapshot().database({database->name, true}),
-                                   [&](Database& changed) { changed.comment = create.comment; });
+    if (create.owner || !create.comment.empty()) {
+        const ObjectId owner = postgres::new_owner({create.owner}, true, context);
+        transaction.alter_database(*transaction.snapshot().database({database->name, true}), [&](Database& changed) {
+            changed.owner = owner;
+            changed.comment = create.comment;
+        });
     }
     return {.tag = "CREATE DATABASE"};
 }

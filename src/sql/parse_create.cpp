@@ -173,8 +173,8 @@ void storage_clauses(TokenCursor& in, Storage& storage) {
     }
 }
 
-/// PostgreSQL's options are accepted with the values that every database has.
-void skip_database_options(TokenCursor& in) {
+/// PostgreSQL's options other than OWNER are accepted with the values that every database has.
+void database_options(TokenCursor& in, CreateDatabase& create) {
     using Values = std::vector<std::string_view>;
     const Values locales = {"c", "c.utf-8", "posix"};
     const std::vector<std::pair<std::string_view, Values>> accepted = {
@@ -189,8 +189,10 @@ void skip_database_options(TokenCursor& in) {
     };
     in.accept("WITH");
     while (true) {
-        if (in.at("OWNER")) {
-            throw in.unsupported("CREATE DATABASE with OWNER").with_hint("Follow it with ALTER DATABASE ... OWNER TO.");
+        if (in.accept("OWNER")) {
+            in.accept("=");
+            create.owner = in.expect_name("a role");
+            continue;
         }
         const auto option = std::ranges::find_if(accepted, [&](const auto& each) { return in.at(each.first); });
         if (option == accepted.end()) {
@@ -213,7 +215,7 @@ CreateDatabase create_database(TokenCursor& in) {
     create.if_not_exists = in.accept("IF NOT EXISTS");
     create.name = target_database(in);
     skip_uuid(in);
-    skip_database_options(in);
+    database_options(in, create);
     if (in.accept("ENGINE")) {
         create.engine = {.name = engine_name(in),
                          .arguments = in.at("(") ? argument_list(in) : Expressions(),

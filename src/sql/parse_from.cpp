@@ -36,8 +36,9 @@ bool accept_kind(TokenCursor& in, Join& join) {
 
 /// The words up to and with JOIN. The strictness may stand before or after the kind.
 bool accept_join_words(TokenCursor& in, Join& join) {
-    in.refuse({"NATURAL", "PASTE JOIN"});
+    in.refuse({"PASTE JOIN"});
     join.global = in.accept("GLOBAL");
+    join.natural = in.accept("NATURAL");
     const bool strictness_first = accept_strictness(in, join);
     const bool has_kind = accept_kind(in, join);
     if (has_kind) {
@@ -50,6 +51,9 @@ bool accept_join_words(TokenCursor& in, Join& join) {
         return false;
     }
     in.expect("JOIN");
+    if (join.natural && (join.kind == JoinKind::cross || join.strictness == JoinStrictness::asof)) {
+        throw Error(SqlState::syntax_error, "a CROSS or ASOF join cannot be NATURAL").at(join.offset);
+    }
     if (join.strictness == JoinStrictness::semi || join.strictness == JoinStrictness::anti) {
         join.kind = has_kind ? join.kind : JoinKind::left;
         if (join.kind != JoinKind::left && join.kind != JoinKind::right) {
@@ -82,7 +86,7 @@ bool accept_join(TokenCursor& in, Select& select) {
         return false;
     }
     join.table = table_reference(in);
-    if (join.kind != JoinKind::cross) {
+    if (join.kind != JoinKind::cross && !join.natural) {
         join_condition(in, join);
     }
     select.joins.emplace_back(std::move(join));

@@ -89,6 +89,7 @@ std::string table_sql(const TableReference& table) {
 std::string join_sql(const Join& join) {
     Clauses clauses;
     clauses.add(join.global ? "GLOBAL" : "");
+    clauses.add(join.natural ? "NATURAL" : "");
     clauses.add(word_for(join.strictness, {"", "ALL", "ANY", "SEMI", "ANTI", "ASOF"}));
     clauses.add(word_for(join.kind, {"INNER", "LEFT", "RIGHT", "FULL", "CROSS"}));
     clauses.add("JOIN", table_sql(join.table));
@@ -420,6 +421,7 @@ std::string to_sql(const AlterCommand& command) {
 std::string to_sql(const CreateDatabase& create) {
     Clauses clauses;
     clauses.add(create_head("DATABASE", false, create.if_not_exists, to_sql(create.name)));
+    clauses.add("OWNER", create.owner ? to_sql(*create.owner) : "");
     if (const std::optional<DatabaseEngine>& engine = create.engine) {
         add_storage(clauses,
                     {.engine = engine->name, .engine_arguments = engine->arguments, .settings = engine->settings});

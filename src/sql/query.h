@@ -50,7 +50,7 @@ struct Join {
     JoinKind kind = JoinKind::inner;
     JoinStrictness strictness = JoinStrictness::unspecified;
     TableReference table;
-    ExpressionPtr on;     ///< Every join but a cross join has either this
+    ExpressionPtr on;     ///< Every join but a cross join or a natural one has either this
     Names using_columns;  ///< or these.
     bool natural = false;
     bool global = false;  ///< It matters only after a table that lies on several servers.

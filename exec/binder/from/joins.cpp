@@ -75,6 +75,28 @@ std::size_t find_using_column(const Relation& side, const ast::Name& name, std::
     return column - scope.columns().data();
 }
 
+/// What a NATURAL join is USING: the names that `*` gives on both sides, in the order of the left.
+ast::Names common_names(const Relation& left, const Relation& right, std::size_t offset) {
+    const auto count = [](const Relation& side, const std::string& name) {
+        return std::ranges::count_if(side.columns, [&](const ScopeColumn& column) {
+            return column.reach == Reach::star && column.name == name;
+        });
+    };
+    ast::Names names;
+    for (const ScopeColumn& column : left.columns) {
+        if (column.reach != Reach::star || count(right, column.name) == 0) {
+            continue;
+        }
+        if (count(left, column.name) > 1 || count(right, column.name) > 1) {
+            throw Error(SqlState::ambiguous_column, "common column name \"{}\" appears more than once in a table",
+                        column.name)
+                .at(offset);
+        }
+        names.push_back({.text = column.name, .quoted = true, .offset = offset});
+    }
+    return names;
+}
+
 /// A copy of `value` in `side`'s plan that is NULL in unmatched rows, whatever the side's own columns are filled with.
 ExpressionPointer nullable_copy(const ExpressionPointer& value, Relation& side, const Environment& environment) {
     if (value->type.is_nullable()) {
@@ -155,8 +177,9 @@ void add_join(Relation& left, const ast::Join& join, const Environment& environm
     }
 
     Relation joined;
-    if (!join.using_columns.empty()) {
-        joined.columns = bind_using(join.using_columns, node, left, right, environment);
+    if (const ast::Names keys = join.natural ? common_names(left, right, join.offset) : join.using_columns;
+        !keys.empty()) {
+        joined.columns = bind_using(keys, node, left, right, environment);
     }
     std::ranges::move(left.columns, std::back_inserter(joined.columns));
     std::ranges::move(right.columns, std::back_inserter(joined.columns));

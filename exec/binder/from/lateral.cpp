@@ -34,7 +34,7 @@ std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std:
         return right;
     }
     if (join.kind == ast::JoinKind::right || join.kind == ast::JoinKind::full || !join.using_columns.empty() ||
-        join.strictness > ast::JoinStrictness::all) {
+        join.natural || join.strictness > ast::JoinStrictness::all) {
         throw Error(SqlState::feature_not_supported,
                     "a LATERAL join other than CROSS, INNER or LEFT with ON is not supported")
             .at(join.offset);

@@ -116,9 +116,10 @@ private:
     }
 
     /// Only the binder knows which table a name is looked for in. So this one gets two columns of the name, which make
-    /// it ambiguous there and nowhere else.
+    /// it ambiguous there and nowhere else. A NATURAL join looks for names that the text does not hold.
     bool names(const std::string& column) const {
-        if (ast::lower_case(to_sql(*query_)).find(ast::lower_case(column)) == std::string::npos) {
+        const std::string text = ast::lower_case(to_sql(*query_));
+        if (text.find(ast::lower_case(column)) == std::string::npos && text.find("natural") == std::string::npos) {
             return false;
         }
         ast::Expressions items = items_for(table_->definition, {{.name = column}});

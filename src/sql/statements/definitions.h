@@ -24,6 +24,7 @@ struct DatabaseEngine {
 struct CreateDatabase {
     Name name;
     bool if_not_exists = false;
+    std::optional<Name> owner;
     std::optional<DatabaseEngine> engine;
     std::string comment;
 };
