@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <unordered_map>
 
 #include "core/ascii.h"
@@ -116,6 +117,25 @@ std::optional<bool> parse_switch(std::string_view value) {
         return true;
     }
     return word == "0" || word == "false" || word == "off" || word == "no" ? std::optional(false) : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_count(std::string_view value) {
+    static const std::map<std::string_view, std::uint64_t> units = {{"", 1},
+                                                                    {"k", 1000},
+                                                                    {"m", 1'000'000},
+                                                                    {"g", 1'000'000'000},
+                                                                    {"t", 1'000'000'000'000},
+                                                                    {"ki", 1ULL << 10},
+                                                                    {"mi", 1ULL << 20},
+                                                                    {"gi", 1ULL << 30},
+                                                                    {"ti", 1ULL << 40}};
+    std::uint64_t count = 0;
+    const auto [end, failure] = std::from_chars(value.begin(), value.end(), count);
+    const auto unit = units.find(ascii_lower({end, value.end()}));
+    if (failure != std::errc() || unit == units.end() || count > UINT64_MAX / unit->second) {
+        return std::nullopt;
+    }
+    return count * unit->second;
 }
 
 }  // namespace howdah

@@ -1,5 +1,6 @@
 // The settings that Howdah knows by name and has no field for.
 #pragma once
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,5 +35,7 @@ bool is_switched_on(const Settings& settings, std::string_view name, bool by_def
 
 /// `1`, `true`, `on` and their like.
 std::optional<bool> parse_switch(std::string_view value);
+/// A whole number, which `K`, `M`, `G` or `T` may follow for powers of 1000, or `Ki` to `Ti` for those of 1024.
+std::optional<std::uint64_t> parse_count(std::string_view value);
 
 }  // namespace howdah

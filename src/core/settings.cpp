@@ -166,13 +166,12 @@ void check_parameter(const Parameter& parameter, std::string_view value) {
     }
 }
 
-std::uint64_t parse_count(std::string_view name, std::string_view value) {
-    std::uint64_t count = 0;
-    const auto [end, failure] = std::from_chars(value.begin(), value.end(), count);
-    if ((failure != std::errc() || end != value.end()) && !(name == "max_threads" && value == "auto")) {
-        throw bad_value(name, value).with_hint("It takes a whole number that is not negative.");
+std::uint64_t count_for(std::string_view name, std::string_view value) {
+    const std::optional<std::uint64_t> count = name == "max_threads" && value == "auto" ? 0 : parse_count(value);
+    if (!count) {
+        throw bad_value(name, value).with_hint("It takes a whole number that is not negative, such as 500 or '4Gi'.");
     }
-    return count;
+    return *count;
 }
 
 /// A number of `default_unit`s, or with one of PostgreSQL's units: `1.5s`.
@@ -226,7 +225,7 @@ void Settings::set(std::string_view name, std::string_view value) {
         }
         this->*field->member = *is_on;
     } else if (const auto* count = find_in(counts, key)) {
-        this->*count->member = parse_count(key, value);
+        this->*count->member = count_for(key, value);
     } else if (is_time_zone(key)) {
         time_zone = value.empty() ? &TimeZone::utc() : &TimeZone::named(value);
     } else if (const auto* duration = find_in(durations, key)) {

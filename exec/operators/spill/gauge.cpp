@@ -1,9 +1,9 @@
 #include "exec/operators/spill/gauge.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/memory_limit.h"
+#include "core/setting_list.h"
 #include "core/settings.h"
 
 namespace howdah {
@@ -20,9 +20,7 @@ std::size_t statement_memory_limit(const Settings& settings) {
 
 SpillGauge::SpillGauge(const Settings& settings, std::string_view setting) : limit_(statement_memory_limit(settings)) {
     if (const auto found = settings.others.find(setting); found != settings.others.end()) {
-        const std::string_view text = found->second;
-        std::size_t bytes = 0;
-        if (std::from_chars(text.begin(), text.end(), bytes).ptr == text.end() && bytes > 0) {
+        if (const std::uint64_t bytes = parse_count(found->second).value_or(0); bytes > 0) {
             most_bytes_ = bytes;
         }
     }
