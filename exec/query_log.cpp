@@ -128,6 +128,10 @@ SystemTable make_processes_table(const Backends& backends) {
                        [](Row row) { return Value::integer(row.run->rows_scanned.load()); }});
     columns.push_back({"total_rows_approx", TypeId::uint64, "The rows that the scans which have begun will read.",
                        [](Row row) { return Value::integer(row.run->rows_to_scan.load()); }});
+    columns.push_back({"memory_usage", TypeId::int64, "About how many bytes it holds.",
+                       [](Row row) { return Value::integer(row.run->memory.latest.load()); }});
+    columns.push_back({"peak_memory_usage", TypeId::int64, "The most that it has held.",
+                       [](Row row) { return Value::integer(row.run->memory.peak.load()); }});
     return make_system_table<LoggedQuery>("processes", "The queries that are running.", running, std::move(columns));
 }
 
@@ -153,6 +157,8 @@ SystemTable make_query_log_table(const QueryLog& log) {
          [](Row row) { return Value::integer(row.run->rows_read.load()); }},
         {"result_rows", TypeId::uint64, "The rows that it gave.",
          [](Row row) { return Value::integer(row.run->result_rows.load()); }},
+        {"memory_usage", TypeId::uint64, "About the most bytes that it held at once.",
+         [](Row row) { return Value::integer(row.run->memory.peak.load()); }},
         {"sqlstate", TypeId::string, "The code of its error.",
          [](Row row) { return Value::string(std::string(row.sqlstate)); }},
         {"exception", TypeId::string, "The message of its error.", [](Row row) { return Value::string(row.error); }}};

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "core/memory.h"
+
 namespace howdah {
 class Backends;
 struct SystemTable;
@@ -35,6 +37,7 @@ struct QueryRun {
     std::atomic<std::uint64_t> rows_scanned = 0;
     std::atomic<std::uint64_t> written_rows = 0;
     std::atomic<std::uint64_t> result_rows = 0;
+    MemoryUsage memory;
 };
 using QueryRunPtr = std::shared_ptr<QueryRun>;
 

@@ -3,22 +3,15 @@
 #include "catalog/catalog.h"
 #include "catalog/login.h"
 #include "core/ascii.h"
-#include "core/memory_limit.h"
 #include "exec/backend.h"
 #include "exec/binder/binder.h"
 #include "exec/coordinator.h"
-#include "exec/dictionaries/dictionary_cache.h"
-#include "exec/engines/aggregating_merge_tree.h"
-#include "exec/engines/table_keys.h"
-#include "exec/functions/system_functions.h"
-#include "exec/metrics_table.h"
-#include "exec/operators/cursor.h"
+#include "exec/engine_state.h"
 #include "exec/prepared_statements.h"
 #include "exec/session_cursors.h"
 #include "exec/session_transaction.h"
 #include "exec/shown_statement.h"
-#include "exec/statements/buffering.h"
-#include "exec/statements/expiry.h"
+#include "exec/statement_result.h"
 #include "exec/statements/hash_comment.h"
 #include "exec/statements/statements.h"
 #include "sql/parser.h"
@@ -38,56 +31,6 @@ struct ParsedStatement {
 };
 
 namespace {
-
-class StatementResult final : public Result {
-public:
-    StatementResult(std::unique_ptr<StatementContext> context, Outcome outcome, std::string format)
-        : context_(std::move(context)), outcome_(std::move(outcome)), format_(std::move(format)) {
-        counted(std::nullopt);
-        if (outcome_.query) {
-            cursor_.emplace(*outcome_.query, context_->query);
-        }
-    }
-
-    const std::optional<Schema>& columns() const override { return outcome_.columns; }
-    std::span<const TableColumn> origins() const override { return outcome_.origins; }
-    const std::string& format() const override { return format_; }
-    const Settings& settings() const override { return context_->query.settings; }
-    std::string tag() const override { return outcome_.tag; }
-    ResultSummary* summary() override { return outcome_.summary.get(); }
-
-    std::optional<Chunk> next() override {
-        if (cursor_) {
-            return counted(next_of_cursor(*cursor_));
-        }
-        std::optional<Chunk> rows = std::exchange(outcome_.rows, std::nullopt);
-        return counted(rows && rows->rows > 0 ? rows : std::nullopt);
-    }
-
-private:
-    std::optional<Chunk> next_of_cursor(Cursor& cursor) {
-        // The caller has freed earlier chunks outside the statement's budget.
-        context_->memory.used += std::min<std::int64_t>(bytes_taken_by_thread() - taken_at_last_chunk_, 0);
-        const MemoryBudgetScope budget(&context_->memory);
-        std::optional<Chunk> chunk = cursor.next();
-        taken_at_last_chunk_ = bytes_taken_by_thread();
-        return chunk;
-    }
-
-    std::optional<Chunk> counted(std::optional<Chunk> rows) const {
-        if (context_->run) {
-            context_->run->rows_read = context_->query.rows_read.load();
-            context_->run->result_rows += rows ? rows->rows : 0;
-        }
-        return rows;
-    }
-
-    std::unique_ptr<StatementContext> context_;
-    Outcome outcome_;
-    std::string format_;
-    std::optional<Cursor> cursor_;
-    std::int64_t taken_at_last_chunk_ = bytes_taken_by_thread();
-};
 
 const ast::FormattedData* formatted_data(const ast::Statement& statement) {
     const auto* insert = statement.as<ast::Insert>();
@@ -133,44 +76,6 @@ void drop_temporary_tables(Transaction& transaction) {
 }
 
 }  // namespace
-
-struct Engine::State {
-    State(const Path& folder, FileSystem& files) : catalog(folder, files, make_table_rule) {}
-
-    Catalog catalog;
-    Backends backends{catalog};
-    TableKeysCache table_keys;
-    BufferFlusher buffers{catalog, table_keys};
-    Expirer expirer{catalog, table_keys};
-    Coordinator* coordinator = nullptr;
-};
-
-Engine::Engine(const Path& folder, FileSystem& files) : state_(std::make_unique<State>(folder, files)) {
-    state_->catalog.system_tables().add(make_activity_table(state_->backends));
-    state_->catalog.system_tables().add(make_locks_table(state_->backends));
-    state_->catalog.system_tables().add(system_functions_table());
-    state_->catalog.system_tables().add(make_dictionaries_table());
-    state_->catalog.system_tables().add(make_metrics_table(state_->backends));
-    state_->catalog.system_tables().add(make_processes_table(state_->backends));
-    state_->catalog.system_tables().add(make_query_log_table(state_->backends.log()));
-}
-Engine::~Engine() = default;
-
-Catalog& Engine::catalog() {
-    return state_->catalog;
-}
-
-RolePtr Engine::find_role(std::string_view name) const {
-    return state_->catalog.find_role(name);
-}
-
-std::vector<RolePtr> Engine::roles() const {
-    return state_->catalog.roles();
-}
-
-void Engine::set_coordinator(Coordinator* coordinator) {
-    state_->coordinator = coordinator;
-}
 
 struct Session::State {
     State(Engine::State& its_engine, std::string_view its_user, std::string_view its_database, Settings its_defaults)
@@ -355,7 +260,7 @@ struct Session::State {
             own->query.parameter_types = context.query.parameter_types;
             own->query.parameters = context.query.parameters;
             Outcome outcome = run(*declare.statement, *own);
-            return std::make_unique<StatementResult>(std::move(own), std::move(outcome), "");
+            return make_result(std::move(own), std::move(outcome), "");
         });
         return {.tag = "DECLARE CURSOR"};
     }
@@ -466,13 +371,14 @@ std::unique_ptr<Result> Session::execute(const StatementPointer& statement, std:
     auto context = state_->begin_statement(*statement);
     context->run = state_->begin_query(*statement);
     context->query.run = context->run.get();
+    context->memory.usage = &context->run->memory;
     context->client = &client;
     for (const Vector& parameter : parameters) {
         context->query.parameter_types.push_back(parameter.type());
         context->query.parameters.push_back(parameter);
     }
     Outcome outcome = state_->run(statement->syntax, *context);
-    return std::make_unique<StatementResult>(std::move(context), std::move(outcome), statement->format());
+    return make_result(std::move(context), std::move(outcome), statement->format());
 }
 
 void Session::resume(const StatementPointer& statement) {

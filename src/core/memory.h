@@ -18,10 +18,17 @@ void set_memory_limit(std::size_t bytes);
 std::size_t memory_limit();
 std::size_t memory_in_use();
 
+/// What a budget has had in use, for those who look on. Each thread reports a mebibyte at a time.
+struct MemoryUsage {
+    std::atomic<std::int64_t> latest = 0;
+    std::atomic<std::int64_t> peak = 0;
+};
+
 /// A bound on the memory that one statement takes on balance, over all of its threads.
 struct MemoryBudget {
     std::size_t limit = 0;  // 0 is none.
     std::atomic<std::int64_t> used = 0;
+    MemoryUsage* usage = nullptr;
 };
 
 /// While it lives, this thread's allocations also count against `budget`, as do those of the lanes that it starts.

@@ -107,6 +107,16 @@ bool make_room(std::int64_t held, std::int64_t more) {
         .with_hint("Work on fewer rows at once, or raise max_memory_usage.");
 }
 
+void book(MemoryBudget& budget, std::int64_t change) {
+    const std::int64_t used = budget.used.fetch_add(change, std::memory_order_relaxed) + change;
+    if (MemoryUsage* usage = budget.usage) {
+        usage->latest.store(std::max<std::int64_t>(used, 0), std::memory_order_relaxed);
+        std::int64_t peak = usage->peak.load(std::memory_order_relaxed);
+        while (peak < used && !usage->peak.compare_exchange_weak(peak, used, std::memory_order_relaxed)) {
+        }
+    }
+}
+
 /// What one thread has taken or given back since it last reported. Small amounts never touch the shared counters.
 struct ThreadAccount {
     std::int64_t unreported = 0;
@@ -127,7 +137,7 @@ struct ThreadAccount {
         }
         reported += change;
         if (budget != nullptr) {
-            budget->used.fetch_add(change, std::memory_order_relaxed);
+            book(*budget, change);
         }
         counted_bytes.fetch_add(change, std::memory_order_relaxed);
         note_traffic(std::abs(change));
