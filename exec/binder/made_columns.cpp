@@ -15,17 +15,20 @@ bool same_key(const OrderKey& left, const OrderKey& right) {
            same_value(left.value, right.value);
 }
 
-bool is_independent(const Computed& column, const std::vector<Computed>& others) {
-    return std::ranges::none_of(columns_of(*column.value), [&](ColumnId read) {
-        return std::ranges::find(others, read, &Computed::id) != others.end();
-    });
+/// Whether `value` reads none of the columns that a node makes, and so can be an input of that node.
+template <typename Made>
+bool is_independent(const ExpressionPointer& value, const std::vector<Made>& made) {
+    return std::ranges::none_of(columns_of(*value),
+                                [&](ColumnId read) { return std::ranges::count(made, read, &Made::id) > 0; });
 }
 
-/// Calls over the same window share one node, and so one sort.
+/// Calls over the same window share one node, and so one sort, unless one reads another's result.
 void add_window(Plan& plan, WindowNode node) {
     auto* top = std::get_if<WindowNode>(&plan.node);
+    const auto is_ready = [&](const ExpressionPointer& argument) { return is_independent(argument, top->calls); };
     if (top && std::ranges::equal(top->partition, node.partition, same_value) &&
-        std::ranges::equal(top->order, node.order, same_key)) {
+        std::ranges::equal(top->order, node.order, same_key) &&
+        std::ranges::all_of(node.calls[0].arguments, is_ready)) {
         top->calls.push_back(std::move(node.calls[0]));
     } else {
         add_node(plan, std::move(node));
@@ -187,12 +190,12 @@ void MadeColumns::place(Made& made, Plan& plan) {
     const Computed computed{made.column->column, made.inputs[0]};
     auto* compute = std::get_if<ComputeNode>(&plan.node);
     auto* join = std::get_if<ArrayJoinNode>(&plan.node);
-    if (made.kind == Kind::computed && compute && is_independent(computed, compute->columns)) {
+    if (made.kind == Kind::computed && compute && is_independent(computed.value, compute->columns)) {
         compute->columns.push_back(computed);
     } else if (made.kind == Kind::computed) {
         add_node(plan, ComputeNode{{computed}});
     } else if (made.kind == Kind::parallel_element && join && join->arrays[0].id == parallel_join_ &&
-               is_independent(computed, join->arrays)) {
+               is_independent(computed.value, join->arrays)) {
         join->arrays.push_back(computed);
     } else {
         add_node(plan, ArrayJoinNode{{computed}});

@@ -123,6 +123,8 @@ Relation Builder::build_window(const WindowNode& node, const Plan& input, const 
     for (std::size_t i = 0; i < node.calls.size(); ++i) {
         const WindowCall& call = node.calls[i];
         spec.calls.push_back({call.function, relation.positions_of(arguments[i]), call.frame});
+    }
+    for (const WindowCall& call : node.calls) {
         relation.columns.push_back(make_column(call.id, call.function->result, call.function->name));
     }
     relation.rows = make_window(std::move(relation.rows), std::move(spec), context_);

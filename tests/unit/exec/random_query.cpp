@@ -63,6 +63,8 @@ const std::map<std::string_view, Rule> grammar = {
        "SELECT <key> AS x, count() AS n FROM <table> AS a GROUP BY x ORDER BY n DESC, x LIMIT <count>",
        "SELECT <key> AS x, a.id FROM <table> AS a WHERE <condition> ORDER BY x, a.id LIMIT 2 BY x",
        "SELECT a.id, sum(a.small) OVER (PARTITION BY <key> ORDER BY a.id) AS x FROM <table> AS a ORDER BY ALL",
+       "SELECT id, max(x) OVER (PARTITION BY k ORDER BY id) AS y FROM (SELECT a.id, <key> AS k, "
+       "sum(a.signed) OVER (PARTITION BY k ORDER BY a.id) AS x FROM <table> AS a) ORDER BY ALL",
        "SELECT * FROM (SELECT <integer_column> AS x, count() AS n FROM large AS a GROUP BY x UNION ALL "
        "SELECT <integer_column>, 0 FROM medium AS a) WHERE x <compare> <literal> ORDER BY ALL",
        "SELECT <value:ab> AS x, <value:b> AS y FROM <joined> WHERE <condition:ab> ORDER BY ALL",
