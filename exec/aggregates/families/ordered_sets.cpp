@@ -3,10 +3,12 @@
 #include <cmath>
 #include <optional>
 
+#include "core/interval.h"
 #include "core/ordering.h"
 #include "core/vector_builder.h"
 #include "exec/aggregates/registry.h"
 #include "exec/aggregates/row_lists.h"
+#include "exec/functions/numbers/arithmetic.h"
 
 namespace howdah {
 namespace {
@@ -30,11 +32,21 @@ Aggregator picking_from_sorted(const UnboundCall& call, std::size_t own_constant
     return listing_rows({.parameters = call.arguments, .result = result, .finish = finish});
 }
 
+double between(double below, double above, double fraction) {
+    return below + (above - below) * fraction;
+}
+
+Int128 between(Int128 below, Int128 above, double fraction) {
+    return interval_between(Interval::unpack(below), Interval::unpack(above), fraction).pack();
+}
+
+/// `T` is double, or Int128 for a packed interval.
+template <typename T>
 void pick_continuous(const Vector& values, Selection rows, double level, VectorBuilder& results) {
     const double position = level * static_cast<double>(rows.size() - 1);
-    const double below = values.values<double>()[rows[static_cast<std::size_t>(position)]];
-    const double above = values.values<double>()[rows[static_cast<std::size_t>(std::ceil(position))]];
-    results.append_number(below == above ? below : below + (above - below) * (position - std::floor(position)));
+    const T below = values.values<T>()[rows[static_cast<std::size_t>(position)]];
+    const T above = values.values<T>()[rows[static_cast<std::size_t>(std::ceil(position))]];
+    results.append_number(below == above ? below : between(below, above, position - std::floor(position)));
 }
 
 void pick_discrete(const Vector& values, Selection rows, double level, VectorBuilder& results) {
@@ -79,11 +91,14 @@ Aggregator bind_percentile(const UnboundCall& call, PickAtLevel pick) {
 }
 
 Aggregator bind_continuous(UnboundCall& call) {
+    if (call.arguments[0].id() == TypeId::postgres_interval) {
+        return bind_percentile(call, pick_continuous<Int128>);
+    }
     if (!call.arguments[0].is_number()) {
-        throw call.wrong_argument("a number");
+        throw call.wrong_argument("a number or an interval");
     }
     call.arguments[0] = TypeId::float64;
-    return bind_percentile(call, pick_continuous);
+    return bind_percentile(call, pick_continuous<double>);
 }
 
 Aggregator bind_discrete(UnboundCall& call) {

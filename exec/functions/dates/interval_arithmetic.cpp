@@ -150,6 +150,10 @@ Interval scale_interval(Interval interval, long double factor) {
     return {interval_part<std::int32_t>(months), interval_part<std::int32_t>(days), interval_part<Microseconds>(rest)};
 }
 
+Interval interval_between(Interval from, Interval to, double fraction) {
+    return add_intervals(from, scale_interval(add_intervals(to, scale_interval(from, -1)), fraction));
+}
+
 bool needs_interval_arithmetic(const CallSite& call) {
     const std::vector<Type> types = call.types();
     const auto is_postgres = [](const Type& type) {

@@ -46,6 +46,8 @@ BoundFunction bind_time_sum(const CallSite& call, bool subtracts);
 
 /// Fractions of months spill into days, and those of days into time. Throws if it does not fit.
 Interval scale_interval(Interval interval, long double factor);
+/// What lies `fraction` of the way from one to the other.
+Interval interval_between(Interval from, Interval to, double fraction);
 /// Whether `+`, `-` or `*` on these arguments is left to the function below in both dialects.
 bool needs_interval_arithmetic(const CallSite& call);
 /// PostgreSQL's `+`, `-`, `*` or `/` on times and intervals. Nothing if the arguments are not for it.
