@@ -82,6 +82,7 @@ bool accept_join(TokenCursor& in, Select& select) {
     Join join{.offset = in.offset()};
     if (in.accept(",")) {
         join.kind = JoinKind::cross;
+        join.is_comma = true;
     } else if (!accept_join_words(in, join)) {
         return false;
     }
@@ -118,14 +119,10 @@ bool at_joined_subquery(const TokenCursor& in) {
 
 QueryPtr nested_join(TokenCursor& in) {
     const TokenCursor::Nesting nesting(in, query_levels);
-    const std::size_t offset = in.advance().offset;
-    Query query{.terms = std::vector<QueryTerm>(1), .offset = offset};
-    auto& select = std::get<Select>(query.terms[0].body);
-    select.columns = {make_expression(Star{}, offset)};
-    select.offset = offset;
+    Select select{.offset = in.advance().offset};
     from_clause(in, select);
     in.expect(")");
-    return make_query(std::move(query));
+    return std::get<QueryPtr>(make_nested_join(std::move(select)).source);
 }
 
 /// `TABLESAMPLE method (percent)` is a subquery that keeps each row by that chance, whatever the method.

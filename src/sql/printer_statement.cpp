@@ -87,6 +87,9 @@ std::string table_sql(const TableReference& table) {
 }
 
 std::string join_sql(const Join& join) {
+    if (join.is_comma) {
+        return ", " + table_sql(join.table);
+    }
     Clauses clauses;
     clauses.add(join.global ? "GLOBAL" : "");
     clauses.add(join.natural ? "NATURAL" : "");
@@ -103,12 +106,12 @@ std::string join_sql(const ArrayJoin& join) {
 }
 
 std::string from_sql(const Select& select) {
-    Clauses clauses;
-    clauses.add(select.from ? table_sql(*select.from) : "");
+    std::string text = select.from ? table_sql(*select.from) : "";
     for (const auto& join : select.joins) {
-        clauses.add(std::visit([](const auto& step) { return join_sql(step); }, join));
+        const std::string more = std::visit([](const auto& step) { return join_sql(step); }, join);
+        text += text.empty() || more.starts_with(',') ? more : " " + more;
     }
-    return clauses.take();
+    return text;
 }
 
 std::string bound_sql(const FrameBound& bound) {

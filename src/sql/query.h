@@ -42,7 +42,6 @@ struct TableReference {
     std::size_t offset = 0;
 };
 
-/// A comma between tables is a cross join.
 enum class JoinKind : std::uint8_t { inner, left, right, full, cross };
 enum class JoinStrictness : std::uint8_t { unspecified, all, any, semi, anti, asof };
 
@@ -53,7 +52,8 @@ struct Join {
     ExpressionPtr on;     ///< Every join but a cross join or a natural one has either this
     Names using_columns;  ///< or these.
     bool natural = false;
-    bool global = false;  ///< It matters only after a table that lies on several servers.
+    bool is_comma = false;  ///< How a cross join is written.
+    bool global = false;    ///< It matters only after a table that lies on several servers.
     std::size_t offset = 0;
 };
 
@@ -170,6 +170,9 @@ QueryPtr make_query(Query query);
 
 /// `SELECT columns FROM table WHERE condition`. `condition` may be null.
 QueryPtr make_select(Expressions columns, TableReference table, ExpressionPtr condition = nullptr);
+
+/// `(table JOIN ...)`, for a SELECT that has only its FROM.
+TableReference make_nested_join(Select select);
 
 /// The query's one SELECT, if besides its list it has no more than a named table, WHERE and LIMIT. Or else null.
 const Select* plain_select(const Query& query);

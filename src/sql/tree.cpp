@@ -206,6 +206,14 @@ QueryPtr make_select(Expressions columns, TableReference table, ExpressionPtr co
     return make_query({.terms = {{.body = std::move(select)}}, .offset = offset});
 }
 
+TableReference make_nested_join(Select select) {
+    const std::size_t offset = select.offset;
+    select.columns = {make_expression(Star{}, offset)};
+    return {.source = make_query({.terms = {{.body = std::move(select)}}, .offset = offset}),
+            .is_nested_join = true,
+            .offset = offset};
+}
+
 const Select* plain_select(const Query& query) {
     const auto* select = std::get_if<Select>(&query.terms[0].body);
     if (select == nullptr || query.terms.size() > 1 || !query.settings.empty() || !query.common_tables.empty() ||

@@ -5,6 +5,7 @@
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/from/array_join.h"
+#include "exec/binder/from/commas.h"
 #include "exec/binder/from/join_tables.h"
 #include "exec/binder/from/remote_tables.h"
 #include "exec/binder/from/table_clauses.h"
@@ -200,7 +201,8 @@ Relation bind_from(const ast::Select& select, const Environment& environment, co
     const Binding::Step step(environment.binding, select.offset, select.joins.size() * ast::query_levels);
     Relation relation = select.from ? bind_table(*select.from, environment, aliases) : one_row(environment);
     add_table_clauses(relation, select, environment, aliases);
-    for (const auto& step_of_from : select.joins) {
+    for (const auto& step_of_from :
+         means_postgres(environment.settings) ? grouped_between_commas(select.joins) : select.joins) {
         if (const auto* join = std::get_if<ast::Join>(&step_of_from)) {
             add_join(relation, *join, environment, aliases);
         } else {
