@@ -98,8 +98,8 @@ const Membership& Replica::join(ZooKeeperSession& session) {
         live_session_ = 0;
         member_ = log(session).shut_out_earlier_writes(address_);
         member_session_ = session.number();
+        may_lack_own_write_ = member_.value().last_position > position();
     }
-    may_lack_own_write_ = member_.value().last_position > position();
     return member_.value();
 }
 

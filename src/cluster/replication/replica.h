@@ -47,8 +47,8 @@ public:
     bool is_current();
     /// Those of its own last write that ZooKeeper has. No earlier write of unknown outcome can get through afterwards.
     std::vector<std::string> last_receipts(const Cancellation& cancellation);
-    /// Notes that ZooKeeper may have committed a write of its own that this server has not.
-    void doubt_own_write() { may_lack_own_write_ = true; }
+    /// Notes whether ZooKeeper may have committed a write of its own that this server has not. Requires: the turn.
+    void doubt_own_write(bool is_in_doubt) { may_lack_own_write_ = is_in_doubt; }
     /// Commits such a write, whose receipts and rows for other tables would be lost with the replica. It needs no other
     /// replica, and ZooKeeper only while there is doubt.
     void finish_own_write(const Cancellation& cancellation);

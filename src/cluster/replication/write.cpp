@@ -55,9 +55,7 @@ void Write::commit(std::span<const ChangePtr> changes, std::span<const Shipment>
         }
         commit_here(changes, append(changes, unreplicated), folders);
     } catch (const Error& error) {
-        if (error.state() == SqlState::statement_completion_unknown) {
-            std::ranges::for_each(targets_, [](const Target& target) { target.replica->doubt_own_write(); });
-        } else {
+        if (error.state() != SqlState::statement_completion_unknown) {
             announce(false);
         }
         throw;
@@ -218,6 +216,12 @@ std::vector<Operation> Write::operations_for(const Target& target, const Replica
     return operations;
 }
 
+void Write::set_doubt(bool is_in_doubt) const {
+    for (const Target& target : targets_) {
+        target.replica->doubt_own_write(is_in_doubt);
+    }
+}
+
 bool Write::try_append(Turns& turns) {
     std::vector<Operation> operations;
     std::map<std::size_t, Replica::Turn*> membership_checks;
@@ -229,6 +233,7 @@ bool Write::try_append(Turns& turns) {
         throw zookeeper_unreachable();
     }
     std::optional<std::size_t> failing;
+    set_doubt(true);
     try {
         failing = session_->first_failing(operations);
     } catch (const Error& error) {
@@ -237,6 +242,7 @@ bool Write::try_append(Turns& turns) {
                               error.detail())
             : error;
     }
+    set_doubt(!failing);
     if (failing && membership_checks.contains(*failing)) {
         membership_checks[*failing]->member.reset();
     }
@@ -258,6 +264,7 @@ void Write::commit_here(std::span<const ChangePtr> changes, const Turns& turns, 
     } catch (const Error& error) {
         throw outcome_unknown("the other replicas have the write, and this one will take it later", error.message());
     }
+    set_doubt(false);
     for (const Target& target : targets_) {
         attempt("remove a saved write", [&] { target.replica->saved_write().release(); });
     }

@@ -52,6 +52,7 @@ private:
     void save(std::span<const Shipment> unreplicated);
     Membership as_author(const Replica::Turn& turn) const;
     std::vector<Operation> operations_for(const Target& target, const Replica::Turn& turn) const;
+    void set_doubt(bool is_in_doubt) const;
     bool try_append(Turns& turns);
     void commit_here(std::span<const ChangePtr> changes, const Turns& turns, TemporaryFolders& folders);
     void announce(bool is_committed);
