@@ -166,7 +166,7 @@ Buffer ExtentTable::load(std::size_t index) const {
         const MemoryBudgetScope shared_by_all(nullptr);
         auto unpacked = std::make_shared<CountedVector<char>>(unpacked_size(index));
         unpack(index, unpacked->data());
-        contents = Owner(unpacked, unpacked->data());
+        contents = owned_by_nobody({unpacked, unpacked->data()});
         cached_[index].keep(contents, unpacked_size(index));
     }
     return {contents, contents.get()};

@@ -33,7 +33,7 @@ public:
           unfinished_(tasks_),
           bytes_(segment.bytes()),
           dictionary_(std::make_shared<Dictionary>(Vector::allocate(TypeId::string, segment.entries()))) {
-        dictionary_->values.keep_alive(bytes_.owner());
+        dictionary_->values.keep_alive(owned_by_nobody(bytes_.owner()));
         if (segment.is_dictionary()) {
             dictionary_->hashes = Buffer(segment.entries() * sizeof(std::uint64_t));
         }
@@ -166,7 +166,7 @@ std::shared_ptr<const Dictionary> StringSegment::unpack() const {
         unpacking_ = unpacking = std::make_shared<Unpacking>(*this);
     }
     lock.unlock();
-    std::shared_ptr<const Dictionary> dictionary = unpacking->complete();
+    auto dictionary = std::static_pointer_cast<const Dictionary>(owned_by_nobody(unpacking->complete()));
     cache_.keep(dictionary, unpacked_bytes());
     pages_fetched_ = 0;
     return dictionary;

@@ -96,6 +96,14 @@ std::size_t unpacked_cache_bytes() {
     return UnpackedCache::instance().bytes();
 }
 
+Owner owned_by_nobody(Owner contents) {
+    const void* address = contents.get();
+    return {address, [contents = std::move(contents)](const void* /*address*/) mutable {
+                const MemoryBudgetScope to_nobodys_credit(nullptr);
+                contents.reset();
+            }};
+}
+
 CacheEntry::~CacheEntry() {
     UnpackedCache::instance().forget(*this);
 }

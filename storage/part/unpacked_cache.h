@@ -12,6 +12,9 @@ namespace howdah {
 void set_unpacked_cache_limit(std::size_t bytes);
 std::size_t unpacked_cache_bytes();
 
+/// For what was allocated under no statement's budget: the one that lets go of it last is not credited with it either.
+Owner owned_by_nobody(Owner contents);
+
 /// One thing's place in the cache, which it leaves when this is destroyed. Thread-safe.
 class CacheEntry {
 public:
