@@ -67,7 +67,7 @@ std::optional<double> parse_number(std::string_view value) {
 
 void ListedSetting::check(std::string_view value) const {
     const std::optional<double> default_number = parse_number(default_value);
-    if (default_number && !parse_number(value) && value != "auto" && (value.empty() || !is_ascii_digit(value[0]))) {
+    if (default_number && !parse_number(value) && !parse_count(value) && value != "auto") {
         throw Error(SqlState::invalid_parameter_value, "setting \"{}\" needs a number, not {}", name,
                     quote_for_message(value));
     }
@@ -120,18 +120,13 @@ std::optional<bool> parse_switch(std::string_view value) {
 }
 
 std::optional<std::uint64_t> parse_count(std::string_view value) {
-    static const std::map<std::string_view, std::uint64_t> units = {{"", 1},
-                                                                    {"k", 1000},
-                                                                    {"m", 1'000'000},
-                                                                    {"g", 1'000'000'000},
-                                                                    {"t", 1'000'000'000'000},
-                                                                    {"ki", 1ULL << 10},
-                                                                    {"mi", 1ULL << 20},
-                                                                    {"gi", 1ULL << 30},
-                                                                    {"ti", 1ULL << 40}};
+    static const std::map<std::string_view, std::uint64_t> units = {
+        {"", 1},           {"k", 1'000},      {"m", 1'000'000},  {"g", 1'000'000'000}, {"t", 1'000'000'000'000},
+        {"ki", 1U << 10U}, {"mi", 1U << 20U}, {"gi", 1U << 30U}, {"ti", 1ULL << 40U}};
     std::uint64_t count = 0;
     const auto [end, failure] = std::from_chars(value.begin(), value.end(), count);
-    const auto unit = units.find(ascii_lower({end, value.end()}));
+    const std::string suffix = ascii_lower(trim_spaces({end, value.end()}));
+    const auto unit = units.find(std::string_view(suffix).substr(0, suffix.size() - (suffix.ends_with('b') ? 1 : 0)));
     if (failure != std::errc() || unit == units.end() || count > UINT64_MAX / unit->second) {
         return std::nullopt;
     }

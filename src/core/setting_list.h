@@ -35,7 +35,7 @@ bool is_switched_on(const Settings& settings, std::string_view name, bool by_def
 
 /// `1`, `true`, `on` and their like.
 std::optional<bool> parse_switch(std::string_view value);
-/// A whole number, which `K`, `M`, `G` or `T` may follow for powers of 1000, or `Ki` to `Ti` for those of 1024.
+/// A whole number. `K` to `T` may follow for powers of 1000, or `Ki` to `Ti` for those of 1024, and then `B`.
 std::optional<std::uint64_t> parse_count(std::string_view value);
 
 }  // namespace howdah

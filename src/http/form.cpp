@@ -46,8 +46,10 @@ std::vector<std::pair<std::string, std::string>> read_form(std::string_view cont
             throw malformed();
         }
         if (attribute(headers, "filename") && name != "query" && !name->starts_with("param_")) {
-            throw Error(SqlState::feature_not_supported, "external data is not supported")
-                .with_hint("Insert it into a temporary table, in a request with the same session_id.");
+            throw Error(SqlState::feature_not_supported, "a file in a form, as for external data, is not supported")
+                .with_hint(
+                    "Send it as the whole body, as curl's --data-binary does. A temporary table can hold it for the "
+                    "requests with one session_id.");
         }
         fields.emplace_back(*name, take_before(body, "\r\n" + boundary));
     }

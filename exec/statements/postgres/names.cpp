@@ -107,7 +107,10 @@ void require_ownership(bool owns, std::string_view noun, const std::string& name
 ObjectId new_owner(const ddl::SetOwner& change, bool owns, StatementContext& context) {
     Transaction& transaction = context.transaction;
     const ObjectId role = change.role ? transaction.snapshot().role(*change.role)->id : transaction.login().user().id;
-    if (!owns || !transaction.rights().has_role(role) || role == public_role) {
+    if (role == public_role) {
+        throw Error(SqlState::undefined_object, "role \"public\" stands for everyone, and cannot be an owner");
+    }
+    if (!owns || !transaction.rights().has_role(role)) {
         transaction.rights().require_superuser("give away what you do not own, or to a role that you do not have");
     }
     return role;
