@@ -227,7 +227,7 @@ std::vector<ColumnRow> column_rows(Transaction& transaction) {
 
 SystemTable columns_table() {
     using Row = ColumnRow;
-    static constexpr std::array default_kinds = {"", "DEFAULT", "MATERIALIZED", "ALIAS"};
+    static constexpr std::array default_kinds = {"", "DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"};
     return make_system_table<Row>(
         "columns", "The columns of all tables and views.", column_rows,
         {
@@ -239,7 +239,7 @@ SystemTable columns_table() {
              [](const Row& row) { return Value::string(row.column->type.name()); }},
             {"position", TypeId::uint64, "Its place in the table, from 1.",
              [](const Row& row) { return Value::integer(row.position); }},
-            {"default_kind", TypeId::string, "DEFAULT, MATERIALIZED, ALIAS, or empty.",
+            {"default_kind", TypeId::string, "DEFAULT, MATERIALIZED, ALIAS, EPHEMERAL, or empty.",
              [](const Row& row) {
                  return Value::string(default_kinds.at(static_cast<std::size_t>(row.column->default_kind)));
              }},
