@@ -29,6 +29,21 @@ std::size_t tables_named(const Definitions& definitions, const Replication& name
     });
 }
 
+/// The new table would join the old one's replicas: it would fetch their rows, or wait for some that all have dropped.
+void require_no_shared_path(ZooKeeperSession& session, const Table& table, std::span<const TablePtr> dropped) {
+    const Replication& name = table.definition.replication.value();
+    const auto has_its_path = [&](const TablePtr& old) {
+        return old->definition.replication.value().path == name.path;
+    };
+    const auto is_another = [&](const std::string& replica) { return replica != name.replica; };
+    if (ReplicaLog log(session, name);
+        std::ranges::any_of(dropped, has_its_path) && std::ranges::any_of(log.replica_names(), is_another)) {
+        throw Error(SqlState::object_in_use, "table \"{}\" cannot be replaced while \"{}\" has other replicas",
+                    table.name, name.path)
+            .with_hint("Give the new table another path, or first drop the old one in a transaction of its own.");
+    }
+}
+
 }  // namespace
 
 Replicas::Replicas(Node& node, ZooKeeper& zookeeper)
@@ -150,6 +165,9 @@ void Replicas::commit_membership(const MembershipPlan& plan, TemporaryFolders& f
     const auto lock = needs_zookeeper ? std::unique_lock(membership_mutex_) : std::unique_lock<std::mutex>();
     for (const Shipment& rows : plan.first_rows) {
         require_quorum_for_new(*rows.table, quorum, *session);
+    }
+    for (const TablePtr& table : plan.created) {
+        require_no_shared_path(*session, *table, plan.dropped);
     }
     for (const TablePtr& table : plan.created) {
         admit(*session, *table, plan.after);
