@@ -70,6 +70,7 @@ std::uint64_t insert_once(StatementContext& context, const TablePtr& table, cons
     const auto hashes_rows = [&] { return settings.insert_deduplicate && settings.insert_deduplication_token.empty(); };
     RowDigest digest(listed);
     std::uint64_t rows = 0;
+    bool is_repeat = false;
     {
         Insertion insertion(context, table, listed);
         insertion.observe([&](const Chunk& chunk) {
@@ -79,6 +80,7 @@ std::uint64_t insert_once(StatementContext& context, const TablePtr& table, cons
         });
         fill(insertion);
         rows = insertion.finish();
+        is_repeat = insertion.is_repeat();
     }
     transaction.require_quorum(quorum_of(settings));
     if (rows == 0 || (settings.insert_deduplication_token.empty() && !settings.insert_deduplicate)) {
@@ -89,7 +91,7 @@ std::uint64_t insert_once(StatementContext& context, const TablePtr& table, cons
                     longest_token);
     }
     const std::string token = hashes_rows() ? "rows:" + digest.finish() : "text:" + settings.insert_deduplication_token;
-    if (!transaction.has_token(*table, token)) {
+    if (!is_repeat && !transaction.has_token(*table, token)) {
         transaction.add_token(*table, token, start);
         return rows;
     }

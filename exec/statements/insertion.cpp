@@ -271,6 +271,10 @@ void Insertion::feed(FedView& view, const Chunk& rows) {
     view.insertion->add_query(std::move(query), query_context);
 }
 
+bool Insertion::is_repeat() const {
+    return sink_ && sink_->is_repeat();
+}
+
 std::uint64_t Insertion::finish() {
     feed_views();
     for (PartitionRows& rows : bypass_ ? bypass_->finish() : std::vector<PartitionRows>()) {

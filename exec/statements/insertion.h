@@ -42,6 +42,8 @@ public:
 
     /// Returns the number of rows that were given, but for those that ON CONFLICT skipped.
     std::uint64_t finish();
+    /// As for RowSink.
+    bool is_repeat() const;
 
 private:
     /// Rows as they are on their way from any thread to the one that buffers them.

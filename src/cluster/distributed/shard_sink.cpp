@@ -34,6 +34,16 @@ void send_rows(const Call& call, const std::vector<Share>& shares) {
     }
 }
 
+/// Whether a shard could compute other values for the MATERIALIZED columns than those that count here.
+bool must_send_materialized(const TableDefinition& table, const ExpressionPointer& key, const Settings& settings) {
+    const auto is_materialized = [&](ColumnId position) {
+        return table.columns[position].default_kind == ast::DefaultKind::materialized;
+    };
+    return settings.insert_allow_materialized_columns ||
+           (key && std::ranges::any_of(columns_of(*key), is_materialized)) ||
+           std::ranges::count(table.columns, ast::DefaultKind::ephemeral, &ColumnDefinition::default_kind) > 0;
+}
+
 class ShardSink final : public RowSink {
 public:
     ShardSink(ShardedTablePointer target, const TableDefinition& table, bool is_direct, Decisions& decisions,
@@ -43,11 +53,13 @@ public:
           decisions_(decisions),
           context_(context),
           key_(target_->key ? Expressions{target_->key} : Expressions()),
+          sends_materialized_(must_send_materialized(table, target_->key, context.query.settings)),
           outlets_(target_->cluster->shards.size()) {
         for (std::size_t position = 0; position < table.columns.size(); ++position) {
             // The shards compute the others.
             if (const ColumnDefinition& column = table.columns[position];
-                column.default_kind < ast::DefaultKind::materialized) {
+                column.default_kind < ast::DefaultKind::materialized ||
+                (column.default_kind == ast::DefaultKind::materialized && sends_materialized_)) {
                 positions_.push_back(position);
                 columns_.push_back({column.name, column.type});
             }
@@ -83,7 +95,7 @@ public:
         std::exception_ptr failure;
         for (const Outlet& outlet : outlets_) {
             try {
-                outlet.stage->call.receive();
+                repeats_ += outlet.stage->call.receive() == repeated_insert ? 1 : 0;
                 outlet.stage->is_busy = false;
             } catch (const Error&) {
                 failure = failure ? failure : std::current_exception();
@@ -93,6 +105,8 @@ public:
             std::rethrow_exception(failure);
         }
     }
+
+    bool is_repeat() const override { return repeats_ > 0 && repeats_ == outlets_.size(); }
 
 private:
     struct Outlet {
@@ -111,6 +125,7 @@ private:
     Settings shard_settings() const {
         Settings settings = context_.query.settings;
         settings.lock_timeout = settings.lock_timeout.count() > 0 ? settings.lock_timeout : usual_lock_timeout;
+        settings.insert_allow_materialized_columns |= sends_materialized_;
         if (!is_direct_) {
             settings.insert_deduplicate = false;
             settings.insert_deduplication_token.clear();
@@ -179,10 +194,12 @@ private:
     Decisions& decisions_;
     StatementContext& context_;
     Evaluator key_;
+    bool sends_materialized_;
     std::vector<std::size_t> positions_;
     Schema columns_;
     std::vector<Outlet> outlets_;
     std::size_t waiting_bytes_ = 0;
+    std::size_t repeats_ = 0;
     StagedInsert* insert_ = nullptr;
     std::optional<std::size_t> only_shard_;
 };

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::chrono::milliseconds first_retry{200};
 constexpr std::size_t most_doublings = 5;
+constexpr std::size_t most_replays = 10;
 
 /// A spool's `prepare` message. All before it has passed its checksum then.
 std::string last_message(SpoolReader reader) {
@@ -22,6 +23,18 @@ std::string last_message(SpoolReader reader) {
         message = reader.next();
     }
     return message;
+}
+
+bool commits_without_conflict(const std::function<void()>& commit) {
+    try {
+        commit();
+        return true;
+    } catch (const Error& error) {
+        if (error.state() != SqlState::serialization_failure) {
+            throw;
+        }
+        return false;
+    }
 }
 
 /// Ends an insert for which `undo` has come in place of `end`.
@@ -58,11 +71,12 @@ public:
         spool_.finish();
     }
 
-    void commit_when_told() {
+    /// False if another replica has changed a table meanwhile.
+    bool commit_when_told() {
         link_.send("");
         receive();
         HOWDAH_ASSERT(step_of(message_) == Step::commit);
-        write_.commit(receipt_);
+        return commits_without_conflict([&] { write_.commit(receipt_); });
     }
 
 private:
@@ -74,9 +88,10 @@ private:
     void insert() {
         const std::uint64_t start = spool_.size();
         const std::string begin = message_;
+        bool is_new = false;
         try {
             ByteReader in = body_of(begin);
-            write_.insert(in, [this] { return next_rows(); });
+            is_new = write_.insert(in, [this] { return next_rows(); });
             spool_.append(frame_);
             starts_.push_back(start);
         } catch (const Undone&) {
@@ -87,7 +102,7 @@ private:
             report(current_error());
             return;
         }
-        link_.send("");
+        link_.send(is_new ? "" : repeated_insert);
     }
 
     std::optional<std::string> next_rows() {
@@ -203,9 +218,19 @@ void Spools::stage(Link& link, Cancellation& cancellation) {
         worker_.wake_by(Clock::now());
     };
     try {
-        Conversation conversation(*this, spool, link, cancellation);
-        conversation.take_inserts();
-        conversation.commit_when_told();
+        bool is_committed = false;
+        {
+            Conversation conversation(*this, spool, link, cancellation);
+            conversation.take_inserts();
+            is_committed = conversation.commit_when_told();
+        }
+        // It is decided, so it is this node that must retry, and not the client.
+        for (std::size_t tries = 1; !is_committed && tries < most_replays; ++tries) {
+            is_committed = commits_without_conflict([&] { replay(spool); });
+        }
+        if (!is_committed) {
+            replay(spool);
+        }
     } catch (...) {
         leave_to_worker();
         throw;

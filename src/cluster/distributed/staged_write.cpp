@@ -30,8 +30,8 @@ struct Beginning {
     Schema columns;
 };
 
-void insert_rows(StatementContext& context, const TablePtr& table, const Schema& columns,
-                 const StagedWrite::NextRows& next) {
+std::uint64_t insert_rows(StatementContext& context, const TablePtr& table, const Schema& columns,
+                          const StagedWrite::NextRows& next) {
     ast::Names names(columns.size());
     std::vector<Type> types(columns.size());
     for (std::size_t position = 0; position < columns.size(); ++position) {
@@ -39,13 +39,15 @@ void insert_rows(StatementContext& context, const TablePtr& table, const Schema&
         types[position] = columns[position].type;
     }
     const MemoryBudgetScope budget(&context.memory);
-    insert_once(context, table, listed_columns(table->definition, names), [&](Insertion& insertion) {
-        while (const std::optional<std::string> message = next()) {
-            for (ByteReader in = body_of(*message); !in.at_end();) {
-                insertion.add_chunk(read_chunk(in, types));
-            }
-        }
-    });
+    const bool takes_materialized = context.query.settings.insert_allow_materialized_columns;
+    return insert_once(context, table, listed_columns(table->definition, names, takes_materialized),
+                       [&](Insertion& insertion) {
+                           while (const std::optional<std::string> message = next()) {
+                               for (ByteReader in = body_of(*message); !in.at_end();) {
+                                   insertion.add_chunk(read_chunk(in, types));
+                               }
+                           }
+                       });
 }
 
 /// Adds `table` and all that its materialized views feed, but for those that are there.
@@ -86,12 +88,12 @@ TablePtr without_checks(const Table& table) {
 StagedWrite::StagedWrite(const Node& node, const std::string& user, Cancellation& cancellation)
     : session_(node, user, cancellation) {}
 
-void StagedWrite::insert(ByteReader& begin, const NextRows& next) {
+bool StagedWrite::insert(ByteReader& begin, const NextRows& next) {
     Transaction& transaction = session_.transaction();
     transaction.begin_statement();
     const Transaction::Savepoint start = transaction.savepoint();
     try {
-        inserts_.push_back(run(begin, next, start));
+        return inserts_.emplace_back(run(begin, next, start)).rows > 0;
     } catch (...) {
         transaction.rollback_to(start);
         throw;
@@ -110,11 +112,11 @@ StagedWrite::Insert StagedWrite::run(ByteReader& begin, const NextRows& next, co
     std::vector<TablePtr> reached = inserts_.empty() ? std::vector<TablePtr>() : inserts_.back().reached;
     add_tables_reached(transaction.snapshot(), table, reached);
     require_committable(reached);
-    insert_rows(*context, table, insert.columns, next);
+    const std::uint64_t rows = insert_rows(*context, table, insert.columns, next);
     for (const TablePtr& one : reached) {  // The commit checks too, but by then the other shards have committed.
         require_live_quorum(transaction.catalog(), *one, quorum_of(insert.caller.settings));
     }
-    return {start, std::move(table), std::move(reached)};
+    return {start, std::move(table), std::move(reached), rows};
 }
 
 void StagedWrite::undo(std::size_t kept) {

@@ -20,8 +20,8 @@ public:
     using NextRows = std::function<std::optional<std::string>()>;
 
     /// `begin` is the rest of that message. `next` is first called once the table is found fit. An insert that throws
-    /// leaves nothing behind.
-    void insert(ByteReader& begin, const NextRows& next);
+    /// leaves nothing behind. False if the table knew its token.
+    bool insert(ByteReader& begin, const NextRows& next);
     /// Keeps that many of the inserts.
     void undo(std::size_t kept);
     /// What `replay` must know of each insert's table as it is now.
@@ -39,6 +39,7 @@ private:
         TablePtr table;
         /// The tables that this insert and those before it write to.
         std::vector<TablePtr> reached;
+        std::uint64_t rows = 0;
     };
 
     Insert run(ByteReader& begin, const NextRows& next, const Transaction::Savepoint& start);

@@ -25,6 +25,9 @@ enum class Step : std::uint8_t {
     commit,   // Answered.
 };
 
+/// The answer to `end` from a shard that knew the token of the insert.
+inline constexpr std::string_view repeated_insert = "repeated";
+
 enum class Decision : std::uint8_t { pending, commit, abort };
 
 struct Opening {
