@@ -3,6 +3,7 @@
 #include "core/big_decimal.h"
 #include "core/postgres_types.h"
 #include "exec/functions/array_writer.h"
+#include "exec/functions/characters.h"
 #include "exec/functions/comparison_key.h"
 #include "exec/functions/dates/local_time.h"
 #include "exec/functions/kernel.h"
@@ -170,13 +171,14 @@ BoundFunction bind_position(const CallSite& call) {
 
 BoundFunction bind_positions(const CallSite& call) {
     const auto result = [](const Type& /*element*/) { return Type::array(TypeId::int32); };
-    return on_elements(call, {true, false}, result, [](const List& elements, const List& wanted) {
+    const auto find = [](const List& elements, const List& wanted) {
         List positions;
         for (std::size_t i = 0; i < elements.size(); ++i) {
             positions.insert(positions.end(), elements[i] == wanted[0] ? 1 : 0, Value::integer(i + 1));
         }
         return Value::list(std::move(positions));
-    });
+    };
+    return null_without_array(call, on_elements(call, {true, false}, result, find));
 }
 
 BoundFunction bind_replace(const CallSite& call) {
@@ -304,20 +306,36 @@ BoundFunction bind_series(const CallSite& call) {
             .may_throw = true};
 }
 
+Value characters_of(std::string_view text) {
+    List characters;
+    while (!text.empty()) {
+        const std::size_t size = std::find_if(text.begin() + 1, text.end(), starts_code_point) - text.begin();
+        characters.push_back(Value::string(std::string(text.substr(0, size))));
+        text.remove_prefix(size);
+    }
+    return Value::list(std::move(characters));
+}
+
 BoundFunction bind_string_to_array(const CallSite& call) {
     call.require_count(2);
-    call.require(call.type(0).is_string() && call.type(1).is_string());
-    return value_kernel(Type::array(TypeId::string), {}, [](const List& row) {
-        std::string_view rest = row[0].as_string();
-        const std::string& separator = row[1].as_string();
-        List parts;
-        for (std::size_t end = rest.empty() ? std::string_view::npos : 0; end != std::string_view::npos;) {
-            end = separator.empty() ? std::string_view::npos : rest.find(separator);
-            parts.push_back(Value::string(std::string(rest.substr(0, end))));
-            rest.remove_prefix(end == std::string_view::npos ? 0 : end + separator.size());
-        }
-        return Value::list(std::move(parts));
-    });
+    call.require(std::ranges::all_of(
+        call.types(), [](const Type& type) { return type.is_string() || type.id() == TypeId::nothing; }));
+    const Type text = Type(TypeId::string).nullable();
+    return value_kernel(
+        Type::array(TypeId::string).nullable(call.type(0).is_nullable()), {text, text}, [](const List& row) {
+            if (row[0].is_null() || row[1].is_null()) {
+                return row[0].is_null() ? Value() : characters_of(row[0].as_string());
+            }
+            std::string_view rest = row[0].as_string();
+            const std::string& separator = row[1].as_string();
+            List parts;
+            for (std::size_t end = rest.empty() ? std::string_view::npos : 0; end != std::string_view::npos;) {
+                end = separator.empty() ? std::string_view::npos : rest.find(separator);
+                parts.push_back(Value::string(std::string(rest.substr(0, end))));
+                rest.remove_prefix(end == std::string_view::npos ? 0 : end + separator.size());
+            }
+            return Value::list(std::move(parts));
+        });
 }
 
 }  // namespace
@@ -412,9 +430,10 @@ void register_postgres_array_functions(FunctionRegistry& registry) {
                                                       .bind = bind_array_to_string});
     registry.add({.name = "string_to_array",
                   .takes = "string, separator",
-                  .summary = "Splits at each separator.",
+                  .summary = "Splits at each separator, or into characters if that is NULL.",
                   .example = {"string_to_array('a,b', ',')", "['a','b']"},
-                  .bind = bind_string_to_array});
+                  .bind = bind_string_to_array,
+                  .handles_nulls = true});
     registry.add({.name = "pg_series",
                   .takes = "first, last[, step]",
                   .summary = "What `generate_series` gives, as an array of numbers or times.",

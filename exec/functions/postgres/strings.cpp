@@ -42,7 +42,8 @@ Text substring(Text text, std::int64_t start, std::optional<std::int64_t> length
 
 BoundFunction bind_substring(const CallSite& call) {
     if (call.size() == 2 && call.type(1).is_string()) {
-        const InnerCall first("pg_array_element", {{Type::array(TypeId::string).nullable()}, {TypeId::uint8}},
+        const InnerCall first("pg_array_element",
+                              {{Type::array(Type(TypeId::string).nullable()).nullable()}, {TypeId::uint8}},
                               call.settings());
         return followed_by(call.bind_as("regexp_match"), first.result(), [first](const Vector& groups) {
             return first({groups, Vector::constant(TypeId::uint8, Value::integer(1), groups.size())});

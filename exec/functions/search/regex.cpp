@@ -108,6 +108,12 @@ RE2::Options re2_options() {
     return options;
 }
 
+/// Empty, and padded as all strings are.
+std::string_view no_part() {
+    static constexpr std::array<char, 64> padding{};
+    return {padding.data(), 0};
+}
+
 }  // namespace
 
 struct Regex::Engines {
@@ -125,7 +131,7 @@ struct Regex::Engines {
             const PCRE2_SIZE begin = workspace.offsets[2 * i];
             const PCRE2_SIZE end = i == 0 && runs_to_end ? text.size() : workspace.offsets[2 * i + 1];
             const bool took_part = i < static_cast<std::size_t>(found) && begin != PCRE2_UNSET;
-            groups[i] = took_part ? Text(text.begin() + begin, end - begin) : Text(text.begin(), 0);
+            groups[i] = took_part ? Text(text.begin() + begin, end - begin) : no_part();
         }
         return true;
     }
@@ -136,7 +142,7 @@ struct Regex::Engines {
             return false;
         }
         for (std::size_t i = 0; i < wanted; ++i) {
-            groups[i] = {pieces[i].data() != nullptr ? pieces[i].data() : text.data(), pieces[i].size()};
+            groups[i] = pieces[i].data() != nullptr ? Text(pieces[i].data(), pieces[i].size()) : no_part();
         }
         return true;
     }
@@ -175,6 +181,10 @@ bool Regex::find(std::string_view text, std::size_t from, Groups& groups, std::s
         }
     }
     return engines_->find_with_re2(text, from, groups, wanted);
+}
+
+bool Regex::took_part(std::string_view group) {
+    return group.data() != no_part().data();
 }
 
 bool Regex::matches(std::string_view text) const {

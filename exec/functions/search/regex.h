@@ -27,6 +27,8 @@ public:
 
     /// Finds the leftmost match that starts at or after byte `from`, and fills the first `wanted` of `groups`.
     bool find(std::string_view text, std::size_t from, Groups& groups, std::size_t wanted) const;
+    /// Tells a group that matched nothing from one that was left out.
+    static bool took_part(std::string_view group);
     bool matches(std::string_view text) const;
 
     /// A pattern that matches just `text`.

@@ -242,16 +242,19 @@ Vector first_groups(const Regex& regex, Arguments arguments, std::size_t rows) {
         throw Error(SqlState::program_limit_exceeded, "regexp_match gives at most {} groups", groups.size() - 1);
     }
     CountedVector<Text> parts;
+    CountedVector<std::uint8_t> is_unmatched;
     SliceWriter slices;
     const Vector misses = generate<bool>(rows, [&](std::size_t row) {
         const bool is_found = regex.find(arguments[0].string_at(row), 0, groups, regex.group_count() + 1);
         for (std::size_t i = extracted_group(regex); is_found && i <= regex.group_count(); ++i) {
             parts.push_back(groups[i]);
+            is_unmatched.push_back(Regex::took_part(groups[i]) ? 0 : 1);
         }
         slices.end_row(parts.size());
         return !is_found;
     });
-    return slices.finish(parts_of(arguments[0], std::move(parts))).with_nulls(misses.buffer());
+    return slices.finish(parts_of(arguments[0], std::move(parts)).with_nulls(Buffer::adopt(std::move(is_unmatched))))
+        .with_nulls(misses.buffer());
 }
 
 /// Empty matches at the ends, or right after another match, do not split.
@@ -359,7 +362,7 @@ void register_regex_functions(FunctionRegistry& registry) {
                   .takes = "string, pattern[, flags]",
                   .summary = "The groups of the first match, or NULL.",
                   .example = {"regexp_match('a=1', '(.)=(.)')", "['a','1']"},
-                  .bind = with_flags(first_groups, 2, Type::array(TypeId::string).nullable())});
+                  .bind = with_flags(first_groups, 2, Type::array(Type(TypeId::string).nullable()).nullable())});
     registry.add({.name = "regexp_split_to_array",
                   .takes = "string, pattern[, flags]",
                   .summary = "Splits at each match.",
