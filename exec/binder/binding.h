@@ -1,6 +1,7 @@
 // What all parts of the binder share while they bind one statement.
 #pragma once
 #include <cstddef>
+#include <map>
 #include <string>
 #include <unordered_set>
 
@@ -9,6 +10,10 @@
 #include "exec/planner/plan.h"
 #include "exec/query_context.h"
 #include "sql/query.h"
+
+namespace howdah {
+class SharedRows;
+}
 
 namespace howdah::binder {
 
@@ -55,6 +60,9 @@ public:
         std::size_t levels_;
         bool expands_;
     };
+
+    /// The tables of WITH that must run once, by their queries.
+    std::map<ast::QueryPtr, std::shared_ptr<SharedRows>> shared_tables;
 
 private:
     void count_repeated(std::size_t parts);
@@ -113,6 +121,8 @@ struct Environment {
     /// Set at the level where a subquery starts.
     Correlation* correlation = nullptr;
     bool hides_outer_columns = false;
+    /// Set where a table of WITH is defined, if a subquery or a recursion reads it.
+    bool is_read_repeatedly = false;
 
     /// A level inside this one, which defines nothing yet.
     Environment inner() const {

@@ -5,6 +5,7 @@
 #include "core/postgres_types.h"
 #include "core/setting_list.h"
 #include "core/text.h"
+#include "exec/binder/calls/member_lists.h"
 #include "exec/binder/calls/session_functions.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
@@ -111,7 +112,7 @@ ExpressionPointer ExpressionBinder::bind_node(const ast::Expression& expression,
             return bind_cast(*cast->operand, *cast->type);
         }
         if (const auto* subquery = expression.as<ast::Subquery>()) {
-            return bind_scalar_subquery(*subquery->query);
+            return sharing_subquery(expression, bind_scalar_subquery(*subquery->query));
         }
         if (const auto* lambda = expression.as<ast::Lambda>()) {
             // `document -> key`, where the key is a column or a call.
@@ -290,7 +291,7 @@ ExpressionPointer ExpressionBinder::bind_row_condition(const ast::Expression& ex
             .with_hint("Put a condition on an aggregate in HAVING.")
             .at(expression.offset);
     }
-    return condition;
+    return without_unknown_subqueries(condition, settings());
 }
 
 std::optional<std::uint64_t> ExpressionBinder::bind_count(const ast::Expression& expression, std::string_view clause) {

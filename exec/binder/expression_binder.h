@@ -105,6 +105,10 @@ private:
     CorrelatedQuery bind_subquery(const ast::Query& query);
     CorrelatedQuery bind_subquery(const ast::Query& query, const Settings& settings);
     ExpressionPointer bind_scalar_subquery(const ast::Query& query);
+    /// `value`, or an earlier equal one that holds the same `subquery`, so that GROUP BY knows it and it runs once.
+    ExpressionPointer sharing_subquery(const ast::Expression& subquery, ExpressionPointer value);
+    /// Null unless the call names columns, and only those of the query around this one, whose aggregate it then is.
+    ExpressionPointer bind_outer_aggregate(const ast::Call& call);
 
     ExpressionPointer bind_call(const ast::Call& call, const Type* expected);
     /// Null unless the call is one that no function can stand for.
@@ -172,6 +176,8 @@ private:
     std::vector<const ast::Expression*> open_aliases_;
     /// How often one alias has led back to another. What such a cycle means depends on where it is entered.
     mutable std::size_t cycles_met_ = 0;
+    /// By their text: where subqueries were written, and the values that hold them.
+    std::unordered_multimap<std::string, std::pair<const ast::Expression*, ExpressionPointer>> subqueries_;
     std::vector<LambdaParameter> lambda_parameters_;
     /// The columns that stand for the elements of the open lambdas' arrays.
     std::vector<ColumnId> elements_;

@@ -174,6 +174,18 @@ void MadeColumns::place_windows(Plan& plan) {
     }
 }
 
+void MadeColumns::place_sets(const Expression& expression, Plan& plan) {
+    if (made_.empty()) {
+        return;
+    }
+    reads(expression, [&](ColumnId id) {
+        if (pending_inputs(id) && made_.at(id).kind == Kind::parallel_element) {
+            place(made_.at(id), plan);
+        }
+        return false;
+    });
+}
+
 void MadeColumns::place(Made& made, Plan& plan) {
     made.is_placed = true;
     const Binding::Step step(binding_, 0);

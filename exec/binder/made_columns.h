@@ -64,6 +64,8 @@ public:
     /// Adds to `plan` the nodes for the pending columns that `expression` reads.
     void place(const Expression& expression, Plan& plan);
     void place_windows(Plan& plan);
+    /// Only those of set-returning functions. They come first, so that `random()` beside them differs by element.
+    void place_sets(const Expression& expression, Plan& plan);
 
 private:
     struct Made {

@@ -82,8 +82,16 @@ std::shared_ptr<const TableSource> open_table(const ast::TableName& name, const 
 Relation scan_table(const std::shared_ptr<const TableSource>& table, const Environment& environment);
 /// The table, if `expression` is a name that could be one's.
 std::optional<ast::TableName> table_named_by(const ast::Expression& expression);
+
+// from/relations.cpp
+
+Relation relation_of(BoundQuery query, const Environment& environment);
+void rename_columns(Relation& relation, const ast::Names& names);
+void name_table(Relation& relation, const std::string& database, const std::string& table);
 /// Adds a node that computes those of `relation`'s columns that are not yet columns of its plan.
 void compute_columns(Relation& relation, Binding& binding);
+/// Makes the columns of a join's side Nullable, so that its unmatched rows are NULL. Each table gets a witness.
+void fill_with_nulls(Relation& side, const Environment& environment);
 
 // from/joins.cpp
 

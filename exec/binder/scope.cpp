@@ -110,6 +110,13 @@ std::vector<const ScopeColumn*> Scope::expand_star(const ast::Names& qualifier) 
     return expanded;
 }
 
+const ScopeColumn* Scope::witness_of(const ast::Names& table) const {
+    const std::size_t number = expand_star(table)[0]->table_number;
+    const auto witness = std::ranges::find_if(
+        columns_, [&](const ScopeColumn& column) { return column.is_witness && column.table_number == number; });
+    return witness == columns_.end() ? nullptr : &*witness;
+}
+
 std::string Scope::result_name(const ScopeColumn& column) const {
     if (table_count_ < 2 || column.table.empty()) {
         return column.name;

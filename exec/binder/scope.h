@@ -55,6 +55,8 @@ struct ScopeColumn {
     std::size_t table_number = 0;
     /// Whether its name stands for another column of its table.
     bool is_shadowed = false;
+    /// Whether it is NULL exactly where an outer join has found no row of its table.
+    bool is_witness = false;
 };
 
 /// The columns that the expressions of one SELECT can name.
@@ -73,6 +75,9 @@ public:
 
     /// What `*` or `qualifier.*` stands for. Throws if there is no such table.
     std::vector<const ScopeColumn*> expand_star(const ast::Names& qualifier) const;
+
+    /// Null unless an outer join may lack a row of the table.
+    const ScopeColumn* witness_of(const ast::Names& table) const;
 
     /// ClickHouse's name for a column in a result: `table.name` where `name` alone would find another.
     std::string result_name(const ScopeColumn& column) const;

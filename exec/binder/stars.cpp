@@ -129,7 +129,13 @@ ExpressionPointer ExpressionBinder::bind_whole_row(const ast::Names& table) {
         names.push_back(column->name);
     }
     const Type row = Type::tuple(types_of(values), std::move(names));
-    return make_cast(make_call("tuple", std::move(values), settings()), row, CastMode::convert, settings());
+    ExpressionPointer whole =
+        make_cast(make_call("tuple", std::move(values), settings()), row, CastMode::convert, settings());
+    if (const ScopeColumn* witness = scope_.witness_of(table)) {
+        const ExpressionPointer is_absent = make_call("isNull", {witness->value}, settings());
+        return make_call("if", {is_absent, make_constant(row.nullable(), Value()), whole}, settings());
+    }
+    return whole;
 }
 
 bool stands_for_several(const ast::Expression& expression) {

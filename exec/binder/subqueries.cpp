@@ -4,8 +4,30 @@
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/query.h"
+#include "exec/planner/volatility.h"
+#include "sql/printer.h"
 
 namespace howdah::binder {
+
+namespace {
+
+bool same_but_for_subqueries(const ExpressionPointer& left, const ExpressionPointer& right) {
+    const bool are_subqueries = left->subquery && left->kind == right->kind && left->type == right->type;
+    return left == right || ((are_subqueries || same_operation(*left, *right)) &&
+                             std::ranges::equal(left->arguments, right->arguments, same_but_for_subqueries));
+}
+
+/// Adds the names that stand in `expression`. False if it holds anything else that could read a column.
+bool collect_names(const ast::Expression& expression, std::vector<const ast::Names*>& names) {
+    if (const auto* identifier = expression.as<ast::Identifier>()) {
+        names.push_back(&identifier->parts);
+    }
+    return !expression.as<ast::Star>() && !expression.as<ast::Subquery>() && !expression.as<ast::Lambda>() &&
+           std::ranges::all_of(ast::children(expression),
+                               [&](const ast::ExpressionPtr& child) { return collect_names(*child, names); });
+}
+
+}  // namespace
 
 ExpressionPointer Correlation::parameter_for(const ExpressionPointer& value, Binding& binding) {
     if (value->is_constant()) {
@@ -46,6 +68,42 @@ ExpressionPointer ExpressionBinder::bind_outer_name(const ast::Names& parts) {
         }
     }
     return nullptr;
+}
+
+ExpressionPointer ExpressionBinder::bind_outer_aggregate(const ast::Call& call) {
+    const Environment* level = &environment_;
+    while (level && !level->hides_outer_columns && !level->correlation) {
+        level = level->outer;
+    }
+    std::vector<const ast::Names*> names;
+    if (!level || level->hides_outer_columns || !collect_names(*ast::make_expression(call, 0), names)) {
+        return nullptr;
+    }
+    ExpressionBinder& outer = *level->correlation->outer;
+    const auto is_own = [&](const ast::Names* name) {
+        return find_lambda_parameter(name->front()) || scope_.has_table({name->data(), 1}) || resolve(*name).column;
+    };
+    const auto is_outer = [&](const ast::Names* name) { return outer.resolve(*name).column != nullptr; };
+    if (std::ranges::any_of(names, is_own) || std::ranges::none_of(names, is_outer)) {
+        return nullptr;
+    }
+    return level->correlation->parameter_for(outer.bind_aggregate_call(call), environment_.binding);
+}
+
+ExpressionPointer ExpressionBinder::sharing_subquery(const ast::Expression& subquery, ExpressionPointer value) {
+    if (!lambda_parameters_.empty()) {
+        return value;  // The same text may read another constant each time.
+    }
+    const auto* nested = subquery.as<ast::Subquery>();
+    std::string text = nested ? to_sql(*nested->query) : to_sql(subquery);
+    for (auto [entry, end] = subqueries_.equal_range(text); entry != end; ++entry) {
+        const auto& [written, known] = entry->second;
+        if (same_but_for_subqueries(known, value) && (written == &subquery || !is_volatile(*value))) {
+            return known;
+        }
+    }
+    subqueries_.emplace(std::move(text), std::pair(&subquery, value));
+    return value;
 }
 
 CorrelatedQuery ExpressionBinder::bind_subquery(const ast::Query& query) {

@@ -46,7 +46,7 @@ CountedVector<std::uint32_t> flagged_rows(const std::uint8_t* flags, std::size_t
 }
 
 /// How a call's earlier arguments decide which rows reach its later ones.
-enum class Branching : std::uint8_t { none, choice, conjunction, disjunction };
+enum class Branching : std::uint8_t { none, choice, conjunction, disjunction, first_known };
 
 Branching branching_of(const Expression& call) {
     if (call.is_call("if") || call.is_call("multiIf")) {
@@ -55,7 +55,28 @@ Branching branching_of(const Expression& call) {
     if (call.is_call("and")) {
         return Branching::conjunction;
     }
+    if (call.is_call("coalesce") || call.is_call("ifNull")) {
+        return Branching::first_known;
+    }
     return call.is_call("or") ? Branching::disjunction : Branching::none;
+}
+
+/// 1 in the rows where this argument settles the call, or chooses the next one.
+CountedVector<std::uint8_t> decisions_of(const Vector& argument, Branching branching) {
+    CountedVector<std::uint8_t> decides(argument.size());
+    if (branching == Branching::first_known) {
+        for (std::size_t row = 0; row < decides.size(); ++row) {
+            decides[row] = static_cast<std::uint8_t>(!argument.is_null(row));
+        }
+        return decides;
+    }
+    const Vector truth = truth_of(argument);
+    for (std::size_t row = 0; row < decides.size(); ++row) {
+        const bool holds = truth.values<std::uint8_t>()[row] != 0;
+        decides[row] =
+            static_cast<std::uint8_t>(branching == Branching::conjunction ? !holds && !argument.is_null(row) : holds);
+    }
+    return decides;
 }
 
 /// One distinct part of the expressions.
@@ -165,7 +186,8 @@ private:
             const Step& argument = steps_[index];
             if (argument.may_throw) {
                 step.may_throw = true;
-                step.branching = branching_of(*step.expression);
+                // Every row reaches the first argument.
+                step.branching = index == step.arguments[0] ? step.branching : branching_of(*step.expression);
             }
             if (argument.varies) {
                 const bool agrees = !step.varies || step.sole_column == argument.sole_column;
@@ -230,15 +252,10 @@ private:
         for (std::size_t i = 0; i < step.arguments.size(); ++i) {
             CountedVector<std::uint8_t> reaching = undecided;
             if (step.branching == Branching::choice ? i % 2 == 1 : i > 0) {
-                const Vector& condition = arguments.back();
-                const Vector truth = truth_of(condition);
+                const CountedVector<std::uint8_t> decides = decisions_of(arguments.back(), step.branching);
                 for (std::size_t row = 0; row < frame.rows; ++row) {
-                    const bool holds = truth.values<std::uint8_t>()[row] != 0;
-                    const bool decides =
-                        step.branching == Branching::conjunction ? !holds && !condition.is_null(row) : holds;
-                    reaching[row] &=
-                        static_cast<std::uint8_t>(step.branching == Branching::choice ? decides : !decides);
-                    undecided[row] &= static_cast<std::uint8_t>(!decides);
+                    reaching[row] &= step.branching == Branching::choice ? decides[row] : decides[row] ^ 1;
+                    undecided[row] &= decides[row] ^ 1;
                 }
             }
             arguments.push_back(value_where(reaching, step.arguments[i], frame));

@@ -110,6 +110,21 @@ std::vector<Expressions> take_for_union(const UnionNode& node, Expressions& cond
     return pushed;
 }
 
+/// What can fail does not overtake a condition that stays, which may be there to guard it.
+Expressions take_for_grouping(const AggregateNode& node, Expressions& conditions) {
+    Expressions taken;
+    Expressions staying;
+    for (const ExpressionPointer& condition : conditions) {
+        Expressions one = {condition};
+        if (staying.empty() || !may_throw(*condition)) {
+            append(taken, take_through(one, node.keys, {}));
+        }
+        append(staying, one);
+    }
+    conditions = std::move(staying);
+    return taken;
+}
+
 /// Removes from `conditions` those that can go below the plan's top node, and returns them for each of its inputs.
 std::vector<Expressions> take_for_inputs(Plan& plan, Expressions& conditions) {
     if (std::holds_alternative<JoinNode>(plan.node)) {
@@ -123,7 +138,7 @@ std::vector<Expressions> take_for_inputs(Plan& plan, Expressions& conditions) {
     }
     if (const auto* aggregate = std::get_if<AggregateNode>(&plan.node);
         aggregate != nullptr && !aggregate->keys.empty()) {
-        return {take_through(conditions, aggregate->keys, {})};
+        return {take_for_grouping(*aggregate, conditions)};
     }
     if (std::holds_alternative<SortNode>(plan.node) || std::holds_alternative<ArrayJoinNode>(plan.node)) {
         return {take_movable(conditions, columns_given(plan.inputs[0]))};

@@ -8,11 +8,17 @@
 #include "exec/operators/key_index.h"
 #include "exec/planner/decorrelation.h"
 #include "exec/planner/planner.h"
+#include "exec/planner/volatility.h"
 
 namespace howdah {
 namespace {
 
 constexpr std::string_view name_prefix = "subquery ";
+
+[[noreturn]] void fail_on_second_row() {
+    throw Error(SqlState::cardinality_violation, "a subquery used as a value gave more than one row")
+        .with_hint("Aggregate its rows, add LIMIT 1, or compare with IN.");
+}
 
 /// What a subquery gave for all rows of a domain.
 struct Answers {
@@ -62,6 +68,12 @@ Vector as_vector(Selection numbers) {
                                Buffer::adopt(CountedVector<std::uint32_t>(numbers.begin(), numbers.end())));
 }
 
+Vector numbers_below(std::size_t count) {
+    Vector numbers = Vector::allocate(TypeId::uint32, count);
+    std::iota(numbers.mutable_values<std::uint32_t>(), numbers.mutable_values<std::uint32_t>() + count, 0);
+    return numbers;
+}
+
 /// Whether each outer row's `values` are among the answers for its number.
 Vector membership(const Answers& answers, Selection numbers, std::span<const Vector> values, const Type& type) {
     std::vector<Vector> sought = {as_vector(numbers)};
@@ -82,11 +94,14 @@ public:
           type_(subquery.type),
           parameters_(subquery.subquery->parameters),
           query_(std::move(query)),
+          is_volatile_(is_volatile(query_)),
           context_(context) {}
 
     Vector operator()(std::span<const Vector> arguments, std::size_t rows) const {
         const std::span<const Vector> parameters = arguments.last(parameters_.size());
-        const KeyIndex index({parameters.begin(), parameters.end()}, rows);
+        // Outer rows with equal parameters share an answer, unless asking again could give another.
+        const KeyIndex index(
+            is_volatile_ ? std::vector{numbers_below(rows)} : std::vector(parameters.begin(), parameters.end()), rows);
         const Answers answers = ask(parameters, index.first_rows());
         switch (kind_) {
             case Expression::Kind::exists: return existence(answers, type_).take(index.row_keys());
@@ -100,9 +115,7 @@ public:
 
 private:
     Answers ask(std::span<const Vector> parameters, Selection distinct_rows) const {
-        CountedVector<std::uint32_t> numbers(distinct_rows.size());
-        std::iota(numbers.begin(), numbers.end(), 0);
-        Chunk domain{{as_vector(numbers)}, numbers.size()};
+        Chunk domain{{numbers_below(distinct_rows.size())}, distinct_rows.size()};
         for (const Vector& values : parameters) {
             domain.columns.push_back(values.take(distinct_rows));
         }
@@ -115,13 +128,14 @@ private:
         }
         Chunk rows = run_query(std::move(query), context_);
         rows.columns[0] = rows.columns[0].flatten();
-        return {numbers.size(), std::move(rows)};
+        return {distinct_rows.size(), std::move(rows)};
     }
 
     Expression::Kind kind_;
     Type type_;
     std::vector<ColumnId> parameters_;
     BoundQuery query_;
+    bool is_volatile_;
     QueryContext& context_;
 };
 
@@ -129,24 +143,29 @@ private:
 
 ExpressionPointer make_correlated_call(const Expression& subquery, BoundQuery query, std::size_t number,
                                        QueryContext& context) {
+    const bool is_repeatable = !is_volatile(query);
     BoundFunction function{.name = fmt::format("{}{}", name_prefix, number),
                            .result = subquery.type,
                            .parameters = types_of(subquery.arguments),
                            .kernel = CorrelatedKernel(subquery, std::move(query), context),
                            .handles_nulls = true,
-                           .may_throw = true};
+                           .may_throw = true,
+                           .is_deterministic = is_repeatable};
     return make_call(std::make_shared<const BoundFunction>(std::move(function)), subquery.arguments, context.settings);
+}
+
+ExpressionPointer make_second_row_failure(const Type& type) {
+    const auto fail = [](std::span<const Vector> /*arguments*/, std::size_t /*rows*/) -> Vector {
+        fail_on_second_row();
+    };
+    BoundFunction function{.name = "secondRow", .result = type, .kernel = fail, .may_throw = true};
+    return make_call(std::make_shared<const BoundFunction>(std::move(function)), {}, {});
 }
 
 bool has_correlated_call(const Expression& expression) {
     return any_part(expression, [](const Expression& part) {
         return part.function && part.function->name.starts_with(name_prefix);
     });
-}
-
-void fail_on_second_row() {
-    throw Error(SqlState::cardinality_violation, "a subquery used as a value gave more than one row")
-        .with_hint("Aggregate its rows, add LIMIT 1, or compare with IN.");
 }
 
 }  // namespace howdah

@@ -14,6 +14,7 @@ ExpressionPointer make_correlated_call(const Expression& subquery, BoundQuery qu
 /// Whether any part of it is such a call. Those want few and large chunks.
 bool has_correlated_call(const Expression& expression);
 
-[[noreturn]] void fail_on_second_row();
+/// What stands for a scalar subquery of several rows. It fails only if a row reaches it.
+ExpressionPointer make_second_row_failure(const Type& type);
 
 }  // namespace howdah

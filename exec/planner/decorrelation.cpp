@@ -6,6 +6,7 @@
 #include "exec/planner/column_ids.h"
 #include "exec/planner/conditions.h"
 #include "exec/planner/planner.h"
+#include "exec/planner/volatility.h"
 
 namespace howdah {
 namespace {
@@ -86,14 +87,12 @@ private:
         return {std::move(node)};
     }
 
+    /// Whether its rows may differ from one row of the domain to the next.
     bool is_dependent(Plan& plan) const {
-        const auto is_parameter = [&](const Expression& part) {
-            return part.is_column() && std::ranges::count(domain_.parameters, part.column) > 0;
-        };
-        bool found = false;
-        for_each_expression(plan,
-                            [&](const ExpressionPointer& value) { found = found || any_part(*value, is_parameter); });
-        return found || std::ranges::any_of(plan.inputs, [&](Plan& input) { return is_dependent(input); });
+        return any_part(plan, [&](const Expression& part) {
+            return part.is_column() ? std::ranges::count(domain_.parameters, part.column) > 0
+                                    : part.function && !part.function->is_deterministic;
+        });
     }
 
     Plan expand_join(Plan plan, const Copy& copy) {

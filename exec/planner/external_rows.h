@@ -13,7 +13,7 @@ struct Bounds;
 /// Whether rows may be wanted, given the bounds of their columns by position.
 using BoundsTest = std::function<bool(const std::function<Bounds(std::size_t position)>&)>;
 
-/// Rows that lie outside the database, such as those of files.
+/// Rows that no table holds, such as those of files.
 class ExternalRows {
 public:
     virtual ~ExternalRows() = default;

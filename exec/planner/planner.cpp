@@ -5,11 +5,13 @@
 #include "exec/planner/builder.h"
 #include "exec/planner/conditions.h"
 #include "exec/planner/remote_table.h"
+#include "exec/planner/shared_rows.h"
 #include "exec/planner/subqueries.h"
 
 namespace howdah {
 
 OperatorPointer plan_query(BoundQuery query, QueryContext& context, bool metered) {
+    SharedRows::inline_unshared(query.plan);
     if (const auto remote = find_remote_table(query.plan)) {
         remote->distribute(query, context);
     }

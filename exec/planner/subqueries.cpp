@@ -89,7 +89,7 @@ ExpressionPointer SubqueryResolver::run(const Expression& expression) {
     }
     const Chunk rows = first_rows(std::move(query), 2);
     if (rows.rows > 1) {
-        fail_on_second_row();
+        return make_second_row_failure(expression.type);
     }
     if (rows.rows == 0) {
         return make_constant(Vector::defaults(expression.type, 1));

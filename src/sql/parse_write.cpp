@@ -270,9 +270,14 @@ Expressions values_for(TokenCursor& in, const Names& columns) {
     Expressions values;
     if (at_query(in)) {
         const TableReference row{.source = parenthesized_query(in), .column_aliases = columns, .offset = offset};
-        values.reserve(columns.size());
-        for (const Name& column : columns) {
-            values.push_back(make_expression(Subquery{make_select({make_identifier(column)}, row)}, offset));
+        std::ranges::transform(columns, std::back_inserter(values),
+                               [](const Name& column) { return make_identifier(column); });
+        // All fields come from one run of the query.
+        const ExpressionPtr fields =
+            make_expression(Subquery{make_select({make_call("tuple", values, offset)}, row)}, offset);
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            values[i] =
+                make_call("tupleElement", {fields, make_literal(LiteralKind::integer, std::to_string(i + 1))}, offset);
         }
         return values;
     }

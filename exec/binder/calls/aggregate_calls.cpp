@@ -29,6 +29,24 @@ bool counts_rows(const ast::Call& call) {
     return is_count && !call.distinct && !call.arguments.empty() && call.arguments[0]->as<ast::Star>() != nullptr;
 }
 
+/// `count(t.*)` leaves out the rows for which an outer join has found none in `t`.
+const ScopeColumn* counted_witness(const ast::Call& call, const Scope& scope) {
+    const ast::Star* star =
+        counts_rows(call) && call.arguments.size() == 1 ? call.arguments[0]->as<ast::Star>() : nullptr;
+    return star && !star->qualifier.empty() && scope.has_table(star->qualifier) ? scope.witness_of(star->qualifier)
+                                                                                : nullptr;
+}
+
+/// What can fail or have an effect is computed only for the rows that pass.
+ExpressionPointer only_if(const ExpressionPointer& filter, const ExpressionPointer& value, const Settings& settings) {
+    if (!may_throw(*value)) {
+        return value;
+    }
+    const ExpressionPointer choice =
+        make_call("if", {filter, value, make_constant(Vector::defaults(value->type, 1))}, settings);
+    return make_cast(choice, value->type, CastMode::convert, settings);
+}
+
 std::vector<Vector> values_of(const Expressions& constants, std::string_view function) {
     std::vector<Vector> values;
     for (const ExpressionPointer& constant : constants) {
@@ -105,6 +123,8 @@ ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const 
         if (clauses.order_by[0].descending) {
             inputs.constants.push_back(make_constant(TypeId::uint8, Value::integer(1)));
         }
+    } else if (const ScopeColumn* witness = counted_witness(call, scope_)) {
+        inputs.arguments = {witness->value};
     } else {
         inputs.arguments =
             bind_arguments("", {call.arguments.begin() + (counts_rows(call) ? 1 : 0), call.arguments.end()}, nullptr);
@@ -112,13 +132,26 @@ ExpressionBinder::AggregateInputs ExpressionBinder::bind_aggregate_inputs(const 
     if (call.distinct && ast::lower_case(call.name) == "count") {
         std::ranges::transform(inputs.arguments, inputs.arguments.begin(), comparable);
     }
+    if (inputs.arguments.size() == 2 && ast::lower_case(call.name) == "string_agg") {
+        // NULL as a separator is none.
+        const ExpressionPointer none = make_constant(TypeId::string, Value::string(""));
+        ExpressionPointer& separator = inputs.arguments[1];
+        separator = separator->type.is_nullable() ? make_call("ifNull", {separator, none}, settings()) : separator;
+    }
     if (clauses.filter) {
-        inputs.arguments.push_back(bind_condition(*clauses.filter, "FILTER"));
+        const ExpressionPointer filter = bind_condition(*clauses.filter, "FILTER");
+        for (ExpressionPointer& argument : inputs.arguments) {
+            argument = only_if(filter, argument, settings());
+        }
+        inputs.arguments.push_back(filter);
     }
     return inputs;
 }
 
 ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
+    if (ExpressionPointer outer = means_postgres(settings()) ? bind_outer_aggregate(call) : nullptr) {
+        return outer;
+    }
     if (!made_) {
         throw Error(SqlState::grouping_error, "aggregate function {} is not allowed here", call.name);
     }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "catalog/transaction.h"
+#include "exec/binder/calls/member_lists.h"
 #include "exec/binder/calls/postgres_calls.h"
 #include "exec/binder/calls/server_functions.h"
 #include "exec/binder/calls/session_functions.h"
@@ -54,10 +55,16 @@ bool needs_exact_digits(std::string_view function, const ast::Expression& writte
            std::ranges::count(comparisons, function) > 0;
 }
 
+bool are_rows_of_one_width(const Expressions& operands) {
+    return operands.size() == 2 && operands[0]->is_call("tuple") && operands[1]->is_call("tuple") &&
+           operands[0]->arguments.size() == operands[1]->arguments.size();
+}
+
 /// Whether `t.*` is one value to this function.
 bool takes_whole_row(std::string_view function) {
     const std::string name = ast::lower_case(function);
-    return name == "row_to_json" || name == "to_json" || name == "to_jsonb";
+    return name == "row_to_json" || name == "to_json" || name == "to_jsonb" || name == "isdistinctfrom" ||
+           name == "isnotdistinctfrom";
 }
 
 }  // namespace
@@ -81,6 +88,14 @@ ExpressionPointer ExpressionBinder::call(std::string_view function, Expressions 
     if (function == "arrayElement" && !means_postgres(settings()) && arguments.size() == 2 &&
         arguments[0]->type.id() == TypeId::array && arguments[0]->type.has_flavour()) {
         arguments[1] = call("plus", {arguments[1], make_constant(TypeId::int32, Value::integer(1))});
+    }
+    // Field by field. As one key of a join, a tuple would match its NULLs too.
+    if (function == "equals" && means_postgres(settings()) && are_rows_of_one_width(arguments)) {
+        Expressions equalities;
+        for (std::size_t i = 0; i < arguments[0]->arguments.size(); ++i) {
+            equalities.push_back(call("equals", {arguments[0]->arguments[i], arguments[1]->arguments[i]}));
+        }
+        return connect("and", std::move(equalities), settings());
     }
     add_implicit_casts(function, arguments, settings());
     function = function_for(function, arguments, settings());

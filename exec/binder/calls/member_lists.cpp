@@ -174,6 +174,26 @@ ExpressionPointer unknown_if(const ExpressionPointer& has_null, const Expression
     return make_call("or", {is_member, make_call("and", {has_null, unknown}, settings)}, settings);
 }
 
+ExpressionPointer without_unknown_subqueries(const ExpressionPointer& condition, const Settings& settings) {
+    if (!condition->is_call("and") && !condition->is_call("or")) {
+        return condition;
+    }
+    Expressions operands = condition->arguments;
+    if (condition->is_call("and") && is_null_constant(operands.back()) &&
+        any_part(*condition, [](const Expression& part) { return part.subquery != nullptr; })) {
+        return operands.back();
+    }
+    for (ExpressionPointer& operand : operands) {
+        operand = without_unknown_subqueries(operand, settings);
+    }
+    if (operands == condition->arguments) {
+        return condition;
+    }
+    return condition->is_call("or") && operands.size() == 2 && is_null_constant(operands[1])
+               ? operands[0]
+               : make_call(condition->function->name, std::move(operands), settings);
+}
+
 ExpressionPointer in_list(const Expressions& values, std::vector<Expressions> members, bool postgres_nulls,
                           const Environment& environment) {
     const Settings& settings = environment.settings;

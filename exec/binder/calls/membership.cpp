@@ -50,8 +50,47 @@ ExpressionPointer in_subquery_with_nulls(const ExpressionPointer& value, const C
                : is_member;
 }
 
+/// Null if none of them is Nullable.
+ExpressionPointer has_null(const Expressions& row, const Settings& settings) {
+    Expressions tests;
+    for (const ExpressionPointer& field : row) {
+        if (field->type.is_nullable()) {
+            tests.push_back(make_call("isNull", {field}, settings));
+        }
+    }
+    return tests.empty() ? nullptr : connect("or", std::move(tests), settings);
+}
+
+/// Whether no field tells `values` from some row of the subquery, and a NULL is involved. Null if none can be.
+/// Such pairs have no key to join by, so only rows with a NULL are tried against all those of the other side.
+ExpressionPointer equals_but_for_nulls(const Expressions& values, CorrelatedQuery subquery,
+                                       const Environment& environment) {
+    const Settings& settings = environment.settings;
+    const Expressions row = subquery.query.results;
+    Expressions alike;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const ExpressionPointer value = subquery.correlation.parameter_for(values[i], environment.binding);
+        alike.push_back(make_call("ifNull", {make_call("equals", {value, row[i]}, settings), make_count(1)}, settings));
+    }
+    const auto exists = [&](const Expressions& conditions) {
+        CorrelatedQuery rows = subquery;
+        add_node(rows.query.plan, FilterNode{connect("and", conditions, settings)});
+        return make_subquery(Expression::Kind::exists, predicate_type(), std::move(rows));
+    };
+    Expressions cases;
+    if (const ExpressionPointer value_has_null = has_null(values, settings)) {
+        cases.push_back(make_call("and", {value_has_null, exists(alike)}, settings));
+    }
+    if (const ExpressionPointer row_has_null = has_null(row, settings)) {
+        alike.push_back(row_has_null);
+        cases.push_back(exists(alike));
+    }
+    return cases.empty() ? nullptr : connect("or", std::move(cases), settings);
+}
+
 ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery subquery, bool matches_nulls,
-                              const Settings& settings) {
+                              const Environment& environment) {
+    const Settings& settings = environment.settings;
     BoundQuery& query = subquery.query;
     Expressions values = fields_of(value, settings);
     if (query.results.size() == 1 && values.size() > 1) {
@@ -76,7 +115,13 @@ ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery su
     if (means_postgres(settings) && values.size() == 1) {
         return in_subquery_with_nulls(values[0], subquery, settings);
     }
-    return make_subquery(Expression::Kind::in_subquery, type, std::move(subquery), std::move(values));
+    ExpressionPointer is_member = make_subquery(Expression::Kind::in_subquery, type, subquery, values);
+    if (const ExpressionPointer doubt = means_postgres(settings) && !matches_nulls
+                                            ? equals_but_for_nulls(values, subquery, environment)
+                                            : nullptr) {
+        return unknown_if(doubt, is_member, settings);
+    }
+    return is_member;
 }
 
 /// Whether what is written for a member of this type depends on it. A number keeps its digits beside a Decimal.
@@ -117,8 +162,9 @@ ExpressionPointer ExpressionBinder::bind_in(const ast::Expression& left, const a
             pair_with_first_table(scope_.columns(), query.query.plan, environment_);
         }
         const Type member = type_to_compare_with(*query.query.results[0]);
-        return in_subquery(bind(left, left.as<ast::Parameter>() ? &member : nullptr), std::move(query), matches_nulls,
-                           settings());
+        const ExpressionPointer value = bind(left, left.as<ast::Parameter>() ? &member : nullptr);
+        ExpressionPointer is_member = in_subquery(value, std::move(query), matches_nulls, environment_);
+        return is_global ? is_member : sharing_subquery(right, std::move(is_member));
     }
 
     const ast::Call* list = ast::as_call(right, "tuple");

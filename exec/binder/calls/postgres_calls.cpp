@@ -90,6 +90,17 @@ void give_one_type(const std::vector<ExpressionPointer*>& choices, const Setting
     }
 }
 
+/// ClickHouse gives a Variant for a choice between a float and a Decimal or a wide integer. PostgreSQL gives a float.
+void widen_to_float(const std::vector<ExpressionPointer*>& choices, const Settings& settings) {
+    for (const ExpressionPointer* real : choices) {
+        for (ExpressionPointer* other : choices) {
+            if (needs_float((*real)->type, (*other)->type)) {
+                *other = cast_keeping_nulls(*other, TypeId::float64, settings);
+            }
+        }
+    }
+}
+
 bool keeps_padding(const std::string& lower_name) {
     return is_comparison(lower_name) ||
            is_among(lower_name,
@@ -129,6 +140,9 @@ void add_implicit_casts(std::string_view name, Expressions& arguments, const Set
         return is_postgres_type(one->type) || one->type.flavour() == Oid::bpchar;
     };
     if (!means_postgres(settings) && std::ranges::none_of(arguments, is_special)) {
+        if (settings.postgres_manners && std::ranges::any_of(types_of(arguments), &Type::is_float)) {
+            widen_to_float(choices_of(ast::lower_case(name), arguments), settings);
+        }
         return;
     }
     const std::string lower_name = ast::lower_case(name);
@@ -193,6 +207,10 @@ std::optional<Type> postgres_common_type(const Type& left, const Type& right) {
         return Type(TypeId::numeric).nullable(nullable);
     }
     return common_type(left, right);
+}
+
+bool needs_float(const Type& real, const Type& other) {
+    return real.is_float() && other.is_number() && !common_type(real, other);
 }
 
 ExpressionPointer comparable(const ExpressionPointer& value) {

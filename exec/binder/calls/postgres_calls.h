@@ -22,6 +22,8 @@ std::optional<Type> json_parameter_type(std::string_view function, std::size_t p
 
 /// As `common_type`, but a number keeps its own scale, and a float takes in any number.
 std::optional<Type> postgres_common_type(const Type& left, const Type& right);
+/// Whether `real` is a float, and `other` a number that ClickHouse will not convert to match it.
+bool needs_float(const Type& real, const Type& other);
 
 /// `value`, or its key if it has one. See comparison_key.h.
 ExpressionPointer comparable(const ExpressionPointer& value);

@@ -101,7 +101,8 @@ ExpressionPointer ExpressionBinder::bind_special_call(const ast::Call& call) {
     }
     if (const auto* subquery = call.arguments.size() == 1 ? call.arguments[0]->as<ast::Subquery>() : nullptr) {
         if (name == "exists") {
-            return make_subquery(Expression::Kind::exists, predicate_type(), bind_subquery(*subquery->query));
+            return sharing_subquery(*call.arguments[0], make_subquery(Expression::Kind::exists, predicate_type(),
+                                                                      bind_subquery(*subquery->query)));
         }
         if (name == "arrayOfQuery") {
             return make_array_subquery(bind_subquery(*subquery->query));

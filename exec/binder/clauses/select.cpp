@@ -55,6 +55,9 @@ public:
         add_aggregation();
         made_.place_windows(plan_);
         add_filter(qualify_.empty() ? nullptr : qualify_[0].value);
+        for (const Located& result : results_) {
+            made_.place_sets(*result.value, plan_);
+        }
         for (const auto* clause : {&results_, &order_, &limit_by_}) {
             place(values_of(*clause));
         }

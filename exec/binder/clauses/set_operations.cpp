@@ -21,7 +21,9 @@ Type column_type(const std::vector<BoundQuery>& terms, std::size_t column, const
     std::optional<Type> type;
     for (const BoundQuery& term : terms) {
         const Expression& value = *term.results[column];
-        if (!settings.postgres_manners || !is_untyped_text(value)) {
+        if (type && settings.postgres_manners && (needs_float(*type, value.type) || needs_float(value.type, *type))) {
+            type = Type(TypeId::float64).nullable(type->is_nullable() || value.type.is_nullable());
+        } else if (!settings.postgres_manners || !is_untyped_text(value)) {
             const std::optional<Type> common =
                 type && means_postgres(settings) ? postgres_common_type(*type, value.type) : std::nullopt;
             type = common ? *common : (type ? union_type(*type, value.type, terms[0].names[column]) : value.type);

@@ -134,8 +134,9 @@ BoundWrite bind_write(const std::shared_ptr<const TableSource>& table, const Wri
     } else if (syntax.has_excluded) {
         Relation excluded = scan_target(table, ast::Name{"excluded"}, environment);
         add_stored_columns(excluded, bound.evaluation.columns);
-        std::ranges::for_each(excluded.columns,
-                              [](ScopeColumn& column) { column.reach = ScopeColumn::Reach::qualified; });
+        for (ScopeColumn& column : excluded.columns) {
+            column.reach = column.reach == ScopeColumn::Reach::star ? ScopeColumn::Reach::qualified : column.reach;
+        }
         add_to_scope(target, std::move(excluded.columns));
     }
     bound.plan = std::move(target.plan);

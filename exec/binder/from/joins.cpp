@@ -53,16 +53,6 @@ JoinNode join_node(const ast::Join& join, const Settings& settings) {
     return node;
 }
 
-/// Makes a side's columns Nullable, so that its unmatched rows are NULL. ClickHouse has no Nullable arrays.
-void fill_with_nulls(Relation& side, const Environment& environment) {
-    for (ScopeColumn& column : side.columns) {
-        if (!column.value->type.is_nested() || environment.settings.postgres_manners) {
-            column.value = as_nullable(column.value, environment.settings);
-        }
-    }
-    compute_columns(side, environment.binding);
-}
-
 /// The position of a USING column in one side.
 std::size_t find_using_column(const Relation& side, const ast::Name& name, std::string_view which) {
     const Scope scope(side.columns);

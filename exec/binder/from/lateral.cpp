@@ -1,5 +1,4 @@
 // The right side of a join that reads the left side's columns: LATERAL, and a function in FROM.
-#include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/query.h"
 
@@ -7,11 +6,11 @@ namespace howdah::binder {
 
 namespace {
 
-/// The right side's rows for each left row, as an array of tuples. Under LEFT, the fields are Nullable.
-ExpressionPointer rows_as_array(Relation& right, Correlation correlation, bool nullable, const Settings& settings) {
+/// The right side's rows for each left row, as an array of tuples.
+ExpressionPointer rows_as_array(Relation& right, Correlation correlation, const Settings& settings) {
     Expressions fields;
     for (const ScopeColumn& column : right.columns) {
-        fields.push_back(nullable ? as_nullable(column.value, settings) : column.value);
+        fields.push_back(column.value);
     }
     BoundQuery query{
         .plan = std::move(right.plan), .results = {make_call("tuple", std::move(fields), settings)}, .names = {"row"}};
@@ -46,14 +45,16 @@ std::optional<Relation> bind_lateral(Relation& left, const ast::Join& join, std:
 
     const Settings& settings = environment.settings;
     const bool keeps_left = join.kind == ast::JoinKind::left;
-    const ExpressionPointer rows =
-        rows_as_array(right, std::move(correlation), keeps_left && settings.join_use_nulls, settings);
+    if (keeps_left && settings.join_use_nulls) {
+        fill_with_nulls(right, environment);
+    }
+    const ExpressionPointer rows = rows_as_array(right, std::move(correlation), settings);
     const ExpressionPointer row = environment.binding.new_column(rows->type.element(), "row");
     add_node(left.plan, ArrayJoinNode{{{row->column, rows}}, keeps_left});
     for (std::size_t i = 0; i < right.columns.size(); ++i) {
         ScopeColumn& column = left.columns.emplace_back(std::move(right.columns[i]));
         column.value = make_call("tupleElement", {row, make_constant(TypeId::uint64, Value::integer(i + 1))}, settings);
-        column.table_number = table_number;
+        column.table_number += table_number;
     }
     left.table = nullptr;
     compute_columns(left, environment.binding);

@@ -1,10 +1,11 @@
-// What can stand in FROM: stored tables, views, the tables of WITH, subqueries and `numbers`.
+// What can stand in FROM: stored tables, views, subqueries and `numbers`.
 #include <algorithm>
 #include <array>
 
 #include "core/setting_list.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
+#include "exec/binder/from/common_tables.h"
 #include "exec/binder/from/members.h"
 #include "exec/binder/from/remote_tables.h"
 #include "exec/binder/from/stored_functions.h"
@@ -16,97 +17,6 @@
 namespace howdah::binder {
 
 namespace {
-
-/// Of a subquery's results that share a name, as after `*, x + 1 AS x`, ClickHouse lets the name mean one: the first
-/// that redefines it, or else the first.
-void shadow_namesakes(std::vector<ScopeColumn>& columns) {
-    const auto redefines = [](const ScopeColumn& column) { return column.value->name != column.name; };
-    std::unordered_map<std::string_view, ScopeColumn*> meant;
-    for (ScopeColumn& column : columns) {
-        if (const auto [entry, is_new] = meant.emplace(column.name, &column); !is_new) {
-            ScopeColumn* loser =
-                redefines(column) && !redefines(*entry->second) ? std::exchange(entry->second, &column) : &column;
-            loser->is_shadowed = true;
-        }
-    }
-}
-
-Relation relation_of(BoundQuery query, const Environment& environment) {
-    Relation relation{.plan = std::move(query.plan)};
-    for (std::size_t i = 0; i < query.results.size(); ++i) {
-        relation.columns.push_back({.name = query.names[i], .value = query.results[i]});
-    }
-    if (!environment.settings.postgres_manners) {
-        shadow_namesakes(relation.columns);
-    }
-    compute_columns(relation, environment.binding);
-    return relation;
-}
-
-void rename_columns(Relation& relation, const ast::Names& names) {
-    const auto available =
-        static_cast<std::size_t>(std::ranges::count(relation.columns, ScopeColumn::Reach::star, &ScopeColumn::reach));
-    if (names.size() > available) {
-        throw Error(SqlState::invalid_column_reference, "{} column names are given for {} columns", names.size(),
-                    available)
-            .at(names[available].offset);
-    }
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        relation.columns[i].name = names[i].text;
-        relation.columns[i].is_shadowed = false;
-    }
-}
-
-void name_table(Relation& relation, const std::string& database, const std::string& table) {
-    for (ScopeColumn& column : relation.columns) {
-        column.database = database;
-        column.aliased_table = std::exchange(column.table, table);
-    }
-}
-
-Relation named_after(const ast::CommonTable& table, Relation relation) {
-    rename_columns(relation, table.column_aliases);
-    name_table(relation, "", table.name.text);
-    return relation;
-}
-
-const ast::CommonTable* find_common_table(const ast::Name& name, std::span<const ast::CommonTable> tables) {
-    for (const Match match : {Match::exact, Match::any_case}) {
-        const auto table =
-            std::ranges::find_if(tables, [&](const auto& one) { return matches(name, one.name.text, match); });
-        if (table != tables.end()) {
-            return &*table;
-        }
-    }
-    return nullptr;
-}
-
-/// Each use of a table of WITH binds its query anew. It sees the tables defined before it.
-std::optional<Relation> bind_common_table(const ast::Name& name, const Environment& environment) {
-    bool is_in_subquery = false;
-    for (const Environment* level = &environment; level; level = level->outer) {
-        if (level->recursion && matches(name, level->recursion->table->name.text, Match::any_case)) {
-            if (is_in_subquery) {
-                throw Error(SqlState::invalid_recursion,
-                            "recursive reference to \"{}\" must not appear within a subquery", name.text)
-                    .at(name.offset);
-            }
-            return named_after(*level->recursion->table, latest_rows(*level->recursion, environment.binding));
-        }
-        if (const ast::CommonTable* table = find_common_table(name, level->common_tables)) {
-            Environment definition = *level;
-            definition.common_tables = {level->common_tables.data(), table};
-            // Outer columns would be parameters of the wrong subquery.
-            definition.hides_outer_columns = definition.hides_outer_columns || is_in_subquery;
-            const Binding::Step step(environment.binding, name.offset, 1, true);
-            BoundQuery query = level->is_recursive ? bind_recursive_table(*table, definition)
-                                                   : bind_nested_query(*table->query, definition);
-            return named_after(*table, relation_of(std::move(query), environment));
-        }
-        is_in_subquery = is_in_subquery || level->correlation;
-    }
-    return std::nullopt;
-}
 
 /// A view has the meaning that it was made under, whoever reads it.
 BoundQuery bind_view_query(const TableSource& view, const Environment& environment) {
@@ -323,23 +233,6 @@ std::optional<ast::TableName> table_named_by(const ast::Expression& expression) 
     }
     const ast::Names& parts = identifier->parts;
     return ast::TableName{parts.size() == 2 ? std::optional(parts[0]) : std::nullopt, parts.back()};
-}
-
-void compute_columns(Relation& relation, Binding& binding) {
-    ComputeNode node;
-    for (ScopeColumn& column : relation.columns) {
-        if (column.value->is_column() && !binding.is_given(column.value->column)) {
-            if (column.value->name != column.name) {
-                column.value = make_column(column.value->column, column.value->type, column.name);
-            }
-            continue;
-        }
-        ExpressionPointer computed = binding.new_column(column.value->type, column.name);
-        node.columns.push_back({computed->column, std::exchange(column.value, computed)});
-    }
-    if (!node.columns.empty()) {
-        add_node(relation.plan, std::move(node));
-    }
 }
 
 }  // namespace howdah::binder

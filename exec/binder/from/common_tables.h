@@ -1,0 +1,10 @@
+// The tables of WITH.
+#pragma once
+#include "exec/binder/query.h"
+
+namespace howdah::binder {
+
+/// Nothing if no WITH in reach defines the name.
+std::optional<Relation> bind_common_table(const ast::Name& name, const Environment& environment);
+
+}  // namespace howdah::binder
