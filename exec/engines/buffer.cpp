@@ -57,8 +57,10 @@ bool is_buffer(const Table& table) {
 
 TablePtr find_buffer_target(const Table& buffer, const Snapshot& snapshot) {
     const ast::Storage& storage = buffer.definition.storage;
-    return snapshot.find_table({argument_database(storage), argument_name(storage, 1)},
-                               snapshot.database_of(buffer)->name);
+    const DatabasePtr home = snapshot.database_of(buffer);
+    // A name without its database would depend on the session: on its temporary tables and its search path.
+    return snapshot.find_table(
+        {argument_database(storage).value_or(snapshot.holder_name(*home)), argument_name(storage, 1)}, home->name);
 }
 
 TablePtr buffer_target(const Table& buffer, const Snapshot& snapshot) {

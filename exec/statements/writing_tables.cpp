@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "exec/binder/meaning.h"
-#include "exec/binder/query.h"
 #include "exec/engines/table_sources.h"
-#include "exec/planner/planner.h"
 #include "exec/statements/statements.h"
 
 namespace howdah {
@@ -27,19 +24,6 @@ const CommonTables* common_tables_of(const ast::Statement& statement) {
         statement.node);
 }
 
-bool is_recursive(const ast::Statement& statement) {
-    return std::visit(
-        [](const auto& node) {
-            if constexpr (requires { node.clauses.recursive; }) {
-                return node.clauses.recursive;
-            } else if constexpr (std::is_same_v<decltype(node), const ast::SelectStatement&>) {
-                return node.query->recursive;
-            }
-            return false;
-        },
-        statement.node);
-}
-
 ast::Statement with_common_tables(ast::Statement statement, CommonTables tables) {
     std::visit(
         [&](auto& node) {
@@ -53,11 +37,6 @@ ast::Statement with_common_tables(ast::Statement statement, CommonTables tables)
         },
         statement.node);
     return statement;
-}
-
-ast::QueryPtr everything_of(const ast::Name& table) {
-    return ast::make_select({ast::make_expression(ast::Star{}, table.offset)},
-                            {.source = ast::TableName{.table = table}, .offset = table.offset});
 }
 
 /// Makes `outcome` a table, and gives the query that reads it.
@@ -81,28 +60,8 @@ ast::QueryPtr offer_as_table(Outcome outcome, const ast::CommonTable& table, boo
         }
         return source;
     };
-    return everything_of({name, true, table.name.offset});
-}
-
-/// Each statement would bind the last of `tables` anew. So if it must run once, it runs now.
-void settle_last(CommonTables& tables, bool recursive, StatementContext& context) {
-    ast::CommonTable& table = tables.back();
-    ast::Query all = *everything_of(table.name);
-    all.common_tables = tables;
-    all.recursive = recursive;
-    QueryContext& query = context.query;
-    const bool is_postgres = !binder::reads_clickhouse_table(all, query);
-    const bool means_postgres =
-        binder::means_postgres(query.settings) || (is_postgres && query.settings.dialect == Dialect::automatic);
-    const Settings settings = means_postgres ? binder::with_postgres_meaning(query.settings) : query.settings;
-    binder::Binding binding(query);
-    BoundQuery bound = binder::bind_nested_query(all, {.binding = binding, .settings = settings});
-    if (binding.shared_tables.contains(table.query)) {
-        Outcome outcome{.columns = bound.schema()};
-        const MemoryBudgetScope budget(&context.memory);
-        outcome.rows = run_query(std::move(bound), query);
-        table.query = offer_as_table(std::move(outcome), table, is_postgres, query);
-    }
+    return ast::make_select({ast::make_expression(ast::Star{}, table.name.offset)},
+                            {.source = make_table_name("", name, true), .offset = table.name.offset});
 }
 
 }  // namespace
@@ -122,8 +81,7 @@ ast::Statement run_writing_tables(ast::Statement statement, StatementContext& co
     };
     CommonTables done;
     for (ast::CommonTable table : *common_tables_of(statement)) {
-        const auto write = std::exchange(table.write, nullptr);
-        if (write) {
+        if (const auto write = std::exchange(table.write, nullptr)) {
             const auto& target =
                 std::get<ast::TableName>(std::get<ast::Select>(table.query->terms[0].body).from->source);
             const bool is_postgres = context.table(target)->definition.is_postgres;
@@ -131,9 +89,6 @@ ast::Statement run_writing_tables(ast::Statement statement, StatementContext& co
                 offer_as_table(run_statement(with_common_tables(*write, done), context), table, is_postgres, query);
         }
         done.push_back(std::move(table));
-        if (!write && !context.describe_only()) {
-            settle_last(done, is_recursive(statement), context);
-        }
     }
     return with_common_tables(std::move(statement), std::move(done));
 }
