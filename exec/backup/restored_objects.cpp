@@ -6,11 +6,10 @@
 #include "catalog/login.h"
 #include "core/ascii.h"
 #include "core/error.h"
+#include "exec/backup/moves.h"
 #include "exec/engines/table_engine.h"
 #include "exec/statements/postgres/names.h"
 #include "exec/statements/postgres/stored_expressions.h"
-#include "sql/parser.h"
-#include "sql/printer.h"
 #include "sql/rewrite.h"
 
 namespace howdah {
@@ -252,25 +251,10 @@ private:
         return is_taken(name) ? postgres::choose_name(name, {}, "restored", is_taken) : name;
     }
 
-    void note_move(const Table& old, const ast::TableName& place) {
+    void note_move(const Object& old, const ast::TableName& place) {
         const auto& holder = stored<Database>(old.parent);
         const std::string database = holder.is_schema() ? stored<Database>(holder.database_id()).name + '.' : "";
-        if (database + holder.name != place.database.value_or(ast::Name()).text || old.name != place.table.text) {
-            moves_[{ascii_lower(database + holder.name), ascii_lower(old.name)}] = place;
-        }
-    }
-
-    /// Whether the table has been restored under another name, which `name` then becomes.
-    bool follow_move(ast::TableName& name) const {
-        std::string holder = ascii_lower(name.database.value_or(ast::Name()).text);
-        if (holder.ends_with(".public")) {
-            holder.resize(holder.rfind('.'));
-        }
-        const auto moved = moves_.find({holder, ascii_lower(name.table.text)});
-        if (moved != moves_.end()) {
-            name = moved->second;
-        }
-        return moved != moves_.end();
+        moves_.add(database + holder.name, old.name, place);
     }
 
     /// The id that stands now for one in the backup.
@@ -324,7 +308,7 @@ private:
         if (definition.engine() == "Buffer") {
             ast::TableName target{argument_database(storage).value_or(ast::Name{home.name}),
                                   {argument_name(storage, 1).text}};
-            if (follow_move(target)) {
+            if (moves_.follow(target)) {
                 set_argument(0, target.database.value_or(ast::Name()).text);
                 set_argument(1, target.table.text);
             }
@@ -350,6 +334,16 @@ private:
         }
     }
 
+    void note_moved_types(const Table& view) {
+        for (const ObjectId id : view.definition.needs) {
+            const auto* old =
+                id < first_user_object ? nullptr : dynamic_cast<const EnumType*>(contents_.at(id).object.get());
+            if (old != nullptr) {
+                note_move(*old, {transaction_.snapshot().holder_name(*holder_for(old->parent)), {old->name, true}});
+            }
+        }
+    }
+
     void link_table(const Table& old) {
         TablePtr& table = tables_.at(old.id);
         TableDefinition definition = table->definition;
@@ -368,11 +362,9 @@ private:
             }
             definition.definer = definer->id;
         }
-        if (!definition.view_query.empty() && !moves_.empty()) {
-            const auto follow = [&](ast::TableReference& reference) {
-                follow_move(std::get<ast::TableName>(reference.source));
-            };
-            definition.view_query = to_sql(*ast::rewrite(*parse_query(definition.view_query), {.table = follow}));
+        if (!definition.view_query.empty()) {
+            note_moved_types(old);
+            definition.view_query = moves_.followed_in(definition.view_query);
         }
         follow_moves_in_engine(definition, old);
         table = transaction_.alter_table(*table, std::move(definition));
@@ -390,8 +382,7 @@ private:
     std::map<ObjectId, TablePtr> tables_;
     std::set<ObjectId> created_;  // Roles, databases and schemas.
     std::set<ObjectId> owned_sequences_;
-    /// The new names of tables, by their old holder's name and their own, in lower case.
-    std::map<std::pair<std::string, std::string>, ast::TableName> moves_;
+    Moves moves_;
 };
 
 }  // namespace

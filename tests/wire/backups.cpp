@@ -79,6 +79,19 @@ TEST_CASE_FIXTURE(WithBackups, "a database under another name has no tie to the 
     CHECK(run(driver, "SELECT sum(amount) FROM shop.total") == "499500");
 }
 
+TEST_CASE_FIXTURE(WithBackups, "a view under another database's name follows in its casts, columns and IN") {
+    run(Driver(server, "dbname=shop"), R"(
+        CREATE TYPE mood AS ENUM ('sad'); CREATE TABLE ids (id int); INSERT INTO ids VALUES (1);
+        CREATE VIEW moods AS SELECT 'sad'::mood FROM ids;
+        CREATE TABLE keys ENGINE = Log AS SELECT 2 AS k;
+        CREATE VIEW known AS SELECT shop.keys.k FROM shop.keys WHERE k IN shop.keys)");
+    run(driver, "BACKUP DATABASE shop TO Disk('d', 'b')");
+    run(driver, "RESTORE DATABASE shop AS copy FROM Disk('d', 'b')");
+    run(driver, "DROP DATABASE shop");
+    CHECK(run(driver, "SELECT * FROM copy.moods") == "sad");
+    CHECK(run(driver, "SELECT * FROM copy.known") == "2");
+}
+
 TEST_CASE_FIXTURE(WithBackups, "Postgres-style tables keep their keys, types and sequences") {
     const Driver shop(server, "dbname=shop");
     run(shop, R"(
