@@ -67,6 +67,12 @@ std::vector<std::size_t> inserted_columns(const ast::Insert& insert, const Table
     return listed;
 }
 
+static bool holds_bytes(const Type& given, const Type& column) {
+    return given.id() == TypeId::array && column.id() == TypeId::array
+               ? holds_bytes(given.element(), column.element())
+               : given.is_string() && column.id() == TypeId::bytea;
+}
+
 BoundQuery bind_for_row_table(const ast::QueryPtr& select, std::span<const Type> types, const ast::Insert& insert,
                               const TablePtr& table, StatementContext& context) {
     Settings& settings = context.query.settings;
@@ -74,6 +80,13 @@ BoundQuery bind_for_row_table(const ast::QueryPtr& select, std::span<const Type>
         settings = binder::with_postgres_meaning(std::move(settings));
     }
     BoundQuery query = context.bind(*select, types);
+    for (std::size_t i = 0; i < std::min(types.size(), query.results.size()); ++i) {
+        // The strings of a file or a ClickHouse table are bytes, and not PostgreSQL's text for them.
+        if (ExpressionPointer& result = query.results[i];
+            !binder::means_postgres(settings) && !result->is_constant() && holds_bytes(result->type, types[i])) {
+            result = make_cast(result, types[i].nullable(result->type.is_nullable()), CastMode::assign, settings);
+        }
+    }
     settings.dialect = Dialect::postgres;
     const RowTablePtr rows = row_table_of(table);
     const std::vector<std::size_t> listed = inserted_columns(insert, *table, context.query.settings);

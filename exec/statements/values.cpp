@@ -28,7 +28,8 @@ public:
 
     void add(const ast::Expression& value, std::uint32_t row) {
         const auto* literal = value.as<ast::Literal>();
-        if (literal != nullptr && reads_as_text(*literal, column_.type)) {
+        const bool is_raw = column_.type.id() == TypeId::bytea && !context_.query.settings.postgres_manners;
+        if (literal != nullptr && !is_raw && reads_as_text(*literal, column_.type)) {
             texts_.emplace_back(literal->text);
             return;
         }

@@ -54,9 +54,22 @@ Vector in_iso_spelling(const Vector& texts, std::optional<DayOrder> order) {
     });
 }
 
+/// These formats write a bytea as its bytes, so none of those is PostgreSQL's escape. Nothing if there is no bytea.
+std::optional<Type> as_plain_strings(const Type& type) {
+    if (type.id() == TypeId::bytea) {
+        return Type(TypeId::string).nullable(type.is_nullable());
+    }
+    const std::optional<Type> element = type.id() == TypeId::array ? as_plain_strings(type.element()) : std::nullopt;
+    return element ? std::optional(Type::array(*element).nullable(type.is_nullable())) : std::nullopt;
+}
+
 }  // namespace
 
 Vector from_spelled_text(const Vector& texts, const Type& type, const TimeZone* zone, const Spelling& spelling) {
+    if (const std::optional<Type> raw = as_plain_strings(type)) {
+        return from_spelled_text(texts, *raw, zone, spelling)
+            .with_type(type.nullable(type.is_nullable() || texts.type().is_nullable()));
+    }
     const TextOptions options{.zone = zone};
     if (const char separator = spelling.decimal_separator; separator != 0 && type.is_number()) {
         const auto respell = [&](Text text, std::size_t /*row*/) { return plain_number(text, separator); };
