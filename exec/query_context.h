@@ -17,6 +17,7 @@ class Backend;
 class Error;
 class Transaction;
 struct QueryRun;
+struct SharedTables;
 
 /// What the binder, the planner and the operators need from the statement that they serve. It outlives them.
 struct QueryContext {
@@ -38,6 +39,9 @@ struct QueryContext {
     /// A name that is not `quoted` may differ by case. A materialized view's insert puts its rows in here.
     std::function<std::shared_ptr<const TableSource>(std::string_view database, std::string_view table, bool quoted)>
         open_table;
+
+    /// Set if the statement is bound in several parts, which must agree on the rows of its tables of WITH.
+    std::shared_ptr<SharedTables> shared_tables;
 
     /// For stored expressions, which have no transaction: the enums that their casts can name.
     std::vector<Type> declared_types;

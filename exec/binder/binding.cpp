@@ -1,6 +1,8 @@
 #include "exec/binder/binding.h"
 #include "exec/binder/parameters.h"
 
+#include "exec/planner/shared_rows.h"
+
 namespace howdah::binder {
 
 namespace {
@@ -8,6 +10,13 @@ namespace {
 constexpr std::size_t max_repeated_parts = 500'000;
 
 }  // namespace
+
+SharedTables& Binding::shared_tables() {
+    if (!shared_tables_) {
+        shared_tables_ = context_.shared_tables ? context_.shared_tables : std::make_shared<SharedTables>();
+    }
+    return *shared_tables_;
+}
 
 ExpressionPointer Binding::new_column(Type type, std::string name) {
     count_repeated(open_expansions_ > 0 ? 1 : 0);

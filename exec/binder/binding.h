@@ -1,7 +1,6 @@
 // What all parts of the binder share while they bind one statement.
 #pragma once
 #include <cstddef>
-#include <map>
 #include <string>
 #include <unordered_set>
 
@@ -10,10 +9,6 @@
 #include "exec/planner/plan.h"
 #include "exec/query_context.h"
 #include "sql/query.h"
-
-namespace howdah {
-class SharedRows;
-}
 
 namespace howdah::binder {
 
@@ -61,8 +56,8 @@ public:
         bool expands_;
     };
 
-    /// The tables of WITH that must run once, by their queries.
-    std::map<ast::QueryPtr, std::shared_ptr<SharedRows>> shared_tables;
+    /// The tables of WITH that must run once: the context's, if it has any.
+    SharedTables& shared_tables();
 
 private:
     void count_repeated(std::size_t parts);
@@ -72,6 +67,7 @@ private:
     ColumnId next_id_;
     std::unordered_set<ColumnId> outer_columns_;
     std::vector<std::pair<ColumnId, std::shared_ptr<const TableSource>>> scans_;
+    std::shared_ptr<SharedTables> shared_tables_;
     std::size_t depth_ = 0;
     std::size_t open_expansions_ = 0;
     std::size_t repeated_parts_ = 0;

@@ -279,7 +279,7 @@ ExpressionPointer ExpressionBinder::bind_condition(const ast::Expression& expres
                     type.name())
             .at(expression.offset);
     }
-    return condition;
+    return without_unknown_subqueries(condition, settings());
 }
 
 ExpressionPointer ExpressionBinder::bind_row_condition(const ast::Expression& expression, std::string_view clause) {
@@ -291,7 +291,7 @@ ExpressionPointer ExpressionBinder::bind_row_condition(const ast::Expression& ex
             .with_hint("Put a condition on an aggregate in HAVING.")
             .at(expression.offset);
     }
-    return without_unknown_subqueries(condition, settings());
+    return condition;
 }
 
 std::optional<std::uint64_t> ExpressionBinder::bind_count(const ast::Expression& expression, std::string_view clause) {

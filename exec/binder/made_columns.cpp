@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "exec/planner/volatility.h"
+
 namespace howdah::binder {
 
 namespace {
@@ -112,7 +114,9 @@ ExpressionPointer MadeColumns::window(WindowNode node) {
 }
 
 ExpressionPointer MadeColumns::computed_once(const ExpressionPointer& value) {
-    return is_deterministic(*value) ? value : add(Kind::computed, value->type, {value}, describe(*value));
+    // A subquery that reads no row becomes a constant.
+    const bool is_stable = is_deterministic(*value) && (!is_volatile(*value) || columns_of(*value).empty());
+    return is_stable ? value : add(Kind::computed, value->type, {value}, describe(*value));
 }
 
 ExpressionPointer MadeColumns::add(Kind kind, Type type, Expressions inputs, std::string name) {

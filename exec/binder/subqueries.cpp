@@ -17,14 +17,25 @@ bool same_but_for_subqueries(const ExpressionPointer& left, const ExpressionPoin
                              std::ranges::equal(left->arguments, right->arguments, same_but_for_subqueries));
 }
 
-/// Adds the names that stand in `expression`. False if it holds anything else that could read a column.
-bool collect_names(const ast::Expression& expression, std::vector<const ast::Names*>& names) {
+/// Adds the names of columns and rows that stand in `expression`. False if it holds anything that could hide one.
+bool collect_names(const ast::Expression& expression, std::vector<ast::Names>& names) {
     if (const auto* identifier = expression.as<ast::Identifier>()) {
-        names.push_back(&identifier->parts);
+        names.push_back(identifier->parts);
+    } else if (const auto* star = expression.as<ast::Star>(); star && !star->qualifier.empty()) {
+        names.push_back(star->qualifier);
     }
-    return !expression.as<ast::Star>() && !expression.as<ast::Subquery>() && !expression.as<ast::Lambda>() &&
+    return !expression.as<ast::Subquery>() && !expression.as<ast::Lambda>() &&
            std::ranges::all_of(ast::children(expression),
                                [&](const ast::ExpressionPtr& child) { return collect_names(*child, names); });
+}
+
+/// Null unless this is within a subquery that can read the query around it.
+Correlation* correlation_of(const Environment& environment) {
+    const Environment* level = &environment;
+    while (level && !level->hides_outer_columns && !level->correlation) {
+        level = level->outer;
+    }
+    return level && !level->hides_outer_columns ? level->correlation : nullptr;
 }
 
 }  // namespace
@@ -60,34 +71,29 @@ ExpressionPointer make_array_subquery(CorrelatedQuery subquery) {
 }
 
 ExpressionPointer ExpressionBinder::bind_outer_name(const ast::Names& parts) {
-    for (const Environment* level = &environment_; level && !level->hides_outer_columns; level = level->outer) {
-        if (Correlation* correlation = level->correlation) {
-            const ExpressionPointer value = correlation->outer->find_name(parts, nullptr);
-            return value ? correlation->parameter_for(correlation->outer->as_key(value), environment_.binding)
-                         : nullptr;
-        }
-    }
-    return nullptr;
+    Correlation* correlation = correlation_of(environment_);
+    const ExpressionPointer value = correlation ? correlation->outer->find_name(parts, nullptr) : nullptr;
+    return value ? correlation->parameter_for(correlation->outer->as_key(value), environment_.binding) : nullptr;
 }
 
 ExpressionPointer ExpressionBinder::bind_outer_aggregate(const ast::Call& call) {
-    const Environment* level = &environment_;
-    while (level && !level->hides_outer_columns && !level->correlation) {
-        level = level->outer;
-    }
-    std::vector<const ast::Names*> names;
-    if (!level || level->hides_outer_columns || !collect_names(*ast::make_expression(call, 0), names)) {
+    Correlation* correlation = correlation_of(environment_);
+    std::vector<ast::Names> names;
+    if (!correlation || !collect_names(*ast::make_expression(call, 0), names)) {
         return nullptr;
     }
-    ExpressionBinder& outer = *level->correlation->outer;
-    const auto is_own = [&](const ast::Names* name) {
-        return find_lambda_parameter(name->front()) || scope_.has_table({name->data(), 1}) || resolve(*name).column;
+    const auto reads_from = [&](const ExpressionBinder& binder) {
+        return std::ranges::any_of(names, [&](const ast::Names& name) {
+            return binder.find_lambda_parameter(name[0]) || binder.scope_.has_table({name.data(), 1}) ||
+                   binder.resolve(name).column;
+        });
     };
-    const auto is_outer = [&](const ast::Names* name) { return outer.resolve(*name).column != nullptr; };
-    if (std::ranges::any_of(names, is_own) || std::ranges::none_of(names, is_outer)) {
-        return nullptr;
+    const Correlation* level = reads_from(*this) ? nullptr : correlation;
+    while (level && !reads_from(*level->outer)) {
+        level = correlation_of(level->outer->environment_);
     }
-    return level->correlation->parameter_for(outer.bind_aggregate_call(call), environment_.binding);
+    return level ? correlation->parameter_for(correlation->outer->bind_aggregate_call(call), environment_.binding)
+                 : nullptr;
 }
 
 ExpressionPointer ExpressionBinder::sharing_subquery(const ast::Expression& subquery, ExpressionPointer value) {

@@ -32,7 +32,7 @@ public:
 
     /// The plan's rows for each row of the domain, with the columns of `copy` beside its own.
     Plan expand(Plan plan, const Copy& copy) {
-        if (!is_dependent(plan)) {
+        if (!is_dependent(plan) && !draws_anew(plan)) {
             return join({}, std::move(plan), rows_of(copy));
         }
         for_each_expression(plan, [&](ExpressionPointer& value) { value = substitute(value, copy.parameters); });
@@ -87,12 +87,17 @@ private:
         return {std::move(node)};
     }
 
-    /// Whether its rows may differ from one row of the domain to the next.
     bool is_dependent(Plan& plan) const {
         return any_part(plan, [&](const Expression& part) {
-            return part.is_column() ? std::ranges::count(domain_.parameters, part.column) > 0
-                                    : part.function && !part.function->is_deterministic;
+            return part.is_column() && std::ranges::count(domain_.parameters, part.column) > 0;
         });
+    }
+
+    /// Whether its top computes something like `random()`, which each row of the domain must get for itself.
+    static bool draws_anew(const Plan& plan) {
+        const auto* compute = std::get_if<ComputeNode>(&plan.node);
+        const auto draws = [](const Computed& column) { return !is_deterministic(*column.value); };
+        return compute != nullptr && (std::ranges::any_of(compute->columns, draws) || draws_anew(plan.inputs[0]));
     }
 
     Plan expand_join(Plan plan, const Copy& copy) {

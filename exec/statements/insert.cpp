@@ -2,6 +2,7 @@
 
 #include "exec/engines/columns.h"
 #include "exec/format_options.h"
+#include "exec/planner/shared_rows.h"
 #include "exec/rows/row_table.h"
 #include "exec/statements/deduplication.h"
 #include "exec/statements/insert_into_file.h"
@@ -83,6 +84,10 @@ Outcome run(const ast::Insert& insert, StatementContext& context) {
     refuse_refreshed_view(*table);
     if (const std::optional<std::uint64_t> rows = insert_plain_values(insert, table, context)) {
         return {.tag = "INSERT 0 " + std::to_string(*rows)};
+    }
+    const bool has_several_parts = insert.on_conflict || !insert.clauses.returning.empty();
+    if (has_several_parts && !insert.clauses.common_tables.empty() && !context.query.shared_tables) {
+        context.query.shared_tables = std::make_shared<SharedTables>();
     }
     Returning returning(table, insert.clauses, context);
     const auto fill = [&](Insertion& insertion) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/engines/table_sources.h"
+#include "exec/planner/shared_rows.h"
 #include "exec/statements/statements.h"
 
 namespace howdah {
@@ -39,29 +40,21 @@ ast::Statement with_common_tables(ast::Statement statement, CommonTables tables)
     return statement;
 }
 
-/// Makes `outcome` a table, and gives the query that reads it.
-ast::QueryPtr offer_as_table(Outcome outcome, const ast::CommonTable& table, bool is_postgres, QueryContext& context) {
-    const std::string name = "rows of " + table.name.text;
-    auto source = std::make_shared<TableSource>();
-    source->name = name;
-    source->is_postgres = is_postgres;
-    source->columns = outcome.columns.value_or(Schema());
-    source->parts = [columns = source->columns, rows = outcome.rows.value_or(Chunk())] {
-        return parts_holding(columns, rows);
-    };
-    context.open_table = [source, written = table.name.text, others = std::move(context.open_table)](
-                             std::string_view database, std::string_view wanted,
-                             bool quoted) -> std::shared_ptr<const TableSource> {
-        if (wanted != source->name) {
-            return others(database, wanted, quoted);
-        }
-        if (source->columns.empty()) {
-            throw Error(SqlState::feature_not_supported, "WITH query \"{}\" does not have a RETURNING clause", written);
-        }
-        return source;
-    };
-    return ast::make_select({ast::make_expression(ast::Star{}, table.name.offset)},
-                            {.source = make_table_name("", name, true), .offset = table.name.offset});
+/// Null without RETURNING.
+std::shared_ptr<SharedRows> returned_rows(Outcome outcome) {
+    if (!outcome.columns) {
+        return nullptr;
+    }
+    BoundQuery query;
+    Chunk none;
+    for (const NamedType& column : *outcome.columns) {
+        query.results.push_back(make_column(query.results.size(), column.type, column.name));
+        query.names.push_back(column.name);
+        none.columns.push_back(Vector::defaults(column.type, 0));
+    }
+    const bool has_rows = outcome.rows && outcome.rows->rows > 0;
+    query.plan.node = RowsNode{query.results, std::make_shared<const Chunk>(has_rows ? *outcome.rows : none)};
+    return std::make_shared<SharedRows>(std::move(query));
 }
 
 }  // namespace
@@ -79,14 +72,12 @@ ast::Statement run_writing_tables(ast::Statement statement, StatementContext& co
         const TablePtr table = before.table(make_table_name(database, name, quoted), context.query.database);
         return open_source(context.transaction, before, table, {context.query.database, &context.query.settings});
     };
+    query.shared_tables = std::make_shared<SharedTables>();
     CommonTables done;
     for (ast::CommonTable table : *common_tables_of(statement)) {
         if (const auto write = std::exchange(table.write, nullptr)) {
-            const auto& target =
-                std::get<ast::TableName>(std::get<ast::Select>(table.query->terms[0].body).from->source);
-            const bool is_postgres = context.table(target)->definition.is_postgres;
-            table.query =
-                offer_as_table(run_statement(with_common_tables(*write, done), context), table, is_postgres, query);
+            Outcome outcome = run_statement(with_common_tables(*write, done), context);
+            query.shared_tables->rows[table.query] = returned_rows(std::move(outcome));
         }
         done.push_back(std::move(table));
     }

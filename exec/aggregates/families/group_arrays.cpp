@@ -262,12 +262,14 @@ Vector join_strings(const ListedRows& rows, std::string_view separator) {
 }
 
 Aggregator bind_concatenation(UnboundCall& call) {
-    call.arguments.assign(call.arguments.size(), TypeId::string);
+    const Type type = call.arguments[0].id() == TypeId::bytea ? TypeId::bytea : TypeId::string;
+    call.arguments.assign(call.arguments.size(), type);
     const std::string separator(call.constants.empty() ? "" : call.string_constant(0));
-    return listing_in_order({.parameters = call.arguments,
-                             .result = TypeId::string,
-                             .finish = [separator](const ListedRows& rows) { return join_strings(rows, separator); },
-                             .max_rows = max_size_of(call, 1)});
+    return listing_in_order(
+        {.parameters = call.arguments,
+         .result = type,
+         .finish = [=](const ListedRows& rows) { return join_strings(rows, separator).with_type(type); },
+         .max_rows = max_size_of(call, 1)});
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ const ScopeColumn* counted_witness(const ast::Call& call, const Scope& scope) {
 
 /// What can fail or have an effect is computed only for the rows that pass.
 ExpressionPointer only_if(const ExpressionPointer& filter, const ExpressionPointer& value, const Settings& settings) {
-    if (!may_throw(*value)) {
+    if (!may_throw(*value) && !any_part(*value, [](const Expression& part) { return part.subquery != nullptr; })) {
         return value;
     }
     const ExpressionPointer choice =
@@ -160,6 +160,9 @@ ExpressionPointer ExpressionBinder::bind_aggregate_call(const ast::Call& call) {
     auto [constants, arguments] = bind_aggregate_inputs(call);
     std::vector<OrderKey> order = clauses.within_group ? std::vector<OrderKey>() : bind_order(clauses.order_by);
     in_aggregate_ = was_in_aggregate;
+    for (OrderKey& key : order) {
+        key.value = clauses.filter ? only_if(arguments.back(), key.value, settings()) : key.value;
+    }
 
     Expressions read = arguments;
     std::ranges::transform(order, std::back_inserter(read), &OrderKey::value);

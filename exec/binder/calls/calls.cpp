@@ -27,13 +27,16 @@ const Type* expected_argument(std::string_view function, const Type* expected, s
     if (function == "tuple" && expected->id() == TypeId::tuple && position < expected->fields().size()) {
         return &expected->fields()[position];
     }
+    if (function == "map" && expected->id() == TypeId::map) {
+        return &expected->element().fields()[position % 2];
+    }
     return function == "negate" ? expected : nullptr;
 }
 
 /// Only one written as a literal takes its type from the expected one: `[1.5, x]` must stay an array of floats.
 bool takes_expected_type(const ast::Expression& argument) {
     return argument.as<ast::Literal>() || argument.as<ast::Parameter>() ||
-           ((ast::as_call(argument, "array") || ast::as_call(argument, "tuple")) &&
+           ((ast::as_call(argument, "array") || ast::as_call(argument, "tuple") || ast::as_call(argument, "map")) &&
             std::ranges::all_of(ast::children(argument),
                                 [](const auto& child) { return takes_expected_type(*child); }));
 }
@@ -119,6 +122,10 @@ ExpressionPointer ExpressionBinder::bind_call(const ast::Call& call, const Type*
     if (auto derived = call.is_operator ? bind_derived_operator(call) : nullptr) {
         return derived;
     }
+    if (means_postgres(settings()) && ast::lower_case(call.name) == "regexp_matches") {
+        throw Error(SqlState::feature_not_supported, "set-returning function regexp_matches is not supported")
+            .with_hint("regexp_match gives the groups of the first match, and extractAll lists all matches.");
+    }
     if (is_set_function(call.name)) {
         return bind_set_call(call);
     }
@@ -166,7 +173,8 @@ Expressions ExpressionBinder::bind_arguments(std::string_view function, const as
     for (const ast::ExpressionPtr& argument : arguments) {
         const Type* type = expected_argument(function, expected, bound.size());
         if (const auto* star = argument->as<ast::Star>();
-            star && !star->qualifier.empty() && takes_whole_row(function)) {
+            star && !star->qualifier.empty() &&
+            (takes_whole_row(function) || (function.empty() && in_aggregate_ && means_postgres(settings())))) {
             bound.push_back(bind_whole_row(star->qualifier));
         } else if (stands_for_several(*argument)) {
             for (const ExpandedItem& item : expand(*argument)) {

@@ -24,7 +24,7 @@ ExpressionPointer connect(std::string_view connective, Expressions conditions, c
 /// To PostgreSQL, what equals no member is not known to be absent if one of them is NULL.
 ExpressionPointer unknown_if(const ExpressionPointer& has_null, const ExpressionPointer& is_member,
                              const Settings& settings);
-/// For a filter, to which NULL is false: `condition` without the subqueries that only tell one from the other.
+/// For a filter, to which NULL is false: `condition` without the subqueries that `unknown_if` has put in.
 ExpressionPointer without_unknown_subqueries(const ExpressionPointer& condition, const Settings& settings);
 
 /// Whether `values` are among `members`, with NULL members as PostgreSQL has them or else ignored.

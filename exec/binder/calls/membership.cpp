@@ -6,6 +6,7 @@
 #include "exec/binder/constants.h"
 #include "exec/binder/conversions.h"
 #include "exec/binder/expression_binder.h"
+#include "exec/binder/from/common_tables.h"
 #include "exec/binder/from/remote_tables.h"
 #include "exec/binder/parameters.h"
 #include "exec/binder/query.h"
@@ -92,6 +93,9 @@ ExpressionPointer in_subquery(const ExpressionPointer& value, CorrelatedQuery su
                               const Environment& environment) {
     const Settings& settings = environment.settings;
     BoundQuery& query = subquery.query;
+    if (means_postgres(settings)) {  // NULLs take further looks at its rows.
+        query = run_once(std::move(query), environment);
+    }
     Expressions values = fields_of(value, settings);
     if (query.results.size() == 1 && values.size() > 1) {
         query.results = fields_of(query.results[0], settings);

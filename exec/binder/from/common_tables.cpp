@@ -56,8 +56,13 @@ BoundQuery reader_of(const std::shared_ptr<SharedRows>& shared, bool repeats, Bi
 /// Each use binds the query anew, unless it must run once. ClickHouse's clients expect even that to run again.
 BoundQuery bind_use(const ast::CommonTable& table, const Environment& definition) {
     Binding& binding = definition.binding;
-    const bool repeats = definition.is_read_repeatedly;
-    if (const auto known = binding.shared_tables.find(table.query); known != binding.shared_tables.end()) {
+    const bool repeats = definition.is_read_repeatedly || definition.context().shared_tables;
+    auto& shared_tables = binding.shared_tables().rows;
+    if (const auto known = shared_tables.find(table.query); known != shared_tables.end()) {
+        if (!known->second) {
+            throw Error(SqlState::feature_not_supported, "WITH query \"{}\" does not have a RETURNING clause",
+                        table.name.text);
+        }
         return reader_of(known->second, repeats, binding);
     }
     BoundQuery query =
@@ -66,11 +71,18 @@ BoundQuery bind_use(const ast::CommonTable& table, const Environment& definition
         return query;
     }
     const auto shared = std::make_shared<SharedRows>(std::move(query));
-    binding.shared_tables.emplace(table.query, shared);
+    shared_tables.emplace(table.query, shared);
     return reader_of(shared, repeats, binding);
 }
 
 }  // namespace
+
+BoundQuery run_once(BoundQuery query, const Environment& environment) {
+    if (!is_volatile(query) || !stands_alone(query, environment)) {
+        return query;
+    }
+    return reader_of(std::make_shared<SharedRows>(std::move(query)), true, environment.binding);
+}
 
 std::optional<Relation> bind_common_table(const ast::Name& name, const Environment& environment) {
     bool is_in_subquery = false;

@@ -41,6 +41,32 @@ void separate_copies(Relation& relation, Binding& binding) {
     }
 }
 
+/// Leaves each named table with one witness: its first column that is never NULL in a row of its own, or else a new
+/// one.
+void choose_witnesses(std::vector<ScopeColumn>& columns) {
+    std::map<std::size_t, ScopeColumn> lacking;  // A column of each table that has none yet.
+    for (const ScopeColumn& column : columns) {
+        if (!column.table.empty()) {
+            lacking.try_emplace(column.table_number, column);
+        }
+    }
+    for (ScopeColumn& column : columns) {
+        const bool is_fit = !column.table.empty() && (column.is_witness || !column.value->type.is_nullable());
+        column.is_witness = is_fit && lacking.contains(column.table_number);
+        if (column.is_witness) {
+            lacking.erase(column.table_number);
+        }
+    }
+    for (const auto& [number, column] : lacking) {
+        columns.push_back({.database = column.database,
+                           .table = column.table,
+                           .value = make_count(1),
+                           .reach = ScopeColumn::Reach::name,
+                           .table_number = number,
+                           .is_witness = true});
+    }
+}
+
 }  // namespace
 
 Relation relation_of(BoundQuery query, const Environment& environment) {
@@ -97,24 +123,8 @@ void compute_columns(Relation& relation, Binding& binding) {
 
 void fill_with_nulls(Relation& side, const Environment& environment) {
     const Settings& settings = environment.settings;
-    std::map<std::size_t, ScopeColumn> without_witness;
-    for (const ScopeColumn& column : side.columns) {
-        if (settings.postgres_manners && !column.table.empty()) {
-            without_witness.try_emplace(column.table_number, column);
-        }
-    }
-    for (ScopeColumn& column : side.columns) {
-        if (column.is_witness || (!column.value->type.is_nullable() && !column.table.empty())) {
-            column.is_witness = without_witness.erase(column.table_number) > 0;
-        }
-    }
-    for (const auto& [number, column] : without_witness) {
-        side.columns.push_back({.database = column.database,
-                                .table = column.table,
-                                .value = make_count(1),
-                                .reach = ScopeColumn::Reach::name,
-                                .table_number = number,
-                                .is_witness = true});
+    if (settings.postgres_manners) {
+        choose_witnesses(side.columns);
     }
     for (ScopeColumn& column : side.columns) {
         // ClickHouse has no Nullable arrays.
