@@ -63,12 +63,20 @@ TablePtr find_buffer_target(const Table& buffer, const Snapshot& snapshot) {
         {argument_database(storage).value_or(snapshot.holder_name(*home)), argument_name(storage, 1)}, home->name);
 }
 
+bool has_buffer_target(const Table& buffer, const Snapshot& snapshot) {
+    const ast::Storage& storage = buffer.definition.storage;
+    const std::optional<ast::Name> named = argument_database(storage);
+    const DatabasePtr database = named ? snapshot.find_database(*named) : snapshot.database_of(buffer);
+    return find_buffer_target(buffer, snapshot) ||
+           (database && snapshot.find_detached_table(*database, argument_name(storage, 1)));
+}
+
 TablePtr buffer_target(const Table& buffer, const Snapshot& snapshot) {
     TablePtr target = find_buffer_target(buffer, snapshot);
     if (!target) {
         throw Error(SqlState::undefined_table, "table \"{}\", the target of buffer \"{}\", does not exist",
                     argument_name(buffer.definition.storage, 1).text, buffer.name)
-            .with_hint("Create it, or empty the buffer with TRUNCATE.");
+            .with_hint("Create or attach it, or empty the buffer with TRUNCATE.");
     }
     return target;
 }

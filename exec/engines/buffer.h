@@ -28,6 +28,8 @@ struct BufferLimits {
 bool is_buffer(const Table& table);
 /// The table that a Buffer flushes into. If it is not there, the first gives null and the second throws.
 TablePtr find_buffer_target(const Table& buffer, const Snapshot& snapshot);
+/// A detached one counts.
+bool has_buffer_target(const Table& buffer, const Snapshot& snapshot);
 TablePtr buffer_target(const Table& buffer, const Snapshot& snapshot);
 
 }  // namespace howdah

@@ -71,7 +71,8 @@ void flush_buffer(StatementContext& context, const Table& buffer) {
         return;
     }
     const std::unique_ptr<Insertion> insertion = insertion_into_target(context, *locked, {locked->id});
-    insertion->add_query(query_of(*locked, views_of(parts)), context.query);
+    QueryContext with_default_settings{.cancellation = context.query.cancellation};
+    insertion->add_query(query_of(*locked, views_of(parts)), with_default_settings);
     insertion->finish();
     context.transaction.drop_parts(*locked, parts);
 }

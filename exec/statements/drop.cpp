@@ -32,7 +32,7 @@ void require_small_partitions(const Table& table, const StoredParts& parts, cons
 }
 
 static void pass_rows_on(const Table& table, StatementContext& context) {
-    if (is_buffer(table) && find_buffer_target(table, context.transaction.snapshot())) {
+    if (is_buffer(table) && has_buffer_target(table, context.transaction.snapshot())) {
         flush_buffer(context, table);
     }
 }
