@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "exec/binder/clauses/writes.h"
 #include "exec/engines/columns.h"
 #include "exec/format_options.h"
 #include "exec/planner/shared_rows.h"
@@ -78,6 +79,16 @@ std::optional<std::string_view> inline_data(const ast::FormattedData& data, std:
     return text.find_first_not_of(" \t\r\n;") == std::string_view::npos ? std::nullopt : std::optional(text);
 }
 
+/// RETURNING and ON CONFLICT are bound apart from the rows, and can read a table of WITH only in a subquery.
+static bool has_later_subquery(const ast::Insert& insert) {
+    ast::Expressions parts = insert.clauses.returning;
+    if (insert.on_conflict) {
+        parts.push_back(insert.on_conflict->where);
+        std::ranges::transform(insert.on_conflict->assignments, std::back_inserter(parts), &ast::Assignment::value);
+    }
+    return std::ranges::any_of(parts, holds_subquery);
+}
+
 Outcome run(const ast::Insert& insert, StatementContext& context) {
     context.apply(insert.settings);
     const TablePtr table = context.lock_rows(insert.table, LockMode::insert);
@@ -85,8 +96,7 @@ Outcome run(const ast::Insert& insert, StatementContext& context) {
     if (const std::optional<std::uint64_t> rows = insert_plain_values(insert, table, context)) {
         return {.tag = "INSERT 0 " + std::to_string(*rows)};
     }
-    const bool has_several_parts = insert.on_conflict || !insert.clauses.returning.empty();
-    if (has_several_parts && !insert.clauses.common_tables.empty() && !context.query.shared_tables) {
+    if (!insert.clauses.common_tables.empty() && has_later_subquery(insert) && !context.query.shared_tables) {
         context.query.shared_tables = std::make_shared<SharedTables>();
     }
     Returning returning(table, insert.clauses, context);

@@ -67,6 +67,15 @@ std::vector<std::size_t> inserted_columns(const ast::Insert& insert, const Table
     return listed;
 }
 
+/// Whether the column is one of a table or a file, and not computed.
+static bool is_stored(ColumnId column, const Plan& plan) {
+    const auto* rows = std::get_if<RowsNode>(&plan.node);
+    if (std::holds_alternative<ScanNode>(plan.node) || (rows != nullptr && rows->external)) {
+        return columns_given(plan).contains(column);
+    }
+    return std::ranges::any_of(plan.inputs, [&](const Plan& input) { return is_stored(column, input); });
+}
+
 static bool holds_bytes(const Type& given, const Type& column) {
     return given.id() == TypeId::array && column.id() == TypeId::array
                ? holds_bytes(given.element(), column.element())
@@ -82,8 +91,9 @@ BoundQuery bind_for_row_table(const ast::QueryPtr& select, std::span<const Type>
     BoundQuery query = context.bind(*select, types);
     for (std::size_t i = 0; i < std::min(types.size(), query.results.size()); ++i) {
         // The strings of a file or a ClickHouse table are bytes, and not PostgreSQL's text for them.
-        if (ExpressionPointer& result = query.results[i];
-            !binder::means_postgres(settings) && !result->is_constant() && holds_bytes(result->type, types[i])) {
+        if (ExpressionPointer& result = query.results[i]; !binder::means_postgres(settings) &&
+                                                          holds_bytes(result->type, types[i]) && result->is_column() &&
+                                                          is_stored(result->column, query.plan)) {
             result = make_cast(result, types[i].nullable(result->type.is_nullable()), CastMode::assign, settings);
         }
     }

@@ -11,6 +11,19 @@ namespace {
 
 using CommonTables = std::vector<ast::CommonTable>;
 
+bool is_recursive(const ast::Statement& statement) {
+    return std::visit(
+        [](const auto& node) {
+            if constexpr (requires { node.clauses.recursive; }) {
+                return node.clauses.recursive;
+            } else if constexpr (std::is_same_v<decltype(node), const ast::SelectStatement&>) {
+                return node.query->recursive;
+            }
+            return false;
+        },
+        statement.node);
+}
+
 /// Null if the statement cannot have a WITH.
 const CommonTables* common_tables_of(const ast::Statement& statement) {
     return std::visit(
@@ -25,11 +38,12 @@ const CommonTables* common_tables_of(const ast::Statement& statement) {
         statement.node);
 }
 
-ast::Statement with_common_tables(ast::Statement statement, CommonTables tables) {
+ast::Statement with_common_tables(ast::Statement statement, CommonTables tables, bool recursive) {
     std::visit(
         [&](auto& node) {
             if constexpr (requires { node.clauses.common_tables; }) {
                 node.clauses.common_tables = std::move(tables);
+                node.clauses.recursive = recursive;
             } else if constexpr (std::is_same_v<decltype(node), ast::SelectStatement&>) {
                 ast::Query query = *node.query;
                 query.common_tables = std::move(tables);
@@ -57,6 +71,20 @@ std::shared_ptr<SharedRows> returned_rows(Outcome outcome) {
     return std::make_shared<SharedRows>(std::move(query));
 }
 
+/// FOR UPDATE takes its rows as it is bound, which must be before a later write changes them.
+void lock_rows_of_last(const CommonTables& tables, bool recursive, StatementContext& context) {
+    const ast::CommonTable& last = tables.back();
+    if (const auto* select = std::get_if<ast::Select>(&last.query->terms[0].body);
+        select != nullptr && !select->locking.empty()) {
+        ast::Query reader =
+            *ast::make_select({ast::make_expression(ast::Star{}, last.name.offset)},
+                              {.source = ast::TableName{.table = last.name}, .offset = last.name.offset});
+        reader.common_tables = tables;
+        reader.recursive = recursive;
+        context.bind(reader);
+    }
+}
+
 }  // namespace
 
 bool has_writing_tables(const ast::Statement& statement) {
@@ -73,15 +101,17 @@ ast::Statement run_writing_tables(ast::Statement statement, StatementContext& co
         return open_source(context.transaction, before, table, {context.query.database, &context.query.settings});
     };
     query.shared_tables = std::make_shared<SharedTables>();
+    const bool recursive = is_recursive(statement);
     CommonTables done;
     for (ast::CommonTable table : *common_tables_of(statement)) {
         if (const auto write = std::exchange(table.write, nullptr)) {
-            Outcome outcome = run_statement(with_common_tables(*write, done), context);
+            Outcome outcome = run_statement(with_common_tables(*write, done, recursive), context);
             query.shared_tables->rows[table.query] = returned_rows(std::move(outcome));
         }
         done.push_back(std::move(table));
+        lock_rows_of_last(done, recursive, context);
     }
-    return with_common_tables(std::move(statement), std::move(done));
+    return with_common_tables(std::move(statement), std::move(done), recursive);
 }
 
 }  // namespace howdah

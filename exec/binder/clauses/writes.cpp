@@ -12,13 +12,6 @@ namespace {
 
 using namespace binder;
 
-bool holds_subquery(const ast::ExpressionPtr& expression) {
-    // A subquery makes an expression high, which spares walking the usual ones.
-    return expression && expression->height > ast::query_levels &&
-           (expression->as<ast::Subquery>() != nullptr ||
-            std::ranges::any_of(ast::children(*expression), holds_subquery));
-}
-
 /// Without the virtual columns, which a row that is being written does not have.
 Relation scan_target(const std::shared_ptr<const TableSource>& table, const std::optional<ast::Name>& alias,
                      const Environment& environment) {
@@ -98,6 +91,13 @@ bool has_postgres_meaning(const TableSource& table, const WriteSyntax& syntax, Q
 }
 
 }  // namespace
+
+bool holds_subquery(const ast::ExpressionPtr& expression) {
+    // A subquery makes an expression high, which spares walking the usual ones.
+    return expression && expression->height > ast::query_levels &&
+           (expression->as<ast::Subquery>() != nullptr ||
+            std::ranges::any_of(ast::children(*expression), holds_subquery));
+}
 
 bool write_means_postgres(const ast::Expressions& parts, const WriteSyntax& syntax, QueryContext& context) {
     if (context.settings.dialect != Dialect::automatic) {

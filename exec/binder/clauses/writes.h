@@ -32,6 +32,9 @@ struct BoundWrite {
 BoundWrite bind_write(const std::shared_ptr<const TableSource>& table, const WriteSyntax& syntax,
                       QueryContext& context);
 
+/// `expression` may be null.
+bool holds_subquery(const ast::ExpressionPtr& expression);
+
 /// Whether a statement that writes to a Postgres-style table, and computes `parts`, has PostgreSQL's meaning.
 bool write_means_postgres(const ast::Expressions& parts, const WriteSyntax& syntax, QueryContext& context);
 
