@@ -70,7 +70,10 @@ Chunk read_source(Transaction& transaction, const Table& dictionary, const std::
     context.cancellation = &transaction.cancellation();
     context.open_table = [&](std::string_view in_database, std::string_view name, bool quoted) {
         const Snapshot snapshot = transaction.snapshot();
-        return open_source(transaction, snapshot, snapshot.table(make_table_name(in_database, name, quoted), database),
+        // Everyone sees the rows, so no name may find a temporary table of the session that happens to load them.
+        const std::string holder = in_database.empty() ? snapshot.holder_name(*snapshot.database_of(dictionary)).text
+                                                       : std::string(in_database);
+        return open_source(transaction, snapshot, snapshot.table(make_table_name(holder, name, quoted), database),
                            {database, &context.settings});
     };
     BoundQuery source = bind_query(*parse_query(dictionary.definition.view_query), context);

@@ -77,10 +77,16 @@ static ExpressionPointer bind_over(const ast::Expression& expression, const Tabl
             }
         }
     }
-    if (table.is_postgres && statement != nullptr) {
-        context.transaction = statement->transaction;
+    if (statement != nullptr) {
         context.database = statement->database;
         context.user = statement->user;
+    }
+    if (table.is_postgres && statement != nullptr) {
+        context.transaction = statement->transaction;
+        // An application's own settings, such as `app.user`, are there for `current_setting`.
+        std::ranges::copy_if(statement->settings.others,
+                             std::inserter(context.settings.others, context.settings.others.end()),
+                             [](const auto& setting) { return setting.first.find('.') != std::string::npos; });
     }
     return bind_alone(expression, table.schema(), context, expected);
 }
@@ -107,13 +113,25 @@ static Error circular_default(const ColumnDefinition& column) {
     return {SqlState::invalid_table_definition, "the default of column \"{}\" is defined in a circle", column.name};
 }
 
+/// `current_date` is the session's. A time that is written out is the same for all, and so is a generated column.
+static bool follows_session_zone(const ColumnDefinition& column) {
+    const auto* cast = column.default_expression->as<ast::Cast>();
+    const ast::Expression& value = cast != nullptr ? *cast->operand : *column.default_expression;
+    return column.default_kind == ast::DefaultKind::default_value && value.as<ast::Literal>() == nullptr;
+}
+
 /// A column's own expression, which may still read ALIAS columns.
 static ExpressionPointer bind_own_expression(const TableDefinition& table, const ColumnDefinition& column,
                                              const QueryContext* statement = nullptr) {
     try {
-        const ExpressionPointer value = bind_over(*column.default_expression, table, statement, &column.type);
+        Settings settings = stored_settings(table);
+        if (table.is_postgres && statement != nullptr && follows_session_zone(column)) {
+            settings.time_zone = statement->settings.time_zone;
+        }
+        const ExpressionPointer value =
+            bind_over(*column.default_expression, table, statement, &column.type, *settings.time_zone);
         return make_cast(value, table.is_postgres && value->type.is_nullable() ? column.type.nullable() : column.type,
-                         CastMode::assign, stored_settings(table));
+                         CastMode::assign, settings);
     } catch (Error& error) {
         throw error.within(fmt::format("default of column \"{}\"", column.name));
     }

@@ -11,6 +11,7 @@
 #include "exec/statements/statements.h"
 #include "exec/statements/table_creation.h"
 #include "exec/statements/view_query.h"
+#include "exec/statements/view_settings.h"
 #include "sql/printer.h"
 
 namespace howdah {
@@ -28,15 +29,6 @@ static void refuse_cycle(const Table& source, const Table& target, StatementCont
         throw Error(SqlState::invalid_object_definition, "the view would make a cycle that feeds \"{}\" from itself",
                     source.name);
     }
-}
-
-/// A plain view runs under its reader's settings, but its outer joins go on filling as they did when it was made.
-static std::string text_of_plain_view(ast::Query query, const Settings& settings) {
-    const auto is_fill_setting = [](const ast::Setting& setting) { return setting.name.text == "join_use_nulls"; };
-    if (to_sql(query).find(" JOIN ") != std::string::npos && std::ranges::none_of(query.settings, is_fill_setting)) {
-        query.settings.push_back({{"join_use_nulls"}, settings.join_use_nulls ? "1" : "0"});
-    }
-    return to_sql(query);
 }
 
 static ObjectId declared_definer(const ast::CreateView& create, StatementContext& context) {
@@ -96,7 +88,7 @@ static void create_plain_view(const ast::CreateView& create, const ast::Query& q
         // Its columns are known only once a reader gives the values.
         name.create({.kind = TableKind::view,
                      .comment = create.comment,
-                     .view_query = text_of_plain_view(query, context.query.settings),
+                     .view_query = text_of_plain_view(query, context.query),
                      .definer = declared_definer(create, context)});
         return;
     }
@@ -112,7 +104,7 @@ static void create_plain_view(const ast::CreateView& create, const ast::Query& q
     TableDefinition definition{.kind = TableKind::view,
                                .columns = result_columns(results),
                                .comment = create.comment,
-                               .view_query = text_of_plain_view(query, context.query.settings),
+                               .view_query = text_of_plain_view(query, context.query),
                                .definer = declared_definer(create, context)};
     if (!create.columns.empty()) {
         definition.columns = declared_columns(create.columns);
@@ -120,7 +112,7 @@ static void create_plain_view(const ast::CreateView& create, const ast::Query& q
     if (definition.schema() != results && !create.columns.empty()) {
         const ast::QueryPtr converted = converted_to(definition.columns, query);
         context.bind(*converted);
-        definition.view_query = text_of_plain_view(*converted, context.query.settings);
+        definition.view_query = text_of_plain_view(*converted, context.query);
     }
     definition.needs = postgres::postgres_tables_in(query, context);
     complete_definition(definition);

@@ -165,7 +165,8 @@ Outcome run(const ast::CreateDictionary& create, StatementContext& context) {
         }
         definition.storage = {.primary_key = ast::make_call("tuple", key),
                               .settings = options_of(create, definition, context).stored()};
-        definition.view_query = source_query(create, name.database().name, context);
+        definition.view_query =
+            source_query(create, context.transaction.snapshot().holder_name(name.database()).text, context);
         name.create(std::move(definition));
     }
     return {.tag = "CREATE DICTIONARY"};

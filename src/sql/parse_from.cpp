@@ -193,6 +193,10 @@ static void refuse_record_function(const Name& function) {
 TableReference table_reference(TokenCursor& in) {
     TableReference table{.offset = in.offset()};
     table.lateral = in.accept("LATERAL");
+    if (const Token next = in.at("ONLY") ? in.peek() : Token();
+        next.kind == TokenKind::quoted_name || (next.kind == TokenKind::word && !is_clause_word(next.text))) {
+        in.advance();  // No table inherits from another.
+    }
     const auto starts_clause = [&](std::string_view word) { return in.at(word); };
     if (std::ranges::any_of(std::array{"SELECT", "FROM", "WHERE", "HAVING", "ON", "USING", "AS", "WITH"},
                             starts_clause)) {
@@ -205,7 +209,12 @@ TableReference table_reference(TokenCursor& in) {
         table.source = parenthesized_query(in);
     } else if (TableName name = table_name(in); in.at("(")) {
         refuse_record_function(name.table);
-        table.source = TableFunction{std::move(name.table), argument_list(in), in.accept("WITH ORDINALITY")};
+        TableFunction function{name.table, argument_list(in), in.accept("WITH ORDINALITY")};
+        // A view with parameters keeps its database in its name. Other functions are the same in all.
+        if (name.database && !function.arguments.empty() && as_call(*function.arguments[0], "equals")) {
+            function.name.text = name.database->text + "." + name.table.text;
+        }
+        table.source = std::move(function);
     } else {
         table.source = std::move(name);
     }

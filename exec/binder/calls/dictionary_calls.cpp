@@ -96,8 +96,11 @@ public:
             throw Error(SqlState::feature_not_supported, "a key or a default cannot call {}", function)
                 .with_hint("Call it in the INSERT, or in a materialized view.");
         }
-        table_ = context.transaction->snapshot().table(
-            name, environment.database.empty() ? context.database : environment.database);
+        // In a stored query, a bare name must not depend on the reader's search path or temporary tables.
+        const bool is_stored = !environment.database.empty() || !context.change_setting;
+        const std::string_view home = environment.database.empty() ? context.database : environment.database;
+        const ast::TableName in_home{ast::Name{std::string(home), true}, name.table};
+        table_ = context.transaction->snapshot().table(is_stored && !name.database ? in_home : name, context.database);
         context.transaction->require(Privilege::select, *table_);
         if (!is_dictionary(definition())) {
             throw Error(SqlState::wrong_object_type, "\"{}\" is not a dictionary", table_->name).at(name.table.offset);

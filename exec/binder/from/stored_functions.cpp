@@ -5,6 +5,7 @@
 #include "catalog/transaction.h"
 #include "exec/binder/constants.h"
 #include "exec/binder/expression_binder.h"
+#include "exec/binder/from/join_tables.h"
 #include "exec/engines/merge.h"
 
 namespace howdah::binder {
@@ -70,7 +71,9 @@ Relation bind_view_with(const ast::TableFunction& function, ExpressionBinder& bi
         settings.others["param_" + parameter_name(argument)->text] =
             escaped(constant_text(*argument->as<ast::Call>()->arguments[1], binder, environment));
     }
-    const ast::TableName name{.table = function.name};
+    const ast::TableName name = function.name.text.find('.') == std::string::npos
+                                    ? ast::TableName{.table = function.name}
+                                    : table_in_string(function.name.text, function.name.offset);
     if (open_table(name, environment)->view_query.empty()) {
         throw Error(SqlState::wrong_object_type, "\"{}\" is not a view, and takes no parameters", function.name.text);
     }
