@@ -89,12 +89,12 @@ Vector membership(const Answers& answers, Selection numbers, std::span<const Vec
 
 class CorrelatedKernel {
 public:
-    CorrelatedKernel(const Expression& subquery, BoundQuery query, QueryContext& context)
+    CorrelatedKernel(const Expression& subquery, BoundQuery query, bool is_volatile, QueryContext& context)
         : kind_(subquery.kind),
           type_(subquery.type),
           parameters_(subquery.subquery->parameters),
           query_(std::move(query)),
-          is_volatile_(is_volatile(query_)),
+          is_volatile_(is_volatile),
           context_(context) {}
 
     Vector operator()(std::span<const Vector> arguments, std::size_t rows) const {
@@ -147,7 +147,7 @@ ExpressionPointer make_correlated_call(const Expression& subquery, BoundQuery qu
     BoundFunction function{.name = fmt::format("{}{}", name_prefix, number),
                            .result = subquery.type,
                            .parameters = types_of(subquery.arguments),
-                           .kernel = CorrelatedKernel(subquery, std::move(query), context),
+                           .kernel = CorrelatedKernel(subquery, std::move(query), !is_repeatable, context),
                            .handles_nulls = true,
                            .may_throw = true,
                            .is_deterministic = is_repeatable};

@@ -6,6 +6,7 @@
 #include "exec/binder/constants.h"
 #include "exec/binder/expression_binder.h"
 #include "exec/binder/parameters.h"
+#include "exec/rows/row_evaluation.h"
 
 namespace howdah::binder {
 
@@ -39,7 +40,7 @@ const ScopeColumn* counted_witness(const ast::Call& call, const Scope& scope) {
 
 /// What can fail or have an effect is computed only for the rows that pass.
 ExpressionPointer only_if(const ExpressionPointer& filter, const ExpressionPointer& value, const Settings& settings) {
-    if (!may_throw(*value) && !any_part(*value, [](const Expression& part) { return part.subquery != nullptr; })) {
+    if (!may_throw(*value) && !has_subquery(value)) {
         return value;
     }
     const ExpressionPointer choice =

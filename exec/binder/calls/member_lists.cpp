@@ -9,6 +9,7 @@
 #include "exec/binder/parameters.h"
 #include "exec/functions/comparison_key.h"
 #include "exec/operators/evaluator.h"
+#include "exec/rows/row_evaluation.h"
 
 namespace howdah::binder {
 
@@ -179,8 +180,7 @@ ExpressionPointer without_unknown_subqueries(const ExpressionPointer& condition,
         return condition;
     }
     Expressions operands = condition->arguments;
-    if (condition->is_call("and") && is_null_constant(operands.back()) &&
-        any_part(*condition, [](const Expression& part) { return part.subquery != nullptr; })) {
+    if (condition->is_call("and") && is_null_constant(operands.back()) && has_subquery(condition)) {
         return operands.back();
     }
     for (ExpressionPointer& operand : operands) {

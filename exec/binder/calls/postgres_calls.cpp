@@ -140,7 +140,7 @@ void add_implicit_casts(std::string_view name, Expressions& arguments, const Set
         return is_postgres_type(one->type) || one->type.flavour() == Oid::bpchar;
     };
     if (!means_postgres(settings) && std::ranges::none_of(arguments, is_special)) {
-        if (settings.postgres_manners && std::ranges::any_of(types_of(arguments), &Type::is_float)) {
+        if (settings.postgres_manners && std::ranges::any_of(arguments, &Type::is_float, &Expression::type)) {
             widen_to_float(choices_of(ast::lower_case(name), arguments), settings);
         }
         return;

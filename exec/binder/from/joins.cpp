@@ -191,8 +191,9 @@ Relation bind_from(const ast::Select& select, const Environment& environment, co
     const Binding::Step step(environment.binding, select.offset, select.joins.size() * ast::query_levels);
     Relation relation = select.from ? bind_table(*select.from, environment, aliases) : one_row(environment);
     add_table_clauses(relation, select, environment, aliases);
-    for (const auto& step_of_from :
-         means_postgres(environment.settings) ? grouped_between_commas(select.joins) : select.joins) {
+    const bool regroups = means_postgres(environment.settings);
+    const JoinSteps grouped = regroups ? grouped_between_commas(select.joins) : JoinSteps();
+    for (const auto& step_of_from : regroups ? grouped : select.joins) {
         if (const auto* join = std::get_if<ast::Join>(&step_of_from)) {
             add_join(relation, *join, environment, aliases);
         } else {
